@@ -1,0 +1,196 @@
+//! The value of one term: how far it reaches and what it means.
+
+use std::ops::Range;
+
+use crate::quoting::{self, is_escapable, quoted, unescape, unescaped};
+use crate::suffix::Suffixes;
+use crate::{Error, Field, Piece, Value, pattern};
+
+pub(crate) struct Reading {
+    pub(crate) value: Value,
+    pub(crate) boost: f32,
+    /// The offset just after the term.
+    pub(crate) end: usize,
+}
+
+/// Reads the value at `start`, where [`at_term_end`] must not hold.
+pub(crate) fn read(field: Field, text: &str, start: usize) -> Result<Reading, Error> {
+    match field {
+        Field::Text => exact_text(text, start),
+        Field::Re | Field::File => regex(field, text, start),
+        _ if text[start..].starts_with('"') => phrase(text, start),
+        _ => word_regex(text, start)
+            .or_else(|| range(text, start))
+            .unwrap_or_else(|| unquoted(text, start)),
+    }
+}
+
+/// Whether a term may end just before the offset `at`.
+pub(crate) fn at_term_end(text: &str, at: usize) -> bool {
+    text[at..].chars().next().is_none_or(|c| c.is_whitespace() || c == ')')
+}
+
+/// Whether the `(` that `rest` starts with is part of a value rather than the start of a group.
+///
+/// In `file:(a|b)\.c` and `text:(void)` it is, because it closes before the first space.
+pub(crate) fn owns_parenthesis(field: Field, rest: &str) -> bool {
+    match field {
+        Field::Re | Field::File => !pattern::leaves_group_open(pattern::bare(rest)),
+        Field::Text => {
+            let value = &rest[..exact_text_length(rest)];
+            value.matches('(').count() == value.matches(')').count()
+        }
+        _ => false,
+    }
+}
+
+fn unquoted(text: &str, start: usize) -> Result<Reading, Error> {
+    let rest = &text[start..];
+    let length = extent(unescaped(rest)).map_err(|open| quoting::unclosed_quote(start + open))?;
+    let end = start + length.unwrap_or(rest.len());
+    let (stem, suffixes) = Suffixes::split(text, start..end);
+    let (value, boost) = match <[Piece; 1]>::try_from(quoting::pieces(stem)) {
+        Ok([Piece::Literal(word)]) => match suffixes.edits()? {
+            Some(edits) => (Value::Fuzzy { word, edits }, suffixes.boost()?),
+            None => (Value::Plain(word), suffixes.boost()?),
+        },
+        Ok(wildcard) => (Value::Wildcard(wildcard.into()), suffixes.boost_only()?),
+        Err(pieces) => (Value::Wildcard(pieces), suffixes.boost_only()?),
+    };
+    Ok(Reading { value, boost, end })
+}
+
+/// Finds the white space or unopened `)` that ends an unquoted term, passing over what stands
+/// between quote marks. Fails with the offset of a quote mark that is never closed.
+fn extent(chars: impl Iterator<Item = (usize, char)>) -> Result<Option<usize>, usize> {
+    let (mut depth, mut open_quote) = (0_usize, None);
+    for (at, c) in chars {
+        match c {
+            '"' => open_quote = open_quote.xor(Some(at)),
+            _ if open_quote.is_some() => {}
+            '(' => depth += 1,
+            ')' if depth > 0 => depth -= 1,
+            _ if c == ')' || c.is_whitespace() => return Ok(Some(at)),
+            _ => {}
+        }
+    }
+    open_quote.map_or(Ok(None), Err)
+}
+
+fn phrase(text: &str, start: usize) -> Result<Reading, Error> {
+    let (content, end) = filled_quotes(text, start)?;
+    let suffixes = closing_suffixes(text, end)?;
+    let value = Value::Quoted { text: unescape(content, is_escapable), slop: suffixes.slop()? };
+    Ok(Reading { value, boost: suffixes.boost()?, end: suffixes.end })
+}
+
+fn exact_text(text: &str, start: usize) -> Result<Reading, Error> {
+    let rest = &text[start..];
+    if rest.starts_with('"') {
+        let (content, end) = filled_quotes(text, start)?;
+        let content = unescape(content, |c| matches!(c, '"' | '\\'));
+        return delimited(Value::Quoted { text: content, slop: 0 }, text, end);
+    }
+    let length = exact_text_length(rest);
+    let value = Value::Quoted { text: rest[..length].to_owned(), slop: 0 };
+    Ok(Reading { value, boost: 1.0, end: start + length })
+}
+
+/// An unquoted `text:` has no escapes, so a quote mark with no partner is just a character.
+fn exact_text_length(rest: &str) -> usize {
+    let without_quotes = rest.char_indices().filter(|&(_, c)| c != '"');
+    let length = extent(rest.char_indices()).or_else(|_| extent(without_quotes));
+    length.ok().flatten().unwrap_or(rest.len())
+}
+
+/// A value of `re:` or `file:`: in quotes, between slashes or bare.
+fn regex(field: Field, text: &str, start: usize) -> Result<Reading, Error> {
+    let rest = &text[start..];
+    if rest.starts_with('"') {
+        let (_, end) = filled_quotes(text, start)?;
+        return delimited(pattern::checked(text, start + 1..end - 1)?, text, end);
+    }
+    if let Some(source) = slashed_term(text, start) {
+        return slashed_regex(text, source);
+    }
+    // A path regex may well start with a slash, as in `file:/test/.*\.c`.
+    if field == Field::Re && rest.starts_with('/') {
+        return Err(Error::new("expected a regex between two slashes", start..start + 1)
+            .with_hint(
+                r"end the term with /; write \/ for a slash inside, and flags as in /(?i)abc/",
+            ));
+    }
+    let end = start + pattern::bare(rest).len();
+    Ok(Reading { value: pattern::checked(text, start..end)?, boost: 1.0, end })
+}
+
+/// A `/regex/` on one word, which can hold no white space.
+fn word_regex(text: &str, start: usize) -> Option<Result<Reading, Error>> {
+    let source = slashed_term(text, start)?;
+    let spaced = unescaped(&text[source.clone()]).any(|(_, c)| c.is_whitespace());
+    (!spaced).then(|| slashed_regex(text, source))
+}
+
+/// The source of a term that is wholly `/source/`, suffixes aside.
+fn slashed_term(text: &str, start: usize) -> Option<Range<usize>> {
+    pattern::between_slashes(text, start).filter(|source| {
+        !source.is_empty() && at_term_end(text, Suffixes::after(text, source.end + 1).end)
+    })
+}
+
+fn slashed_regex(text: &str, source: Range<usize>) -> Result<Reading, Error> {
+    let end = source.end + 1;
+    delimited(pattern::checked(text, source)?, text, end)
+}
+
+/// `[a TO b]`, with a brace on a side whose bound is left out.
+fn range(text: &str, start: usize) -> Option<Result<Reading, Error>> {
+    let opening = &text[start..];
+    let (low, rest) = bound(opening.strip_prefix(['[', '{'])?.trim_start())?;
+    let rest = rest.strip_prefix(char::is_whitespace)?.trim_start().strip_prefix("TO")?;
+    let (high, rest) = bound(rest.strip_prefix(char::is_whitespace)?.trim_start())?;
+    let closing = rest.trim_start();
+    let end = text.len() - closing.strip_prefix([']', '}'])?.len();
+    let (low_inclusive, high_inclusive) = (opening.starts_with('['), closing.starts_with(']'));
+    Some(delimited(Value::Range { low, high, low_inclusive, high_inclusive }, text, end))
+}
+
+/// The bound that `text` starts with, and the text after it.
+fn bound(text: &str) -> Option<(Option<String>, &str)> {
+    if text.starts_with('"') {
+        let (content, end) = quoted(text, 0).ok()?;
+        return Some((Some(unescape(content, is_escapable)), &text[end..]));
+    }
+    let (end, _) = unescaped(text).find(|&(_, c)| c.is_whitespace() || matches!(c, ']' | '}'))?;
+    match text.split_at(end) {
+        ("", _) => None,
+        ("*", rest) => Some((None, rest)),
+        (word, rest) => Some((Some(unescape(word, is_escapable)), rest)),
+    }
+}
+
+/// Like [`quoted`], but there must be something between the quote marks.
+fn filled_quotes(text: &str, open: usize) -> Result<(&str, usize), Error> {
+    match quoted(text, open)? {
+        ("", end) => Err(Error::new("there is nothing between these quotes", open..end)
+            .with_hint(r#"put text between them, or write text:"\"\"" to find two quote marks"#)),
+        found => Ok(found),
+    }
+}
+
+/// Completes a value whose closing delimiter stands just before `end`.
+fn delimited(value: Value, text: &str, end: usize) -> Result<Reading, Error> {
+    let suffixes = closing_suffixes(text, end)?;
+    Ok(Reading { value, boost: suffixes.boost_only()?, end: suffixes.end })
+}
+
+/// The suffixes after a closing delimiter, which must finish the term.
+fn closing_suffixes(text: &str, start: usize) -> Result<Suffixes<'_>, Error> {
+    let suffixes = Suffixes::after(text, start);
+    if at_term_end(text, suffixes.end) {
+        return Ok(suffixes);
+    }
+    let stray = suffixes.end..text.ceil_char_boundary(suffixes.end + 1);
+    Err(Error::new("expected a space before this", stray)
+        .with_hint(r#"part terms with a space; inside quotes, write \" for a quote mark"#))
+}
