@@ -1,0 +1,54 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// Why a configuration file cannot be used. It shows as `file:line: cause`.
+#[derive(Debug)]
+pub struct ConfigError {
+    path: PathBuf,
+    line: Option<usize>,
+    cause: String,
+}
+
+impl ConfigError {
+    pub(super) fn new(path: &Path, cause: impl fmt::Display) -> ConfigError {
+        ConfigError { path: path.to_owned(), line: None, cause: cause.to_string() }
+    }
+
+    pub(super) fn from_toml(path: &Path, text: &str, error: &toml::de::Error) -> ConfigError {
+        let cause = unknown_key(error.message()).unwrap_or_else(|| error.message().to_owned());
+        ConfigError::new(path, cause).at(text, error.span().map(|span| span.start))
+    }
+
+    /// Places the error on the line that holds the byte `offset` of `text`.
+    pub(super) fn at(self, text: &str, offset: Option<usize>) -> ConfigError {
+        let line_of = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        ConfigError { line: offset.map(line_of), ..self }
+    }
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {}", self.path.display(), self.cause),
+            None => write!(f, "{}: {}", self.path.display(), self.cause),
+        }
+    }
+}
+
+impl std::error::Error for ConfigError {}
+
+/// Rewords serde's complaint about an unknown key, which is the only place that lists the known.
+fn unknown_key(message: &str) -> Option<String> {
+    const ALIKE: f64 = 0.75;
+    let (key, expected) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
+    let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
+    let (likeness, nearest) = known
+        .iter()
+        .map(|name| (strsim::jaro_winkler(&key.to_lowercase(), name), name))
+        .max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some(if likeness >= ALIKE {
+        format!("unknown key `{key}`; did you mean `{nearest}`?")
+    } else {
+        format!("unknown key `{key}`; the keys here are `{}`", known.join("`, `"))
+    })
+}

@@ -1,0 +1,65 @@
+use std::{fmt, io};
+
+use serde::{Deserialize, Serialize};
+
+/// Why a file or folder is not indexed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reason {
+    /// Untracked, and ignored by a pattern in this file.
+    Ignored(String),
+    /// Matches this `exclude` glob.
+    Excluded(String),
+    NotIncluded,
+    VersionControl,
+    Index,
+    /// A link to the place that has this path.
+    LinkWithin(String),
+    LinkOutside,
+    BrokenLink,
+    /// Reached a second time; it has this path already.
+    Repeated(String),
+    /// The file at this location would take a path that another has.
+    Clash(String),
+    /// A FIFO, socket or device.
+    NotAFile,
+    Unreadable(String),
+    TooLarge,
+}
+
+impl Reason {
+    /// Whether the user would expect the file to be indexed, and so deserves a warning.
+    pub(crate) fn is_fault(&self) -> bool {
+        matches!(self, Reason::Clash(_) | Reason::Unreadable(_) | Reason::TooLarge)
+    }
+}
+
+impl From<io::Error> for Reason {
+    fn from(error: io::Error) -> Reason {
+        Reason::Unreadable(error.to_string())
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Reason::Ignored(file) => write!(f, "ignored by {file}"),
+            Reason::Excluded(glob) => write!(f, "excluded by the pattern {glob}"),
+            Reason::NotIncluded => f.write_str("matches no include pattern"),
+            Reason::VersionControl => f.write_str("version-control data"),
+            Reason::Index => f.write_str("the index itself"),
+            Reason::LinkWithin(path) => {
+                write!(f, "a link to {path}, which goes by its own path")
+            }
+            Reason::LinkOutside => {
+                f.write_str("a link out of the source root; allow it with --follow")
+            }
+            Reason::BrokenLink => f.write_str("a link to nothing, or a loop of links"),
+            Reason::Repeated(path) => write!(f, "the same place as {path}"),
+            Reason::Clash(location) => write!(f, "{location} needs this path, which is taken"),
+            Reason::NotAFile => f.write_str("not a regular file"),
+            Reason::Unreadable(cause) => write!(f, "unreadable: {cause}"),
+            Reason::TooLarge => f.write_str("larger than the limit on file size"),
+        }
+    }
+}

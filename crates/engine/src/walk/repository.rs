@@ -1,0 +1,112 @@
+//! What the walk needs from a Git repository: where its excludes are, and what it tracks.
+//!
+//! Git itself is never run: it may be missing, and a repository's settings can make it run code.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use gix_config::file::Metadata;
+use gix_config::path::interpolate;
+
+pub(super) struct Repository {
+    work_tree: PathBuf,
+    index_file: PathBuf,
+    hash: gix_hash::Kind,
+    pub(super) ignores_case: bool,
+    /// The files of patterns for the whole work tree, the weakest first.
+    pub(super) exclude_files: Vec<PathBuf>,
+    /// Sorted; `None` if Git's index cannot be read. Loaded only once something is ignored.
+    tracked: OnceLock<Option<Vec<Vec<u8>>>>,
+}
+
+impl Repository {
+    /// Opens the repository whose `.git` is directly in `work_tree`, if there is one.
+    pub(super) fn open(work_tree: &Path) -> Option<Repository> {
+        // A submodule or linked work tree has a file that names the real folder, and a linked work
+        // tree shares all but its index and HEAD: see gitrepository-layout(5).
+        let dot_git = work_tree.join(".git");
+        let own = named_folder(&dot_git, "gitdir: ").unwrap_or(dot_git);
+        own.join("HEAD").symlink_metadata().ok()?;
+        let common = named_folder(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
+
+        let config = read_regular(&common.join("config")).unwrap_or_default();
+        let config =
+            gix_config::File::from_bytes_no_includes(&config, Metadata::api(), Default::default())
+                .unwrap_or_default();
+        let hash = match config.string("extensions.objectFormat") {
+            Some(format) if format.eq_ignore_ascii_case(b"sha256") => gix_hash::Kind::Sha256,
+            _ => gix_hash::Kind::Sha1,
+        };
+        let user_excludes = excludes_file(&config).map(|file| work_tree.join(file));
+        Some(Repository {
+            work_tree: work_tree.to_owned(),
+            index_file: own.join("index"),
+            hash,
+            ignores_case: matches!(config.boolean("core.ignoreCase"), Ok(Some(true))),
+            exclude_files: user_excludes.into_iter().chain([common.join("info/exclude")]).collect(),
+            tracked: OnceLock::new(),
+        })
+    }
+
+    /// Whether `location` is tracked, or holds something that is. In doubt it is: better an
+    /// ignored file indexed than a source file lost.
+    pub(super) fn tracks(&self, location: &Path) -> bool {
+        let Some(tracked) = self.tracked.get_or_init(|| self.read_index()) else { return true };
+        let Ok(relative) = location.strip_prefix(&self.work_tree) else { return true };
+        let first_from = |key: &[u8]| tracked.get(tracked.partition_point(|path| **path < *key));
+        let is_listed = |key: &[u8]| first_from(key).is_some_and(|path| path == key);
+
+        let mut key = Vec::new();
+        for part in relative {
+            key.extend(self.folded(part.as_encoded_bytes()));
+            key.push(b'/');
+            // A sparse index lists a whole folder, with its slash, in place of the files in it.
+            if is_listed(&key) {
+                return true;
+            }
+        }
+        first_from(&key).is_some_and(|path| path.starts_with(&key))
+            || key.strip_suffix(b"/").is_some_and(is_listed)
+    }
+
+    fn read_index(&self) -> Option<Vec<Vec<u8>>> {
+        if !self.index_file.is_file() {
+            // A new repository has no index yet.
+            return matches!(self.index_file.try_exists(), Ok(false)).then(Vec::new);
+        }
+        let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        let skip_checksum = true;
+        let index =
+            gix_index::File::at(&self.index_file, self.hash, skip_checksum, options).ok()?;
+        let mut paths: Vec<_> =
+            index.entries().iter().map(|entry| self.folded(entry.path(&index))).collect();
+        paths.sort_unstable();
+        Some(paths)
+    }
+
+    fn folded(&self, path: &[u8]) -> Vec<u8> {
+        if self.ignores_case { path.to_ascii_lowercase() } else { path.to_vec() }
+    }
+}
+
+/// The repository's `core.excludesFile`, or else the user's.
+fn excludes_file(config: &gix_config::File) -> Option<PathBuf> {
+    let Some(file) = config.path("core.excludesFile") else {
+        return ignore::gitignore::gitconfig_excludes_path();
+    };
+    let home = std::env::home_dir();
+    file.interpolate(interpolate::Context { home_dir: home.as_deref(), ..Default::default() }).ok()
+}
+
+/// The folder that `file` names after `prefix`, relative to the file itself.
+fn named_folder(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let content = String::from_utf8(read_regular(file)?).ok()?;
+    let name = content.strip_prefix(prefix)?.trim_end_matches(['\r', '\n']);
+    file.parent()?.join(name).canonicalize().ok()
+}
+
+/// Reads a file, unless it is something like a FIFO, which could block for ever.
+pub(super) fn read_regular(file: &Path) -> Option<Vec<u8>> {
+    file.is_file().then(|| fs::read(file).ok())?
+}

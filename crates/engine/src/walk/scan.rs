@@ -1,0 +1,238 @@
+//! Lists one folder and all below it, in parallel, without following links.
+//!
+//! An update that finds no change is little more than this, so a folder costs only the calls that
+//! list it, and a file one `stat` relative to its open folder.
+
+use std::collections::HashMap;
+use std::fs::{self, DirEntry};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use super::filters::Filters;
+use super::gitignore::{self, Rules};
+use super::vcs::{self, Marker};
+use super::{File, LeftOut, Reason, Stamp};
+
+pub(super) struct Scanner<'a> {
+    pub(super) root: &'a Path,
+    pub(super) data_dir: &'a Path,
+    pub(super) filters: Filters,
+    pub(super) obeys_git: bool,
+    /// The paths of the places where scans start. No other scan enters them.
+    pub(super) claimed: HashMap<PathBuf, String>,
+}
+
+/// What scans have found, in no order.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) files: Vec<File>,
+    pub(super) left_out: Vec<LeftOut>,
+    pub(super) links: Vec<Link>,
+    /// The prefixes of the folders that are repositories.
+    pub(super) repositories: Vec<String>,
+}
+
+pub(super) struct Link {
+    pub(super) path: String,
+    pub(super) location: PathBuf,
+    /// Whether the files of the link's folder are included.
+    pub(super) included: bool,
+}
+
+/// A folder that is yet to be listed.
+struct Folder {
+    /// Its path and a slash; empty for the root.
+    prefix: String,
+    location: PathBuf,
+    /// Whether the location is other than the root followed by the prefix.
+    is_elsewhere: bool,
+    included: bool,
+    git: Option<Rules>,
+}
+
+struct Entry {
+    name: String,
+    /// Whether the name on disk is not UTF-8, so that `name` spells it with escapes.
+    is_escaped: bool,
+    inner: DirEntry,
+}
+
+impl Found {
+    pub(super) fn append(&mut self, other: Found) {
+        self.files.extend(other.files);
+        self.left_out.extend(other.left_out);
+        self.links.extend(other.links);
+        self.repositories.extend(other.repositories);
+    }
+
+    pub(super) fn leave_out(&mut self, path: String, reason: Reason) {
+        let path = if path.is_empty() { "./".to_owned() } else { path };
+        self.left_out.push(LeftOut { path, reason });
+    }
+
+    fn is_all_ignored(&self) -> bool {
+        self.files.is_empty()
+            && self.links.is_empty()
+            && self.left_out.iter().all(|entry| matches!(entry.reason, Reason::Ignored(_)))
+    }
+}
+
+impl Scanner<'_> {
+    /// Scans the folder at `location`, whose files appear under `prefix`.
+    pub(super) fn scan(&self, prefix: &str, location: &Path, included: bool) -> Found {
+        let scan_under = |git| {
+            let (prefix, is_elsewhere) = (prefix.to_owned(), location != self.root);
+            let top = Folder { prefix, location: location.to_owned(), is_elsewhere, included, git };
+            let found = Mutex::default();
+            rayon::scope(|scope| self.descend(top, scope, &found));
+            found.into_inner().unwrap_or_else(PoisonError::into_inner)
+        };
+        // Whoever names a folder wants something from it, even if a work tree around it ignores
+        // everything in it, as `build/*` does.
+        let inherited = self.obeys_git.then(|| Rules::around(location)).flatten();
+        inherited
+            .map(|rules| scan_under(Some(rules)))
+            .filter(|found| !found.is_all_ignored())
+            .unwrap_or_else(|| scan_under(None))
+    }
+
+    /// Subfolders become tasks rather than calls, so depth costs no stack.
+    fn descend<'s>(&'s self, folder: Folder, scope: &rayon::Scope<'s>, all: &'s Mutex<Found>) {
+        let mut found = Found::default();
+        for subfolder in self.list(folder, &mut found) {
+            scope.spawn(move |scope| self.descend(subfolder, scope, all));
+        }
+        all.lock().unwrap_or_else(PoisonError::into_inner).append(found);
+    }
+
+    /// Sorts the entries of `folder` into `found`, and returns the subfolders to enter.
+    fn list(&self, mut folder: Folder, found: &mut Found) -> Vec<Folder> {
+        let entries = read_entries(&folder.location).unwrap_or_else(|error| {
+            found.leave_out(folder.prefix.clone(), error.into());
+            Vec::new()
+        });
+        let (parent, name) = split_prefix(&folder.prefix);
+        if let Some(marker) = vcs::by_content(name, entries.iter().map(|entry| &*entry.name)) {
+            found.repositories.extend((marker == Marker::Repository).then(|| parent.to_owned()));
+            found.leave_out(folder.prefix, Reason::VersionControl);
+            return Vec::new();
+        }
+        if self.obeys_git {
+            folder.update_git_rules(&entries);
+        }
+
+        let mut subfolders = Vec::new();
+        found.files.reserve(entries.len());
+        for entry in &entries {
+            match self.admit(&folder, entry, found) {
+                Ok(subfolder) => subfolders.extend(subfolder),
+                Err(reason) => {
+                    let is_folder = entry.inner.file_type().is_ok_and(|kind| kind.is_dir());
+                    let slash = if is_folder { "/" } else { "" };
+                    found.leave_out([&folder.prefix, &entry.name, slash].concat(), reason);
+                }
+            }
+        }
+        subfolders
+    }
+
+    /// Adds a file or link to `found`, or returns a folder to enter.
+    fn admit(
+        &self,
+        folder: &Folder,
+        entry: &Entry,
+        found: &mut Found,
+    ) -> Result<Option<Folder>, Reason> {
+        let kind = entry.inner.file_type()?;
+        if let Some(marker) = vcs::by_name(&entry.name, kind.is_file()) {
+            found
+                .repositories
+                .extend((marker == Marker::Repository).then(|| folder.prefix.clone()));
+            return Err(Reason::VersionControl);
+        }
+        if kind.is_dir() {
+            return self.admit_folder(folder, entry).map(Some);
+        }
+        if let Some(git) = &folder.git {
+            git.admit_file(&entry.inner.path()).map_err(|file| self.ignored_by(file))?;
+        }
+        let path = [&*folder.prefix, &entry.name].concat();
+        if kind.is_symlink() {
+            self.filters.check_excluded(&path, false)?;
+            let location = entry.inner.path();
+            found.links.push(Link { path, location, included: folder.included });
+            return Ok(None);
+        }
+        self.filters.admit_file(&path, folder.included)?;
+        if !kind.is_file() {
+            return Err(Reason::NotAFile);
+        }
+        let elsewhere = (folder.is_elsewhere || entry.is_escaped).then(|| entry.inner.path());
+        if let Some(location) = &elsewhere {
+            self.check_unclaimed(location)?;
+        }
+        let stamp = Stamp::of(&entry.inner.metadata()?);
+        found.files.push(File { path, project: 0, stamp, elsewhere });
+        Ok(None)
+    }
+
+    fn admit_folder(&self, parent: &Folder, entry: &Entry) -> Result<Folder, Reason> {
+        let location = entry.inner.path();
+        self.check_unclaimed(&location)?;
+        let git = parent.git.as_ref().map(|git| git.admit_folder(&location));
+        let git = git.transpose().map_err(|file| self.ignored_by(file))?;
+        let prefix = [&parent.prefix, &entry.name, "/"].concat();
+        let included = self.filters.admit_folder(prefix.trim_end_matches('/'), parent.included)?;
+        let is_elsewhere = parent.is_elsewhere || entry.is_escaped;
+        Ok(Folder { prefix, location, is_elsewhere, included, git })
+    }
+
+    pub(super) fn check_unclaimed(&self, location: &Path) -> Result<(), Reason> {
+        if location == self.data_dir {
+            return Err(Reason::Index);
+        }
+        self.claimed.get(location).map_or(Ok(()), |path| Err(Reason::Repeated(path.clone())))
+    }
+
+    fn ignored_by(&self, file: &Path) -> Reason {
+        Reason::Ignored(file.strip_prefix(self.root).unwrap_or(file).display().to_string())
+    }
+}
+
+impl Folder {
+    /// Takes up this folder's own `.git` and `.gitignore`, which its listing has already revealed.
+    fn update_git_rules(&mut self, entries: &[Entry]) {
+        let find = |name: &str| entries.iter().find(|entry| entry.name == name);
+        if find(".git").is_some() {
+            self.git = Rules::of_work_tree(&self.location).or(self.git.take());
+        }
+        if let Some(git) = &mut self.git
+            && let Some(entry) = find(gitignore::FILE_NAME)
+            && entry.inner.file_type().is_ok_and(|kind| kind.is_file())
+        {
+            git.read_gitignore(&self.location);
+        }
+    }
+}
+
+fn read_entries(folder: &Path) -> io::Result<Vec<Entry>> {
+    let named = |inner: DirEntry| match inner.file_name().into_string() {
+        Ok(name) => Entry { name, is_escaped: false, inner },
+        Err(name) => Entry { name: escaped(name.as_encoded_bytes()), is_escaped: true, inner },
+    };
+    fs::read_dir(folder)?.map(|entry| entry.map(named)).collect()
+}
+
+/// Spells the bytes that are not UTF-8 as `\xNN`.
+pub(super) fn escaped(name: &[u8]) -> String {
+    name.utf8_chunks()
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
+}
+
+/// Cuts `a/b/` into `a/` and `b`.
+pub(super) fn split_prefix(prefix: &str) -> (&str, &str) {
+    let path = prefix.trim_end_matches('/');
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}

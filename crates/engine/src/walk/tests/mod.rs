@@ -1,0 +1,84 @@
+mod git;
+mod layout;
+#[cfg(unix)]
+mod unix;
+
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use super::*;
+
+/// A scratch folder, in which `src` is the source root unless a test says otherwise.
+struct Sandbox {
+    base: PathBuf,
+    _guard: TempDir,
+}
+
+impl Sandbox {
+    fn with(files: &[&str]) -> Sandbox {
+        let guard = TempDir::new().unwrap();
+        let sandbox = Sandbox { base: guard.path().canonicalize().unwrap(), _guard: guard };
+        fs::create_dir(sandbox.at("src")).unwrap();
+        files.iter().for_each(|file| sandbox.write(file, file));
+        sandbox
+    }
+
+    fn at(&self, path: &str) -> PathBuf {
+        self.base.join(path)
+    }
+
+    fn write(&self, path: &str, content: &str) {
+        fs::create_dir_all(self.at(path).parent().unwrap()).unwrap();
+        fs::write(self.at(path), content).unwrap();
+    }
+
+    /// Runs Git, untouched by the settings of whoever runs the tests.
+    fn git(&self, folder: &str, arguments: &str) -> String {
+        let output = Command::new("git")
+            .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "SystemRoot"))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"])
+            .args(["-c", "protocol.file.allow=always"])
+            .args(arguments.split(' '))
+            .current_dir(self.at(folder))
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {arguments}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn init(&self, folder: &str) {
+        self.git(folder, "init");
+        self.git(folder, "config core.excludesFile none");
+    }
+
+    /// Walks `src` with the settings of a `fathom.toml` beside it.
+    fn walk(&self, settings: &str) -> Tree {
+        self.walk_in("src", settings)
+    }
+
+    fn walk_in(&self, root: &str, settings: &str) -> Tree {
+        self.write("fathom.toml", settings);
+        let config = Config::load(&self.at("fathom.toml")).unwrap();
+        walk(&self.at(root), &config, &self.at("src/data")).unwrap()
+    }
+}
+
+fn paths(tree: &Tree) -> Vec<&str> {
+    tree.files.iter().map(|file| &*file.path).collect()
+}
+
+#[track_caller]
+fn assert_left_out(tree: &Tree, expected: &[(&str, Reason)]) {
+    let found: Vec<_> =
+        tree.left_out.iter().map(|entry| (&*entry.path, entry.reason.clone())).collect();
+    assert_eq!(found, expected);
+}
+
+#[track_caller]
+fn content(tree: &Tree, path: &str) -> String {
+    let file = tree.files.iter().find(|file| file.path == path).unwrap();
+    fs::read_to_string(tree.location(file)).unwrap()
+}
