@@ -63,6 +63,7 @@ pub struct Symbol {
     /// The whole definition, body included. It covers `name`.
     pub extent: Span,
     /// The index in [`Analysis::symbols`] of the nearest named symbol around this one.
+    /// A macro has none, since it ignores scopes.
     pub parent: Option<u32>,
     /// Containers written before the name, without template arguments and joined by `::`:
     /// `Outer::Inner` for `void Outer<T>::Inner::run()`.

@@ -1,5 +1,8 @@
 //! The languages that Fathom can name.
 
+use crate::cfamily::{self, Dialect};
+use crate::table::{Entry, LANGUAGES, Syntax};
+
 /// A language, or one of the two fallbacks for files that have none.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Language(u8);
@@ -11,46 +14,70 @@ impl Language {
     pub const BINARY: Language = Language(1);
 
     pub fn all() -> impl Iterator<Item = Language> {
-        (0..2).map(Language)
+        (0..LANGUAGES.len() as u8).map(Language)
     }
 
     /// The language with this name or alias, in any case.
     pub fn from_name(name: &str) -> Option<Language> {
-        Language::all().find(|language| language.name().eq_ignore_ascii_case(name))
+        let matches = |known: &&str| known.eq_ignore_ascii_case(name);
+        Language::find(|entry| matches(&entry.name) || entry.aliases.iter().any(matches))
     }
 
     /// The language of a text file, from its `/`-separated path and its content.
-    pub fn detect(_path: &str, _text: &str) -> Language {
-        Language::PLAIN
+    pub fn detect(path: &str, text: &str) -> Language {
+        crate::detect::detect(path, text).unwrap_or(Language::PLAIN)
     }
 
     /// The name that `type:` takes and that indexes store.
     pub fn name(self) -> &'static str {
-        ["plain", "file"][usize::from(self.0)]
+        self.entry().name
     }
 
     /// The name that people use.
     pub fn title(self) -> &'static str {
-        ["Plain text", "Binary"][usize::from(self.0)]
+        self.entry().title
     }
 
     /// Rises whenever the analyser's results change, so that its files are indexed again.
     pub fn version(self) -> u32 {
-        0
+        match self.syntax() {
+            Syntax::Unknown => 0,
+            Syntax::CFamily(_) => cfamily::VERSION,
+        }
     }
 
     /// Whether identifiers that differ only in case are the same.
     pub fn ignores_case(self) -> bool {
-        false
+        self.entry().ignores_case
     }
 
     /// Whether `word` is a keyword wherever it stands in code.
-    pub fn is_reserved(self, _word: &str) -> bool {
-        false
+    pub fn is_reserved(self, word: &str) -> bool {
+        match self.syntax() {
+            Syntax::Unknown => false,
+            Syntax::CFamily(dialect) => cfamily::is_reserved(dialect, word),
+        }
     }
 
     /// Whether `word` is an identifier where no token covers it. Without an analyser, any word is.
     pub fn may_be_identifier(self, word: &str) -> bool {
-        !self.is_reserved(word)
+        self.syntax() == Syntax::Unknown
+            || !(word.starts_with(|c: char| c.is_ascii_digit()) || self.is_reserved(word))
+    }
+
+    pub(crate) fn find(wanted: impl Fn(&Entry) -> bool) -> Option<Language> {
+        Language::all().find(|language| wanted(language.entry()))
+    }
+
+    pub(crate) fn of_dialect(dialect: Dialect) -> Option<Language> {
+        Language::find(|entry| entry.syntax == Syntax::CFamily(dialect))
+    }
+
+    pub(crate) fn syntax(self) -> Syntax {
+        self.entry().syntax
+    }
+
+    fn entry(self) -> &'static Entry {
+        &LANGUAGES[usize::from(self.0)]
     }
 }

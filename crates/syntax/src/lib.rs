@@ -3,22 +3,42 @@
 //! Search, highlighting and navigation all read the one [`Analysis`] made here.
 
 mod analysis;
+mod cfamily;
+mod detect;
 mod kind;
 mod language;
+mod table;
 
 pub use analysis::{Analysis, Class, Span, Symbol, Token};
 pub use kind::{Kind, KindSet};
 pub use language::Language;
+use table::Syntax;
+
+/// After a file longer than this the buffers are given back, so that one giant does not set the
+/// memory use for good.
+const LONGEST_WORTH_REUSING: usize = 4 << 20;
 
 /// Analyses files one after another, reusing its buffers.
 #[derive(Default)]
 pub struct Analyser {
     analysis: Analysis,
+    cfamily: cfamily::Analyser,
+    previous_length: usize,
 }
 
 impl Analyser {
     /// Analyses `text`, which must be shorter than 4 GiB.
-    pub fn analyse(&mut self, _language: Language, _text: &str) -> &Analysis {
+    pub fn analyse(&mut self, language: Language, text: &str) -> &Analysis {
+        if self.previous_length > LONGEST_WORTH_REUSING {
+            *self = Analyser::default();
+        }
+        self.previous_length = text.len();
+        self.analysis.tokens.clear();
+        self.analysis.symbols.clear();
+        match language.syntax() {
+            Syntax::Unknown => {}
+            Syntax::CFamily(dialect) => self.cfamily.analyse(dialect, text, &mut self.analysis),
+        }
         &self.analysis
     }
 }

@@ -1,0 +1,177 @@
+//! The keywords of each dialect, in a hash table that is built at compile time.
+
+use super::Dialect;
+use super::lexeme::Tag;
+
+/// Where a word is a keyword.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Reach {
+    All,
+    OnlyC,
+    OnlyCxx,
+    /// A compiler's extension: the parser understands it, but programs also define it as a
+    /// macro, so it stays an identifier.
+    Extension,
+}
+
+use Reach::{All, Extension, OnlyC, OnlyCxx};
+
+const GROUPS: &[(Tag, Reach, &[&str])] = &[
+    (Tag::Type, All, &["auto", "char", "double", "float", "int", "long", "short", "signed"]),
+    (Tag::Type, All, &["unsigned", "void", "_Bool", "_Complex", "_Imaginary"]),
+    (Tag::Type, OnlyCxx, &["bool", "char8_t", "char16_t", "char32_t", "wchar_t"]),
+    (Tag::Type, Extension, &["__int64", "__int128", "__signed__", "__auto_type"]),
+    (Tag::Qualifier, All, &["const", "volatile"]),
+    (Tag::Qualifier, OnlyC, &["restrict"]),
+    (Tag::Qualifier, Extension, &["__const", "__restrict", "__restrict__", "__volatile__"]),
+    (Tag::Qualifier, Extension, &["_Nonnull", "_Nullable", "__block"]),
+    (Tag::Specifier, All, &["inline", "register", "static", "_Noreturn", "_Thread_local"]),
+    (Tag::Specifier, OnlyCxx, &["consteval", "constexpr", "constinit", "explicit", "export"]),
+    (Tag::Specifier, OnlyCxx, &["mutable", "thread_local", "virtual"]),
+    (Tag::Specifier, Extension, &["__inline", "__inline__", "__forceinline", "__thread"]),
+    (Tag::Specifier, Extension, &["__global__", "__device__", "__host__", "__shared__"]),
+    (Tag::Specifier, Extension, &["__constant__", "__forceinline__", "__extension__"]),
+    (Tag::Typeof, All, &["_Atomic", "_BitInt"]),
+    (Tag::Typeof, OnlyC, &["typeof"]),
+    (Tag::Typeof, OnlyCxx, &["decltype"]),
+    (Tag::Typeof, Extension, &["__typeof", "__typeof__"]),
+    (Tag::Attribute, All, &["_Alignas", "_Pragma"]),
+    (Tag::Attribute, OnlyCxx, &["alignas"]),
+    (Tag::Attribute, Extension, &["__attribute", "__attribute__", "__declspec", "__pragma"]),
+    (Tag::Asm, All, &["asm"]),
+    (Tag::Asm, Extension, &["__asm", "__asm__"]),
+    (Tag::Typedef, All, &["typedef"]),
+    (Tag::Extern, All, &["extern"]),
+    (Tag::Friend, OnlyCxx, &["friend"]),
+    (Tag::Struct, All, &["struct"]),
+    (Tag::Class, OnlyCxx, &["class"]),
+    (Tag::Union, All, &["union"]),
+    (Tag::Enum, All, &["enum"]),
+    (Tag::Namespace, OnlyCxx, &["namespace"]),
+    (Tag::Using, OnlyCxx, &["using"]),
+    (Tag::Template, OnlyCxx, &["template"]),
+    (Tag::Typename, OnlyCxx, &["typename"]),
+    (Tag::Concept, OnlyCxx, &["concept"]),
+    (Tag::Requires, OnlyCxx, &["requires"]),
+    (Tag::Operator, OnlyCxx, &["operator"]),
+    (Tag::Access, OnlyCxx, &["private", "protected", "public"]),
+    (Tag::Exceptions, OnlyCxx, &["noexcept", "throw"]),
+    (Tag::Conditional, All, &["if", "switch", "while"]),
+    (Tag::For, All, &["for"]),
+    (Tag::Try, OnlyCxx, &["try"]),
+    (Tag::Catch, OnlyCxx, &["catch"]),
+    (Tag::Prefix, All, &["do", "else"]),
+    (Tag::Case, All, &["case"]),
+    (Tag::Default, All, &["default"]),
+    (Tag::Jump, All, &["break", "continue", "goto", "return"]),
+    (Tag::Jump, OnlyCxx, &["co_return"]),
+    (Tag::Allocation, OnlyCxx, &["delete", "new"]),
+    (Tag::Expression, All, &["sizeof", "_Alignof", "_Generic", "_Static_assert"]),
+    (Tag::Expression, OnlyCxx, &["alignof", "co_await", "co_yield", "static_assert", "typeid"]),
+    (Tag::Expression, OnlyCxx, &["const_cast", "dynamic_cast", "reinterpret_cast", "static_cast"]),
+    (Tag::Expression, OnlyCxx, &["false", "nullptr", "this", "true"]),
+    (Tag::Punctuation, OnlyCxx, &["and", "and_eq", "bitand", "bitor", "compl", "not", "not_eq"]),
+    (Tag::Punctuation, OnlyCxx, &["or", "or_eq", "xor", "xor_eq"]),
+];
+
+const LONGEST: usize = size_of::<u128>();
+const SLOT_BITS: u32 = 11;
+const SLOTS: usize = 1 << SLOT_BITS;
+
+#[derive(Clone, Copy)]
+pub(super) struct Keyword {
+    /// The word's bytes, little-endian and padded with zeros.
+    packed: u128,
+    pub(super) tag: Tag,
+    pub(super) reach: Reach,
+}
+
+/// Open addressing, sparse enough that most identifiers meet an empty slot at once.
+struct Table {
+    /// Indexes into `keywords`; 0 is an empty slot.
+    slots: [u8; SLOTS],
+    keywords: [Keyword; 256],
+}
+
+static TABLE: Table = {
+    let unused = Keyword { packed: 0, tag: Tag::Word, reach: Extension };
+    let mut table = Table { slots: [0; SLOTS], keywords: [unused; 256] };
+    let (mut group, mut count) = (0, 0);
+    while group < GROUPS.len() {
+        let (tag, reach, mut words) = GROUPS[group];
+        while let [word, rest @ ..] = words {
+            let packed = pack(word.as_bytes());
+            let mut slot = first_slot(packed);
+            while table.slots[slot] != 0 {
+                slot = (slot + 1) % SLOTS;
+            }
+            count += 1;
+            table.slots[slot] = count;
+            table.keywords[count as usize] = Keyword { packed, tag, reach };
+            words = rest;
+        }
+        group += 1;
+    }
+    table
+};
+
+const fn pack(word: &[u8]) -> u128 {
+    let mut padded = [0; LONGEST];
+    padded.split_at_mut(word.len()).0.copy_from_slice(word);
+    u128::from_le_bytes(padded)
+}
+
+const fn first_slot(packed: u128) -> usize {
+    let folded = packed as u64 ^ (packed >> 64) as u64;
+    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
+}
+
+/// The keyword, of any dialect, that the first `length` bytes of `rest` spell.
+#[inline]
+pub(super) fn find(rest: &[u8], length: usize) -> Option<&'static Keyword> {
+    if !(1..=LONGEST).contains(&length) {
+        return None;
+    }
+    // Reading past the word and masking is much faster than a copy of variable length.
+    let packed = match rest.first_chunk() {
+        Some(&chunk) => u128::from_le_bytes(chunk) & u128::MAX >> (8 * (LONGEST - length)),
+        None => pack(&rest[..length]),
+    };
+    let mut slot = first_slot(packed);
+    while TABLE.slots[slot] != 0 {
+        let keyword = &TABLE.keywords[usize::from(TABLE.slots[slot])];
+        if keyword.packed == packed {
+            return Some(keyword);
+        }
+        slot = (slot + 1) % SLOTS;
+    }
+    None
+}
+
+impl Keyword {
+    pub(super) fn is_reserved_in(&self, dialect: Dialect) -> bool {
+        self.reach == All || self.reach == if dialect == Dialect::Cxx { OnlyCxx } else { OnlyC }
+    }
+}
+
+pub(crate) fn is_reserved(dialect: Dialect, word: &str) -> bool {
+    find(word.as_bytes(), word.len()).is_some_and(|keyword| keyword.is_reserved_in(dialect))
+}
+
+/// The tag of an Objective-C keyword, given without its `@`.
+pub(super) fn after_at_sign(word: &[u8]) -> Option<Tag> {
+    Some(match word {
+        b"interface" | b"implementation" => Tag::AtInterface,
+        b"protocol" => Tag::AtProtocol,
+        b"class" => Tag::AtClass,
+        b"property" => Tag::AtProperty,
+        b"end" => Tag::AtEnd,
+        b"catch" => Tag::Catch,
+        b"synchronized" => Tag::Conditional,
+        b"try" | b"finally" | b"autoreleasepool" | b"optional" | b"required" => Tag::Prefix,
+        b"public" | b"protected" | b"private" | b"package" => Tag::Prefix,
+        b"throw" | b"synthesize" | b"dynamic" | b"import" | b"compatibility_alias" => Tag::Jump,
+        b"selector" | b"encode" | b"available" | b"defs" => Tag::Expression,
+        _ => return None,
+    })
+}

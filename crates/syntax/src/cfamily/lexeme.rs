@@ -1,0 +1,162 @@
+//! The units that the parser reads.
+
+use crate::Span;
+
+/// What a lexeme is, as finely as the parser cares.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Tag {
+    /// Past the last lexeme.
+    End,
+    /// An identifier.
+    Word,
+    /// A number, a character or a string.
+    Literal,
+
+    OpenParen,
+    OpenBracket,
+    OpenBrace,
+    Less,
+    CloseParen,
+    CloseBracket,
+    CloseBrace,
+    /// One `>`; a right shift is two.
+    Greater,
+    Semicolon,
+    Comma,
+    Colon,
+    /// `::`
+    Scope,
+    Assign,
+    Star,
+    /// `&` or `&&`
+    Ampersand,
+    Caret,
+    Tilde,
+    /// `+` or `-`
+    Sign,
+    Arrow,
+    Ellipsis,
+    /// Any other operator.
+    Punctuation,
+
+    /// A built-in type, or `auto`.
+    Type,
+    /// `const` and its like.
+    Qualifier,
+    /// `static`, `inline` and their like.
+    Specifier,
+    /// A keyword that makes a type of its parenthesized operand.
+    Typeof,
+    /// A keyword whose parenthesized operand does not concern us.
+    Attribute,
+    Asm,
+    Typedef,
+    Extern,
+    Friend,
+    Struct,
+    Class,
+    Union,
+    Enum,
+    Namespace,
+    Using,
+    Template,
+    Typename,
+    Concept,
+    Requires,
+    Operator,
+    /// `public`, `protected` or `private`
+    Access,
+    /// `noexcept` or `throw`
+    Exceptions,
+    /// `if`, `while` or `switch`
+    Conditional,
+    For,
+    Try,
+    Catch,
+    /// A keyword that a statement follows directly, such as `else` and `do`.
+    Prefix,
+    Case,
+    Default,
+    /// `return`, `goto` and their like.
+    Jump,
+    /// `new` or `delete`
+    Allocation,
+    /// A keyword that only expressions hold, such as `sizeof` and `this`.
+    Expression,
+
+    /// `@interface` or `@implementation`
+    AtInterface,
+    AtProtocol,
+    AtClass,
+    AtProperty,
+    AtEnd,
+}
+
+impl Tag {
+    pub(super) fn opens(self) -> bool {
+        matches!(self, Tag::OpenParen | Tag::OpenBracket | Tag::OpenBrace)
+    }
+
+    /// Whether nothing more follows at this depth.
+    pub(super) fn closes(self) -> bool {
+        matches!(self, Tag::CloseParen | Tag::CloseBracket | Tag::CloseBrace | Tag::End)
+    }
+
+    pub(super) fn ends_statement(self) -> bool {
+        self == Tag::Semicolon || self.closes()
+    }
+
+    pub(super) fn is_pointer(self) -> bool {
+        matches!(self, Tag::Star | Tag::Ampersand | Tag::Caret)
+    }
+
+    pub(super) fn is_record(self) -> bool {
+        matches!(self, Tag::Struct | Tag::Class | Tag::Union | Tag::Enum)
+    }
+
+    /// Whether this is a keyword that begins declarations rather than expressions.
+    pub(super) fn begins_declaration(self) -> bool {
+        use Tag::*;
+        self.is_record()
+            || matches!(
+                self,
+                Type | Qualifier | Specifier | Typeof | Attribute | Typedef | Extern | Typename
+            )
+    }
+
+    /// Whether this is a keyword that can only begin a statement.
+    pub(super) fn begins_statement(self) -> bool {
+        matches!(self, Tag::Conditional | Tag::For | Tag::Prefix | Tag::Case | Tag::Jump)
+    }
+}
+
+/// What stands between a lexeme and the one before it.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) enum Gap {
+    SameLine,
+    #[default]
+    NewLine,
+    /// An `#else` or `#elif`, so the two are never compiled together.
+    NewArm,
+}
+
+/// A word, literal or mark outside comments and directives.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lexeme {
+    pub(super) tag: Tag,
+    pub(super) gap: Gap,
+    pub(super) start: u32,
+    /// An opening bracket or a `<` is one byte long, so it keeps the index of its partner here
+    /// in place of its end. That is 0 for a `<` without one.
+    pub(super) end_or_partner: u32,
+}
+
+impl Lexeme {
+    pub(super) fn span(self) -> Span {
+        let has_partner = self.tag.opens() || self.tag == Tag::Less;
+        Span {
+            start: self.start,
+            end: if has_partner { self.start + 1 } else { self.end_or_partner },
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! C, C++, Objective-C and CUDA, without a build and without a preprocessor.
+//!
+//! The lexer writes the tokens, and hands the parser a stream of lexemes in which every bracket
+//! has a partner, whatever the conditionals did. The parser knows no types, so it tells
+//! declarations from expressions by their shape. A full grammar would be some fifty times slower,
+//! and would still stumble over macros.
+
+mod directive;
+mod keyword;
+mod lexeme;
+mod lexer;
+mod parser;
+mod scan;
+pub(crate) mod sniff;
+mod stream;
+
+use crate::{Analysis, Class, Span, Token};
+use directive::Macro;
+use lexer::Lexer;
+use parser::Parser;
+use stream::{Pairing, Stream};
+
+pub(crate) use keyword::is_reserved;
+
+/// Raise this with any change to the results.
+pub(crate) const VERSION: u32 = 1;
+
+/// A member of the family.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Dialect {
+    C,
+    Cxx,
+    /// With or without C++, which the content decides. Only C's keywords are reserved.
+    ObjC,
+}
+
+/// What one file may be written in.
+#[derive(Clone, Copy)]
+struct Grammar {
+    dialect: Dialect,
+    has_cxx: bool,
+}
+
+impl Grammar {
+    fn new(dialect: Dialect, text: &str) -> Grammar {
+        let has_cxx = match dialect {
+            Dialect::C => false,
+            Dialect::Cxx => true,
+            Dialect::ObjC => sniff::evidence(text).cxx,
+        };
+        Grammar { dialect, has_cxx }
+    }
+
+    fn has_objc(self) -> bool {
+        self.dialect == Dialect::ObjC
+    }
+}
+
+/// The buffers that are reused from file to file.
+#[derive(Default)]
+pub(crate) struct Analyser {
+    stream: Stream,
+    macros: Vec<Macro>,
+    contextual_keywords: Vec<Span>,
+}
+
+impl Analyser {
+    /// Fills `analysis`, which must be empty.
+    pub(crate) fn analyse(&mut self, dialect: Dialect, text: &str, analysis: &mut Analysis) {
+        let grammar = Grammar::new(dialect, text);
+        self.lex(grammar, text, Pairing::ByNesting, &mut analysis.tokens);
+        if !self.stream.was_balanced() {
+            self.lex(grammar, text, Pairing::ByLayout, &mut analysis.tokens);
+        }
+        self.contextual_keywords.clear();
+        Parser::new(
+            text,
+            grammar,
+            self.stream.lexemes(),
+            &self.macros,
+            &mut analysis.symbols,
+            &mut self.contextual_keywords,
+        )
+        .run();
+        insert_directives(&mut analysis.tokens, &self.contextual_keywords);
+    }
+
+    fn lex(&mut self, grammar: Grammar, text: &str, pairing: Pairing, tokens: &mut Vec<Token>) {
+        tokens.clear();
+        self.macros.clear();
+        self.stream.reset(pairing);
+        Lexer { text, grammar, tokens, stream: &mut self.stream, macros: &mut self.macros }.run();
+    }
+}
+
+/// Merges the sorted `spans` into `tokens`, from the back so that each token moves once.
+fn insert_directives(tokens: &mut Vec<Token>, spans: &[Span]) {
+    let directive = |&span| Token { span, class: Class::Directive };
+    let mut unmoved = tokens.len();
+    tokens.extend(spans.iter().map(directive));
+    for (earlier, span) in spans.iter().enumerate().rev() {
+        let place = tokens[..unmoved].partition_point(|token| token.span.start < span.start);
+        tokens.copy_within(place..unmoved, place + earlier + 1);
+        tokens[place + earlier] = directive(span);
+        unmoved = place;
+    }
+}

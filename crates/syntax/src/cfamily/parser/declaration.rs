@@ -1,0 +1,234 @@
+//! One declaration, from its specifiers to its semicolon.
+//!
+//! Any word may be a type, a macro or the declared name. So the latest name is held as a
+//! candidate, and is taken for a type or a macro when a better one follows.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::name::{Name, Style};
+use super::{Parser, Place};
+use crate::Kind;
+use crate::cfamily::lexeme::Tag;
+
+/// Where the declaration goes on, or where it ended.
+pub(super) type Step = ControlFlow<usize, usize>;
+
+/// Whether a type has been read.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) enum Typed {
+    No,
+    /// Only something that may as well be an attribute macro.
+    Perhaps,
+    Yes,
+}
+
+/// What is known of the declaration being read.
+pub(super) struct Declaration {
+    pub(super) first: usize,
+    pub(super) place: Place,
+    pub(super) typed: Typed,
+    pub(super) candidate: Option<Name>,
+    pub(super) is_typedef: bool,
+    pub(super) is_extern: bool,
+    pub(super) is_friend: bool,
+}
+
+impl Declaration {
+    fn new(first: usize, place: Place) -> Declaration {
+        Declaration {
+            first,
+            place,
+            typed: Typed::No,
+            candidate: None,
+            is_typedef: false,
+            is_extern: false,
+            is_friend: false,
+        }
+    }
+
+    /// Notes that the name is still to come.
+    pub(super) fn found_type(&mut self) {
+        self.typed = Typed::Yes;
+        self.candidate = None;
+    }
+
+    /// The kind of what is declared, if that is not a function.
+    pub(super) fn object_kind(&self, is_initialised: bool) -> Kind {
+        match self.place {
+            _ if self.is_typedef => Kind::Typedef,
+            _ if self.is_extern && !is_initialised => Kind::Declaration,
+            Place::Global => Kind::Variable,
+            Place::Record => Kind::Member,
+            Place::Block => Kind::Local,
+            Place::Parameter | Place::OldStyleParameter => Kind::Parameter,
+        }
+    }
+}
+
+impl Parser<'_> {
+    pub(super) fn declaration(&mut self, first: usize, place: Place) -> usize {
+        let mut declaration = Declaration::new(first, place);
+        let mut at = first;
+        loop {
+            match self.declaration_step(&mut declaration, at) {
+                Continue(next) => at = next,
+                Break(next) => return next,
+            }
+        }
+    }
+
+    #[inline]
+    fn declaration_step(&mut self, declaration: &mut Declaration, at: usize) -> Step {
+        match self.tag(at) {
+            Tag::Word | Tag::Scope | Tag::Tilde | Tag::Operator => match self.name(at) {
+                Some(name) => self.offer_name(declaration, name),
+                None => Continue(at + 1),
+            },
+            Tag::Type | Tag::Star | Tag::Ampersand | Tag::Caret => {
+                declaration.found_type();
+                Continue(at + 1)
+            }
+            Tag::Typeof if self.tag(at + 1) == Tag::OpenParen => {
+                declaration.found_type();
+                let next = self.skip(at + 1);
+                let member = (self.tag(next) == Tag::Scope).then(|| self.name(next)).flatten();
+                Continue(member.map_or(next, |member| member.end))
+            }
+            Tag::Qualifier | Tag::Typeof | Tag::Typename | Tag::Ellipsis => Continue(at + 1),
+            Tag::Specifier | Tag::Typedef | Tag::Extern | Tag::Friend => {
+                Continue(self.specifier(declaration, at))
+            }
+            Tag::Attribute | Tag::Asm => Continue(self.skip_if(at + 1, Tag::OpenParen)),
+            Tag::OpenBracket if self.is_attribute_list(at) => Continue(self.skip(at)),
+            Tag::Struct | Tag::Class | Tag::Union | Tag::Enum => self.record(declaration, at),
+            Tag::Template if self.tag(at + 1) == Tag::Less => {
+                (declaration.typed, declaration.candidate) = (Typed::No, None);
+                Continue(self.skip_template_parameters(at + 1))
+            }
+            // An explicit instantiation.
+            Tag::Template => Break(self.skip_statement(at)),
+            Tag::Requires => Continue(self.skip_constraint(at + 1)),
+            Tag::Using | Tag::Concept => Break(self.using(declaration.first, at)),
+            Tag::OpenParen => self.parenthesis(declaration, at),
+            Tag::OpenBracket if declaration.candidate.is_none() => self.bindings(declaration, at),
+            Tag::OpenBracket | Tag::OpenBrace | Tag::Assign | Tag::Colon | Tag::Comma => {
+                self.object(declaration, at)
+            }
+            tag if tag.ends_statement() => self.object(declaration, at),
+            _ => Break(at),
+        }
+    }
+
+    fn specifier(&self, declaration: &mut Declaration, at: usize) -> usize {
+        if declaration.candidate.is_some_and(|name| self.style(name) == Style::Capitals) {
+            declaration.candidate = None;
+        }
+        match self.tag(at) {
+            Tag::Typedef => declaration.is_typedef = true,
+            Tag::Friend => declaration.is_friend = true,
+            Tag::Extern => {
+                declaration.is_extern = true;
+                return self.skip_if(at + 1, Tag::Literal);
+            }
+            _ if self.source(at) == "explicit" => return self.skip_if(at + 1, Tag::OpenParen),
+            _ => {}
+        }
+        at + 1
+    }
+
+    /// Makes `name` the candidate, unless it only annotates the one before.
+    fn offer_name(&mut self, declaration: &mut Declaration, name: Name) -> Step {
+        if name.is_word() && self.is_known_annotation(name.own) {
+            let has_arguments =
+                self.tag(name.end) == Tag::OpenParen && self.tag(name.end + 1) != Tag::Star;
+            return Continue(if has_arguments { self.skip(name.end) } else { name.end });
+        }
+        if let Some(previous) = declaration.candidate {
+            if declaration.typed != Typed::No {
+                if self.is_fast_enumeration(declaration, name) {
+                    self.mark_keyword(name.own);
+                    return self.object(declaration, name.own);
+                }
+                if self.annotates(declaration, previous, name) {
+                    return Continue(self.skip_if(name.end, Tag::OpenParen));
+                }
+            }
+            let is_macro = self.style(previous) == Style::Capitals;
+            declaration.typed =
+                declaration.typed.max(if is_macro { Typed::Perhaps } else { Typed::Yes });
+        } else if name.first == declaration.first && self.stands_alone(name) {
+            return Break(name.end);
+        }
+        declaration.candidate = Some(name);
+        Continue(name.end)
+    }
+
+    /// Whether `name` is the `in` of Objective-C's `for (id item in list)`.
+    fn is_fast_enumeration(&self, declaration: &Declaration, name: Name) -> bool {
+        self.grammar.has_objc()
+            && declaration.place == Place::Block
+            && self.source(name.first) == "in"
+    }
+
+    /// Whether `name` is a macro such as `BEGIN_DECLS`, with an empty line after it.
+    fn stands_alone(&self, name: Name) -> bool {
+        self.starts_line(name.end) && self.style(name) == Style::Capitals && {
+            let rest = &self.text[self.span(name.own).end as usize..];
+            ["\n\n", "\r\n\r\n", "\r\r"].iter().any(|empty_line| rest.starts_with(empty_line))
+        }
+    }
+
+    /// Whether `name` is a macro after the declared name, as in `int count GUARDED_BY(lock);`.
+    fn annotates(&self, declaration: &Declaration, previous: Name, name: Name) -> bool {
+        let is_sure = declaration.typed == Typed::Yes;
+        let has_arguments = self.tag(name.end) == Tag::OpenParen;
+        let is_likely = match (self.style(previous), self.style(name)) {
+            (_, Style::Plain) => false,
+            (Style::Plain, Style::Underscores) if !self.grammar.has_cxx => true,
+            (Style::Plain, _) => is_sure || has_arguments,
+            (Style::Underscores, Style::Capitals) => is_sure && self.grammar.has_cxx,
+            (Style::Capitals, Style::Capitals) => is_sure && has_arguments,
+            _ => false,
+        };
+        if !is_likely || self.source(previous.own).ends_with("_t") && !is_sure {
+            return false;
+        }
+        if has_arguments && self.declares_parameters(name.end) {
+            return false;
+        }
+        match self.tag(self.skip_if(name.end, Tag::OpenParen)) {
+            Tag::Semicolon | Tag::Comma | Tag::Assign | Tag::CloseParen | Tag::Attribute => true,
+            Tag::Word => declaration.place != Place::Global && !has_arguments,
+            _ => false,
+        }
+    }
+
+    fn skip_template_parameters(&self, less: usize) -> usize {
+        if self.partner(less) != 0 {
+            return self.skip(less);
+        }
+        // A comparison inside took the `>`. Go by the layout.
+        let mut rest = self.ahead(less + 1).take_while(|&at| !self.tag(at).ends_statement());
+        let begins_declaration = |&at: &usize| {
+            self.tag_before(at) == Tag::Greater
+                && (self.starts_line(at) || self.tag(at).is_record())
+        };
+        rest.find(begins_declaration).unwrap_or(less + 1)
+    }
+
+    /// Skips what follows `requires`: operands joined by `&&` and `||`.
+    pub(super) fn skip_constraint(&self, mut at: usize) -> usize {
+        for _ in 0..super::LOOKAHEAD {
+            at = match self.tag(at) {
+                Tag::Requires => self.skip_if(self.skip_if(at + 1, Tag::OpenParen), Tag::OpenBrace),
+                Tag::OpenParen | Tag::Expression => self.skip(at),
+                _ => self.name(at).map_or(at, |name| name.end),
+            };
+            if !matches!(self.source(at), "&&" | "||" | "and" | "or") {
+                break;
+            }
+            at += 1;
+        }
+        at
+    }
+}

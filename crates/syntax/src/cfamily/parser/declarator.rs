@@ -1,0 +1,200 @@
+//! What follows a declared name: parentheses, array bounds and initialisers.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::declaration::{Declaration, Step, Typed};
+use super::name::Name;
+use super::{Parser, Place};
+use crate::Kind;
+use crate::cfamily::lexeme::Tag;
+
+/// What stands in the parentheses of `void (*handler)(int)`.
+pub(super) struct Nested {
+    name: Option<Name>,
+    is_pointer: bool,
+}
+
+impl Parser<'_> {
+    /// Defines the candidate as anything but a function, and reads on to the next declarator.
+    pub(super) fn object(&mut self, declaration: &mut Declaration, at: usize) -> Step {
+        let name = declaration.candidate.take();
+        if declaration.typed == Typed::No {
+            return Break(match self.tag(at) {
+                Tag::OpenBrace if declaration.place != Place::Parameter => {
+                    self.body(at, Place::Block)
+                }
+                Tag::Assign | Tag::OpenBracket => self.expression(at, Tag::Comma),
+                _ => at,
+            });
+        }
+        let symbol = name.filter(|name| self.tag(name.own) == Tag::Word).and_then(|name| {
+            let is_initialised = declaration.is_extern
+                && self
+                    .ahead(at)
+                    .map(|at| self.tag(at))
+                    .take_while(|&tag| tag != Tag::Comma && !tag.ends_statement())
+                    .any(|tag| matches!(tag, Tag::Assign | Tag::OpenBrace));
+            self.define_name(declaration.object_kind(is_initialised), declaration.first, name)
+        });
+        // A macro's body, such as that of `DEFINE_TEST name { ... }`, ends without a semicolon.
+        if self.tag(at) == Tag::OpenBrace && self.tag_before(self.partner(at)) == Tag::Semicolon {
+            let next = self.body(at, Place::Block);
+            self.extend(symbol, next);
+            return Break(next);
+        }
+        let end = self.expression(at, Tag::Comma);
+        self.end_declarator(declaration, symbol, end)
+    }
+
+    /// Ends `symbol` at the comma or semicolon at `at`.
+    pub(super) fn end_declarator(
+        &mut self,
+        declaration: &mut Declaration,
+        symbol: Option<u32>,
+        at: usize,
+    ) -> Step {
+        let next = self.skip_if(at, Tag::Semicolon);
+        self.extend(symbol, next);
+        if self.tag(at) == Tag::Comma && declaration.place != Place::Parameter {
+            declaration.found_type();
+            return Continue(at + 1);
+        }
+        Break(next)
+    }
+
+    /// Reads the `[key, value]` of a structured binding.
+    pub(super) fn bindings(&mut self, declaration: &mut Declaration, open: usize) -> Step {
+        if self.grammar.has_cxx
+            && declaration.typed == Typed::Yes
+            && declaration.place != Place::Parameter
+        {
+            for at in open + 1..self.partner(open) {
+                match self.tag(at) {
+                    Tag::Word => _ = self.define_word(declaration.object_kind(true), at, at),
+                    Tag::Comma | Tag::Ellipsis => {}
+                    _ => break,
+                }
+            }
+        }
+        self.object(declaration, open)
+    }
+
+    /// Reads on from a `(`, which may hold a declarator, parameters or arguments.
+    pub(super) fn parenthesis(&mut self, declaration: &mut Declaration, open: usize) -> Step {
+        if let Some(nested) = self.nested_declarator(declaration, open) {
+            return self.define_nested(declaration, open, nested);
+        }
+        match declaration.candidate {
+            Some(name) if self.is_enum_macro(declaration, name, open) => {
+                self.enum_macro(declaration, open)
+            }
+            Some(_) if declaration.is_typedef && declaration.typed == Typed::No => {
+                declaration.found_type();
+                Continue(self.skip(open))
+            }
+            Some(_) if declaration.is_typedef || declaration.place == Place::Parameter => {
+                self.object_or_macro(declaration, open)
+            }
+            Some(name) => self.function(declaration, name, open),
+            None => Break(self.expression(open, Tag::Comma)),
+        }
+    }
+
+    /// Tells `int compare(int, int)` in a typedef or a parameter list from `STACK_OF(Item) *items`.
+    fn object_or_macro(&mut self, declaration: &mut Declaration, open: usize) -> Step {
+        let next = self.skip(open);
+        let tag = self.tag(next);
+        if tag.is_pointer() || tag == Tag::Type || tag == Tag::Word && !self.is_trailer_word(next) {
+            declaration.found_type();
+            return Continue(next);
+        }
+        if declaration.typed == Typed::No {
+            declaration.candidate = None;
+            return Continue(next);
+        }
+        self.object(declaration, open)
+    }
+
+    fn nested_declarator(&self, declaration: &Declaration, open: usize) -> Option<Nested> {
+        let has_suffix = matches!(self.tag(self.skip(open)), Tag::OpenParen | Tag::OpenBracket);
+        let is_plausible = match declaration.candidate {
+            Some(name) => has_suffix && self.tag(name.own) == Tag::Word,
+            None => {
+                declaration.typed != Typed::No && (has_suffix || declaration.place != Place::Block)
+            }
+        };
+        if is_plausible { self.inside_declarator(open) } else { None }
+    }
+
+    /// Finds the name in the group at `open`, if that has the shape of a declarator.
+    pub(super) fn inside_declarator(&self, open: usize) -> Option<Nested> {
+        let mut nested = Nested { name: None, is_pointer: false };
+        let mut at = open + 1;
+        for _ in 0..super::LOOKAHEAD {
+            match self.tag(at) {
+                Tag::Star | Tag::Ampersand | Tag::Caret => {
+                    nested = Nested { name: None, is_pointer: true }
+                }
+                Tag::Word if self.is_known_annotation(at) => {}
+                Tag::Word | Tag::Operator => {
+                    nested.name = self.name(at);
+                    at = nested.name?.end - 1;
+                }
+                Tag::Attribute => at = self.skip_if(at + 1, Tag::OpenParen) - 1,
+                Tag::Qualifier | Tag::Scope | Tag::Ellipsis => {}
+                Tag::OpenParen if nested.name.is_none() || self.tag(at + 1) == Tag::Star => {}
+                Tag::CloseParen => return (at > open + 1).then_some(nested),
+                Tag::OpenParen | Tag::OpenBracket => return nested.is_pointer.then_some(nested),
+                _ => return None,
+            }
+            at += 1;
+        }
+        None
+    }
+
+    fn define_nested(
+        &mut self,
+        declaration: &mut Declaration,
+        open: usize,
+        nested: Nested,
+    ) -> Step {
+        declaration.typed = Typed::Yes;
+        declaration.candidate = nested.name;
+        let next = self.skip(open);
+        if let Some(name) = nested.name
+            && !declaration.is_typedef
+            && declaration.place != Place::Parameter
+        {
+            // `void (*handler_for(int signal))(int)` returns a pointer to a function.
+            if self.tag(name.end) == Tag::OpenParen {
+                let trailer = self.skip(next);
+                let trailer = if self.tag(next).opens() && self.tag(next) != Tag::OpenBrace {
+                    trailer
+                } else {
+                    next
+                };
+                return self.function_with_trailer(declaration, name, name.end, trailer);
+            }
+            // `int (max)(int, int)` hides from a macro of that name.
+            if !nested.is_pointer && self.tag(next) == Tag::OpenParen {
+                return self.function(declaration, name, next);
+            }
+        }
+        self.object(declaration, next)
+    }
+
+    /// Whether this is Apple's `typedef NS_ENUM(Type, Name) { ... }`.
+    fn is_enum_macro(&self, declaration: &Declaration, name: Name, open: usize) -> bool {
+        declaration.is_typedef
+            && self.tag(self.skip(open)) == Tag::OpenBrace
+            && ["_ENUM", "_OPTIONS"].iter().any(|end| self.source(name.own).ends_with(end))
+    }
+
+    fn enum_macro(&mut self, declaration: &Declaration, open: usize) -> Step {
+        let (name, brace) = (self.partner(open) - 1, self.skip(open));
+        let is_named = self.tag(name) == Tag::Word;
+        let symbol =
+            if is_named { self.define_word(Kind::Enum, declaration.first, name) } else { None };
+        Break(self.inside(symbol, |parser| parser.enumerators(brace)))
+    }
+}

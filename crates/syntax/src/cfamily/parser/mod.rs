@@ -1,0 +1,221 @@
+//! Lexemes to symbols.
+//!
+//! Methods take the index of a lexeme and return the index after what they read. None reads past
+//! the closer of the group it is in, so a misunderstanding ends there at the latest. Time is
+//! linear because groups are skipped at once, and looking ahead is bounded or ends in reading the
+//! same lexemes.
+
+mod declaration;
+mod declarator;
+mod expression;
+mod function;
+mod name;
+mod objc;
+mod record;
+mod scope;
+mod statement;
+
+use super::Grammar;
+use super::directive::Macro;
+use super::lexeme::{Gap, Lexeme, Tag};
+use crate::{Kind, Span, Symbol};
+
+/// Groups nested deeper than this are skipped, which bounds the stack.
+const MAX_DEPTH: u32 = 100;
+/// How many lexemes and groups a guess may look at.
+const LOOKAHEAD: usize = 96;
+
+/// Where a declaration stands.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Place {
+    /// In a file or a namespace.
+    Global,
+    /// In a class, struct or union.
+    Record,
+    /// In a function's body.
+    Block,
+    /// In a parameter list, where a comma ends the declaration.
+    Parameter,
+    /// Between the parameter names and the body of a K&R function.
+    OldStyleParameter,
+}
+
+pub(super) struct Parser<'a> {
+    text: &'a str,
+    grammar: Grammar,
+    lexemes: &'a [Lexeme],
+    /// Those that are not yet among the symbols.
+    macros: &'a [Macro],
+    symbols: &'a mut Vec<Symbol>,
+    contextual_keywords: &'a mut Vec<Span>,
+    parent: Option<u32>,
+    depth: u32,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(
+        text: &'a str,
+        grammar: Grammar,
+        lexemes: &'a [Lexeme],
+        macros: &'a [Macro],
+        symbols: &'a mut Vec<Symbol>,
+        contextual_keywords: &'a mut Vec<Span>,
+    ) -> Parser<'a> {
+        Parser {
+            text,
+            grammar,
+            lexemes,
+            macros,
+            symbols,
+            contextual_keywords,
+            parent: None,
+            depth: 0,
+        }
+    }
+
+    pub(super) fn run(mut self) {
+        let mut at = 0;
+        while at < self.lexemes.len() {
+            at = self.items(at, Place::Global) + 1;
+        }
+        self.define_macros_before(u32::MAX);
+    }
+
+    #[inline]
+    fn tag(&self, at: usize) -> Tag {
+        self.lexemes.get(at).map_or(Tag::End, |lexeme| lexeme.tag)
+    }
+
+    fn tag_before(&self, at: usize) -> Tag {
+        self.tag(at.wrapping_sub(1))
+    }
+
+    fn gap(&self, at: usize) -> Gap {
+        self.lexemes.get(at).map_or(Gap::NewLine, |lexeme| lexeme.gap)
+    }
+
+    fn starts_line(&self, at: usize) -> bool {
+        self.gap(at) != Gap::SameLine
+    }
+
+    fn span(&self, at: usize) -> Span {
+        self.lexemes.get(at).map_or_else(Span::default, |lexeme| lexeme.span())
+    }
+
+    fn source(&self, at: usize) -> &'a str {
+        self.span(at).of(self.text)
+    }
+
+    /// The index of the closer for the bracket at `open`.
+    #[inline]
+    fn partner(&self, open: usize) -> usize {
+        self.lexemes.get(open).map_or(open, |lexeme| lexeme.end_or_partner as usize)
+    }
+
+    /// Skips one lexeme, or the whole group that it opens. A paired `<` opens one too.
+    #[inline]
+    fn skip(&self, at: usize) -> usize {
+        match self.tag(at) {
+            tag if tag.opens() || tag == Tag::Less => self.partner(at).max(at) + 1,
+            _ => at + 1,
+        }
+    }
+
+    /// Skips the lexeme or group at `at` if it has this tag.
+    #[inline]
+    fn skip_if(&self, at: usize, tag: Tag) -> usize {
+        if self.tag(at) == tag { self.skip(at) } else { at }
+    }
+
+    /// Skips template arguments, if there are any.
+    #[inline]
+    fn skip_angles(&self, at: usize) -> usize {
+        if self.tag(at) == Tag::Less && self.partner(at) != 0 { self.partner(at) + 1 } else { at }
+    }
+
+    /// Whether a `[[` begins at `at`.
+    fn is_attribute_list(&self, at: usize) -> bool {
+        self.tag(at) == Tag::OpenBracket
+            && self.tag(at + 1) == Tag::OpenBracket
+            && self.partner(at + 1) + 1 == self.partner(at)
+    }
+
+    /// The indexes of the lexemes and groups from `at` on at this depth, up to [`LOOKAHEAD`].
+    fn ahead(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |&at| (!self.tag(at).closes()).then(|| self.skip(at)))
+            .take(LOOKAHEAD)
+    }
+
+    /// Has `read` read the inside of the group at `open`, and returns the index after the group.
+    fn descend(&mut self, open: usize, read: impl FnOnce(&mut Self, usize)) -> usize {
+        if self.depth < MAX_DEPTH {
+            self.depth += 1;
+            read(self, open + 1);
+            self.depth -= 1;
+        }
+        self.skip(open)
+    }
+
+    /// Has `read` find the children and the end of `symbol`, and returns that end.
+    fn inside(&mut self, symbol: Option<u32>, read: impl FnOnce(&mut Self) -> usize) -> usize {
+        let outer = self.parent;
+        self.parent = symbol.or(outer);
+        let next = read(self);
+        self.parent = outer;
+        self.extend(symbol, next);
+        next
+    }
+
+    /// Adds a symbol that begins at lexeme `first`, and ends with its name until it is extended.
+    /// Returns its index, or `None` for a name out of order, which only garbled code gives.
+    fn define(&mut self, kind: Kind, first: usize, name: Span) -> Option<u32> {
+        if self.symbols.last().is_some_and(|last| last.name.start >= name.start) {
+            return None;
+        }
+        self.define_macros_before(name.start);
+        let extent = Span { start: self.span(first).start.min(name.start), end: name.end };
+        let parent = self.parent;
+        self.symbols.push(Symbol { kind, name, spelling: None, extent, parent, qualifier: None });
+        Some(self.symbols.len() as u32 - 1)
+    }
+
+    /// Adds a symbol whose name is the one lexeme at `word`.
+    fn define_word(&mut self, kind: Kind, first: usize, word: usize) -> Option<u32> {
+        self.define(kind, first, self.span(word))
+    }
+
+    /// Makes `symbol` reach up to lexeme `next`.
+    fn extend(&mut self, symbol: Option<u32>, next: usize) {
+        if let Some(symbol) = symbol {
+            let end = self.span(next.wrapping_sub(1)).end;
+            let extent = &mut self.symbols[symbol as usize].extent;
+            extent.end = extent.end.max(end);
+        }
+    }
+
+    /// Macros ignore scopes, so they have no parent.
+    #[inline]
+    fn define_macros_before(&mut self, offset: u32) {
+        while let [Macro { name, extent }, rest @ ..] = self.macros
+            && name.start < offset
+        {
+            self.symbols.push(Symbol {
+                kind: Kind::Macro,
+                name: *name,
+                spelling: None,
+                extent: *extent,
+                parent: None,
+                qualifier: None,
+            });
+            self.macros = rest;
+        }
+    }
+
+    /// Notes that the word at `at` acts as a keyword.
+    fn mark_keyword(&mut self, at: usize) {
+        let span = self.span(at);
+        if self.contextual_keywords.last().is_none_or(|last| last.start < span.start) {
+            self.contextual_keywords.push(span);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Statements, read only for the locals and labels in them.
+//!
+//! A controlled statement is read as the one after its header rather than as a part of it, so a
+//! long chain of `else if` needs no stack.
+
+use super::name::Style;
+use super::{LOOKAHEAD, Parser, Place};
+use crate::Kind;
+use crate::cfamily::lexeme::Tag;
+
+/// What must follow a name to show that it is being declared.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Proof {
+    /// `a * b;` is useless as a statement, so it declares `b`.
+    Shape,
+    /// `a & b` is a fine condition.
+    Initialiser,
+}
+
+impl Parser<'_> {
+    pub(super) fn statement(&mut self, at: usize) -> usize {
+        match self.tag(at) {
+            Tag::Word if self.tag(at + 1) == Tag::Colon => {
+                self.define_word(Kind::Label, at, at);
+                at + 2
+            }
+            Tag::Word | Tag::Scope => self.named_statement(at),
+            Tag::OpenBrace => self.body(at, Place::Block),
+            Tag::Semicolon | Tag::Colon | Tag::Prefix | Tag::Try | Tag::Default => at + 1,
+            Tag::Conditional | Tag::For | Tag::Catch => self.header(at),
+            Tag::Case => self.skip_case_label(at + 1),
+            Tag::Jump => self.expression_statement(at + 1),
+            Tag::Using => self.using(at, at),
+            Tag::Namespace => self.namespace(at),
+            Tag::OpenBracket if self.is_attribute_list(at) => self.skip(at),
+            Tag::Template => self.declaration(at, Place::Block),
+            tag if tag.begins_declaration() => self.declaration(at, Place::Block),
+            _ => self.expression_statement(at),
+        }
+    }
+
+    fn named_statement(&mut self, at: usize) -> usize {
+        match self.tag(at + 1) {
+            Tag::OpenParen if !self.is_declaration(at, Proof::Shape) => {
+                // A statement directly after a call shows a loop macro, or one that needs no `;`.
+                let next = self.group(at + 1);
+                let tag = self.tag(next);
+                let is_macro =
+                    matches!(tag, Tag::Word | Tag::OpenBrace) || tag.begins_declaration();
+                if is_macro { next } else { self.expression_statement(next) }
+            }
+            Tag::OpenBrace if self.holds_statements(at + 1) => at + 1,
+            _ if self.is_bare_macro(at) => at + 1,
+            _ if self.is_declaration(at, Proof::Shape) => self.declaration(at, Place::Block),
+            _ => self.expression_statement(at),
+        }
+    }
+
+    /// Whether the word at `at` is a macro with a line to itself.
+    fn is_bare_macro(&self, at: usize) -> bool {
+        self.starts_line(at + 1)
+            && self.tag(at + 1) == Tag::Word
+            && self.word_style(at) == Style::Capitals
+    }
+
+    fn skip_case_label(&self, mut at: usize) -> usize {
+        while self.tag(at) != Tag::Colon && !self.tag(at).ends_statement() {
+            at = self.skip_one(at);
+        }
+        at
+    }
+
+    /// Reads the keyword at `keyword` and the parentheses after it.
+    pub(super) fn header(&mut self, keyword: usize) -> usize {
+        let open = self.skip_if(keyword + 1, Tag::Specifier);
+        if self.tag(open) != Tag::OpenParen {
+            return open;
+        }
+        let proof =
+            if self.tag(keyword) == Tag::Conditional { Proof::Initialiser } else { Proof::Shape };
+        self.descend(open, |parser, at| {
+            let at = parser.declaration_if_any(at, proof);
+            parser.find_code(at, parser.partner(open));
+        })
+    }
+
+    pub(super) fn declaration_if_any(&mut self, at: usize, proof: Proof) -> usize {
+        if self.tag(at).begins_declaration() || self.is_declaration(at, proof) {
+            return self.declaration(at, Place::Block);
+        }
+        at
+    }
+
+    /// Whether a declaration begins with the name at `first`.
+    fn is_declaration(&self, first: usize, proof: Proof) -> bool {
+        let Some(name) = self.name(first) else { return false };
+        let mut at = name.end;
+        if self.tag(at) == Tag::OpenParen {
+            return proof == Proof::Shape && self.is_declaration_with_group(first, at);
+        }
+        let mut is_pointer = false;
+        for _ in 0..LOOKAHEAD {
+            match self.tag(at) {
+                Tag::Star | Tag::Ampersand => is_pointer = true,
+                Tag::Qualifier => {}
+                Tag::Word => return self.follows_declared_name(at + 1, is_pointer, proof),
+                Tag::OpenParen => {
+                    return proof == Proof::Shape && self.is_declaration_with_group(first, at);
+                }
+                Tag::Scope => return self.tag(at + 1) == Tag::Star,
+                tag => return !is_pointer && tag.begins_declaration(),
+            }
+            at += 1;
+        }
+        false
+    }
+
+    fn follows_declared_name(&self, at: usize, is_pointer: bool, proof: Proof) -> bool {
+        match self.tag(at) {
+            Tag::Assign | Tag::OpenBrace | Tag::Word | Tag::Qualifier | Tag::Attribute => true,
+            _ if proof == Proof::Initialiser => false,
+            Tag::Semicolon | Tag::Comma | Tag::Colon | Tag::CloseParen | Tag::Asm => true,
+            Tag::OpenParen | Tag::OpenBracket => true,
+            Tag::Star | Tag::Ampersand | Tag::Scope | Tag::Less | Tag::Type => !is_pointer,
+            _ => false,
+        }
+    }
+
+    /// Tells `Result (*callback)(int)` and `ElfW(Sym) *symbol = ...` from calls.
+    fn is_declaration_with_group(&self, first: usize, open: usize) -> bool {
+        let next = self.skip(open);
+        match self.tag(next) {
+            Tag::OpenParen | Tag::OpenBracket if self.tag(open + 1).is_pointer() => {
+                let is_assigned =
+                    self.tag(open + 1) == Tag::Ampersand || self.tag(next) == Tag::OpenBracket;
+                let after = self.tag(self.skip(next));
+                self.inside_declarator(open).is_some()
+                    && (!is_assigned
+                        || matches!(after, Tag::Assign | Tag::Semicolon | Tag::OpenBracket))
+            }
+            Tag::Word | Tag::Star if !self.starts_line(next) => {
+                let name = self.skip_if(next, Tag::Star);
+                let is_type = self.source(first) == "typeof" || self.partner(open) == open + 2;
+                is_type
+                    && self.tag(name) == Tag::Word
+                    && matches!(self.tag(name + 1), Tag::Assign | Tag::Semicolon)
+            }
+            _ => false,
+        }
+    }
+}

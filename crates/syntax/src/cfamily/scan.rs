@@ -1,0 +1,220 @@
+//! Where a word, literal, comment or mark ends. Each function takes the offset of its start.
+
+use memchr::{memchr, memchr2, memmem};
+
+use super::lexeme::Tag;
+
+/// The longest character literal. With no bound, stray apostrophes would take quadratic time.
+const LONGEST_CHARACTER: usize = 48;
+/// The standard's limit on the delimiter of a raw string.
+const LONGEST_DELIMITER: usize = 16;
+
+/// The byte at `at`, or 0 past the end.
+#[inline]
+pub(super) fn byte(bytes: &[u8], at: usize) -> u8 {
+    bytes.get(at).copied().unwrap_or(0)
+}
+
+pub(super) fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+const ONES: u64 = u64::MAX / 0xFF;
+const HIGH_BITS: u64 = ONES * 0x80;
+
+/// Sets the high bit of each of eight ASCII bytes that lies in `low..=high`.
+#[inline]
+fn within(bytes: u64, low: u8, high: u8) -> u64 {
+    (bytes + ONES * u64::from(0x80 - low)) & !(bytes + ONES * u64::from(0x7F - high))
+}
+
+/// Skips ASCII letters, digits and `_`, eight at a time: a branch on each would be mispredicted
+/// once a word.
+#[inline]
+fn ascii_word(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(&chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let chunk = u64::from_le_bytes(chunk);
+        let ascii = chunk & !HIGH_BITS;
+        let letters = within(ascii | (ONES * 0x20), b'a', b'z');
+        let word = (letters | within(ascii, b'0', b'9') | within(ascii, b'_', b'_')) & !chunk;
+        let others = !word & HIGH_BITS;
+        if others != 0 {
+            return at + others.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|&&byte| byte.is_ascii() && is_word_byte(byte)).count()
+}
+
+/// The end of the identifier at `at`, which is `at` if there is none.
+#[inline]
+pub(super) fn word(text: &str, at: usize) -> usize {
+    let end = ascii_word(text.as_bytes(), at);
+    match byte(text.as_bytes(), end) {
+        b'$' | 0x80.. => unusual_word(text, end),
+        _ => end,
+    }
+}
+
+#[cold]
+fn unusual_word(text: &str, at: usize) -> usize {
+    let is_part = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    text[at..].find(|c| !is_part(c)).map_or(text.len(), |length| at + length)
+}
+
+/// Skips spaces and tabs.
+#[inline]
+pub(super) fn blanks(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(&chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let chunk = u64::from_le_bytes(chunk);
+        let ascii = chunk & !HIGH_BITS;
+        let blank = (within(ascii, b' ', b' ') | within(ascii, b'\t', b'\t')) & !chunk;
+        let others = !blank & HIGH_BITS;
+        if others != 0 {
+            return at + others.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+}
+
+/// Follows the preprocessor's loose rule, which takes in suffixes and digit separators.
+#[inline]
+pub(super) fn number(text: &str, mut at: usize) -> usize {
+    let bytes = text.as_bytes();
+    let is_hex = byte(bytes, at + 1).eq_ignore_ascii_case(&b'x');
+    let exponent = if is_hex { b'p' } else { b'e' };
+    loop {
+        at = word(text, at);
+        let goes_on = match byte(bytes, at) {
+            b'.' => byte(bytes, at + 1) != b'.',
+            b'\'' => byte(bytes, at + 1).is_ascii_hexdigit(),
+            b'+' | b'-' => bytes[at - 1].eq_ignore_ascii_case(&exponent),
+            _ => false,
+        };
+        if !goes_on {
+            return at;
+        }
+        at += 1;
+    }
+}
+
+/// Skips the line end at `at`, if there is one.
+pub(super) fn line_break(bytes: &[u8], at: usize) -> Option<usize> {
+    match (byte(bytes, at), byte(bytes, at + 1)) {
+        (b'\r', b'\n') => Some(at + 2),
+        (b'\r' | b'\n', _) => Some(at + 1),
+        _ => None,
+    }
+}
+
+/// The offset of the next line end that no backslash hides.
+pub(super) fn logical_line(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(length) = memchr2(b'\n', b'\r', &bytes[at..]) {
+        let end = at + length;
+        match line_break(bytes, end) {
+            Some(next) if bytes[..end].ends_with(b"\\") => at = next,
+            _ => return end,
+        }
+    }
+    bytes.len()
+}
+
+/// The end of the comment at `at`, if the `/` there begins one.
+#[inline]
+pub(super) fn comment(bytes: &[u8], at: usize) -> Option<usize> {
+    match byte(bytes, at + 1) {
+        b'/' => Some(logical_line(bytes, at)),
+        b'*' => Some(block_comment(bytes, at)),
+        _ => None,
+    }
+}
+
+fn block_comment(bytes: &[u8], start: usize) -> usize {
+    // Comments hold far fewer slashes than stars.
+    let mut at = start + 3;
+    while let Some(length) = bytes.get(at..).and_then(|rest| memchr(b'/', rest)) {
+        at += length + 1;
+        if bytes[at - 2] == b'*' {
+            return at;
+        }
+    }
+    bytes.len()
+}
+
+/// A string that is never closed ends with its line.
+pub(super) fn string(bytes: &[u8], quote: usize) -> usize {
+    let mut at = quote + 1;
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'"' => return at + 1,
+            b'\n' | b'\r' => return at,
+            b'\\' => at = line_break(bytes, at + 1).unwrap_or(at + 2),
+            _ => at += 1,
+        }
+    }
+    bytes.len()
+}
+
+/// `None` for an apostrophe that is not closed on its line, as in prose.
+pub(super) fn character(bytes: &[u8], quote: usize) -> Option<usize> {
+    let mut at = quote + 1;
+    while at < quote + LONGEST_CHARACTER {
+        match bytes.get(at)? {
+            b'\'' => return Some(at + 1),
+            b'\n' | b'\r' => return None,
+            b'\\' => at += 2,
+            _ => at += 1,
+        }
+    }
+    None
+}
+
+fn raw_string(bytes: &[u8], quote: usize) -> Option<usize> {
+    let rest = &bytes[quote + 1..];
+    let is_delimiter = |byte: &&u8| byte.is_ascii_graphic() && !b"()\\\"".contains(byte);
+    let length = rest.iter().take(LONGEST_DELIMITER).take_while(is_delimiter).count();
+    if byte(rest, length) != b'(' {
+        return None;
+    }
+    let mut closing = [b')'; LONGEST_DELIMITER + 2];
+    closing[1..=length].copy_from_slice(&rest[..length]);
+    closing[length + 1] = b'"';
+    let closing = &closing[..length + 2];
+    Some(memmem::find(rest, closing).map_or(bytes.len(), |found| quote + 1 + found + closing.len()))
+}
+
+/// The end of the literal that opens at `quote`, if the word from `start` to there is its prefix.
+pub(super) fn prefixed_literal(bytes: &[u8], start: usize, quote: usize) -> Option<usize> {
+    match (&bytes[start..quote], bytes[quote]) {
+        (b"L" | b"u" | b"U" | b"u8", b'"') => Some(string(bytes, quote)),
+        (b"L" | b"u" | b"U" | b"u8", _) => character(bytes, quote),
+        (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') => raw_string(bytes, quote),
+        _ => None,
+    }
+}
+
+/// The tag and length of the operator at `at`.
+#[inline]
+pub(super) fn operator(bytes: &[u8], at: usize) -> (Tag, usize) {
+    match (byte(bytes, at), byte(bytes, at + 1)) {
+        (b':', b':') => (Tag::Scope, 2),
+        (b':', _) => (Tag::Colon, 1),
+        (b'-', b'>') => (Tag::Arrow, 2),
+        (b'.', b'.') if byte(bytes, at + 2) == b'.' => (Tag::Ellipsis, 3),
+        (b'<', b'<') if byte(bytes, at + 2) == b'=' => (Tag::Punctuation, 3),
+        (b'<', b'=') if byte(bytes, at + 2) == b'>' => (Tag::Punctuation, 3),
+        (b'<', b'<') | (b'+', b'+') | (b'-', b'-') | (b'|', b'|') => (Tag::Punctuation, 2),
+        (b'&', b'&') => (Tag::Ampersand, 2),
+        (_, b'=') => (Tag::Punctuation, 2),
+        (b'=', _) => (Tag::Assign, 1),
+        (b'<', _) => (Tag::Less, 1),
+        (b'>', _) => (Tag::Greater, 1),
+        (b'*', _) => (Tag::Star, 1),
+        (b'&', _) => (Tag::Ampersand, 1),
+        (b'^', _) => (Tag::Caret, 1),
+        (b'~', _) => (Tag::Tilde, 1),
+        (b'+' | b'-', _) => (Tag::Sign, 1),
+        _ => (Tag::Punctuation, 1),
+    }
+}

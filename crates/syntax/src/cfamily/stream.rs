@@ -1,0 +1,311 @@
+//! Collects lexemes so that every bracket has a partner, and the parser can skip a group at once.
+//!
+//! All arms of a conditional stay in the stream. Where an arm leaves brackets open or closes
+//! earlier ones, that is undone as the next arm begins, so only the last arm reaches beyond
+//! `#endif`. Closers without an opener are dropped, and missing ones are made up.
+
+use super::lexeme::{Gap, Lexeme, Tag};
+
+/// How a `}` finds its `{`.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub(super) enum Pairing {
+    #[default]
+    ByNesting,
+    /// For a file whose braces do not add up: a `}` in the first column ends what began there,
+    /// which confines the damage to one definition.
+    ByLayout,
+}
+
+/// The arm of a conditional that is being read.
+#[derive(Clone, Copy, Default)]
+struct Arm {
+    /// The index of its first lexeme.
+    first: usize,
+    /// The length of `Stream::closed_early` as it began.
+    closed_early: usize,
+    /// Whether it is `#if 0`, and so perhaps not code at all.
+    is_dead: bool,
+}
+
+/// A `<` that may open template arguments.
+struct Angle {
+    index: u32,
+    /// The innermost bracket around it.
+    within: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Stream {
+    lexemes: Vec<Lexeme>,
+    /// What precedes the next lexeme.
+    gap: Gap,
+    open: Vec<u32>,
+    angles: Vec<Angle>,
+    arm: Arm,
+    outer_arms: Vec<Arm>,
+    /// Openers that were closed in an arm which began after them.
+    closed_early: Vec<u32>,
+    pairing: Pairing,
+    /// The last answer of `begins_at_margin`, which is asked about one brace again and again.
+    margin_cache: Option<(u32, bool)>,
+    is_unbalanced: bool,
+}
+
+impl Stream {
+    pub(super) fn reset(&mut self, pairing: Pairing) {
+        self.lexemes.clear();
+        self.angles.clear();
+        self.closed_early.clear();
+        self.gap = Gap::NewLine;
+        self.pairing = pairing;
+        self.margin_cache = None;
+        self.is_unbalanced = false;
+    }
+
+    pub(super) fn finish(&mut self) {
+        while !self.outer_arms.is_empty() {
+            self.end_conditional();
+        }
+        self.is_unbalanced |= !self.open.is_empty();
+        self.close_from(0);
+    }
+
+    pub(super) fn lexemes(&self) -> &[Lexeme] {
+        &self.lexemes
+    }
+
+    pub(super) fn was_balanced(&self) -> bool {
+        !self.is_unbalanced
+    }
+
+    pub(super) fn widen_gap(&mut self, gap: Gap) {
+        self.gap = self.gap.max(gap);
+    }
+
+    pub(super) fn is_at_line_start(&self) -> bool {
+        self.gap != Gap::SameLine
+    }
+
+    /// Adds a lexeme. This and its variants below return the offset after it.
+    #[inline]
+    pub(super) fn push(&mut self, tag: Tag, start: usize, end: usize) -> usize {
+        let gap = std::mem::replace(&mut self.gap, Gap::SameLine);
+        self.lexemes.push(Lexeme { tag, gap, start: start as u32, end_or_partner: end as u32 });
+        end
+    }
+
+    /// A list of literals becomes one lexeme, so that large tables cost little.
+    #[inline]
+    pub(super) fn literal(&mut self, start: usize, end: usize) -> usize {
+        if let [.., previous, comma] = &mut self.lexemes[self.arm.first..]
+            && (previous.tag, comma.tag) == (Tag::Literal, Tag::Comma)
+        {
+            previous.end_or_partner = end as u32;
+            self.lexemes.pop();
+            self.gap = Gap::SameLine;
+            return end;
+        }
+        self.push(Tag::Literal, start, end)
+    }
+
+    #[inline]
+    pub(super) fn semicolon(&mut self, at: usize) -> usize {
+        self.angles.clear();
+        self.push(Tag::Semicolon, at, at + 1)
+    }
+
+    pub(super) fn less(&mut self, at: usize) -> usize {
+        if matches!(
+            self.last_tag(),
+            Tag::Word | Tag::Template | Tag::Expression | Tag::CloseBracket
+        ) {
+            let within = self.open.last().copied();
+            self.angles.push(Angle { index: self.lexemes.len() as u32, within });
+        }
+        self.push(Tag::Less, at, 0);
+        at + 1
+    }
+
+    /// Pairs with the nearest `<` of this statement and bracket. Whether the two are really
+    /// comparisons is for the parser to judge.
+    pub(super) fn greater(&mut self, at: usize) -> usize {
+        let within = self.open.last().copied();
+        while let Some(angle) = self.angles.pop_if(|angle| Some(angle.index) > within) {
+            if angle.within == within {
+                self.lexemes[angle.index as usize].end_or_partner = self.lexemes.len() as u32;
+                break;
+            }
+        }
+        self.push(Tag::Greater, at, at + 1)
+    }
+
+    #[inline]
+    pub(super) fn open(&mut self, tag: Tag, at: usize) -> usize {
+        self.open.push(self.lexemes.len() as u32);
+        self.push(tag, at, at + 1)
+    }
+
+    /// Adds the closer for an `opener`. A `}` also closes parentheses and square brackets that
+    /// were left open inside it, and a `)` square brackets.
+    #[inline]
+    pub(super) fn close(&mut self, opener: Tag, at: usize) -> usize {
+        while let Some(&index) = self.open.last()
+            && !(self.arm.is_dead && (index as usize) < self.arm.first)
+        {
+            match self.lexemes[index as usize].tag {
+                found if found == opener => return self.close_innermost(at, at + 1),
+                Tag::OpenBrace => break,
+                Tag::OpenParen if opener == Tag::OpenBracket => break,
+                _ => self.make_up_closer(),
+            }
+        }
+        self.is_unbalanced |= opener == Tag::OpenBrace && !self.arm.is_dead;
+        self.gap = Gap::SameLine;
+        at + 1
+    }
+
+    #[inline]
+    pub(super) fn close_brace(&mut self, bytes: &[u8], at: usize) -> usize {
+        if self.pairing == Pairing::ByLayout && self.is_at_line_start() && !self.arm.is_dead {
+            if is_at_margin(bytes, at) {
+                while self.open.len() > 1 && !self.begins_at_margin(bytes) {
+                    self.make_up_closer();
+                }
+            } else if self.begins_at_margin(bytes) {
+                return self.semicolon(at);
+            }
+        }
+        self.close(Tag::OpenBrace, at)
+    }
+
+    /// Whether the innermost open bracket is the brace of something begun in the first column.
+    fn begins_at_margin(&mut self, bytes: &[u8]) -> bool {
+        const LONGEST_HEAD: usize = 256;
+        let Some(&index) = self.open.last() else { return false };
+        if let Some((cached, answer)) = self.margin_cache
+            && cached == index
+        {
+            return answer;
+        }
+        let (before, brace) = (&self.lexemes[..index as usize], self.lexemes[index as usize]);
+        let in_head = |lexeme: &&Lexeme| {
+            !matches!(lexeme.tag, Tag::Semicolon | Tag::OpenBrace | Tag::CloseBrace)
+        };
+        let length = before.iter().rev().take(LONGEST_HEAD).take_while(in_head).count();
+        let first = match &before[before.len() - length..] {
+            [_label, colon, first, ..] if colon.tag == Tag::Colon => first,
+            head => head.first().unwrap_or(&brace),
+        };
+        let answer = brace.tag == Tag::OpenBrace
+            && [first.start, brace.start].iter().any(|&at| is_at_margin(bytes, at as usize));
+        self.margin_cache = Some((index, answer));
+        answer
+    }
+
+    #[inline]
+    fn close_innermost(&mut self, start: usize, end: usize) -> usize {
+        let Some(index) = self.open.pop() else { return end };
+        if (index as usize) < self.arm.first {
+            self.closed_early.push(index);
+        }
+        let partner = self.lexemes.len() as u32;
+        let opener = &mut self.lexemes[index as usize];
+        opener.end_or_partner = partner;
+        let tag = match opener.tag {
+            Tag::OpenParen => Tag::CloseParen,
+            Tag::OpenBracket => Tag::CloseBracket,
+            _ => Tag::CloseBrace,
+        };
+        self.push(tag, start, end)
+    }
+
+    #[cold]
+    fn make_up_closer(&mut self) {
+        let at = self.lexemes.last().map_or(0, |last| last.span().end as usize);
+        let gap = std::mem::replace(&mut self.gap, Gap::SameLine);
+        self.close_innermost(at, at);
+        self.gap = gap;
+    }
+
+    /// Closes the brackets that were opened by lexeme `first` or later.
+    fn close_from(&mut self, first: usize) {
+        while self.has_open_from(first) {
+            self.make_up_closer();
+        }
+    }
+
+    fn has_open_from(&self, first: usize) -> bool {
+        self.open.last().is_some_and(|&index| index as usize >= first)
+    }
+
+    fn last_tag(&self) -> Tag {
+        self.lexemes.last().map_or(Tag::Semicolon, |last| last.tag)
+    }
+
+    pub(super) fn begin_conditional(&mut self, is_dead: bool) {
+        self.outer_arms.push(self.arm);
+        self.begin_arm(is_dead);
+    }
+
+    pub(super) fn next_arm(&mut self, is_dead: bool) {
+        if self.outer_arms.is_empty() {
+            return;
+        }
+        if self.arm.is_dead {
+            self.end_dead_arm();
+        } else if !is_dead {
+            self.close_from(self.arm.first);
+            self.reopen();
+        }
+        if self.lexemes.len() > self.arm.first {
+            self.widen_gap(Gap::NewArm);
+        }
+        self.begin_arm(is_dead);
+    }
+
+    pub(super) fn end_conditional(&mut self) {
+        let Some(outer) = self.outer_arms.pop() else { return };
+        if self.arm.is_dead {
+            self.end_dead_arm();
+        }
+        self.arm = outer;
+    }
+
+    fn begin_arm(&mut self, is_dead: bool) {
+        let is_dead = is_dead || self.outer_arms.last().is_some_and(|outer| outer.is_dead);
+        if is_dead {
+            self.angles.clear();
+        }
+        self.arm =
+            Arm { first: self.lexemes.len(), closed_early: self.closed_early.len(), is_dead };
+    }
+
+    /// Keeps the arm only if it looks like whole declarations, statements or list items.
+    fn end_dead_arm(&mut self) {
+        let first = self.arm.first;
+        let is_whole = matches!(self.last_tag(), Tag::Semicolon | Tag::CloseBrace | Tag::Comma);
+        if !is_whole || self.has_open_from(first) {
+            self.close_from(first);
+            self.lexemes.truncate(first);
+            self.closed_early.truncate(self.arm.closed_early);
+        }
+        self.angles.clear();
+    }
+
+    /// Opens again what the arm closed without having opened it. Its closers become separators.
+    fn reopen(&mut self) {
+        for index in self.closed_early.drain(self.arm.closed_early..).rev() {
+            if (index as usize) < self.arm.first {
+                let partner = self.lexemes[index as usize].end_or_partner;
+                let closer = &mut self.lexemes[partner as usize];
+                closer.tag =
+                    if closer.tag == Tag::CloseBrace { Tag::Semicolon } else { Tag::Comma };
+                self.open.push(index);
+            }
+        }
+    }
+}
+
+fn is_at_margin(bytes: &[u8], at: usize) -> bool {
+    matches!(bytes[..at].last(), None | Some(b'\n' | b'\r'))
+}

@@ -1,0 +1,107 @@
+//! Which language a file is in: by its name if that settles it, else by how it begins.
+
+use crate::Language;
+use crate::cfamily::{Dialect, sniff};
+use crate::table::Entry;
+
+/// How much of a file is searched for a telling first line.
+const OPENING: usize = 4096;
+
+pub(crate) fn detect(path: &str, text: &str) -> Option<Language> {
+    let file_name = path.rsplit('/').next().unwrap_or(path);
+    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
+    // `config.h.in` is a template for `config.h`.
+    let templated = [".in", ".cmake"].iter().filter_map(|suffix| file_name.strip_suffix(suffix));
+    templated
+        .filter(|name| name.contains('.'))
+        .chain([file_name])
+        .find_map(|name| by_name(name, text))
+        .or_else(|| by_opening(text))
+}
+
+fn by_name(file_name: &str, text: &str) -> Option<Language> {
+    let named = |name| Language::find(|entry| has(entry.file_names, name));
+    let by_extension = || by_extension(file_name.rsplit_once('.')?.1, text);
+    // `Makefile.am` and `Kconfig.debug`.
+    let by_stem = || {
+        let (stem, _) = file_name.split_once('.')?;
+        Language::find(|entry| entry.file_names.contains(&stem))
+    };
+    named(file_name).or_else(by_extension).or_else(by_stem)
+}
+
+fn by_extension(extension: &str, text: &str) -> Option<Language> {
+    match extension {
+        "h" => Language::of_dialect(sniff::evidence(text).dialect()),
+        "C" | "H" => Language::of_dialect(Dialect::Cxx),
+        // Also MATLAB, Mathematica and Mercury.
+        "m" => {
+            let evidence = sniff::evidence(text);
+            let is_objc = evidence.objc || !(evidence.is_foreign() || begins_like_matlab(text));
+            Language::of_dialect(Dialect::ObjC).filter(|_| is_objc)
+        }
+        "inc" | "def" => included_file(text),
+        // Also the dependency lists that compilers write.
+        "d" if first_line(text).contains(".o:") => Language::from_name("make"),
+        _ => Language::find(|entry| has(entry.extensions, extension)),
+    }
+}
+
+/// Many languages call their fragments `.inc`, and Windows calls its export lists `.def`.
+fn included_file(text: &str) -> Option<Language> {
+    if text.trim_start().starts_with('<') {
+        return None;
+    }
+    let evidence = sniff::evidence(text);
+    let telling_line = |line: &str| match line.split_whitespace().take(2).collect::<Vec<_>>()[..] {
+        [".macro" | ".text" | ".section" | ".globl" | ".equ" | "%macro" | "%define", ..] => {
+            Some("asm")
+        }
+        ["ifeq" | "ifneq", ..] | [_, ":=" | "?="] => Some("make"),
+        _ => None,
+    };
+    match opening(text).lines().find_map(telling_line) {
+        Some(name) => Language::from_name(name),
+        None => Language::of_dialect(evidence.dialect()).filter(|_| evidence.is_c_family()),
+    }
+}
+
+fn begins_like_matlab(text: &str) -> bool {
+    let text = text.trim_start();
+    ["%", "function ", "classdef ", "(*", ":- "].iter().any(|start| text.starts_with(start))
+}
+
+fn by_opening(text: &str) -> Option<Language> {
+    if let Some(command) = first_line(text).strip_prefix("#!") {
+        return by_shebang(command);
+    }
+    if sniff::has_cxx_mode_line(text) && text.starts_with('/') {
+        return Language::of_dialect(Dialect::Cxx);
+    }
+    // Manual pages open with any number of comments before the line that tells their macro set.
+    let is_roff_comment = |line: &str| line.starts_with(".\\\"") || line.starts_with("'\\\"");
+    let line = opening(text).lines().find(|line| !is_roff_comment(line)).unwrap_or_default();
+    let opens = |entry: &Entry| entry.openings.iter().any(|opening| line.starts_with(opening));
+    Language::find(opens).or_else(|| Language::from_name("troff").filter(|_| is_roff_comment(text)))
+}
+
+fn by_shebang(command: &str) -> Option<Language> {
+    let program = command
+        .split_whitespace()
+        .map(|word| word.rsplit('/').next().unwrap_or(word))
+        .find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
+    let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    Language::find(|entry| has(entry.interpreters, program)).or_else(|| Language::from_name("sh"))
+}
+
+fn has(list: &[&str], wanted: &str) -> bool {
+    list.iter().any(|item| item.eq_ignore_ascii_case(wanted))
+}
+
+fn opening(text: &str) -> &str {
+    &text[..text.floor_char_boundary(OPENING)]
+}
+
+fn first_line(text: &str) -> &str {
+    opening(text).split(['\n', '\r']).next().unwrap_or_default()
+}
