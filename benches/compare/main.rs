@@ -1,0 +1,83 @@
+//! Measures Fathom on any source tree, beside the tools that it is held against.
+//!
+//! ```text
+//! cargo bench --bench compare -- TREE [--query QUERY]...
+//! ```
+//!
+//! Times drift from one sitting to the next, so each comes with a ratio to a yardstick that ran
+//! on the same files at the same time.
+
+mod indexing;
+mod measure;
+mod queries;
+mod scratch;
+mod searching;
+mod table;
+mod updating;
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
+
+use scratch::Scratch;
+
+/// Prints Markdown tables of Fathom's costs beside those of ctags, cindex, find and ripgrep.
+///
+/// The tree is only read. All work is done on a copy in the temporary folder (TMPDIR), which needs
+/// room for about three times the tree.
+#[derive(Parser)]
+#[command(name = "compare", bin_name = "cargo bench --bench compare --")]
+struct Args {
+    /// The source tree
+    tree: Option<PathBuf>,
+    /// Time this query, in place of those drawn from the tree; may be repeated
+    #[arg(long = "query", value_name = "QUERY", allow_hyphen_values = true)]
+    queries: Vec<String>,
+    /// How often to build each index
+    #[arg(long, value_name = "N", default_value = "3")]
+    rounds: NonZeroUsize,
+    /// How often to run each update and search
+    #[arg(long, value_name = "N", default_value = "5")]
+    runs: NonZeroUsize,
+}
+
+fn main() -> Result<()> {
+    // Only `cargo bench` passes this flag. `cargo test` runs us too, with arguments meant for tests.
+    const BENCH_FLAG: &str = "--bench";
+    if !std::env::args_os().any(|argument| argument == BENCH_FLAG) {
+        return Ok(());
+    }
+    let args = Args::parse_from(std::env::args_os().filter(|argument| argument != BENCH_FLAG));
+    let Some(tree) = &args.tree else {
+        // A plain `cargo bench` should go on to the other benchmarks.
+        return Ok(Args::command().print_help()?);
+    };
+    for query in &args.queries {
+        fathom_query::parse(query).with_context(|| format!("bad query {query}"))?;
+    }
+
+    eprintln!("Copying {}", tree.display());
+    let scratch = Scratch::copy_of(tree)?;
+    println!(
+        "{} files, {:.1} MB, on {} cores with a warm cache. \
+         Medians of {} runs for indexing and {} for the rest.\n",
+        scratch.files.len(),
+        scratch.bytes as f64 / 1e6,
+        std::thread::available_parallelism()?,
+        args.rounds,
+        args.runs,
+    );
+    eprintln!("Indexing");
+    println!("{}", indexing::compare(&scratch, args.rounds)?);
+
+    // Searches come before updates, which edit the tree and add segments to the index.
+    eprintln!("Searching");
+    let queries = if args.queries.is_empty() { queries::draw(&scratch)? } else { args.queries };
+    println!("{}", searching::compare(&scratch, &queries, args.runs)?);
+
+    eprintln!("Updating");
+    print!("{}", updating::compare(&scratch, args.runs)?);
+    Ok(())
+}
