@@ -20,13 +20,9 @@ pub(crate) fn detect(path: &str, text: &str) -> Option<Language> {
 }
 
 fn by_name(file_name: &str, text: &str) -> Option<Language> {
-    let named = |name| Language::find(|entry| has(entry.file_names, name));
+    let named = |name| Language::find(|entry| entry.file_names.contains(&name));
     let by_extension = || by_extension(file_name.rsplit_once('.')?.1, text);
-    // `Makefile.am` and `Kconfig.debug`.
-    let by_stem = || {
-        let (stem, _) = file_name.split_once('.')?;
-        Language::find(|entry| entry.file_names.contains(&stem))
-    };
+    let by_stem = || named(&file_name[..=file_name.find('.')?]);
     named(file_name).or_else(by_extension).or_else(by_stem)
 }
 

@@ -20,7 +20,7 @@ pub(crate) struct Entry {
     pub(crate) aliases: &'static [&'static str],
     /// In any case.
     pub(crate) extensions: &'static [&'static str],
-    /// Whole names in any case, and in this case the stems of names with an unknown extension.
+    /// Whole names, in this very case. One that ends in a dot stands for any unknown extension.
     pub(crate) file_names: &'static [&'static str],
     /// Programs that a `#!` line names, without their version.
     pub(crate) interpreters: &'static [&'static str],
@@ -122,7 +122,7 @@ pub(crate) static LANGUAGES: &[Entry] = &[
         .extensions(&["js", "jsx", "mjs", "cjs"])
         .interpreters(&["node", "nodejs"]),
     language("json", "JSON").extensions(&["json"]),
-    language("kconfig", "Kconfig").file_names(&["Kconfig"]),
+    language("kconfig", "Kconfig").file_names(&["Kconfig", "Kconfig."]),
     language("kotlin", "Kotlin").aliases(&["kt"]).extensions(&["kt", "kts"]),
     language("lisp", "Lisp")
         .aliases(&["elisp", "scheme"])
@@ -133,7 +133,7 @@ pub(crate) static LANGUAGES: &[Entry] = &[
     language("make", "Make")
         .aliases(&["makefile"])
         .extensions(&["mk", "mak", "gmk"])
-        .file_names(&["Makefile", "GNUmakefile", "Kbuild"])
+        .file_names(&["Makefile", "Makefile.", "makefile", "GNUmakefile", "Kbuild"])
         .interpreters(&["make"]),
     language("mandoc", "Manual page (mdoc)").aliases(&["mdoc"]).openings(&[".Dd", ".Dt", ".Os"]),
     language("markdown", "Markdown").aliases(&["md"]).extensions(&["md", "markdown"]),

@@ -30,7 +30,7 @@ impl Lexer<'_> {
         if !scan::byte(bytes, start).is_ascii_alphabetic() {
             return self.operand(start, Operand::Code);
         }
-        let end = self.token(Class::Directive, hash, scan::word(self.text, start));
+        let end = self.token(Class::Directive, hash, self.word_end(start));
         let at = scan::blanks(bytes, end);
         match &bytes[start..end] {
             b"define" => return self.define(hash, at),
@@ -40,14 +40,20 @@ impl Lexer<'_> {
             }
             b"error" | b"warning" => return self.message(at),
             b"pragma" if bytes[at..].starts_with(b"mark ") => return self.message(at),
-            b"if" => self.stream.begin_conditional(is_false(bytes, at)),
-            b"ifdef" | b"ifndef" => self.stream.begin_conditional(false),
-            b"elif" => self.stream.next_arm(is_false(bytes, at)),
-            b"else" | b"elifdef" | b"elifndef" => self.stream.next_arm(false),
+            b"if" => self.stream.begin_conditional(constant(bytes, at)),
+            b"ifdef" => self.stream.begin_conditional(self.is_defined(at)),
+            b"ifndef" => self.stream.begin_conditional(self.is_defined(at).map(|is| !is)),
+            b"elif" => self.stream.next_arm(constant(bytes, at)),
+            b"else" | b"elifdef" | b"elifndef" => self.stream.next_arm(None),
             b"endif" => self.stream.end_conditional(),
             _ => return self.operand(at, Operand::Code),
         }
         self.operand(at, Operand::Condition)
+    }
+
+    /// Headers that are shared with assembly keep that behind a macro which C never defines.
+    fn is_defined(&self, name: usize) -> Option<bool> {
+        self.text[name..].starts_with("__ASSEMBL").then_some(false)
     }
 
     fn define(&mut self, hash: usize, mut start: usize) -> usize {
@@ -55,12 +61,11 @@ impl Lexer<'_> {
         while let Some(next) = self.comment_or_splice(start) {
             start = scan::blanks(bytes, next);
         }
-        let first = scan::byte(bytes, start);
-        let may_be_name = first.is_ascii_alphabetic() || scan::word(self.text, start) > start;
-        if first.is_ascii_digit() || !may_be_name {
+        let name = Span::new(start, self.word_end(start));
+        if name.start == name.end || bytes[start].is_ascii_digit() {
             return self.operand(start, Operand::Code);
         }
-        let name = Span::new(start, scan::word(self.text, start));
+
         let (_, body) = self.word(start);
         let end = self.operand(body, Operand::Code);
         self.macros.push(Macro { name, extent: Span::new(hash, end) });
@@ -125,7 +130,7 @@ impl Lexer<'_> {
                 b'"' | b'\'' => self.quote(at).unwrap_or(at + 1),
                 b'/' | b'\\' => self.comment_or_splice(at).unwrap_or(at + 1),
                 b'@' => self.objc_keyword(at).1,
-                0x80.. => scan::word(self.text, at).max(self.text.ceil_char_boundary(at + 1)),
+                0x80.. => self.word_end(at).max(self.text.ceil_char_boundary(at + 1)),
                 _ => at + 1,
             };
         }
@@ -149,8 +154,12 @@ impl Lexer<'_> {
     }
 }
 
-/// Whether the condition at `at` is a plain `0`.
-fn is_false(bytes: &[u8], at: usize) -> bool {
-    scan::byte(bytes, at) == b'0'
-        && matches!(scan::byte(bytes, scan::blanks(bytes, at + 1)), b'\n' | b'\r' | b'/' | b'&' | 0)
+/// The value of the condition at `at`, if that is a plain `0` or `1`.
+fn constant(bytes: &[u8], at: usize) -> Option<bool> {
+    let value = match scan::byte(bytes, at) {
+        b'0' => false,
+        b'1' => true,
+        _ => return None,
+    };
+    matches!(scan::byte(bytes, scan::blanks(bytes, at + 1)), b'\n' | b'\r' | b'/').then_some(value)
 }

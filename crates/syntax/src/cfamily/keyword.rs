@@ -75,8 +75,7 @@ const GROUPS: &[(Tag, Reach, &[&str])] = &[
 ];
 
 const LONGEST: usize = size_of::<u128>();
-const SLOT_BITS: u32 = 11;
-const SLOTS: usize = 1 << SLOT_BITS;
+const SLOT_BITS: u32 = 12;
 
 #[derive(Clone, Copy)]
 pub(super) struct Keyword {
@@ -86,33 +85,64 @@ pub(super) struct Keyword {
     pub(super) reach: Reach,
 }
 
-/// Open addressing, sparse enough that most identifiers meet an empty slot at once.
+/// A perfect hash table, so that a lookup has one branch.
 struct Table {
-    /// Indexes into `keywords`; 0 is an empty slot.
-    slots: [u8; SLOTS],
+    multiplier: u64,
+    /// Indexes into `keywords`, whose first entry matches no word.
+    slots: [u8; 1 << SLOT_BITS],
     keywords: [Keyword; 256],
 }
 
 static TABLE: Table = {
-    let unused = Keyword { packed: 0, tag: Tag::Word, reach: Extension };
-    let mut table = Table { slots: [0; SLOTS], keywords: [unused; 256] };
-    let (mut group, mut count) = (0, 0);
-    while group < GROUPS.len() {
-        let (tag, reach, mut words) = GROUPS[group];
-        while let [word, rest @ ..] = words {
-            let packed = pack(word.as_bytes());
-            let mut slot = first_slot(packed);
-            while table.slots[slot] != 0 {
-                slot = (slot + 1) % SLOTS;
-            }
-            count += 1;
-            table.slots[slot] = count;
-            table.keywords[count as usize] = Keyword { packed, tag, reach };
-            words = rest;
+    const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mut multiplier = GOLDEN;
+    loop {
+        if let Some(table) = Table::without_collisions(multiplier) {
+            break table;
         }
-        group += 1;
+        multiplier = multiplier.wrapping_mul(GOLDEN);
     }
-    table
+};
+
+impl Table {
+    const fn without_collisions(multiplier: u64) -> Option<Table> {
+        let unused = Keyword { packed: u128::MAX, tag: Tag::Word, reach: Extension };
+        let mut table = Table { multiplier, slots: [0; _], keywords: [unused; _] };
+        let mut groups = GROUPS;
+        let mut count = 0;
+        while let [group, later_groups @ ..] = groups {
+            let (tag, reach, mut words) = *group;
+            while let [word, later_words @ ..] = words {
+                let packed = pack(word.as_bytes());
+                let slot = table.slot(packed);
+                if table.slots[slot] != 0 {
+                    return None;
+                }
+                count += 1;
+                table.slots[slot] = count;
+                table.keywords[count as usize] = Keyword { packed, tag, reach };
+                words = later_words;
+            }
+            groups = later_groups;
+        }
+        Some(table)
+    }
+
+    const fn slot(&self, packed: u128) -> usize {
+        let folded = (packed as u64).wrapping_add((packed >> 64) as u64);
+        (folded.wrapping_mul(self.multiplier) >> (64 - SLOT_BITS)) as usize
+    }
+}
+
+/// For each length, the bits of a packed word that long. Longer words get none, and so no match.
+static MASKS: [u128; LONGEST + 2] = {
+    let mut masks = [0; _];
+    let mut length = 1;
+    while length <= LONGEST {
+        masks[length] = u128::MAX >> (8 * (LONGEST - length));
+        length += 1;
+    }
+    masks
 };
 
 const fn pack(word: &[u8]) -> u128 {
@@ -121,31 +151,14 @@ const fn pack(word: &[u8]) -> u128 {
     u128::from_le_bytes(padded)
 }
 
-const fn first_slot(packed: u128) -> usize {
-    let folded = packed as u64 ^ (packed >> 64) as u64;
-    (folded.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOT_BITS)) as usize
-}
-
 /// The keyword, of any dialect, that the first `length` bytes of `rest` spell.
-#[inline]
+#[inline(always)]
 pub(super) fn find(rest: &[u8], length: usize) -> Option<&'static Keyword> {
-    if !(1..=LONGEST).contains(&length) {
-        return None;
-    }
     // Reading past the word and masking is much faster than a copy of variable length.
-    let packed = match rest.first_chunk() {
-        Some(&chunk) => u128::from_le_bytes(chunk) & u128::MAX >> (8 * (LONGEST - length)),
-        None => pack(&rest[..length]),
-    };
-    let mut slot = first_slot(packed);
-    while TABLE.slots[slot] != 0 {
-        let keyword = &TABLE.keywords[usize::from(TABLE.slots[slot])];
-        if keyword.packed == packed {
-            return Some(keyword);
-        }
-        slot = (slot + 1) % SLOTS;
-    }
-    None
+    let chunk = rest.first_chunk().map_or_else(|| pack(rest), |&chunk| u128::from_le_bytes(chunk));
+    let packed = chunk & MASKS[length.min(LONGEST + 1)];
+    let keyword = &TABLE.keywords[usize::from(TABLE.slots[TABLE.slot(packed)])];
+    (keyword.packed == packed).then_some(keyword)
 }
 
 impl Keyword {

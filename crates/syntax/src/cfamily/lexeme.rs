@@ -130,21 +130,15 @@ impl Tag {
     }
 }
 
-/// What stands between a lexeme and the one before it.
-#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) enum Gap {
-    SameLine,
-    #[default]
-    NewLine,
-    /// An `#else` or `#elif`, so the two are never compiled together.
-    NewArm,
-}
-
 /// A word, literal or mark outside comments and directives.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lexeme {
     pub(super) tag: Tag,
-    pub(super) gap: Gap,
+    /// Whether `#else` or `#elif` follows, so that this and the next are never compiled together.
+    pub(super) ends_arm: bool,
+    /// For an opening bracket, whether a `{`, a `;` or a `for` is inside. Few groups have one, and
+    /// only those can define anything.
+    pub(super) holds_code: bool,
     pub(super) start: u32,
     /// An opening bracket or a `<` is one byte long, so it keeps the index of its partner here
     /// in place of its end. That is 0 for a `<` without one.

@@ -2,7 +2,8 @@
 
 use super::directive::Macro;
 use super::keyword::{self, Reach};
-use super::lexeme::{Gap, Tag};
+use super::lexeme::Tag;
+use super::runs::Runs;
 use super::stream::Stream;
 use super::{Grammar, scan};
 use crate::{Class, Span, Token};
@@ -10,6 +11,8 @@ use crate::{Class, Span, Token};
 pub(super) struct Lexer<'a> {
     pub(super) text: &'a str,
     pub(super) grammar: Grammar,
+    pub(super) words: &'a Runs,
+    pub(super) spaces: &'a Runs,
     pub(super) tokens: &'a mut Vec<Token>,
     pub(super) stream: &'a mut Stream,
     pub(super) macros: &'a mut Vec<Macro>,
@@ -18,40 +21,71 @@ pub(super) struct Lexer<'a> {
 impl Lexer<'_> {
     pub(super) fn run(mut self) {
         let bytes = self.text.as_bytes();
-        let mut at = 0;
+        let mut at = self.spaces.end(0);
         while let Some(&byte) = bytes.get(at) {
-            at = match byte {
-                b' ' | b'\t' => scan::blanks(bytes, at + 1),
-                b'\n' | b'\r' => {
-                    self.stream.widen_gap(Gap::NewLine);
-                    scan::blanks(bytes, at + 1)
-                }
-                b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => self.code_word(at),
-                b'0'..=b'9' => self.code_number(at),
-                b'.' if scan::byte(bytes, at + 1).is_ascii_digit() => self.code_number(at),
-                b'"' | b'\'' => self.code_quote(at),
-                b'/' => self.comment(at).unwrap_or_else(|| self.operator(at)),
-                b'(' => self.stream.open(Tag::OpenParen, at),
-                b'[' => self.stream.open(Tag::OpenBracket, at),
-                b'{' => self.stream.open(Tag::OpenBrace, at),
-                b')' => self.stream.close(Tag::OpenParen, at),
-                b']' => self.stream.close(Tag::OpenBracket, at),
-                b'}' => self.stream.close_brace(bytes, at),
-                b',' => self.stream.push(Tag::Comma, at, at + 1),
-                b';' => self.stream.semicolon(at),
-                b'#' if self.stream.is_at_line_start() => self.directive(at),
-                b'@' => self.at_sign(at),
-                b'\\' | b'#' | b'`' | 0..b' ' | 0x7F => at + 1,
-                0x80.. => match self.text[at..].chars().next() {
-                    Some(mark) if !mark.is_alphanumeric() => at + mark.len_utf8(),
-                    _ => self.code_word(at),
-                },
-                _ => self.operator(at),
-            };
-            // Half of all lexemes have one space after them, which is not worth a branch.
-            at += usize::from(scan::byte(bytes, at) == b' ');
+            let end =
+                if begins_ascii_word(byte) { self.code_word(at) } else { self.other(byte, at) };
+            at = self.spaces.end(end);
         }
         self.stream.finish();
+    }
+
+    /// Reads anything but an ordinary word.
+    #[inline(always)]
+    fn other(&mut self, byte: u8, at: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        match byte {
+            b'(' => self.stream.open(Tag::OpenParen, at),
+            b'[' => self.stream.open(Tag::OpenBracket, at),
+            b'{' => {
+                self.stream.note_code();
+                self.stream.open(Tag::OpenBrace, at)
+            }
+            b')' => self.stream.close(Tag::OpenParen, at),
+            b']' => self.stream.close(Tag::OpenBracket, at),
+            b'}' => self.stream.close_brace(bytes, at),
+            b',' => self.stream.push(Tag::Comma, at, at + 1),
+            b';' => self.stream.semicolon(at),
+            b'0'..=b'9' => self.code_number(at),
+            b'"' | b'\'' => self.code_quote(at),
+            b'/' => self.comment(at).unwrap_or_else(|| self.operator(at)),
+            b'.' => match bytes[at..] {
+                [_, b'0'..=b'9', ..] => self.code_number(at),
+                [_, b'.', b'.', ..] => self.stream.push(Tag::Ellipsis, at, at + 3),
+                _ => self.stream.push(Tag::Punctuation, at, at + 1),
+            },
+            b'<' => match bytes[at..] {
+                [_, b'<', b'=', ..] | [_, b'=', b'>', ..] => {
+                    self.stream.push(Tag::Punctuation, at, at + 3)
+                }
+                [_, b'<' | b'=', ..] => self.stream.push(Tag::Punctuation, at, at + 2),
+                _ => self.stream.less(at),
+            },
+            b'>' if scan::byte(bytes, at + 1) != b'=' => self.stream.greater(at),
+            b'#' if self.stream.is_at_line_start(bytes, at) => self.directive(at),
+            b'@' => self.at_sign(at),
+            b'\\' => at + 1,
+            b'$' | 0x80.. => self.unusual_character(at),
+            _ => self.operator(at),
+        }
+    }
+
+    #[cold]
+    fn unusual_character(&mut self, at: usize) -> usize {
+        match self.text[at..].chars().next() {
+            Some(mark) if mark != '$' && !mark.is_alphanumeric() => at + mark.len_utf8(),
+            _ => self.code_word(at),
+        }
+    }
+
+    /// The end of the identifier at `at`, which is `at` if there is none.
+    #[inline(always)]
+    pub(super) fn word_end(&self, at: usize) -> usize {
+        let end = self.words.end(at);
+        match scan::byte(self.text.as_bytes(), end) {
+            b'$' | 0x80.. => scan::unusual_word(self.text, end),
+            _ => end,
+        }
     }
 
     /// Records a token and returns its end.
@@ -69,7 +103,8 @@ impl Lexer<'_> {
 
     #[inline]
     pub(super) fn number(&mut self, at: usize) -> usize {
-        self.token(Class::Number, at, scan::number(self.text, at))
+        let end = scan::number(self.text.as_bytes(), at, |at| self.word_end(at));
+        self.token(Class::Number, at, end)
     }
 
     /// Reads the string or character at `at`, unless that is a stray apostrophe.
@@ -84,18 +119,21 @@ impl Lexer<'_> {
     #[inline(always)]
     pub(super) fn word(&mut self, start: usize) -> (Tag, usize) {
         let bytes = self.text.as_bytes();
-        let end = scan::word(self.text, start);
-        if let Some(keyword) = keyword::find(&bytes[start..], end - start) {
-            return (self.keyword(keyword, start, end), end);
+        let end = self.words.end(start);
+        if matches!(scan::byte(bytes, end), b'"' | b'$' | b'\'' | 0x80..) {
+            return self.unusual_word(start);
         }
-        if matches!(scan::byte(bytes, end), b'"' | b'\'') {
-            return self.word_before_quote(start, end);
-        }
-        (Tag::Word, end)
+        (self.classify(start, end), end)
     }
 
-    #[inline]
-    fn keyword(&mut self, keyword: &keyword::Keyword, start: usize, end: usize) -> Tag {
+    #[inline(always)]
+    fn classify(&mut self, start: usize, end: usize) -> Tag {
+        let Some(keyword) = keyword::find(&self.text.as_bytes()[start..], end - start) else {
+            return Tag::Word;
+        };
+        if keyword.tag == Tag::For {
+            self.stream.note_code();
+        }
         if keyword.is_reserved_in(self.grammar.dialect) {
             self.token(Class::Keyword, start, end);
             return keyword.tag;
@@ -112,14 +150,18 @@ impl Lexer<'_> {
         }
     }
 
+    /// Reads a word that is not plain ASCII, or that a quote follows.
     #[cold]
-    fn word_before_quote(&mut self, start: usize, quote: usize) -> (Tag, usize) {
+    fn unusual_word(&mut self, start: usize) -> (Tag, usize) {
         let bytes = self.text.as_bytes();
-        match scan::prefixed_literal(bytes, start, quote) {
-            Some(end) => (Tag::Literal, self.token(Class::String, start, end)),
+        let end = self.word_end(start);
+        if let Some(end) = scan::prefixed_literal(bytes, start, end) {
+            return (Tag::Literal, self.token(Class::String, start, end));
+        }
+        match self.classify(start, end) {
             // The apostrophe of "don't" opens nothing.
-            None if bytes[quote] == b'\'' => (Tag::Punctuation, quote + 1),
-            None => (Tag::Word, quote),
+            Tag::Word if scan::byte(bytes, end) == b'\'' => (Tag::Punctuation, end + 1),
+            tag => (tag, end),
         }
     }
 
@@ -138,13 +180,10 @@ impl Lexer<'_> {
         self.quote(at).map_or(at + 1, |end| self.stream.literal(at, end))
     }
 
-    #[inline]
+    #[inline(always)]
     fn operator(&mut self, at: usize) -> usize {
-        match scan::operator(self.text.as_bytes(), at) {
-            (Tag::Less, _) => self.stream.less(at),
-            (Tag::Greater, _) => self.stream.greater(at),
-            (tag, length) => self.stream.push(tag, at, at + length),
-        }
+        let (tag, length) = scan::operator(self.text.as_bytes(), at);
+        self.stream.push(tag, at, at + length)
     }
 
     fn at_sign(&mut self, at: usize) -> usize {
@@ -161,10 +200,15 @@ impl Lexer<'_> {
         if scan::byte(bytes, at + 1) == b'"' {
             return (Tag::Literal, self.token(Class::String, at, scan::string(bytes, at + 1)));
         }
-        let end = scan::word(self.text, at + 1);
+        let end = self.word_end(at + 1);
         match keyword::after_at_sign(&bytes[at + 1..end]) {
             Some(tag) => (tag, self.token(Class::Directive, at, end)),
             None => (Tag::Punctuation, at + 1),
         }
     }
+}
+
+#[inline(always)]
+fn begins_ascii_word(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() | (byte == b'_')
 }

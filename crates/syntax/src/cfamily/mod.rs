@@ -10,6 +10,7 @@ mod keyword;
 mod lexeme;
 mod lexer;
 mod parser;
+mod runs;
 mod scan;
 pub(crate) mod sniff;
 mod stream;
@@ -18,6 +19,7 @@ use crate::{Analysis, Class, Span, Token};
 use directive::Macro;
 use lexer::Lexer;
 use parser::Parser;
+use runs::Runs;
 use stream::{Pairing, Stream};
 
 pub(crate) use keyword::is_reserved;
@@ -59,6 +61,8 @@ impl Grammar {
 /// The buffers that are reused from file to file.
 #[derive(Default)]
 pub(crate) struct Analyser {
+    words: Runs,
+    spaces: Runs,
     stream: Stream,
     macros: Vec<Macro>,
     contextual_keywords: Vec<Span>,
@@ -68,6 +72,8 @@ impl Analyser {
     /// Fills `analysis`, which must be empty.
     pub(crate) fn analyse(&mut self, dialect: Dialect, text: &str, analysis: &mut Analysis) {
         let grammar = Grammar::new(dialect, text);
+        self.words.mark(text.as_bytes(), |byte| byte.is_ascii_alphanumeric() | (byte == b'_'));
+        self.spaces.mark(text.as_bytes(), |byte| byte <= b' ');
         self.lex(grammar, text, Pairing::ByNesting, &mut analysis.tokens);
         if !self.stream.was_balanced() {
             self.lex(grammar, text, Pairing::ByLayout, &mut analysis.tokens);
@@ -89,7 +95,16 @@ impl Analyser {
         tokens.clear();
         self.macros.clear();
         self.stream.reset(pairing);
-        Lexer { text, grammar, tokens, stream: &mut self.stream, macros: &mut self.macros }.run();
+        Lexer {
+            text,
+            grammar,
+            words: &self.words,
+            spaces: &self.spaces,
+            tokens,
+            stream: &mut self.stream,
+            macros: &mut self.macros,
+        }
+        .run();
     }
 }
 

@@ -19,45 +19,9 @@ pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
-const ONES: u64 = u64::MAX / 0xFF;
-const HIGH_BITS: u64 = ONES * 0x80;
-
-/// Sets the high bit of each of eight ASCII bytes that lies in `low..=high`.
-#[inline]
-fn within(bytes: u64, low: u8, high: u8) -> u64 {
-    (bytes + ONES * u64::from(0x80 - low)) & !(bytes + ONES * u64::from(0x7F - high))
-}
-
-/// Skips ASCII letters, digits and `_`, eight at a time: a branch on each would be mispredicted
-/// once a word.
-#[inline]
-fn ascii_word(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(&chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let chunk = u64::from_le_bytes(chunk);
-        let ascii = chunk & !HIGH_BITS;
-        let letters = within(ascii | (ONES * 0x20), b'a', b'z');
-        let word = (letters | within(ascii, b'0', b'9') | within(ascii, b'_', b'_')) & !chunk;
-        let others = !word & HIGH_BITS;
-        if others != 0 {
-            return at + others.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    at + bytes[at..].iter().take_while(|&&byte| byte.is_ascii() && is_word_byte(byte)).count()
-}
-
-/// The end of the identifier at `at`, which is `at` if there is none.
-#[inline]
-pub(super) fn word(text: &str, at: usize) -> usize {
-    let end = ascii_word(text.as_bytes(), at);
-    match byte(text.as_bytes(), end) {
-        b'$' | 0x80.. => unusual_word(text, end),
-        _ => end,
-    }
-}
-
+/// The end of the word that goes on at `at`, in any script.
 #[cold]
-fn unusual_word(text: &str, at: usize) -> usize {
+pub(super) fn unusual_word(text: &str, at: usize) -> usize {
     let is_part = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     text[at..].find(|c| !is_part(c)).map_or(text.len(), |length| at + length)
 }
@@ -65,27 +29,31 @@ fn unusual_word(text: &str, at: usize) -> usize {
 /// Skips spaces and tabs.
 #[inline]
 pub(super) fn blanks(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(&chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let chunk = u64::from_le_bytes(chunk);
-        let ascii = chunk & !HIGH_BITS;
-        let blank = (within(ascii, b' ', b' ') | within(ascii, b'\t', b'\t')) & !chunk;
-        let others = !blank & HIGH_BITS;
-        if others != 0 {
-            return at + others.trailing_zeros() as usize / 8;
-        }
+    // Tables of macros are aligned with long runs of spaces.
+    while bytes.get(at..at + 8) == Some(b"        ") {
         at += 8;
     }
-    at + bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+    while matches!(byte(bytes, at), b' ' | b'\t') {
+        at += 1;
+    }
+    at
+}
+
+/// Whether only spaces and tabs precede `at` on its line.
+pub(super) fn is_first_on_line(bytes: &[u8], at: usize) -> bool {
+    matches!(
+        bytes[..at].iter().rfind(|byte| !matches!(byte, b' ' | b'\t')),
+        None | Some(b'\n' | b'\r')
+    )
 }
 
 /// Follows the preprocessor's loose rule, which takes in suffixes and digit separators.
 #[inline]
-pub(super) fn number(text: &str, mut at: usize) -> usize {
-    let bytes = text.as_bytes();
+pub(super) fn number(bytes: &[u8], mut at: usize, word_end: impl Fn(usize) -> usize) -> usize {
     let is_hex = byte(bytes, at + 1).eq_ignore_ascii_case(&b'x');
     let exponent = if is_hex { b'p' } else { b'e' };
     loop {
-        at = word(text, at);
+        at = word_end(at);
         let goes_on = match byte(bytes, at) {
             b'.' => byte(bytes, at + 1) != b'.',
             b'\'' => byte(bytes, at + 1).is_ascii_hexdigit(),
@@ -186,35 +154,38 @@ fn raw_string(bytes: &[u8], quote: usize) -> Option<usize> {
 
 /// The end of the literal that opens at `quote`, if the word from `start` to there is its prefix.
 pub(super) fn prefixed_literal(bytes: &[u8], start: usize, quote: usize) -> Option<usize> {
-    match (&bytes[start..quote], bytes[quote]) {
+    match (&bytes[start..quote], byte(bytes, quote)) {
         (b"L" | b"u" | b"U" | b"u8", b'"') => Some(string(bytes, quote)),
-        (b"L" | b"u" | b"U" | b"u8", _) => character(bytes, quote),
+        (b"L" | b"u" | b"U" | b"u8", b'\'') => character(bytes, quote),
         (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", b'"') => raw_string(bytes, quote),
         _ => None,
     }
 }
 
-/// The tag and length of the operator at `at`.
+/// The tag of each mark when it stands alone.
+const MARKS: [Tag; 256] = {
+    let mut marks = [Tag::Punctuation; 256];
+    marks[b':' as usize] = Tag::Colon;
+    marks[b'=' as usize] = Tag::Assign;
+    marks[b'*' as usize] = Tag::Star;
+    marks[b'&' as usize] = Tag::Ampersand;
+    marks[b'^' as usize] = Tag::Caret;
+    marks[b'~' as usize] = Tag::Tilde;
+    marks[b'+' as usize] = Tag::Sign;
+    marks[b'-' as usize] = Tag::Sign;
+    marks
+};
+
+/// The tag and length of the mark at `at`, which is not one that the lexer singles out.
 #[inline]
 pub(super) fn operator(bytes: &[u8], at: usize) -> (Tag, usize) {
-    match (byte(bytes, at), byte(bytes, at + 1)) {
+    let (first, second) = (byte(bytes, at), byte(bytes, at + 1));
+    match (first, second) {
         (b':', b':') => (Tag::Scope, 2),
-        (b':', _) => (Tag::Colon, 1),
         (b'-', b'>') => (Tag::Arrow, 2),
-        (b'.', b'.') if byte(bytes, at + 2) == b'.' => (Tag::Ellipsis, 3),
-        (b'<', b'<') if byte(bytes, at + 2) == b'=' => (Tag::Punctuation, 3),
-        (b'<', b'=') if byte(bytes, at + 2) == b'>' => (Tag::Punctuation, 3),
-        (b'<', b'<') | (b'+', b'+') | (b'-', b'-') | (b'|', b'|') => (Tag::Punctuation, 2),
         (b'&', b'&') => (Tag::Ampersand, 2),
-        (_, b'=') => (Tag::Punctuation, 2),
-        (b'=', _) => (Tag::Assign, 1),
-        (b'<', _) => (Tag::Less, 1),
-        (b'>', _) => (Tag::Greater, 1),
-        (b'*', _) => (Tag::Star, 1),
-        (b'&', _) => (Tag::Ampersand, 1),
-        (b'^', _) => (Tag::Caret, 1),
-        (b'~', _) => (Tag::Tilde, 1),
-        (b'+' | b'-', _) => (Tag::Sign, 1),
-        _ => (Tag::Punctuation, 1),
+        (b'+', b'+') | (b'-', b'-') | (b'|', b'|') => (Tag::Punctuation, 2),
+        (_, b'=') if first != b':' => (Tag::Punctuation, 2),
+        _ => (MARKS[usize::from(first)], 1),
     }
 }

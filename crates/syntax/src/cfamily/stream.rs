@@ -4,7 +4,8 @@
 //! earlier ones, that is undone as the next arm begins, so only the last arm reaches beyond
 //! `#endif`. Closers without an opener are dropped, and missing ones are made up.
 
-use super::lexeme::{Gap, Lexeme, Tag};
+use super::lexeme::{Lexeme, Tag};
+use super::scan;
 
 /// How a `}` finds its `{`.
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
@@ -23,8 +24,10 @@ struct Arm {
     first: usize,
     /// The length of `Stream::closed_early` as it began.
     closed_early: usize,
-    /// Whether it is `#if 0`, and so perhaps not code at all.
+    /// Whether it is never compiled, as after `#if 0`, and so perhaps not code at all.
     is_dead: bool,
+    /// Whether it or an earlier arm is always taken, so that the later ones are dead.
+    is_settled: bool,
 }
 
 /// A `<` that may open template arguments.
@@ -37,8 +40,8 @@ struct Angle {
 #[derive(Default)]
 pub(super) struct Stream {
     lexemes: Vec<Lexeme>,
-    /// What precedes the next lexeme.
-    gap: Gap,
+    /// The index of the latest lexeme that makes the groups around it hold code.
+    latest_code: usize,
     open: Vec<u32>,
     angles: Vec<Angle>,
     arm: Arm,
@@ -56,7 +59,7 @@ impl Stream {
         self.lexemes.clear();
         self.angles.clear();
         self.closed_early.clear();
-        self.gap = Gap::NewLine;
+        self.latest_code = 0;
         self.pairing = pairing;
         self.margin_cache = None;
         self.is_unbalanced = false;
@@ -78,19 +81,30 @@ impl Stream {
         !self.is_unbalanced
     }
 
-    pub(super) fn widen_gap(&mut self, gap: Gap) {
-        self.gap = self.gap.max(gap);
+    /// Notes that the next lexeme shows code.
+    #[inline]
+    pub(super) fn note_code(&mut self) {
+        self.latest_code = self.lexemes.len();
     }
 
-    pub(super) fn is_at_line_start(&self) -> bool {
-        self.gap != Gap::SameLine
+    /// Whether no lexeme precedes `at` on its line.
+    pub(super) fn is_at_line_start(&self, bytes: &[u8], at: usize) -> bool {
+        scan::is_first_on_line(bytes, at)
+            || self.lexemes.last().is_none_or(|last| {
+                memchr::memrchr2(b'\n', b'\r', &bytes[last.span().end as usize..at]).is_some()
+            })
     }
 
     /// Adds a lexeme. This and its variants below return the offset after it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, tag: Tag, start: usize, end: usize) -> usize {
-        let gap = std::mem::replace(&mut self.gap, Gap::SameLine);
-        self.lexemes.push(Lexeme { tag, gap, start: start as u32, end_or_partner: end as u32 });
+        self.lexemes.push(Lexeme {
+            tag,
+            ends_arm: false,
+            holds_code: false,
+            start: start as u32,
+            end_or_partner: end as u32,
+        });
         end
     }
 
@@ -102,7 +116,6 @@ impl Stream {
         {
             previous.end_or_partner = end as u32;
             self.lexemes.pop();
-            self.gap = Gap::SameLine;
             return end;
         }
         self.push(Tag::Literal, start, end)
@@ -111,6 +124,7 @@ impl Stream {
     #[inline]
     pub(super) fn semicolon(&mut self, at: usize) -> usize {
         self.angles.clear();
+        self.note_code();
         self.push(Tag::Semicolon, at, at + 1)
     }
 
@@ -147,8 +161,18 @@ impl Stream {
 
     /// Adds the closer for an `opener`. A `}` also closes parentheses and square brackets that
     /// were left open inside it, and a `)` square brackets.
-    #[inline]
+    #[inline(always)]
     pub(super) fn close(&mut self, opener: Tag, at: usize) -> usize {
+        match self.open.last().map(|&index| index as usize) {
+            Some(index) if index >= self.arm.first && self.lexemes[index].tag == opener => {
+                self.close_innermost(at, at + 1)
+            }
+            _ => self.close_irregular(opener, at),
+        }
+    }
+
+    #[cold]
+    fn close_irregular(&mut self, opener: Tag, at: usize) -> usize {
         while let Some(&index) = self.open.last()
             && !(self.arm.is_dead && (index as usize) < self.arm.first)
         {
@@ -160,13 +184,15 @@ impl Stream {
             }
         }
         self.is_unbalanced |= opener == Tag::OpenBrace && !self.arm.is_dead;
-        self.gap = Gap::SameLine;
         at + 1
     }
 
     #[inline]
     pub(super) fn close_brace(&mut self, bytes: &[u8], at: usize) -> usize {
-        if self.pairing == Pairing::ByLayout && self.is_at_line_start() && !self.arm.is_dead {
+        if self.pairing == Pairing::ByLayout
+            && !self.arm.is_dead
+            && scan::is_first_on_line(bytes, at)
+        {
             if is_at_margin(bytes, at) {
                 while self.open.len() > 1 && !self.begins_at_margin(bytes) {
                     self.make_up_closer();
@@ -202,7 +228,7 @@ impl Stream {
         answer
     }
 
-    #[inline]
+    #[inline(always)]
     fn close_innermost(&mut self, start: usize, end: usize) -> usize {
         let Some(index) = self.open.pop() else { return end };
         if (index as usize) < self.arm.first {
@@ -211,6 +237,7 @@ impl Stream {
         let partner = self.lexemes.len() as u32;
         let opener = &mut self.lexemes[index as usize];
         opener.end_or_partner = partner;
+        opener.holds_code = self.latest_code > index as usize;
         let tag = match opener.tag {
             Tag::OpenParen => Tag::CloseParen,
             Tag::OpenBracket => Tag::CloseBracket,
@@ -222,9 +249,7 @@ impl Stream {
     #[cold]
     fn make_up_closer(&mut self) {
         let at = self.lexemes.last().map_or(0, |last| last.span().end as usize);
-        let gap = std::mem::replace(&mut self.gap, Gap::SameLine);
         self.close_innermost(at, at);
-        self.gap = gap;
     }
 
     /// Closes the brackets that were opened by lexeme `first` or later.
@@ -242,25 +267,27 @@ impl Stream {
         self.lexemes.last().map_or(Tag::Semicolon, |last| last.tag)
     }
 
-    pub(super) fn begin_conditional(&mut self, is_dead: bool) {
+    /// Follows an `#if`, given the value of its condition where that is known.
+    pub(super) fn begin_conditional(&mut self, value: Option<bool>) {
         self.outer_arms.push(self.arm);
-        self.begin_arm(is_dead);
+        self.begin_arm(value == Some(false), value == Some(true));
     }
 
-    pub(super) fn next_arm(&mut self, is_dead: bool) {
+    pub(super) fn next_arm(&mut self, value: Option<bool>) {
         if self.outer_arms.is_empty() {
             return;
         }
+        let is_dead = self.arm.is_settled || value == Some(false);
         if self.arm.is_dead {
             self.end_dead_arm();
         } else if !is_dead {
             self.close_from(self.arm.first);
             self.reopen();
         }
-        if self.lexemes.len() > self.arm.first {
-            self.widen_gap(Gap::NewArm);
+        if let Some(last) = self.lexemes[self.arm.first..].last_mut() {
+            last.ends_arm = true;
         }
-        self.begin_arm(is_dead);
+        self.begin_arm(is_dead, self.arm.is_settled || value == Some(true));
     }
 
     pub(super) fn end_conditional(&mut self) {
@@ -271,13 +298,17 @@ impl Stream {
         self.arm = outer;
     }
 
-    fn begin_arm(&mut self, is_dead: bool) {
+    fn begin_arm(&mut self, is_dead: bool, is_settled: bool) {
         let is_dead = is_dead || self.outer_arms.last().is_some_and(|outer| outer.is_dead);
         if is_dead {
             self.angles.clear();
         }
-        self.arm =
-            Arm { first: self.lexemes.len(), closed_early: self.closed_early.len(), is_dead };
+        self.arm = Arm {
+            first: self.lexemes.len(),
+            closed_early: self.closed_early.len(),
+            is_dead,
+            is_settled,
+        };
     }
 
     /// Keeps the arm only if it looks like whole declarations, statements or list items.

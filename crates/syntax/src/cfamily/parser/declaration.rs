@@ -114,7 +114,7 @@ impl Parser<'_> {
             Tag::OpenBracket | Tag::OpenBrace | Tag::Assign | Tag::Colon | Tag::Comma => {
                 self.object(declaration, at)
             }
-            tag if tag.ends_statement() => self.object(declaration, at),
+            Tag::Semicolon | Tag::CloseParen => self.object(declaration, at),
             _ => Break(at),
         }
     }

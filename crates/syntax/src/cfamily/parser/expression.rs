@@ -45,6 +45,9 @@ impl Parser<'_> {
     /// Reads the group at `open` as a list of expressions.
     #[inline]
     pub(super) fn group(&mut self, open: usize) -> usize {
+        if !self.holds_code(open) {
+            return self.partner(open) + 1;
+        }
         self.descend(open, |parser, at| parser.find_code(at, parser.partner(open)))
     }
 

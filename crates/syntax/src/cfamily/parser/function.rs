@@ -6,7 +6,7 @@ use super::declaration::{Declaration, Step, Typed};
 use super::name::{Name, Style};
 use super::{LOOKAHEAD, Parser, Place};
 use crate::Kind;
-use crate::cfamily::lexeme::{Gap, Tag};
+use crate::cfamily::lexeme::Tag;
 
 impl Parser<'_> {
     pub(super) fn function(
@@ -202,14 +202,13 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_trailer_word(&self, at: usize) -> bool {
-        self.gap(at) != Gap::NewArm
-            && (self.word_style(at) != Style::Plain || self.is_virt_specifier(at))
+        !self.starts_arm(at) && (self.word_style(at) != Style::Plain || self.is_virt_specifier(at))
             || self.tag(at + 1) == Tag::OpenBrace
     }
 
     /// Whether another arm of a conditional repeats the head, with one body after both.
     fn shares_body(&self, trailer: usize, stop: usize) -> bool {
-        [trailer, stop].iter().any(|&at| self.gap(at) == Gap::NewArm)
+        [trailer, stop].iter().any(|&at| self.starts_arm(at))
             && self
                 .ahead(stop)
                 .find(|&at| matches!(self.tag(at), Tag::OpenBrace | Tag::Semicolon))

@@ -17,7 +17,7 @@ mod statement;
 
 use super::Grammar;
 use super::directive::Macro;
-use super::lexeme::{Gap, Lexeme, Tag};
+use super::lexeme::{Lexeme, Tag};
 use crate::{Kind, Span, Symbol};
 
 /// Groups nested deeper than this are skipped, which bounds the stack.
@@ -90,12 +90,18 @@ impl<'a> Parser<'a> {
         self.tag(at.wrapping_sub(1))
     }
 
-    fn gap(&self, at: usize) -> Gap {
-        self.lexemes.get(at).map_or(Gap::NewLine, |lexeme| lexeme.gap)
+    /// Whether an `#else` or `#elif` stands before lexeme `at`.
+    fn starts_arm(&self, at: usize) -> bool {
+        self.lexemes.get(at.wrapping_sub(1)).is_some_and(|lexeme| lexeme.ends_arm)
     }
 
     fn starts_line(&self, at: usize) -> bool {
-        self.gap(at) != Gap::SameLine
+        let gap = Span { start: self.span(at.wrapping_sub(1)).end, end: self.span(at).start };
+        self.tag(at) == Tag::End || gap.of(self.text).contains(['\n', '\r'])
+    }
+
+    fn holds_code(&self, open: usize) -> bool {
+        self.lexemes.get(open).is_some_and(|lexeme| lexeme.holds_code)
     }
 
     fn span(&self, at: usize) -> Span {

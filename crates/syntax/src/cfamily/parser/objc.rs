@@ -74,7 +74,9 @@ impl Parser<'_> {
     /// its selector, since that is the word to search for.
     pub(super) fn objc_method(&mut self, sign: usize) -> usize {
         let name = self.skip_if(sign + 1, Tag::OpenParen);
-        if !self.source(name).starts_with(|c: char| c.is_alphabetic() || c == '_') {
+        // Keywords make fine selectors.
+        let is_word = self.source(name).starts_with(|c: char| c.is_alphabetic() || c == '_');
+        if !is_word || self.tag(name) == Tag::Literal {
             return name;
         }
         let mut stop = name + 1;

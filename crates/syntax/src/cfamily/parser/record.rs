@@ -164,7 +164,7 @@ impl Parser<'_> {
     fn enumerator_end(&self, mut at: usize) -> usize {
         while self.tag(at) != Tag::Comma && !self.tag(at).closes() {
             at = self.skip_template_or_one(at);
-            if self.gap(at) == crate::cfamily::lexeme::Gap::NewArm {
+            if self.starts_arm(at) {
                 break;
             }
         }

@@ -1,9 +1,9 @@
 //! What files, namespaces and classes are made of.
 
-use super::{Parser, Place};
-use crate::Kind;
+use super::name::Style;
+use super::{MAX_DEPTH, Parser, Place};
 use crate::cfamily::lexeme::Tag;
-use crate::cfamily::parser::name::Style;
+use crate::{Kind, Span};
 
 impl Parser<'_> {
     /// Reads up to the end of the group, and returns the index of its closer.
@@ -39,6 +39,9 @@ impl Parser<'_> {
                 Tag::OpenBrace => self.body(at + 2, place),
                 _ => self.declaration(at, place),
             },
+            Tag::Word | Tag::Specifier if place == Place::Global && self.grammar.has_cxx => {
+                self.module_line(at).unwrap_or_else(|| self.declaration(at, place))
+            }
             Tag::AtInterface | Tag::AtProtocol => self.objc_container(at),
             Tag::AtClass => self.objc_forward_declarations(at),
             Tag::Sign if self.grammar.has_objc() => self.objc_method(at),
@@ -47,6 +50,34 @@ impl Parser<'_> {
             tag if tag.begins_statement() => self.statement(at),
             _ => self.declaration(at, place),
         }
+    }
+
+    /// Reads `export module a.b;` or `import a.b;`, if that is what `first` begins.
+    fn module_line(&mut self, first: usize) -> Option<usize> {
+        let keyword = first + usize::from(self.source(first) == "export");
+        let is_module = self.source(keyword) == "module";
+        let is_import = self.source(keyword) == "import";
+        let has_operand = matches!(
+            self.tag(keyword + 1),
+            Tag::Word | Tag::Colon | Tag::Less | Tag::Literal | Tag::Semicolon
+        );
+        if !(is_module || is_import) || !has_operand {
+            return None;
+        }
+        let end = self
+            .ahead(keyword)
+            .take_while(|&at| at == keyword || !self.starts_line(at))
+            .find(|&at| self.tag(at) == Tag::Semicolon)?;
+        self.mark_keyword(keyword);
+        // Only the exporting unit defines the module; the others implement it.
+        if is_module && keyword > first && self.tag(keyword + 1) == Tag::Word {
+            let name = Span { start: self.span(keyword + 1).start, end: self.span(end - 1).end };
+            if !name.of(self.text).contains(char::is_whitespace) {
+                let symbol = self.define(Kind::Module, first, name);
+                self.extend(symbol, end + 1);
+            }
+        }
+        Some(end + 1)
     }
 
     pub(super) fn namespace(&mut self, keyword: usize) -> usize {
@@ -77,7 +108,7 @@ impl Parser<'_> {
         let inner = self.skip_if(name + 2, Tag::Specifier);
         let has_inner = self.tag(name + 1) == Tag::Scope && self.tag(inner) == Tag::Word;
         let symbol = self.define_word(Kind::Namespace, keyword, name);
-        let has_inner = has_inner && self.depth < super::MAX_DEPTH;
+        let has_inner = has_inner && self.depth < MAX_DEPTH;
         self.depth += u32::from(has_inner);
         let next = self.inside(symbol, |parser| {
             parser.nested_namespace(keyword, has_inner.then_some(inner), stop)

@@ -80,12 +80,15 @@ impl Parser<'_> {
             if self.tag(keyword) == Tag::Conditional { Proof::Initialiser } else { Proof::Shape };
         self.descend(open, |parser, at| {
             let at = parser.declaration_if_any(at, proof);
-            parser.find_code(at, parser.partner(open));
+            if parser.holds_code(open) {
+                parser.find_code(at, parser.partner(open));
+            }
         })
     }
 
     pub(super) fn declaration_if_any(&mut self, at: usize, proof: Proof) -> usize {
-        if self.tag(at).begins_declaration() || self.is_declaration(at, proof) {
+        let is_certain = self.tag(at).begins_declaration() || self.is_attribute_list(at);
+        if is_certain || self.is_declaration(at, proof) {
             return self.declaration(at, Place::Block);
         }
         at
@@ -94,12 +97,9 @@ impl Parser<'_> {
     /// Whether a declaration begins with the name at `first`.
     fn is_declaration(&self, first: usize, proof: Proof) -> bool {
         let Some(name) = self.name(first) else { return false };
-        let mut at = name.end;
-        if self.tag(at) == Tag::OpenParen {
-            return proof == Proof::Shape && self.is_declaration_with_group(first, at);
-        }
+
         let mut is_pointer = false;
-        for _ in 0..LOOKAHEAD {
+        for at in name.end..name.end + LOOKAHEAD {
             match self.tag(at) {
                 Tag::Star | Tag::Ampersand => is_pointer = true,
                 Tag::Qualifier => {}
@@ -110,7 +110,6 @@ impl Parser<'_> {
                 Tag::Scope => return self.tag(at + 1) == Tag::Star,
                 tag => return !is_pointer && tag.begins_declaration(),
             }
-            at += 1;
         }
         false
     }
@@ -118,7 +117,7 @@ impl Parser<'_> {
     fn follows_declared_name(&self, at: usize, is_pointer: bool, proof: Proof) -> bool {
         match self.tag(at) {
             Tag::Assign | Tag::OpenBrace | Tag::Word | Tag::Qualifier | Tag::Attribute => true,
-            _ if proof == Proof::Initialiser => false,
+            _ if proof == Proof::Initialiser && is_pointer => false,
             Tag::Semicolon | Tag::Comma | Tag::Colon | Tag::CloseParen | Tag::Asm => true,
             Tag::OpenParen | Tag::OpenBracket => true,
             Tag::Star | Tag::Ampersand | Tag::Scope | Tag::Less | Tag::Type => !is_pointer,
@@ -140,7 +139,10 @@ impl Parser<'_> {
             }
             Tag::Word | Tag::Star if !self.starts_line(next) => {
                 let name = self.skip_if(next, Tag::Star);
-                let is_type = self.source(first) == "typeof" || self.partner(open) == open + 2;
+                // Loop macros, which may look the same, are written in lower case.
+                let word = self.source(first);
+                let is_type = word == "typeof"
+                    || word.starts_with(char::is_uppercase) && self.partner(open) == open + 2;
                 is_type
                     && self.tag(name) == Tag::Word
                     && matches!(self.tag(name + 1), Tag::Assign | Tag::Semicolon)

@@ -1,0 +1,58 @@
+//! Bitmaps of where a text has word characters and white space.
+//!
+//! A loop over the bytes of a word or an indentation ends in a mispredicted branch, and those
+//! were most of the lexer's time. The bitmaps are made without branches, and then the end of a run
+//! is a count of trailing zeros.
+
+const BLOCK: usize = 64;
+/// One read of eight bytes holds at least this many bits from any offset on.
+const WINDOW: usize = 56;
+
+/// One bit for each byte of a text, set where the byte ends a run. Set bits pad the end.
+#[derive(Default)]
+pub(super) struct Runs(Vec<u8>);
+
+impl Runs {
+    /// Marks the runs of bytes for which `belongs` holds, which it must not for 0xFF.
+    #[inline]
+    pub(super) fn mark(&mut self, bytes: &[u8], belongs: impl Fn(u8) -> bool) {
+        let (blocks, rest) = bytes.as_chunks();
+        let mut last = [0xFF; BLOCK];
+        last[..rest.len()].copy_from_slice(rest);
+        self.0.clear();
+        self.0.resize((blocks.len() + 2) * 8, 0xFF);
+        let (words, _) = self.0.as_chunks_mut();
+        for (word, block) in words.iter_mut().zip(blocks) {
+            *word = pack(block, &belongs);
+        }
+        words[blocks.len()] = pack(&last, &belongs);
+    }
+
+    /// The end of the run at `at`, which is `at` if there is none.
+    #[inline(always)]
+    pub(super) fn end(&self, mut at: usize) -> usize {
+        while let Some(&window) = self.0.get(at / 8..at / 8 + 8).and_then(<[u8]>::first_chunk) {
+            let bits = u64::from_le_bytes(window) >> (at % 8);
+            if bits != 0 {
+                return at + bits.trailing_zeros() as usize;
+            }
+            at += WINDOW;
+        }
+        at
+    }
+}
+
+/// Written so that the compiler tests sixteen bytes at once.
+#[inline(always)]
+fn pack(block: &[u8; BLOCK], belongs: impl Fn(u8) -> bool) -> [u8; 8] {
+    /// Multiplying by this gathers the low bit of each byte in the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut flags = [0; BLOCK];
+    for (flag, &byte) in flags.iter_mut().zip(block) {
+        *flag = u8::from(!belongs(byte));
+    }
+    let (groups, _) = std::hint::black_box(&flags).as_chunks();
+    std::array::from_fn(|index| {
+        (u64::from_le_bytes(groups[index]).wrapping_mul(GATHER) >> 56) as u8
+    })
+}

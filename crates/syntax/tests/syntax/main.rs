@@ -1,0 +1,10 @@
+//! Tests through the public interface, in one program so that it is linked once.
+
+mod c;
+mod conditionals;
+mod cxx;
+mod detection;
+mod fixture;
+mod objc;
+mod robustness;
+mod tokens;

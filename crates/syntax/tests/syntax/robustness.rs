@@ -1,0 +1,139 @@
+//! Any input gives a well-formed analysis, in linear time and on a small stack.
+
+use std::time::{Duration, Instant};
+
+use fathom_syntax::{Analyser, Language};
+
+use crate::fixture::assert_contracts;
+
+/// The other tests' sources are a handy mix of everything that the parser knows.
+const SOURCES: &[&str] = &[
+    include_str!("c.rs"),
+    include_str!("conditionals.rs"),
+    include_str!("cxx.rs"),
+    include_str!("objc.rs"),
+    include_str!("tokens.rs"),
+];
+
+const PIECES: &[&str] = &[
+    "(",
+    ")",
+    "[",
+    "]",
+    "{",
+    "}",
+    "<",
+    ">",
+    ";",
+    ",",
+    ":",
+    "::",
+    "*",
+    "=",
+    "~",
+    "^",
+    "-",
+    "->",
+    "\"",
+    "'",
+    "\\",
+    "/*",
+    "//",
+    "R\"(",
+    "\n",
+    "\r",
+    "\n}",
+    "\n#if A\n",
+    "\n#if 0\n",
+    "\n#else\n",
+    "\n#endif\n",
+    "\n#define ",
+    "\n#include <",
+    "\n#error ",
+    " a ",
+    " MACRO ",
+    "1",
+    "é",
+    "€",
+    "\0",
+    " operator ",
+    " struct ",
+    " enum ",
+    " namespace ",
+    " template ",
+    " requires ",
+    " typedef ",
+    " int ",
+    " for ",
+    " final ",
+    "@interface ",
+    "@end ",
+];
+
+fn family() -> Vec<Language> {
+    ["c", "cxx", "objc"].into_iter().filter_map(Language::from_name).collect()
+}
+
+/// Cuts of real code, with stray pieces between them.
+fn mangled(rng: &mut fastrand::Rng, code: &str) -> String {
+    let mut text = String::new();
+    for _ in 0..rng.usize(1..40) {
+        if rng.u8(..3) == 0 {
+            let start = code.floor_char_boundary(rng.usize(..code.len()));
+            text += &code[start..code.floor_char_boundary(start + rng.usize(..120))];
+        } else {
+            text += PIECES[rng.usize(..PIECES.len())];
+        }
+    }
+    text
+}
+
+#[test]
+fn mangled_code_keeps_the_contracts() {
+    let code = crate::fixture::unmarked(&SOURCES.concat());
+    let mut analyser = Analyser::default();
+    for seed in 0..2000 {
+        let text = mangled(&mut fastrand::Rng::with_seed(seed), &code);
+        for language in family() {
+            let analysis = analyser.analyse(language, &text);
+            assert_contracts(language, &text, analysis);
+            assert_eq!(analysis, Analyser::default().analyse(language, &text), "reused: {text:?}");
+        }
+    }
+}
+
+#[test]
+fn repetition_neither_overflows_the_stack_nor_takes_quadratic_time() {
+    let units = [
+        "(",
+        "{",
+        "[",
+        "<",
+        "a<",
+        "a::",
+        "struct a{",
+        "namespace a{",
+        "[]{",
+        "f([](int a=",
+        "if(a)",
+        "A(b) ",
+        "a ",
+        "'\\",
+        "#if A\n{\n",
+        "#else\n}\n",
+        "^{",
+        "template<",
+        "struct a:b,",
+    ];
+    let mut analyser = Analyser::default();
+    for unit in units {
+        for (before, language) in [("", "cxx"), ("void f() {", "objc")] {
+            let text = before.to_owned() + &unit.repeat(20_000);
+            let language = Language::from_name(language).unwrap();
+            let start = Instant::now();
+            assert_contracts(language, &text, analyser.analyse(language, &text));
+            // Linear time is a hundredth of this, and quadratic time many times more.
+            assert!(start.elapsed() < Duration::from_secs(10), "{before}{unit}");
+        }
+    }
+}
