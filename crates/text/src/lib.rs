@@ -1,1 +1,16 @@
-//! Bytes to text.
+//! Bytes to text: encodings, lines, words and case.
+//!
+//! The index and the matchers both take their idea of a word from here, which is what lets
+//! the one stand in for the other.
+
+mod case;
+mod decode;
+mod lines;
+mod words;
+
+pub use case::{Case, fold, fold_char};
+pub use decode::{SNIFF_LENGTH, decode, is_binary_head};
+pub use lines::{LineTable, count_line_ends, next_line_start};
+pub use words::{
+    CharClass, Lexemes, UNSPACED_SCRIPTS, classify, is_word, lexemes, marks, push_marks, words,
+};

@@ -1,0 +1,94 @@
+//! Lines. LF, CRLF and a lone CR each end one.
+
+use std::ops::Range;
+
+/// Where the line that holds `offset` ends, before its line end.
+fn line_end(text: &str, offset: usize) -> usize {
+    let rest = text.as_bytes().get(offset..).unwrap_or_default();
+    memchr::memchr2(b'\n', b'\r', rest).map_or(text.len(), |distance| offset + distance)
+}
+
+/// Where the line after the one that holds `offset` starts, or the length of `text`.
+pub fn next_line_start(text: &str, offset: usize) -> usize {
+    let end = line_end(text, offset);
+    match text.as_bytes()[end..] {
+        [] => end,
+        [b'\r', b'\n', ..] => end + 2,
+        _ => end + 1,
+    }
+}
+
+/// How many line ends `text` holds.
+pub fn count_line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let lone_returns =
+        memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
+    memchr::memchr_iter(b'\n', bytes).count() + lone_returns.count()
+}
+
+/// The lines of a text, counted from 0.
+#[derive(Clone, Debug, Default)]
+pub struct LineTable {
+    starts: Vec<u32>,
+}
+
+impl LineTable {
+    /// `text` must be shorter than 4 GiB. A final line end starts no further line.
+    pub fn new(text: &str) -> LineTable {
+        let bytes = text.as_bytes();
+        let after_ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+            .map(|at| at + 1);
+        let starts = std::iter::once(0).chain(after_ends).filter(|&start| start < bytes.len());
+        LineTable { starts: starts.map(|start| start as u32).collect() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.starts.is_empty()
+    }
+
+    /// The line that holds `offset`; a line end belongs to the line it ends.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start as usize <= offset).saturating_sub(1)
+    }
+
+    /// The bytes of `line` in `text`, without its line end; empty past the last line.
+    pub fn range(&self, text: &str, line: usize) -> Range<usize> {
+        let [start, next] = [line, line + 1].map(|line| self.start(line).unwrap_or(text.len()));
+        start
+            ..start + text.get(start..next).unwrap_or_default().trim_end_matches(['\n', '\r']).len()
+    }
+
+    pub fn start(&self, line: usize) -> Option<usize> {
+        self.starts.get(line).map(|&start| start as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(text: &str) -> Vec<&str> {
+        let table = LineTable::new(text);
+        (0..table.len()).map(|line| &text[table.range(text, line)]).collect()
+    }
+
+    #[test]
+    fn every_kind_of_line_end_ends_a_line() {
+        assert_eq!(lines("a\nb\r\nc\rd"), ["a", "b", "c", "d"]);
+        assert_eq!(lines("\r\r\n\n"), ["", "", ""]);
+        assert_eq!(lines(""), [""; 0]);
+        assert_eq!(count_line_ends("a\nb\r\nc\rd"), 3);
+    }
+
+    #[test]
+    fn crlf_is_never_split() {
+        assert_eq!(next_line_start("a\r\nb", 0), 3);
+        assert_eq!(next_line_start("a\r\nb", 2), 3);
+        assert_eq!(LineTable::new("a\r\nb").line_of(2), 0);
+    }
+}

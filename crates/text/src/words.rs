@@ -1,0 +1,253 @@
+//! Words, and the punctuation marks between them.
+//!
+//! A word is a run of Unicode letters, digits and `_` (what `\w` matches). In scripts written
+//! without spaces each character is a word of its own.
+
+use std::ops::{Range, RangeInclusive};
+
+use wide::i8x16;
+
+/// The blocks of scripts that put no spaces between words.
+pub const UNSPACED_SCRIPTS: [RangeInclusive<char>; 10] = [
+    '\u{0e00}'..='\u{109f}',   // Thai, Lao, Tibetan, Myanmar
+    '\u{1780}'..='\u{17ff}',   // Khmer
+    '\u{3005}'..='\u{312f}',   // iteration marks, Hiragana, Katakana, Bopomofo
+    '\u{31f0}'..='\u{31ff}',   // Katakana extensions
+    '\u{3400}'..='\u{4dbf}',   // Han, extension A
+    '\u{4e00}'..='\u{9fff}',   // Han
+    '\u{a000}'..='\u{a4cf}',   // Yi
+    '\u{f900}'..='\u{faff}',   // Han, compatibility
+    '\u{ff66}'..='\u{ff9f}',   // half-width Katakana
+    '\u{20000}'..='\u{3ffff}', // Han, later extensions
+];
+
+/// The part that a character plays in words and phrases.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum CharClass {
+    /// Joins its neighbours of the same class into a word.
+    Word,
+    /// A word by itself.
+    Unspaced,
+    Space,
+    /// A quote mark or a backslash, which most phrases pass over.
+    Quote,
+    Mark,
+}
+
+const ASCII_CLASSES: [CharClass; 128] = {
+    let mut classes = [CharClass::Mark; 128];
+    let mut byte = 0u8;
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => CharClass::Word,
+            b' ' | b'\t'..=b'\r' => CharClass::Space,
+            b'"' | b'\'' | b'`' | b'\\' => CharClass::Quote,
+            _ => CharClass::Mark,
+        };
+        byte += 1;
+    }
+    classes
+};
+
+#[inline]
+pub fn classify(character: char) -> CharClass {
+    match ASCII_CLASSES.get(character as usize) {
+        Some(&class) => class,
+        None => classify_beyond_ascii(character),
+    }
+}
+
+fn classify_beyond_ascii(character: char) -> CharClass {
+    if character.is_whitespace() {
+        CharClass::Space
+    } else if !regex_syntax::is_word_character(character) {
+        CharClass::Mark
+    } else if UNSPACED_SCRIPTS.iter().any(|script| script.contains(&character)) {
+        CharClass::Unspaced
+    } else {
+        CharClass::Word
+    }
+}
+
+/// Whether `text` is exactly one word.
+pub fn is_word(text: &str) -> bool {
+    words(text).next() == Some(0..text.len())
+}
+
+/// The marks of `text`: what is left without words, spaces and quotes.
+pub fn marks(text: &str) -> String {
+    text.chars().filter(|&character| classify(character) == CharClass::Mark).collect()
+}
+
+/// Appends the UTF-8 of [`marks`] to `buffer`.
+#[inline]
+pub fn push_marks(text: &str, buffer: &mut Vec<u8>) {
+    for character in text.chars().filter(|&character| classify(character) == CharClass::Mark) {
+        if character.is_ascii() {
+            buffer.push(character as u8);
+        } else {
+            buffer.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+    }
+}
+
+/// The byte ranges of the words of `text`.
+pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut ascii = text.is_ascii().then(|| AsciiEdges::new(text.as_bytes()));
+    let mut general = lexemes(text);
+    std::iter::from_fn(move || match &mut ascii {
+        Some(edges) => Some(edges.next()?..edges.next()?),
+        None => general.find(|(class, _)| *class == CharClass::Word).map(|(_, range)| range),
+    })
+}
+
+/// The offsets at which words of an ASCII text start and end, found 64 bytes at a time.
+struct AsciiEdges<'a> {
+    bytes: &'a [u8],
+    next_block: usize,
+    /// One bit for each edge not yet given in the block before `next_block`.
+    edges: u64,
+    /// 1 if that block ended inside a word.
+    carry: u64,
+}
+
+impl<'a> AsciiEdges<'a> {
+    fn new(bytes: &'a [u8]) -> Self {
+        AsciiEdges { bytes, next_block: 0, edges: 0, carry: 0 }
+    }
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        while self.edges == 0 {
+            // The padded block after the last byte closes a final word.
+            let rest = self.bytes.get(self.next_block..)?;
+            let in_word = rest.first_chunk().map_or_else(|| padded_word_bits(rest), word_bits);
+            self.edges = in_word ^ (in_word << 1 | self.carry);
+            self.carry = in_word >> 63;
+            self.next_block += 64;
+        }
+        let bit = self.edges.trailing_zeros() as usize;
+        self.edges &= self.edges - 1;
+        Some(self.next_block - 64 + bit)
+    }
+}
+
+#[cold]
+fn padded_word_bits(tail: &[u8]) -> u64 {
+    let mut block = [0; 64];
+    block[..tail.len()].copy_from_slice(tail);
+    word_bits(&block)
+}
+
+/// One bit for each byte of `block` that is an ASCII word character.
+#[inline]
+fn word_bits(block: &[u8; 64]) -> u64 {
+    let splat = |byte: u8| i8x16::splat(byte as i8);
+    let within = |bytes: i8x16, low: u8, high: u8| {
+        bytes.simd_gt(splat(low - 1)) & splat(high + 1).simd_gt(bytes)
+    };
+    let mut bits = 0;
+    for (index, lane) in block.as_chunks::<16>().0.iter().enumerate() {
+        let bytes = i8x16::from_array(lane.map(|byte| byte as i8));
+        let letters = within(bytes | splat(0x20), b'a', b'z');
+        let in_word = letters | within(bytes, b'0', b'9') | bytes.simd_eq(splat(b'_'));
+        bits |= u64::from(in_word.to_bitmask()) << (16 * index);
+    }
+    bits
+}
+
+/// The words, marks and quotes of `text`, from either end.
+pub fn lexemes(text: &str) -> Lexemes<'_> {
+    Lexemes { text, rest: 0..text.len() }
+}
+
+/// Yields a class ([`CharClass::Word`] for every kind of word) and a byte range.
+#[derive(Clone, Debug)]
+pub struct Lexemes<'a> {
+    text: &'a str,
+    rest: Range<usize>,
+}
+
+impl Lexemes<'_> {
+    /// Keeps to `range`, whose ends must lie between lexemes.
+    pub fn within(self, range: Range<usize>) -> Self {
+        Lexemes { rest: range, ..self }
+    }
+}
+
+/// The length of the spaces that `characters` start with, and the class and length of what follows.
+#[inline]
+fn measure(mut characters: impl Iterator<Item = char>) -> Option<(usize, CharClass, usize)> {
+    let mut spaces = 0;
+    loop {
+        let first = characters.next()?;
+        match classify(first) {
+            CharClass::Space => spaces += first.len_utf8(),
+            CharClass::Word => {
+                let rest = characters.take_while(|&next| classify(next) == CharClass::Word);
+                let length = first.len_utf8() + rest.map(char::len_utf8).sum::<usize>();
+                return Some((spaces, CharClass::Word, length));
+            }
+            CharClass::Unspaced => return Some((spaces, CharClass::Word, first.len_utf8())),
+            class => return Some((spaces, class, first.len_utf8())),
+        }
+    }
+}
+
+impl Iterator for Lexemes<'_> {
+    type Item = (CharClass, Range<usize>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (spaces, class, length) = measure(self.text.get(self.rest.clone())?.chars())?;
+        self.rest.start += spaces + length;
+        Some((class, self.rest.start - length..self.rest.start))
+    }
+}
+
+impl DoubleEndedIterator for Lexemes<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let (spaces, class, length) = measure(self.text.get(self.rest.clone())?.chars().rev())?;
+        self.rest.end -= spaces + length;
+        Some((class, self.rest.end..self.rest.end + length))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(text: &str) -> Vec<&str> {
+        words(text).map(|range| &text[range]).collect()
+    }
+
+    #[test]
+    fn words_are_letters_digits_and_underscores() {
+        assert_eq!(split("a->get_Reg(0x1F) @[`{/:"), ["a", "get_Reg", "0x1F"]);
+        assert_eq!(split("größe—x"), ["größe", "x"]);
+    }
+
+    #[test]
+    fn each_character_of_an_unspaced_script_is_a_word() {
+        assert_eq!(split("id缓存x。"), ["id", "缓", "存", "x"]);
+    }
+
+    #[test]
+    fn the_vector_scan_agrees_with_the_plain_one_at_every_length() {
+        let text: String = (0..400u32).map(|index| char::from((index * 37 % 128) as u8)).collect();
+        for text in [text, "w".repeat(200)] {
+            for end in 0..text.len() {
+                let plain = lexemes(&text[..end]).filter(|(class, _)| *class == CharClass::Word);
+                assert!(words(&text[..end]).eq(plain.map(|(_, range)| range)), "length {end}");
+            }
+        }
+    }
+
+    #[test]
+    fn lexemes_are_the_same_from_both_ends() {
+        let text = " f(\"é\" , 缓存)\n";
+        let mut backwards: Vec<_> = lexemes(text).rev().collect();
+        backwards.reverse();
+        assert_eq!(lexemes(text).collect::<Vec<_>>(), backwards);
+        assert_eq!(marks(text), "(,)");
+    }
+}
