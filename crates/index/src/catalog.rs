@@ -1,0 +1,291 @@
+//! The catalog maps (path, blob) to a project and a set of revisions.
+//!
+//! All results come through it, so a blob that no entry names is never seen. Rows are sorted by
+//! path and read in place; what every search scans is kept apart from what only updates need.
+
+use std::hash::Hash;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use fathom_syntax::Language;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+use zerocopy::little_endian::{I64, U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::container::{Container, ContainerWriter, Seal};
+use crate::error::{AtPath, Result};
+use crate::{BlobId, BlobKey, Stamp};
+
+const NAMES: usize = 0;
+const ROWS: usize = 1;
+const PATHS: usize = 2;
+const STAMPS: usize = 3;
+const ATTACHMENT: usize = 4;
+
+/// One version of one file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub path: String,
+    pub project: Arc<str>,
+    /// The revisions that hold this version, the working tree being the empty name.
+    pub revisions: Arc<[String]>,
+    pub blob: BlobKey,
+    pub language: Language,
+    /// Bits that the caller gives a meaning to.
+    pub flags: u8,
+    pub stamp: Stamp,
+}
+
+/// The tables that rows refer to by number.
+#[derive(Default, Deserialize, Serialize)]
+struct Names {
+    projects: Vec<String>,
+    languages: Vec<String>,
+    revisions: Vec<String>,
+    revision_sets: Vec<Vec<u32>>,
+}
+
+/// What a search needs to know of an [`Entry`].
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
+#[repr(C)]
+pub struct Row {
+    blob: U32,
+    project: U32,
+    revision_set: U32,
+    path_end: U64,
+    language: u8,
+    flags: u8,
+}
+
+impl Row {
+    pub fn blob(&self) -> BlobId {
+        BlobId(self.blob.get())
+    }
+
+    /// An index into [`Catalog::projects`].
+    pub fn project(&self) -> usize {
+        self.project.get() as usize
+    }
+
+    /// An index into [`Catalog::revision_sets`].
+    pub fn revision_set(&self) -> usize {
+        self.revision_set.get() as usize
+    }
+
+    /// An index into [`Catalog::languages`].
+    pub fn language(&self) -> usize {
+        self.language.into()
+    }
+
+    pub fn flags(&self) -> u8 {
+        self.flags
+    }
+}
+
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
+#[repr(C)]
+struct StampRecord {
+    size: U64,
+    modified_ns: I64,
+    changed_ns: I64,
+    inode: U64,
+}
+
+/// Numbers values in the order in which they first come.
+struct Numbering<T> {
+    values: Vec<T>,
+    numbers: HashMap<T, u32>,
+}
+
+impl<T: Copy + Eq + Hash> Numbering<T> {
+    fn new() -> Self {
+        Numbering { values: Vec::new(), numbers: HashMap::default() }
+    }
+
+    fn number(&mut self, value: T) -> u32 {
+        *self.numbers.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            self.values.len() as u32 - 1
+        })
+    }
+}
+
+/// Writes `entries`, which are sorted by path, with the blob of each.
+pub(crate) fn write(
+    mut out: ContainerWriter,
+    entries: &[Entry],
+    blobs: &[BlobId],
+    attachment: &[u8],
+) -> Result<Seal> {
+    let (mut projects, mut languages, mut sets) =
+        (Numbering::new(), Numbering::new(), Numbering::new());
+    let (mut rows, mut paths, mut stamps) = (Vec::new(), String::new(), Vec::new());
+    for (entry, blob) in entries.iter().zip(blobs) {
+        paths.push_str(&entry.path);
+        rows.push(Row {
+            blob: blob.0.into(),
+            project: projects.number(&*entry.project).into(),
+            revision_set: sets.number(&*entry.revisions).into(),
+            path_end: (paths.len() as u64).into(),
+            language: languages.number(entry.language) as u8,
+            flags: entry.flags,
+        });
+        stamps.push(StampRecord {
+            size: entry.stamp.size.into(),
+            modified_ns: entry.stamp.modified_ns.into(),
+            changed_ns: entry.stamp.changed_ns.into(),
+            inode: entry.stamp.inode.into(),
+        });
+    }
+    let mut revisions = Numbering::new();
+    let names = Names {
+        projects: projects.values.into_iter().map(String::from).collect(),
+        languages: languages.values.iter().map(|language| language.name().to_owned()).collect(),
+        revision_sets: sets
+            .values
+            .iter()
+            .map(|set| set.iter().map(|name| revisions.number(name)).collect())
+            .collect(),
+        revisions: revisions.values.into_iter().cloned().collect(),
+    };
+    let names = serde_json::to_vec(&names).map_err(Into::into).at(out.path())?;
+    for section in [&names, rows.as_bytes(), paths.as_bytes(), stamps.as_bytes(), attachment] {
+        out.end_section(section)?;
+    }
+    out.finish()
+}
+
+pub struct Catalog {
+    container: Container,
+    projects: Vec<Arc<str>>,
+    languages: Vec<Language>,
+    revision_sets: Vec<Arc<[String]>>,
+    paths: String,
+    rows: Vec<u8>,
+}
+
+impl Catalog {
+    /// Every row of an opened catalog refers to things that exist, given that many blobs do.
+    pub(crate) fn open(folder: &Path, seal: &Seal) -> Result<Catalog> {
+        let container = Container::open(folder, seal)?;
+        let malformed = || container.section(NAMES).malformed();
+        let names: Names =
+            serde_json::from_slice(container.section(NAMES).all()?).map_err(|_| malformed())?;
+        let revision = |&number: &u32| names.revisions.get(number as usize).cloned();
+        let revision_sets =
+            names.revision_sets.iter().map(|set| set.iter().map(revision).collect());
+        let catalog = Catalog {
+            revision_sets: revision_sets.collect::<Option<_>>().ok_or_else(malformed)?,
+            projects: names.projects.into_iter().map(Arc::from).collect(),
+            // A language that a later release added is still text.
+            languages: names
+                .languages
+                .iter()
+                .map(|name| Language::from_name(name).unwrap_or(Language::PLAIN))
+                .collect(),
+            paths: str::from_utf8(container.section(PATHS).all()?)
+                .map_err(|_| malformed())?
+                .to_owned(),
+            rows: container.section(ROWS).all()?.to_vec(),
+            container,
+        };
+        let is_sound = |row: &Row| {
+            row.project() < catalog.projects.len()
+                && row.language() < catalog.languages.len()
+                && row.revision_set() < catalog.revision_sets.len()
+        };
+        if !catalog.rows().iter().all(is_sound) {
+            return Err(catalog.container.section(ROWS).malformed());
+        }
+        Ok(catalog)
+    }
+
+    pub(crate) fn container(&self) -> &Container {
+        &self.container
+    }
+
+    #[inline]
+    pub fn rows(&self) -> &[Row] {
+        <[Row]>::ref_from_bytes(&self.rows).unwrap_or_default()
+    }
+
+    pub fn projects(&self) -> &[Arc<str>] {
+        &self.projects
+    }
+
+    pub fn languages(&self) -> &[Language] {
+        &self.languages
+    }
+
+    pub fn revision_sets(&self) -> &[Arc<[String]>] {
+        &self.revision_sets
+    }
+
+    /// The path of a row; empty past the last.
+    #[inline]
+    pub fn path(&self, row: usize) -> &str {
+        let rows = self.rows();
+        let end = |row: usize| rows.get(row).map_or(0, |row| row.path_end.get() as usize);
+        self.paths.get(end(row.wrapping_sub(1))..end(row)).unwrap_or_default()
+    }
+
+    /// All the paths, with nothing between them, for scanning at once.
+    pub fn joined_paths(&self) -> &str {
+        &self.paths
+    }
+
+    /// The row whose path holds this offset of [`joined_paths`](Self::joined_paths), and where it ends.
+    pub fn row_at(&self, offset: usize) -> Option<(usize, usize)> {
+        let row = self.rows().partition_point(|row| row.path_end.get() as usize <= offset);
+        Some((row, self.rows().get(row)?.path_end.get() as usize))
+    }
+
+    /// The rows whose paths start with `prefix`.
+    pub fn rows_under(&self, prefix: &str) -> Range<usize> {
+        self.rows_while(|path| path < prefix)
+            ..self.rows_while(|path| path < prefix || path.starts_with(prefix))
+    }
+
+    fn rows_while(&self, holds: impl Fn(&str) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.rows().len());
+        while low < high {
+            let middle = low.midpoint(high);
+            if holds(self.path(middle)) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+
+    pub fn stamp(&self, row: usize) -> Result<Stamp> {
+        let record: &StampRecord = self.container.section(STAMPS).record(row)?;
+        Ok(Stamp {
+            size: record.size.get(),
+            modified_ns: record.modified_ns.get(),
+            changed_ns: record.changed_ns.get(),
+            inode: record.inode.get(),
+        })
+    }
+
+    /// The bytes that the caller stored beside the entries.
+    pub fn attachment(&self) -> Result<&[u8]> {
+        self.container.section(ATTACHMENT).all()
+    }
+
+    pub(crate) fn entry(&self, index: usize, blob: BlobKey) -> Result<Entry> {
+        let row: &Row = self.container.section(ROWS).record(index)?;
+        Ok(Entry {
+            path: self.path(index).to_owned(),
+            project: Arc::clone(&self.projects[row.project()]),
+            revisions: Arc::clone(&self.revision_sets[row.revision_set()]),
+            blob,
+            language: self.languages[row.language()],
+            flags: row.flags,
+            stamp: self.stamp(index)?,
+        })
+    }
+}

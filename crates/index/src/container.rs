@@ -1,0 +1,322 @@
+//! The file layout that segments and catalogs share: numbered sections, checksummed by page.
+//!
+//! ```text
+//! sections | end of each section (u64) | CRC-32 of each 4 KiB page of all that | trailer
+//! ```
+//!
+//! Pages are verified when first read, so opening a file costs the same whatever its size.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+
+use memmap2::Mmap;
+use serde::{Deserialize, Serialize};
+use zerocopy::little_endian::{U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::error::{AtPath, Error, Result};
+use crate::faults::checkpoint;
+use crate::stamp::Stamp;
+
+const PAGE: usize = 4096;
+
+/// A fixed-size record that is read in place.
+pub(crate) trait Record: FromBytes + Immutable + KnownLayout + Unaligned {}
+impl<T: FromBytes + Immutable + KnownLayout + Unaligned> Record for T {}
+
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
+#[repr(C)]
+struct Trailer {
+    body_length: U64,
+    section_count: U32,
+    /// Over the page checksums, so it stands for the whole content.
+    content_checksum: U32,
+}
+
+/// How the manifest names a finished file.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Seal {
+    pub(crate) name: String,
+    /// Over the trailer.
+    pub(crate) checksum: u32,
+    /// The file as it was when last known to be whole.
+    pub(crate) stamp: Stamp,
+}
+
+/// Writes a container, one section after another.
+pub(crate) struct ContainerWriter {
+    path: PathBuf,
+    name: String,
+    file: BufWriter<File>,
+    length: u64,
+    section_ends: Vec<U64>,
+    page: crc32fast::Hasher,
+    page_checksums: Vec<U32>,
+}
+
+impl ContainerWriter {
+    pub(crate) fn create(folder: &Path, name: String) -> Result<ContainerWriter> {
+        let path = folder.join(&name);
+        let file = File::create_new(&path).at(&path)?;
+        Ok(ContainerWriter {
+            path,
+            name,
+            file: BufWriter::with_capacity(1 << 18, file),
+            length: 0,
+            section_ends: Vec::new(),
+            page: crc32fast::Hasher::new(),
+            page_checksums: Vec::new(),
+        })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The offset in the current section at which the next write lands.
+    pub(crate) fn position(&self) -> u64 {
+        self.length - self.section_ends.last().map_or(0, |end| end.get())
+    }
+
+    pub(crate) fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        checkpoint("write").and_then(|()| self.file.write_all(bytes)).at(&self.path)?;
+        while !bytes.is_empty() {
+            let room = PAGE - (self.length % PAGE as u64) as usize;
+            let (piece, rest) = bytes.split_at(room.min(bytes.len()));
+            self.page.update(piece);
+            self.length += piece.len() as u64;
+            if piece.len() == room {
+                self.end_page();
+            }
+            bytes = rest;
+        }
+        Ok(())
+    }
+
+    /// Writes the last bytes of the current section.
+    pub(crate) fn end_section(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write(bytes)?;
+        self.section_ends.push(self.length.into());
+        Ok(())
+    }
+
+    fn end_page(&mut self) {
+        self.page_checksums.push(std::mem::take(&mut self.page).finalize().into());
+    }
+
+    /// Completes the file and waits until it is on disk.
+    pub(crate) fn finish(mut self) -> Result<Seal> {
+        let section_ends = std::mem::take(&mut self.section_ends);
+        self.write(section_ends.as_bytes())?;
+        if !self.length.is_multiple_of(PAGE as u64) {
+            self.end_page();
+        }
+        let trailer = Trailer {
+            body_length: self.length.into(),
+            section_count: (section_ends.len() as u32).into(),
+            content_checksum: crc32fast::hash(self.page_checksums.as_bytes()).into(),
+        };
+        let stamp = self.close(&trailer).at(&self.path)?;
+        Ok(Seal { name: self.name, checksum: crc32fast::hash(trailer.as_bytes()), stamp })
+    }
+
+    fn close(&mut self, trailer: &Trailer) -> io::Result<Stamp> {
+        self.file.write_all(self.page_checksums.as_bytes())?;
+        self.file.write_all(trailer.as_bytes())?;
+        self.file.flush()?;
+        checkpoint("sync")?;
+        self.file.get_ref().sync_all()?;
+        Ok(Stamp::of(&self.file.get_ref().metadata()?))
+    }
+}
+
+/// A container, mapped into memory.
+pub(crate) struct Container {
+    path: PathBuf,
+    map: Mmap,
+    stamp: Stamp,
+    body_length: usize,
+    sections: Vec<Range<usize>>,
+    verified_pages: Vec<AtomicU64>,
+}
+
+impl Container {
+    pub(crate) fn open(folder: &Path, seal: &Seal) -> Result<Container> {
+        let path = folder.join(&seal.name);
+        let file = match File::open(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(Error::damaged(&path, "the file is missing"));
+            }
+            opened => opened.at(&path)?,
+        };
+        let stamp = Stamp::of(&file.metadata().at(&path)?);
+        if stamp.size != seal.stamp.size {
+            return Err(Error::damaged(&path, "the file has the wrong size"));
+        }
+        // SAFETY: a mapping is sound while its file does not change. Fathom never writes to a
+        // finished file and never reuses a name, and the index folder is for Fathom alone.
+        #[allow(unsafe_code)]
+        let map = unsafe { Mmap::map(&file) }.at(&path)?;
+
+        let (body_length, section_count) = read_trailer(&map, seal)
+            .ok_or_else(|| Error::damaged(&path, "wrong checksum in the trailer"))?;
+        let verified_pages =
+            (0..body_length.div_ceil(PAGE * 64)).map(|_| AtomicU64::new(0)).collect();
+        let mut container =
+            Container { path, map, stamp, body_length, sections: Vec::new(), verified_pages };
+
+        let table =
+            container.verified(body_length.saturating_sub(section_count * 8)..body_length)?;
+        let ends = table.as_chunks().0.iter().map(|&end| u64::from_le_bytes(end) as usize);
+        let starts = std::iter::once(0).chain(ends.clone());
+        container.sections = starts.zip(ends).map(|(start, end)| start..end).collect();
+        Ok(container)
+    }
+
+    pub(crate) fn stamp(&self) -> Stamp {
+        self.stamp
+    }
+
+    /// A section that the file lacks is empty, so that a later format can add some.
+    pub(crate) fn section(&self, number: usize) -> Section<'_> {
+        let range = self.sections.get(number).cloned().unwrap_or_default();
+        Section { container: self, start: range.start, length: range.len() }
+    }
+
+    /// Reads the whole file, past the mapping so that it does not stay in memory.
+    pub(crate) fn verify(&self) -> Result<()> {
+        let mut file = File::open(&self.path).at(&self.path)?;
+        let mut buffer = vec![0; 64 * PAGE];
+        for start in (0..self.body_length).step_by(buffer.len()) {
+            let length = buffer.len().min(self.body_length - start);
+            file.read_exact(&mut buffer[..length]).at(&self.path)?;
+            for (page, bytes) in (start / PAGE..).zip(buffer[..length].chunks(PAGE)) {
+                self.verify_page(page, bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reports damage. Touching the file changes its stamp, which makes the next update verify it.
+    #[cold]
+    pub(crate) fn damaged(&self, fault: &'static str) -> Error {
+        // A reader without the right to do so can still report what it saw.
+        let _ = File::options()
+            .append(true)
+            .open(&self.path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        Error::damaged(&self.path, fault)
+    }
+
+    fn verify_page(&self, page: usize, bytes: &[u8]) -> Result<()> {
+        let stored = self.map.get(self.body_length + 4 * page..).and_then(<[u8]>::first_chunk);
+        if stored != Some(&crc32fast::hash(bytes).to_le_bytes()) {
+            return Err(self.damaged("wrong checksum"));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn verified(&self, range: Range<usize>) -> Result<&[u8]> {
+        let body = &self.map[..self.body_length];
+        let bytes =
+            body.get(range.clone()).ok_or_else(|| self.damaged("an offset is out of range"))?;
+        for page in range.start / PAGE..range.end.div_ceil(PAGE) {
+            let (word, bit) = (&self.verified_pages[page / 64], 1 << (page % 64));
+            if word.load(Ordering::Relaxed) & bit == 0 {
+                self.verify_page(page, &body[page * PAGE..body.len().min((page + 1) * PAGE)])?;
+                word.fetch_or(bit, Ordering::Relaxed);
+            }
+        }
+        Ok(bytes)
+    }
+}
+
+fn read_trailer(bytes: &[u8], seal: &Seal) -> Option<(usize, usize)> {
+    let (before, trailer) = Trailer::ref_from_suffix(bytes).ok()?;
+    let body_length = usize::try_from(trailer.body_length.get()).ok()?;
+    let is_whole =
+        crc32fast::hash(trailer.as_bytes()) == seal.checksum && body_length <= before.len();
+    is_whole.then_some((body_length, trailer.section_count.get() as usize))
+}
+
+/// One section of a [`Container`]. All that it hands out has been verified.
+#[derive(Clone, Copy)]
+pub(crate) struct Section<'a> {
+    container: &'a Container,
+    start: usize,
+    length: usize,
+}
+
+impl<'a> Section<'a> {
+    pub(crate) fn len(self) -> usize {
+        self.length
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self, range: Range<usize>) -> Result<&'a [u8]> {
+        if range.start > range.end || range.end > self.length {
+            return Err(self.malformed());
+        }
+        self.container.verified(self.start + range.start..self.start + range.end)
+    }
+
+    pub(crate) fn all(self) -> Result<&'a [u8]> {
+        self.bytes(0..self.length)
+    }
+
+    pub(crate) fn count<T: Record>(self) -> usize {
+        self.length / size_of::<T>()
+    }
+
+    #[inline]
+    pub(crate) fn record<T: Record>(self, index: usize) -> Result<&'a T> {
+        let bytes = self.bytes(index * size_of::<T>()..(index + 1) * size_of::<T>())?;
+        T::ref_from_bytes(bytes).map_err(|_| self.malformed())
+    }
+
+    pub(crate) fn records<T: Record>(self, range: Range<usize>) -> Result<&'a [T]> {
+        let bytes = self.bytes(range.start * size_of::<T>()..range.end * size_of::<T>())?;
+        <[T]>::ref_from_bytes(bytes).map_err(|_| self.malformed())
+    }
+
+    pub(crate) fn all_records<T: Record>(self) -> Result<&'a [T]> {
+        self.records(0..self.count::<T>())
+    }
+
+    pub(crate) fn malformed(self) -> Error {
+        self.container.damaged("malformed content")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_flipped_byte_goes_unnoticed() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = ContainerWriter::create(folder.path(), "file".into()).unwrap();
+        writer.end_section(&[7; PAGE + 9]).unwrap();
+        writer.end_section(b"second").unwrap();
+        let seal = writer.finish().unwrap();
+        let read = || {
+            let container = Container::open(folder.path(), &seal)?;
+            Ok::<_, Error>([container.section(0).all()?, container.section(1).all()?].concat())
+        };
+        assert!(read().unwrap().ends_with(b"\x07second"));
+
+        let path = folder.path().join("file");
+        let whole = std::fs::read(&path).unwrap();
+        for offset in [0, 99].into_iter().chain(PAGE - 1..whole.len()) {
+            let mut flipped = whole.clone();
+            flipped[offset] ^= 0x10;
+            std::fs::write(&path, flipped).unwrap();
+            assert!(read().unwrap_err().is_damage(), "offset {offset}");
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! The embedded index: immutable segments, a catalog of paths, and one manifest that names them.
+//!
+//! A [`Lookup`] may give extra candidates and never loses a match. Every byte is checked against
+//! its checksum before it is used, so damage is an [`Error`] and never a wrong answer.
+
+mod bits;
+mod catalog;
+mod compaction;
+mod container;
+mod error;
+mod faults;
+mod lock;
+mod lookup;
+mod manifest;
+mod pattern;
+mod postings;
+mod segment;
+mod snapshot;
+mod stamp;
+mod transaction;
+mod varint;
+
+pub use catalog::{Catalog, Entry, Row};
+pub use error::{Error, Result};
+pub use lookup::{Evidence, Hits, Lookup, Role, Standing};
+pub use manifest::FORMAT_VERSION;
+pub use pattern::TermPattern;
+pub use segment::{Blob, BlobKey, Chunk, ChunkSymbol, NewBlob, Original, Place};
+pub use snapshot::{BlobId, Found, Snapshot};
+pub use stamp::Stamp;
+pub use transaction::{BlobWriter, Transaction, Tuning};

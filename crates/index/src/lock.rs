@@ -1,0 +1,42 @@
+//! One writer at a time. The system releases the lock when its holder dies.
+
+use std::fs::{self, File, TryLockError};
+use std::io::Write;
+use std::path::Path;
+
+use crate::error::{AtPath, Error, Result};
+
+const LOCK_NAME: &str = "fathom.lock";
+/// Apart from the lock, since on Windows a locked file cannot be read.
+const HOLDER_NAME: &str = "fathom.lock.holder";
+
+pub(crate) struct WriteLock {
+    _held: File,
+}
+
+impl WriteLock {
+    pub(crate) fn acquire(folder: &Path) -> Result<WriteLock> {
+        let path = folder.join(LOCK_NAME);
+        let file = File::options().create(true).append(true).open(&path).at(&path)?;
+        match file.try_lock() {
+            Ok(()) => {
+                // The note is a courtesy; a disk too full for it will be reported by the update.
+                let _ = File::create(folder.join(HOLDER_NAME))
+                    .and_then(|mut note| writeln!(note, "{}", this_process()));
+                Ok(WriteLock { _held: file })
+            }
+            Err(TryLockError::WouldBlock) => {
+                let note = fs::read_to_string(folder.join(HOLDER_NAME)).unwrap_or_default();
+                let holder = if note.is_empty() { "another process" } else { note.trim() };
+                Err(Error::Locked { folder: folder.to_owned(), holder: holder.to_owned() })
+            }
+            Err(TryLockError::Error(cause)) => Err(Error::Io { path, cause }),
+        }
+    }
+}
+
+fn this_process() -> String {
+    let user = ["USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok());
+    let owner = user.map(|user| format!(" of user {user}")).unwrap_or_default();
+    format!("process {}{owner}", std::process::id())
+}

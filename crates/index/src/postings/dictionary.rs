@@ -1,0 +1,293 @@
+//! Sorted terms, each with its postings.
+//!
+//! Terms are ordered by folded text, so all the cases of a word, and all words with one prefix,
+//! are neighbours. They are front-coded in blocks. For patterns without a prefix, each block has a
+//! Bloom filter of its trigrams; the filters are stored one row a bit, so that a trigram selects
+//! blocks with one short read.
+
+use std::ops::Range;
+
+use zerocopy::little_endian::U64;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use super::interner::push_folded;
+use crate::bits::BitWriter;
+use crate::container::{Container, ContainerWriter, Section};
+use crate::error::Result;
+use crate::{TermPattern, varint};
+
+const BLOCK_TERMS: usize = 32;
+const FILTER_BITS: usize = 256;
+
+/// Where a block starts. One more than there are blocks marks the ends.
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
+#[repr(C)]
+struct BlockStart {
+    terms: U64,
+    postings: U64,
+}
+
+#[inline]
+fn filter_row(trigram: &[u8]) -> usize {
+    let value = trigram.iter().fold(0, |value, &byte| value << 8 | u32::from(byte));
+    (value.wrapping_mul(0x9e37_79b1) >> (32 - FILTER_BITS.ilog2())) as usize
+}
+
+fn shared_length(a: &[u8], b: &[u8]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+pub(super) struct DictionaryWriter<'a> {
+    /// The postings of the term that is added next go here.
+    pub(super) postings: BitWriter,
+    postings_length: usize,
+    terms: Vec<u8>,
+    blocks: Vec<BlockStart>,
+    filters: Vec<u8>,
+    count: usize,
+    previous: &'a [u8],
+    folded: Vec<u8>,
+}
+
+impl<'a> DictionaryWriter<'a> {
+    pub(super) fn new(term_count: usize) -> Self {
+        DictionaryWriter {
+            postings: BitWriter::default(),
+            postings_length: 0,
+            terms: Vec::new(),
+            blocks: Vec::new(),
+            filters: vec![0; FILTER_BITS * term_count.div_ceil(BLOCK_TERMS * 8)],
+            count: 0,
+            previous: &[],
+            folded: Vec::new(),
+        }
+    }
+
+    /// Adds the next term in dictionary order, after its postings.
+    pub(super) fn add(&mut self, term: &'a [u8]) {
+        if self.count.is_multiple_of(BLOCK_TERMS) {
+            self.start_block();
+        }
+        let shared = shared_length(self.previous, term);
+        let postings_end = self.postings.align();
+        varint::push(&mut self.terms, shared as u32);
+        varint::push_bytes(&mut self.terms, &term[shared..]);
+        varint::push(&mut self.terms, (postings_end - self.postings_length) as u32);
+
+        // The trigrams of the shared start are in the filter already.
+        let fresh = if term.is_ascii() { &term[shared.saturating_sub(2)..] } else { term };
+        self.folded.clear();
+        push_folded(fresh, &mut self.folded);
+        let (block, row_length) = (self.count / BLOCK_TERMS, self.filters.len() / FILTER_BITS);
+        for trigram in self.folded.windows(3) {
+            self.filters[filter_row(trigram) * row_length + block / 8] |= 1 << (block % 8);
+        }
+        (self.previous, self.postings_length) = (term, postings_end);
+        self.count += 1;
+    }
+
+    fn start_block(&mut self) {
+        let (terms, postings) = (self.terms.len() as u64, self.postings_length as u64);
+        self.blocks.push(BlockStart { terms: terms.into(), postings: postings.into() });
+        self.previous = &[];
+    }
+
+    /// Writes [`Dictionary::SECTIONS`] sections.
+    pub(super) fn finish(mut self, out: &mut ContainerWriter) -> Result<()> {
+        self.start_block();
+        out.end_section(U64::from(self.count as u64).as_bytes())?;
+        out.end_section(self.blocks.as_bytes())?;
+        out.end_section(&self.terms)?;
+        out.end_section(&self.filters)?;
+        out.end_section(&self.postings.into_bytes())
+    }
+}
+
+/// A term that a pattern matched.
+pub(crate) struct Term<'a> {
+    pub(crate) rank: u32,
+    pub(crate) text: &'a str,
+    pub(super) postings: &'a [u8],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dictionary<'a> {
+    count: u32,
+    blocks: Section<'a>,
+    terms: Section<'a>,
+    filters: Section<'a>,
+    postings: Section<'a>,
+}
+
+impl<'a> Dictionary<'a> {
+    pub(crate) const SECTIONS: usize = 5;
+
+    pub(crate) fn open(container: &'a Container, first_section: usize) -> Result<Self> {
+        let [count, blocks, terms, filters, postings] =
+            std::array::from_fn::<_, { Dictionary::SECTIONS }, _>(|index| {
+                container.section(first_section + index)
+            });
+        Ok(Dictionary {
+            count: count.record::<U64>(0)?.get() as u32,
+            blocks,
+            terms,
+            filters,
+            postings,
+        })
+    }
+
+    pub(super) fn len(self) -> u32 {
+        self.count
+    }
+
+    /// Calls `visit` for each matching term, in order.
+    pub(crate) fn for_each(
+        self,
+        pattern: &TermPattern,
+        mut visit: impl FnMut(Term<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut cursor = Cursor::new(self);
+        for block in self.blocks_for(pattern)? {
+            cursor.enter(block)?;
+            while cursor.advance()? {
+                let text = cursor.text()?;
+                if pattern.matches(text) {
+                    let postings = self.postings.bytes(cursor.postings.clone())?;
+                    visit(Term { rank: cursor.next_rank - 1, text, postings })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The ranks of the matching terms.
+    pub(super) fn ranks(self, pattern: &TermPattern) -> Result<Vec<u32>> {
+        let mut ranks = Vec::new();
+        self.for_each(pattern, |term| {
+            ranks.push(term.rank);
+            Ok(())
+        })?;
+        Ok(ranks)
+    }
+
+    fn block_count(self) -> usize {
+        (self.count as usize).div_ceil(BLOCK_TERMS)
+    }
+
+    /// The blocks that may hold a matching term.
+    fn blocks_for(self, pattern: &TermPattern) -> Result<Vec<usize>> {
+        let prefix = pattern.prefix().as_bytes();
+        let is_whole = pattern.folded_whole().is_some();
+        let start = self.blocks_starting_with(|first| first < prefix)?.saturating_sub(1);
+        let end = self.blocks_starting_with(|first| {
+            first <= prefix || (!is_whole && first.starts_with(prefix))
+        })?;
+        if start >= end {
+            return Ok(Vec::new());
+        }
+
+        let (bytes, row_length) = (start / 8..end.div_ceil(8), self.filters.len() / FILTER_BITS);
+        let mut passed = vec![0u8; bytes.len()];
+        for fragments in pattern.fragments() {
+            let mut passed_all = vec![u8::MAX; bytes.len()];
+            for trigram in fragments.iter().flat_map(|fragment| fragment.as_bytes().windows(3)) {
+                let row_start = filter_row(trigram) * row_length;
+                let row = self.filters.bytes(row_start + bytes.start..row_start + bytes.end)?;
+                passed_all.iter_mut().zip(row).for_each(|(bits, row_bits)| *bits &= row_bits);
+            }
+            passed.iter_mut().zip(passed_all).for_each(|(bits, more)| *bits |= more);
+        }
+        Ok((start..end)
+            .filter(|block| passed[block / 8 - bytes.start] >> (block % 8) & 1 == 1)
+            .collect())
+    }
+
+    /// How many blocks, from the first on, start with a folded term for which `holds` is true.
+    fn blocks_starting_with(self, holds: impl Fn(&[u8]) -> bool) -> Result<usize> {
+        let (mut cursor, mut folded) = (Cursor::new(self), Vec::new());
+        let (mut low, mut high) = (0, self.block_count());
+        while low < high {
+            let middle = low.midpoint(high);
+            cursor.enter(middle)?;
+            cursor.advance()?;
+            folded.clear();
+            push_folded(&cursor.term, &mut folded);
+            if holds(&folded) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        Ok(low)
+    }
+}
+
+/// Decodes the terms of one block after another.
+pub(super) struct Cursor<'a> {
+    dictionary: Dictionary<'a>,
+    rest: varint::Reader<'a>,
+    next_rank: u32,
+    term: Vec<u8>,
+    postings: Range<usize>,
+}
+
+impl<'a> Cursor<'a> {
+    pub(super) fn new(dictionary: Dictionary<'a>) -> Self {
+        Cursor {
+            dictionary,
+            rest: varint::Reader(&[]),
+            next_rank: 0,
+            term: Vec::new(),
+            postings: 0..0,
+        }
+    }
+
+    /// The term of this rank. Asking in rising order is cheapest.
+    pub(super) fn seek(&mut self, rank: u32) -> Result<&str> {
+        let block = rank as usize / BLOCK_TERMS;
+        if self.rest.0.is_empty()
+            || rank < self.next_rank
+            || block != self.next_rank as usize / BLOCK_TERMS
+        {
+            self.enter(block)?;
+        }
+        while self.next_rank <= rank {
+            if !self.advance()? {
+                return Err(self.dictionary.terms.malformed());
+            }
+        }
+        self.text()
+    }
+
+    fn enter(&mut self, block: usize) -> Result<()> {
+        let bounds: &[BlockStart] = self.dictionary.blocks.records(block..block + 2)?;
+        let terms = bounds[0].terms.get() as usize..bounds[1].terms.get() as usize;
+        self.rest = varint::Reader(self.dictionary.terms.bytes(terms)?);
+        self.next_rank = (block * BLOCK_TERMS) as u32;
+        self.postings = 0..bounds[0].postings.get() as usize;
+        Ok(())
+    }
+
+    /// Moves to the next term; false at the end of the block.
+    #[inline]
+    fn advance(&mut self) -> Result<bool> {
+        if self.rest.0.is_empty() {
+            return Ok(false);
+        }
+        let (Some(shared), Some(suffix), Some(length)) =
+            (self.rest.number(), self.rest.bytes(), self.rest.number())
+        else {
+            return Err(self.dictionary.terms.malformed());
+        };
+        self.term.truncate(shared as usize);
+        self.term.extend_from_slice(suffix);
+        self.postings = self.postings.end..self.postings.end.saturating_add(length as usize);
+        self.next_rank += 1;
+        Ok(true)
+    }
+
+    #[inline]
+    fn text(&self) -> Result<&str> {
+        str::from_utf8(&self.term).map_err(|_| self.dictionary.terms.malformed())
+    }
+}

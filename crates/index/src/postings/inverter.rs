@@ -1,0 +1,283 @@
+//! Turns chunks of text into postings.
+//!
+//! Reading only appends to a few flat lists. They are sorted by word once, at the end, which is
+//! kinder to the cache than growing a list for each word.
+
+use std::ops::Range;
+
+use fathom_syntax::{Kind, Token};
+use fathom_text::{CharClass, classify, push_marks, words};
+
+use super::UNSPACED_TERM;
+use super::dictionary::DictionaryWriter;
+use super::entry::{Bounds, EntryWriter, Occurrence};
+use super::interner::{Interner, SortedTerms};
+use crate::container::ContainerWriter;
+use crate::error::Result;
+
+const NONE: u32 = u32::MAX;
+const RECENT_SLOTS: usize = 1 << 12;
+
+/// A word with what comes before it, in the interners' numbers.
+#[derive(Clone, Copy, PartialEq)]
+struct Pair {
+    word: u32,
+    left: u32,
+    marks_and_role: u32,
+}
+
+pub(crate) struct Inverter {
+    words: Interner,
+    marks: Marks,
+    pairs: Vec<Pair>,
+    /// For each chunk, where its pairs end.
+    chunk_ends: Vec<u32>,
+    /// Where in `pairs` one with this hash was last put. It drops most repeats within a chunk.
+    recent: Box<[u32; RECENT_SLOTS]>,
+    /// Name, kind and chunk.
+    symbols: Vec<(u32, Kind, u32)>,
+    last_word: u32,
+}
+
+impl Inverter {
+    pub(crate) fn new() -> Inverter {
+        Inverter {
+            words: Interner::default(),
+            marks: Marks::new(),
+            pairs: Vec::new(),
+            chunk_ends: Vec::new(),
+            recent: Box::new([NONE; RECENT_SLOTS]),
+            symbols: Vec::new(),
+            last_word: NONE,
+        }
+    }
+
+    /// About how many bytes finishing now would take.
+    pub(crate) fn memory(&self) -> usize {
+        24 * (self.pairs.len() + self.symbols.len())
+            + self.words.memory()
+            + self.marks.terms.memory()
+    }
+
+    /// Adds a symbol of the chunk that is added next.
+    pub(crate) fn add_symbol(&mut self, name: &str, kind: Kind) {
+        self.symbols.push((self.words.intern(name.as_bytes()), kind, self.chunk_ends.len() as u32));
+    }
+
+    /// Adds the next chunk of the current blob: `range` of `text`, which these `tokens` overlap.
+    pub(crate) fn add_chunk(
+        &mut self,
+        text: &str,
+        range: Range<usize>,
+        mut tokens: &[Token],
+        may_be_identifier: impl Fn(&str) -> bool,
+    ) {
+        let (chunk, first_pair) = (self.chunk_ends.len() as u32, self.pairs.len());
+        let (base, text) = (range.start, &text[range]);
+        let mut gap_start = 0;
+        for word in words(text) {
+            let marks = self.marks.end_run(&text[gap_start..word.start], chunk);
+            gap_start = word.end;
+
+            let start = (base + word.start) as u32;
+            while tokens.first().is_some_and(|token| token.span.end <= start) {
+                tokens = &tokens[1..];
+            }
+            let word = &text[word];
+            let is_identifier = tokens.first().is_none_or(|token| start < token.span.start)
+                && may_be_identifier(word);
+
+            let word = self.words.intern(word.as_bytes());
+            self.push(
+                Pair {
+                    word,
+                    left: self.last_word,
+                    marks_and_role: marks << 1 | u32::from(is_identifier),
+                },
+                first_pair,
+            );
+            self.last_word = word;
+        }
+        self.marks.extend_run(&text[gap_start..], chunk);
+        if !text.is_ascii()
+            && text.chars().any(|character| classify(character) == CharClass::Unspaced)
+        {
+            self.marks.post_term(UNSPACED_TERM, chunk);
+        }
+        self.chunk_ends.push(self.pairs.len() as u32);
+    }
+
+    pub(crate) fn end_blob(&mut self) {
+        if let Some(last_chunk) = self.chunk_ends.len().checked_sub(1) {
+            self.marks.end_run("", last_chunk as u32);
+        }
+        self.last_word = NONE;
+    }
+
+    #[inline]
+    fn push(&mut self, pair: Pair, first_of_chunk: usize) {
+        let mixed = (u64::from(pair.word) << 32 | u64::from(pair.left))
+            ^ u64::from(pair.marks_and_role) << 19;
+        let slot =
+            (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_SLOTS.ilog2())) as usize;
+        let earlier = self.recent[slot] as usize;
+        if earlier < first_of_chunk || self.pairs.get(earlier) != Some(&pair) {
+            self.recent[slot] = self.pairs.len() as u32;
+            self.pairs.push(pair);
+        }
+    }
+
+    /// Writes the dictionary of words, then that of marks.
+    pub(crate) fn finish(mut self, out: &mut ContainerWriter) -> Result<()> {
+        let (words, marks) = (self.words.sort(), self.marks.terms.sort());
+        let bounds = Bounds {
+            chunks: self.chunk_ends.len() as u32,
+            words: words.len() as u32,
+            marks: marks.len() as u32,
+        };
+        let (occurrences, ends) =
+            group_by_word(self.pairs, &self.chunk_ends, &words, &marks, bounds);
+        self.symbols.iter_mut().for_each(|symbol| symbol.0 = words.rank(symbol.0));
+        self.symbols.sort_unstable_by_key(|symbol| symbol.0);
+
+        let mut dictionary = DictionaryWriter::new(words.len());
+        let (mut entry, mut own_symbols) = (EntryWriter::default(), Vec::new());
+        let (mut symbols, mut start) = (self.symbols.into_iter().peekable(), 0);
+        for ((rank, word), end) in (0..).zip(words.iter()).zip(ends) {
+            own_symbols.clear();
+            while let Some((_, kind, chunk)) = symbols.next_if(|symbol| symbol.0 == rank) {
+                own_symbols.push((kind, chunk));
+            }
+            own_symbols.sort_unstable();
+            entry.write(
+                &occurrences[start..end as usize],
+                &own_symbols,
+                bounds,
+                &mut dictionary.postings,
+            );
+            dictionary.add(word);
+            start = end as usize;
+        }
+        dictionary.finish(out)?;
+        write_marks(self.marks.postings, &marks, bounds, out)
+    }
+}
+
+/// A counting sort, which keeps the order of chunks. Also gives where each word's share ends.
+fn group_by_word(
+    mut pairs: Vec<Pair>,
+    chunk_ends: &[u32],
+    words: &SortedTerms,
+    marks: &SortedTerms,
+    bounds: Bounds,
+) -> (Vec<Occurrence>, Vec<u32>) {
+    let mut next_free = vec![0u32; words.len()];
+    for pair in &mut pairs {
+        pair.word = words.rank(pair.word);
+        pair.left = if pair.left == NONE { bounds.no_word() } else { words.rank(pair.left) };
+        pair.marks_and_role = marks.rank(pair.marks_and_role >> 1) << 1 | pair.marks_and_role & 1;
+        next_free[pair.word as usize] += 1;
+    }
+    let mut total = 0;
+    for slot in &mut next_free {
+        total += std::mem::replace(slot, total);
+    }
+
+    let mut occurrences = vec![Occurrence::default(); pairs.len()];
+    let mut start = 0;
+    for (chunk, &end) in (0..).zip(chunk_ends) {
+        for &Pair { word, left, marks_and_role } in &pairs[start..end as usize] {
+            let slot = &mut next_free[word as usize];
+            occurrences[*slot as usize] = Occurrence { chunk, left, marks_and_role };
+            *slot += 1;
+        }
+        start = end as usize;
+    }
+    (occurrences, next_free)
+}
+
+fn write_marks(
+    postings: Vec<Vec<u32>>,
+    marks: &SortedTerms,
+    bounds: Bounds,
+    out: &mut ContainerWriter,
+) -> Result<()> {
+    let mut ranked: Vec<_> =
+        (0..).zip(postings).map(|(id, chunks)| (marks.rank(id), chunks)).collect();
+    ranked.sort_unstable_by_key(|&(rank, _)| rank);
+    let mut dictionary = DictionaryWriter::new(marks.len());
+    for (term, (_, chunks)) in marks.iter().zip(ranked) {
+        dictionary.postings.subset(&chunks, bounds.chunks);
+        dictionary.add(term);
+    }
+    dictionary.finish(out)
+}
+
+/// The runs of marks between words, and the chunks of each.
+struct Marks {
+    terms: Interner,
+    postings: Vec<Vec<u32>>,
+    /// The numbers of runs of one byte, which are most of them.
+    singles: [u32; 256],
+    run: Vec<u8>,
+    /// The chunk in which the current run's first mark stands, if that is an earlier one.
+    run_start: Option<u32>,
+}
+
+impl Marks {
+    /// The number of the run without marks, which has no postings.
+    const EMPTY: u32 = 0;
+
+    fn new() -> Marks {
+        let mut terms = Interner::default();
+        terms.intern(b"");
+        Marks {
+            terms,
+            postings: vec![Vec::new()],
+            singles: [NONE; 256],
+            run: Vec::new(),
+            run_start: None,
+        }
+    }
+
+    fn extend_run(&mut self, gap: &str, chunk: u32) {
+        push_marks(gap, &mut self.run);
+        if !self.run.is_empty() {
+            self.run_start.get_or_insert(chunk);
+        }
+    }
+
+    /// Ends the current run with the marks of `gap`, and gives its number.
+    #[inline]
+    fn end_run(&mut self, gap: &str, chunk: u32) -> u32 {
+        push_marks(gap, &mut self.run);
+        let id = match self.run[..] {
+            [] => return Marks::EMPTY,
+            [byte] if self.singles[usize::from(byte)] != NONE => self.singles[usize::from(byte)],
+            [byte] => {
+                self.singles[usize::from(byte)] = self.terms.intern(&self.run);
+                self.singles[usize::from(byte)]
+            }
+            _ => self.terms.intern(&self.run),
+        };
+        self.run.clear();
+        for touched in self.run_start.take().unwrap_or(chunk)..chunk + 1 {
+            self.post(id, touched);
+        }
+        id
+    }
+
+    fn post_term(&mut self, term: &str, chunk: u32) {
+        let id = self.terms.intern(term.as_bytes());
+        self.post(id, chunk);
+    }
+
+    #[inline]
+    fn post(&mut self, id: u32, chunk: u32) {
+        match self.postings.get_mut(id as usize) {
+            Some(chunks) if chunks.last() == Some(&chunk) => {}
+            Some(chunks) => chunks.push(chunk),
+            None => self.postings.push(vec![chunk]),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A few whole lines of a blob, with all that a search needs to know about them.
+
+use std::ops::Range;
+
+use fathom_syntax::{Class, Kind, Span, Symbol, Token};
+
+/// Where a chunk starts in its blob.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    pub offset: u32,
+    /// Counted from 0.
+    pub line: u32,
+    pub symbol: u32,
+}
+
+/// A function that began in an earlier chunk and reaches into this one.
+#[derive(Clone, Debug)]
+pub(super) struct OpenFunction {
+    pub(super) name: Box<str>,
+    pub(super) end: u32,
+}
+
+/// Offsets, here and in its tokens and symbols, count from the start of the blob.
+#[derive(Clone, Debug, Default)]
+pub struct Chunk {
+    pub(super) place: Place,
+    pub(super) text: String,
+    pub(super) tokens: Vec<Token>,
+    pub(super) symbols: Vec<Symbol>,
+    /// The outermost first.
+    pub(super) open_functions: Vec<OpenFunction>,
+}
+
+/// A symbol with its name.
+#[derive(Clone, Copy, Debug)]
+pub struct ChunkSymbol<'a> {
+    pub name: &'a str,
+    pub symbol: &'a Symbol,
+}
+
+impl Chunk {
+    pub fn place(&self) -> Place {
+        self.place
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The part of the blob that this is.
+    pub fn span(&self) -> Span {
+        self.span_of(0..self.text.len())
+    }
+
+    /// The part of the blob that `range` of this chunk's text is.
+    pub fn span_of(&self, range: Range<usize>) -> Span {
+        let start = self.place.offset as usize;
+        Span::new(start + range.start, start + range.end)
+    }
+
+    /// The text of `span`; empty unless it lies within this chunk.
+    pub fn slice(&self, span: Span) -> &str {
+        let within = |offset: u32| offset.wrapping_sub(self.place.offset) as usize;
+        self.text.get(within(span.start)..within(span.end)).unwrap_or_default()
+    }
+
+    /// The symbols whose names stand here, in order.
+    pub fn symbols(&self) -> impl DoubleEndedIterator<Item = ChunkSymbol<'_>> {
+        self.symbols.iter().map(|symbol| self.named(symbol))
+    }
+
+    /// The symbols whose names overlap `span`.
+    pub fn symbols_at(&self, span: Span) -> impl Iterator<Item = ChunkSymbol<'_>> {
+        let before = self.symbols.partition_point(|symbol| symbol.name.start < span.end);
+        let overlapping = self.symbols[..before]
+            .iter()
+            .rev()
+            .take_while(move |symbol| symbol.name.end > span.start);
+        overlapping.map(|symbol| self.named(symbol))
+    }
+
+    /// The symbol with this index among all those of the blob, if it stands here.
+    pub fn symbol(&self, index: u32) -> Option<ChunkSymbol<'_>> {
+        self.symbols
+            .get(index.checked_sub(self.place.symbol)? as usize)
+            .map(|symbol| self.named(symbol))
+    }
+
+    fn named<'a>(&'a self, symbol: &'a Symbol) -> ChunkSymbol<'a> {
+        ChunkSymbol {
+            name: symbol.spelling.as_deref().unwrap_or_else(|| self.slice(symbol.name)),
+            symbol,
+        }
+    }
+
+    /// The class of the token at `offset`. Keywords and plain numbers are not stored, since the
+    /// word itself tells them from identifiers.
+    pub fn class_at(&self, offset: u32) -> Option<Class> {
+        let next = self.tokens.partition_point(|token| token.span.end <= offset);
+        self.tokens.get(next).filter(|token| token.span.contains(offset)).map(|token| token.class)
+    }
+
+    /// The innermost function that holds `offset` after its name.
+    pub fn function_at(&self, offset: u32) -> Option<&str> {
+        let before = self.symbols.partition_point(|symbol| symbol.name.start < offset);
+        let holds = |symbol: &&Symbol| {
+            symbol.kind == Kind::Function && (symbol.name.end..symbol.extent.end).contains(&offset)
+        };
+        match self.symbols[..before].iter().rev().find(holds) {
+            Some(function) => Some(self.named(function).name),
+            None => self
+                .open_functions
+                .iter()
+                .rev()
+                .find(|open| offset < open.end)
+                .map(|open| &*open.name),
+        }
+    }
+}

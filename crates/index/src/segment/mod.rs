@@ -1,0 +1,69 @@
+//! A segment: the content, notes and postings of a batch of blobs, in one immutable file.
+//!
+//! The first three sections are enough to rebuild the rest, and keep their layout in every format.
+
+mod chunk;
+mod notes;
+mod reader;
+mod writer;
+
+use zerocopy::little_endian::{U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+pub use chunk::{Chunk, ChunkSymbol, Place};
+pub use reader::Blob;
+pub(crate) use reader::Segment;
+pub(crate) use writer::SegmentWriter;
+pub use writer::{NewBlob, Original};
+
+use crate::postings::Dictionary;
+
+/// Zstandard frames: one for each chunk, holding its text and then its notes, and one for each
+/// original that differs from its text.
+const CONTENT: usize = 0;
+const BLOBS: usize = 1;
+const CHUNKS: usize = 2;
+const WORDS: usize = 3;
+const MARKS: usize = WORDS + Dictionary::SECTIONS;
+
+/// Identifies a blob by its bytes and by how they were analysed.
+#[derive(
+    Clone, Copy, Debug, Eq, FromBytes, Hash, Immutable, IntoBytes, KnownLayout, PartialEq, Unaligned,
+)]
+#[repr(transparent)]
+pub struct BlobKey(pub [u8; 32]);
+
+#[derive(Clone, Copy, Default, FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
+#[repr(C)]
+struct Frame {
+    offset: U64,
+    packed_length: U32,
+    length: U32,
+}
+
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
+#[repr(C)]
+struct BlobRecord {
+    key: BlobKey,
+    chunks_end: U32,
+    text_length: U32,
+    line_count: U32,
+    /// One of the `ORIGINAL_` constants.
+    original: u8,
+    original_frame: Frame,
+}
+
+const ORIGINAL_IS_TEXT: u8 = 0;
+const ORIGINAL_IS_STORED: u8 = 1;
+const ORIGINAL_IS_ABSENT: u8 = 2;
+
+#[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
+#[repr(C)]
+struct ChunkRecord {
+    frame: Frame,
+    text_length: U32,
+    /// How many bytes, lines and symbols of the blob come before.
+    start: U32,
+    first_line: U32,
+    first_symbol: U32,
+}

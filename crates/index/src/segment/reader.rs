@@ -1,0 +1,161 @@
+//! Reads a segment and the blobs in it.
+
+use std::cell::RefCell;
+use std::ops::Range;
+use std::path::Path;
+
+use zstd::zstd_safe::DCtx;
+
+use super::{
+    BLOBS, BlobKey, BlobRecord, CHUNKS, CONTENT, Chunk, ChunkRecord, Frame, MARKS, Original, Place,
+    WORDS,
+};
+use super::{ORIGINAL_IS_STORED, ORIGINAL_IS_TEXT, notes};
+use crate::container::{Container, Seal};
+use crate::error::Result;
+use crate::postings::{Dictionary, Postings};
+
+thread_local! {
+    /// Setting one up costs about as much as unpacking a chunk.
+    static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
+
+pub(crate) struct Segment {
+    container: Container,
+    /// Where each blob's chunks start, and where the last one's end.
+    blob_starts: Vec<u32>,
+}
+
+impl Segment {
+    pub(crate) fn open(folder: &Path, seal: &Seal) -> Result<Segment> {
+        let container = Container::open(folder, seal)?;
+        let blobs: &[BlobRecord] = container.section(BLOBS).all_records()?;
+        let blob_starts: Vec<u32> =
+            std::iter::once(0).chain(blobs.iter().map(|blob| blob.chunks_end.get())).collect();
+        if !blob_starts.is_sorted() {
+            return Err(container.section(BLOBS).malformed());
+        }
+        Ok(Segment { container, blob_starts })
+    }
+
+    pub(crate) fn container(&self) -> &Container {
+        &self.container
+    }
+
+    pub(crate) fn blob_count(&self) -> usize {
+        self.blob_starts.len() - 1
+    }
+
+    /// The chunks of the blob with this ordinal, which must be in range.
+    #[inline]
+    pub(crate) fn chunks_of(&self, ordinal: usize) -> Range<usize> {
+        self.blob_starts[ordinal] as usize..self.blob_starts[ordinal + 1] as usize
+    }
+
+    /// The ordinal of the blob that `chunk` belongs to.
+    pub(crate) fn blob_of(&self, chunk: usize) -> usize {
+        self.blob_starts.partition_point(|&start| start as usize <= chunk) - 1
+    }
+
+    pub(crate) fn blob(&self, ordinal: usize) -> Result<Blob<'_>> {
+        let record = self.container.section(BLOBS).record(ordinal)?;
+        Ok(Blob { container: &self.container, record, chunks: self.chunks_of(ordinal) })
+    }
+
+    pub(crate) fn postings(&self) -> Result<Postings<'_>> {
+        Ok(Postings {
+            words: Dictionary::open(&self.container, WORDS)?,
+            marks: Dictionary::open(&self.container, MARKS)?,
+            blob_starts: &self.blob_starts,
+        })
+    }
+}
+
+/// One stored version of a file.
+#[derive(Clone)]
+pub struct Blob<'a> {
+    container: &'a Container,
+    record: &'a BlobRecord,
+    chunks: Range<usize>,
+}
+
+impl Blob<'_> {
+    pub fn key(&self) -> BlobKey {
+        self.record.key
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.record.line_count.get()
+    }
+
+    /// About how many bytes it would take to index this again.
+    pub(crate) fn weight(&self) -> u64 {
+        u64::from(self.record.text_length.get())
+            + u64::from(self.record.original_frame.length.get())
+            + 256
+    }
+
+    /// Where each chunk starts.
+    pub fn places(&self) -> Result<Vec<Place>> {
+        let records: &[ChunkRecord] =
+            self.container.section(CHUNKS).records(self.chunks.clone())?;
+        Ok(records.iter().map(place).collect())
+    }
+
+    pub fn chunk(&self, index: usize) -> Result<Chunk> {
+        let section = self.container.section(CHUNKS);
+        let record: &ChunkRecord =
+            section.record(self.chunks.clone().nth(index).ok_or_else(|| section.malformed())?)?;
+        let mut bytes = self.unpack(record.frame)?;
+        let (mut chunk, text_length) =
+            (Chunk { place: place(record), ..Chunk::default() }, record.text_length.get() as usize);
+        bytes
+            .get(text_length..)
+            .and_then(|stored| notes::read(stored, &mut chunk))
+            .ok_or_else(|| section.malformed())?;
+        bytes.truncate(text_length);
+        chunk.text = String::from_utf8(bytes).map_err(|_| section.malformed())?;
+        Ok(chunk)
+    }
+
+    pub fn text(&self) -> Result<String> {
+        let section = self.container.section(CHUNKS);
+        let mut text = Vec::with_capacity(self.record.text_length.get() as usize);
+        for record in section.records::<ChunkRecord>(self.chunks.clone())? {
+            let bytes = self.unpack(record.frame)?;
+            text.extend_from_slice(
+                bytes
+                    .get(..record.text_length.get() as usize)
+                    .ok_or_else(|| section.malformed())?,
+            );
+        }
+        String::from_utf8(text).map_err(|_| section.malformed())
+    }
+
+    pub fn original(&self) -> Result<Original<Vec<u8>>> {
+        Ok(match self.record.original {
+            ORIGINAL_IS_TEXT => Original::SameAsText,
+            ORIGINAL_IS_STORED => Original::Stored(self.unpack(self.record.original_frame)?),
+            _ => Original::Absent,
+        })
+    }
+
+    fn unpack(&self, frame: Frame) -> Result<Vec<u8>> {
+        let (section, start) = (self.container.section(CONTENT), frame.offset.get() as usize);
+        let packed =
+            section.bytes(start..start.saturating_add(frame.packed_length.get() as usize))?;
+        let mut plain = Vec::with_capacity(frame.length.get() as usize);
+        match DECOMPRESSOR.with_borrow_mut(|context| context.decompress(&mut plain, packed)) {
+            Ok(length) if length == frame.length.get() as usize => Ok(plain),
+            _ => Err(section.malformed()),
+        }
+    }
+}
+
+fn place(record: &ChunkRecord) -> Place {
+    Place {
+        offset: record.start.get(),
+        line: record.first_line.get(),
+        symbol: record.first_symbol.get(),
+    }
+}

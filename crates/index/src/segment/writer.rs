@@ -1,0 +1,162 @@
+//! Writes a segment. Content goes to the file as it comes; only postings wait in memory.
+
+use std::path::Path;
+
+use fathom_syntax::{Analysis, Language, Span};
+use fathom_text::{count_line_ends, next_line_start};
+use zerocopy::IntoBytes;
+
+use super::notes::NotesWriter;
+use super::{
+    BlobKey, BlobRecord, ChunkRecord, Frame, ORIGINAL_IS_ABSENT, ORIGINAL_IS_STORED,
+    ORIGINAL_IS_TEXT,
+};
+use crate::container::{ContainerWriter, Seal};
+use crate::error::{AtPath, Result};
+use crate::postings::Inverter;
+
+const COMPRESSION_LEVEL: i32 = 1;
+
+/// A blob to be stored.
+#[derive(Clone, Copy)]
+pub struct NewBlob<'a> {
+    pub key: BlobKey,
+    pub language: Language,
+    /// Shorter than 2 GiB, and empty for a binary file.
+    pub text: &'a str,
+    pub analysis: &'a Analysis,
+    pub original: Original<&'a [u8]>,
+}
+
+/// The bytes of a file as they were on disk.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Original<Bytes> {
+    SameAsText,
+    Stored(Bytes),
+    /// Too large to keep.
+    Absent,
+}
+
+pub(crate) struct SegmentWriter {
+    out: ContainerWriter,
+    chunk_length: usize,
+    compressor: zstd::bulk::Compressor<'static>,
+    inverter: Inverter,
+    blobs: Vec<BlobRecord>,
+    chunks: Vec<ChunkRecord>,
+    plain: Vec<u8>,
+    packed: Vec<u8>,
+}
+
+impl SegmentWriter {
+    pub(crate) fn create(
+        folder: &Path,
+        name: String,
+        chunk_length: usize,
+    ) -> Result<SegmentWriter> {
+        Ok(SegmentWriter {
+            out: ContainerWriter::create(folder, name)?,
+            chunk_length,
+            compressor: zstd::bulk::Compressor::new(COMPRESSION_LEVEL).at(folder)?,
+            inverter: Inverter::new(),
+            blobs: Vec::new(),
+            chunks: Vec::new(),
+            plain: Vec::new(),
+            packed: Vec::new(),
+        })
+    }
+
+    /// About how many bytes finishing now would take.
+    pub(crate) fn memory(&self) -> usize {
+        self.inverter.memory() + size_of_val(&*self.blobs) + size_of_val(&*self.chunks)
+    }
+
+    pub(crate) fn add(&mut self, blob: NewBlob<'_>) -> Result<()> {
+        let line_count = self.add_text(blob)?;
+        let (original, original_frame) = match blob.original {
+            Original::SameAsText => (ORIGINAL_IS_TEXT, Frame::default()),
+            Original::Stored(bytes) => (ORIGINAL_IS_STORED, self.write_frame(bytes)?),
+            Original::Absent => (ORIGINAL_IS_ABSENT, Frame::default()),
+        };
+        self.blobs.push(BlobRecord {
+            key: blob.key,
+            chunks_end: (self.chunks.len() as u32).into(),
+            text_length: (blob.text.len() as u32).into(),
+            line_count: line_count.into(),
+            original,
+            original_frame,
+        });
+        Ok(())
+    }
+
+    /// Adds the chunks of a blob, and gives its number of lines.
+    fn add_text(&mut self, NewBlob { text, analysis, language, .. }: NewBlob<'_>) -> Result<u32> {
+        let (mut notes, mut plain) = (NotesWriter::default(), std::mem::take(&mut self.plain));
+        let (mut tokens, mut symbols) = (&analysis.tokens[..], &analysis.symbols[..]);
+        let (mut start, mut first_line) = (0, 0);
+        let numbers_count = language.may_be_identifier("0");
+        while start < text.len() {
+            let span = Span::new(start, self.chunk_end(text, start));
+            tokens = &tokens[tokens.partition_point(|token| token.span.end <= span.start)..];
+            let own_tokens = &tokens[..tokens.partition_point(|token| token.span.start < span.end)];
+            let first_symbol = (analysis.symbols.len() - symbols.len()) as u32;
+            let own_symbols;
+            (own_symbols, symbols) =
+                symbols.split_at(symbols.partition_point(|symbol| symbol.name.start < span.end));
+
+            for symbol in own_symbols {
+                self.inverter.add_symbol(symbol.name_in(text), symbol.kind);
+            }
+            // Reserved words lie in tokens, so a leading digit is all that is left to rule a word out.
+            let may_be_identifier =
+                |word: &str| numbers_count || !word.as_bytes()[0].is_ascii_digit();
+            self.inverter.add_chunk(text, span.range(), own_tokens, may_be_identifier);
+
+            plain.clear();
+            plain.extend_from_slice(span.of(text).as_bytes());
+            notes.write(text, span, own_tokens, (first_symbol, own_symbols), &mut plain);
+            let frame = self.write_frame(&plain)?;
+            self.chunks.push(ChunkRecord {
+                frame,
+                text_length: (span.end - span.start).into(),
+                start: span.start.into(),
+                first_line: first_line.into(),
+                first_symbol: first_symbol.into(),
+            });
+            first_line += count_line_ends(span.of(text)) as u32;
+            start = span.end as usize;
+        }
+        self.inverter.end_blob();
+        self.plain = plain;
+        Ok(first_line + u32::from(!text.is_empty() && !text.ends_with(['\n', '\r'])))
+    }
+
+    /// Cuts what is left into equal shares, since a short last chunk would compress badly.
+    fn chunk_end(&self, text: &str, start: usize) -> usize {
+        let left = text.len() - start;
+        let shares = ((left + self.chunk_length / 2) / self.chunk_length).max(1);
+        next_line_start(text, start + left / shares - 1)
+    }
+
+    fn write_frame(&mut self, plain: &[u8]) -> Result<Frame> {
+        self.packed.clear();
+        self.packed.reserve(zstd::zstd_safe::compress_bound(plain.len()));
+        self.compressor.compress_to_buffer(plain, &mut self.packed).at(self.out.path())?;
+        let frame = Frame {
+            offset: self.out.position().into(),
+            packed_length: (self.packed.len() as u32).into(),
+            length: (plain.len() as u32).into(),
+        };
+        self.out.write(&self.packed)?;
+        Ok(frame)
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Seal> {
+        drop((self.plain, self.packed));
+        self.out.end_section(&[])?;
+        self.out.end_section(self.blobs.as_bytes())?;
+        self.out.end_section(self.chunks.as_bytes())?;
+        self.inverter.finish(&mut self.out)?;
+        self.out.finish()
+    }
+}

@@ -1,0 +1,206 @@
+//! The index as it was at one moment. Later updates do not disturb it.
+
+use std::path::Path;
+
+use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
+
+use crate::container::Container;
+use crate::error::{Error, Result};
+use crate::manifest::{self, Manifest};
+use crate::segment::Segment;
+use crate::{Blob, Catalog, Entry, Evidence, Hits, Lookup, Role, TermPattern};
+
+/// A blob's number within one snapshot.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct BlobId(pub(crate) u32);
+
+impl BlobId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub struct Snapshot {
+    manifest: Manifest,
+    catalog: Catalog,
+    segments: Vec<Segment>,
+    /// The number of each segment's first blob, and the number of blobs.
+    first_blobs: Vec<usize>,
+}
+
+impl Snapshot {
+    pub fn open(folder: &Path) -> Result<Snapshot> {
+        let mut manifest = Manifest::read(folder)?;
+        loop {
+            let opened = Snapshot::open_files(folder, manifest.clone());
+            if !opened.as_ref().is_err_and(Error::is_damage) {
+                return opened;
+            }
+            // An update may have replaced the files since the manifest was read.
+            let latest = Manifest::read(folder)?;
+            if latest == manifest {
+                return opened;
+            }
+            manifest = latest;
+        }
+    }
+
+    fn open_files(folder: &Path, manifest: Manifest) -> Result<Snapshot> {
+        let catalog = Catalog::open(folder, &manifest.catalog)?;
+        let segments: Vec<_> = manifest
+            .segments
+            .iter()
+            .map(|seal| Segment::open(folder, seal))
+            .collect::<Result<_>>()?;
+        let mut first_blobs = vec![0];
+        let mut blob_count = 0;
+        for segment in &segments {
+            blob_count += segment.blob_count();
+            first_blobs.push(blob_count);
+        }
+        if catalog.rows().iter().any(|row| row.blob().index() >= blob_count) {
+            return Err(catalog.container().damaged("it names a blob that no segment holds"));
+        }
+        Ok(Snapshot { manifest, catalog, segments, first_blobs })
+    }
+
+    /// Whether `folder` holds an index, be it whole or not.
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(manifest::FILE_NAME).exists()
+    }
+
+    /// The label of the index in `folder`, which can be read even if the rest is damaged.
+    pub fn read_label(folder: &Path) -> Result<serde_json::Value> {
+        Ok(Manifest::read(folder)?.label)
+    }
+
+    /// Whether no update has been published in `folder` since this was opened.
+    pub fn is_current(&self, folder: &Path) -> bool {
+        Manifest::read(folder).is_ok_and(|manifest| manifest == self.manifest)
+    }
+
+    pub fn label(&self) -> &serde_json::Value {
+        &self.manifest.label
+    }
+
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    pub fn blob_count(&self) -> usize {
+        self.first_blobs.last().copied().unwrap_or(0)
+    }
+
+    pub fn segment_count(&self) -> usize {
+        self.segments.len()
+    }
+
+    pub fn size_on_disk(&self) -> u64 {
+        self.manifest.files().map(|seal| seal.stamp.size).sum()
+    }
+
+    pub fn blob(&self, id: BlobId) -> Result<Blob<'_>> {
+        let (segment, ordinal) = self.locate(id);
+        self.segments[segment].blob(ordinal)
+    }
+
+    /// The whole entry of a row of the catalog.
+    pub fn entry(&self, row: usize) -> Result<Entry> {
+        self.catalog.entry(row, self.blob(self.catalog.rows()[row].blob())?.key())
+    }
+
+    /// The segment of a blob, and its ordinal there.
+    #[inline]
+    fn locate(&self, id: BlobId) -> (usize, usize) {
+        let segment = self.first_blobs.partition_point(|&first| first <= id.index()) - 1;
+        (segment, id.index() - self.first_blobs[segment])
+    }
+
+    pub fn find(&self, lookup: &Lookup) -> Result<Found<'_>> {
+        let find_in = |segment: &Segment| segment.postings()?.find(lookup);
+        // Waking another thread costs more than looking up one word.
+        let hits = match lookup {
+            Lookup::Term(pattern, _) if pattern.folded_whole().is_some() => {
+                self.segments.iter().map(find_in).collect()
+            }
+            _ => self.segments.par_iter().map(find_in).collect::<Result<_>>(),
+        };
+        Ok(Found { snapshot: self, hits: hits? })
+    }
+
+    /// Calls `visit` with each matching term and the blob of each chunk where it plays `role`.
+    pub fn for_each_use(
+        &self,
+        pattern: &TermPattern,
+        role: Role,
+        mut visit: impl FnMut(&str, BlobId),
+    ) -> Result<()> {
+        for (segment, first_blob) in self.segments.iter().zip(&self.first_blobs) {
+            segment.postings()?.for_each_use(pattern, role, |term, chunk| {
+                visit(term, BlobId((first_blob + segment.blob_of(chunk as usize)) as u32));
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Checks every byte against its checksum, and gives one error for each damaged file.
+    pub fn verify(&self) -> Vec<Error> {
+        let files: Vec<&Container> = self
+            .segments
+            .iter()
+            .map(Segment::container)
+            .chain([self.catalog.container()])
+            .collect();
+        files.par_iter().filter_map(|file| file.verify().err()).collect()
+    }
+}
+
+/// The answer to a [`Lookup`].
+pub struct Found<'a> {
+    snapshot: &'a Snapshot,
+    hits: Vec<Hits>,
+}
+
+impl Found<'_> {
+    /// The blobs with a candidate chunk, by [`BlobId::index`].
+    pub fn blobs(&self) -> FixedBitSet {
+        let mut blobs = FixedBitSet::with_capacity(self.snapshot.blob_count());
+        for ((hits, segment), first_blob) in
+            self.hits.iter().zip(&self.snapshot.segments).zip(&self.snapshot.first_blobs)
+        {
+            let mut ordinal = 0;
+            for chunk in hits.candidates.ones() {
+                while segment.chunks_of(ordinal).end <= chunk {
+                    ordinal += 1;
+                }
+                blobs.insert(first_blob + ordinal);
+            }
+        }
+        blobs
+    }
+
+    /// Whether the blob is known to hold what was asked for.
+    pub fn is_certain(&self, blob: BlobId) -> bool {
+        let (segment, ordinal) = self.snapshot.locate(blob);
+        self.hits[segment]
+            .certain
+            .contains_any_in_range(self.snapshot.segments[segment].chunks_of(ordinal))
+    }
+
+    pub fn evidence(&self, blob: BlobId) -> Evidence {
+        let (segment, ordinal) = self.snapshot.locate(blob);
+        self.hits[segment].evidence(self.snapshot.segments[segment].chunks_of(ordinal))
+    }
+
+    /// The candidate chunks of a blob, counted from its first.
+    pub fn chunks(&self, blob: BlobId) -> Vec<usize> {
+        let (segment, ordinal) = self.snapshot.locate(blob);
+        let chunks = self.snapshot.segments[segment].chunks_of(ordinal);
+        let first = chunks.start;
+        chunks
+            .filter(|&chunk| self.hits[segment].candidates.contains(chunk))
+            .map(|chunk| chunk - first)
+            .collect()
+    }
+}
