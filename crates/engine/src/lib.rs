@@ -1,7 +1,49 @@
 //! Update an index, search it and navigate.
+//!
+//! An [`Index`] names a place where one is kept. Reading goes through a [`Snapshot`], which no
+//! later update disturbs, and which can be narrowed to the projects that a caller may see.
+//!
+//! ```
+//! use fathom_engine::{Config, Index, LineOptions, Progress, Query, SearchOptions};
+//!
+//! # let (source, data) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! # let (source, data) = (source.path(), data.path());
+//! std::fs::write(source.join("io.c"), "int load(void) { return 0; }\n")?;
+//! let index = Index::at(data);
+//! index.update(source, &Config::default(), &Progress::default())?;
+//!
+//! let snapshot = index.snapshot()?;
+//! let matches = snapshot.search(&Query::parse("defs:load")?, &SearchOptions::default())?;
+//! let page = matches.page(0..25, &LineOptions::default())?;
+//! assert_eq!((page[0].file.path.as_str(), page[0].lines[0].number), ("io.c", 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+#![warn(missing_docs)]
+
+mod category;
+mod compile;
 mod config;
-#[allow(dead_code, unused_imports)]
+mod error;
+mod file;
+mod index;
+mod outline;
+mod query;
+mod search;
+mod snapshot;
+mod status;
+mod store;
+mod update;
 mod walk;
 
+pub use category::Category;
 pub use config::{Config, ConfigError, Folder, IndexConfig};
+pub use error::{Error, ErrorKind, Result};
+pub use file::File;
+pub use index::Index;
+pub use outline::Symbol;
+pub use query::{Query, QueryError};
+pub use search::{FileMatch, Line, LineOptions, Matches, Order, Relation, SearchOptions};
+pub use snapshot::Snapshot;
+pub use status::{Omission, Status, Tally};
+pub use update::{Progress, Summary};

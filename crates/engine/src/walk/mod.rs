@@ -10,7 +10,6 @@ mod gitignore;
 mod reason;
 mod repository;
 mod scan;
-mod stamp;
 #[cfg(test)]
 mod tests;
 mod vcs;
@@ -19,12 +18,12 @@ mod walker;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use fathom_index::Stamp;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 pub(crate) use filters::compile_globs;
 pub(crate) use reason::Reason;
-pub(crate) use stamp::Stamp;
 
 /// What a walk found.
 #[derive(Debug)]

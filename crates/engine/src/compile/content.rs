@@ -1,0 +1,73 @@
+//! The fields that search content as words or as characters.
+
+use fathom_index::{Lookup, Role, TermPattern};
+use fathom_query::{Error as Fault, Term, Value};
+use fathom_syntax::KindSet;
+use fathom_text::{Case, CharClass};
+
+use super::glob::{self, Shape};
+use super::{Outcome, Search, phrase, regex, symbols};
+use crate::search::Finder;
+
+/// A term of `full:`. With `kinds`, a word means the symbols of that name.
+pub(super) fn full(term: &Term, case: Case, kinds: Option<KindSet>) -> Outcome<Search> {
+    let (glyphs, slop) = match glob::shape(term, case)? {
+        Shape::Pattern(pattern) => return Ok(word(pattern, Role::Word, kinds)),
+        Shape::Glyphs { glyphs, slop } => (glyphs, slop),
+    };
+    match &phrase::split(&glyphs)[..] {
+        [] => Err(Fault::new("there is nothing in this phrase", term.span.clone())
+            .with_hint("white space does not count in a phrase; text:\" \" finds it")),
+        [(CharClass::Word, glyphs)] => {
+            Ok(word(glob::pattern(glyphs, case, term)?, Role::Word, kinds))
+        }
+        pieces => phrase::in_text(pieces, slop, case, term),
+    }
+}
+
+/// A term of `refs:`, in languages where the `reserved` words are no identifiers. `None` if that
+/// leaves nothing to find.
+pub(super) fn references(
+    term: &Term,
+    case: Case,
+    kinds: Option<KindSet>,
+    reserved: &[&str],
+) -> Outcome<Option<Search>> {
+    let (glyphs, slop) = match glob::shape(term, case)? {
+        Shape::Pattern(pattern) => return Ok(Some(word(pattern, Role::Identifier, kinds))),
+        Shape::Glyphs { glyphs, slop } => (glyphs, slop),
+    };
+    let mut patterns = Vec::new();
+    for (class, glyphs) in phrase::split(&glyphs) {
+        if class == CharClass::Word
+            && glob::plain(glyphs).is_none_or(|word| !reserved.contains(&&*word))
+        {
+            patterns.push(glob::pattern(glyphs, case, term)?);
+        }
+    }
+    Ok(match patterns.len() {
+        0 | 1 => patterns.pop().map(|pattern| word(pattern, Role::Identifier, kinds)),
+        _ => Some(phrase::of_identifiers(patterns, slop)),
+    })
+}
+
+/// A term of `text:` or `re:`.
+pub(super) fn characters(term: &Term, case: Case) -> Outcome<Search> {
+    match &term.value {
+        Value::Regex(source) => regex::in_text(source, case, term),
+        value => {
+            let text = glob::plain(&glob::glyphs(value)).unwrap_or_default();
+            regex::in_text(&regex_syntax::escape(&text), case, term)
+        }
+    }
+}
+
+pub(super) fn word(pattern: TermPattern, role: Role, kinds: Option<KindSet>) -> Search {
+    if let Some(kinds) = kinds {
+        return symbols::search(pattern, kinds, Vec::new());
+    }
+    let lookup = Lookup::Term(pattern.clone(), role);
+    let finder =
+        if role == Role::Identifier { Finder::Identifier(pattern) } else { Finder::Word(pattern) };
+    Search { lookup, is_exact: true, finder }
+}

@@ -1,0 +1,219 @@
+//! Turns a query into a plan for the store and, for each clause of it, a matcher for content.
+//!
+//! The matcher says what a match is. The clause's lookup only has to lead to every one.
+
+mod content;
+mod files;
+mod glob;
+mod modifiers;
+mod narrowing;
+mod phrase;
+mod regex;
+mod symbols;
+
+use fathom_index::Lookup;
+use fathom_query::{Error as Fault, Field, Query as Tree, Term};
+use fathom_syntax::Language;
+use fathom_text::Case;
+
+use modifiers::Modifiers;
+
+use crate::search::{Finder, Matcher};
+use crate::store::{Clause, Filter, Plan};
+use crate::{Query, QueryError, SearchOptions};
+
+type Outcome<T> = Result<T, Fault>;
+
+pub(crate) struct Compiled {
+    pub(crate) plan: Plan,
+    /// One for each clause of the plan.
+    pub(crate) matchers: Vec<Matcher>,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Purpose {
+    Search,
+    /// Lines Matching, where a definition is listed with every line that holds its name.
+    Listing,
+}
+
+pub(crate) fn compile(
+    query: &Query,
+    options: &SearchOptions,
+    purpose: Purpose,
+) -> Result<Compiled, QueryError> {
+    let build = || {
+        let case = modifiers::case(&query.tree)?.or(options.ignore_case.then_some(Case::Ignore));
+        let mut compiler = Compiler { case, purpose, clauses: Vec::new(), matchers: Vec::new() };
+        let filter = compiler.group(std::slice::from_ref(&query.tree), Context::default())?;
+        let plan = Plan { filter, clauses: compiler.clauses, order: options.order };
+        Ok(Compiled { plan, matchers: compiler.matchers })
+    };
+    build().map_err(|fault| QueryError::new(query.text(), fault))
+}
+
+/// How to find something: in the postings, and then in content.
+struct Search {
+    lookup: Lookup,
+    /// Whether what the lookup asks for is all that a match needs.
+    is_exact: bool,
+    finder: Finder,
+}
+
+/// What a term inherits from the groups around it.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    modifiers: Modifiers,
+    is_negated: bool,
+}
+
+struct Compiler {
+    /// What overrides each field's own way with case.
+    case: Option<Case>,
+    purpose: Purpose,
+    clauses: Vec<Clause>,
+    matchers: Vec<Matcher>,
+}
+
+impl Compiler {
+    fn tree(&mut self, tree: &Tree, context: Context) -> Outcome<Filter> {
+        match tree {
+            Tree::And(members) => self.group(members, context),
+            _ if modifiers::is_modifier(tree) => self.group(std::slice::from_ref(tree), context),
+            Tree::Or(members) => {
+                let members = members.iter().filter(|member| !modifiers::is_case(member));
+                Ok(Filter::Or(
+                    members.map(|member| self.tree(member, context)).collect::<Outcome<_>>()?,
+                ))
+            }
+            Tree::Not(inner) => {
+                let context = Context { is_negated: !context.is_negated, ..context };
+                Ok(Filter::Not(Box::new(self.tree(inner, context)?)))
+            }
+            Tree::Term(term) => self.term(term, context),
+        }
+    }
+
+    /// Terms that must all hold. `in:` and `kind:` among them apply to the others.
+    fn group(&mut self, members: &[Tree], mut context: Context) -> Outcome<Filter> {
+        let (settings, members): (Vec<&Tree>, Vec<&Tree>) =
+            members.iter().partition(|member| modifiers::is_modifier(member));
+        let own = Modifiers::read(&settings)?;
+        context.modifiers = context.modifiers.and(own);
+
+        let first_clause = self.clauses.len();
+        let mut filters: Vec<Filter> =
+            members.iter().map(|member| self.tree(member, context)).collect::<Outcome<_>>()?;
+        let has_own_matches = self.clauses[first_clause..]
+            .iter()
+            .any(|clause| clause.boost.is_some() != context.is_negated);
+        if let Some(kinds) =
+            context.modifiers.kinds.filter(|_| own.kinds.is_some() && !has_own_matches)
+        {
+            filters.push(self.add(symbols::all_of(kinds), None, 1.0, context));
+        } else if let Some(span) =
+            modifiers::zone_span(&settings).filter(|_| self.clauses.len() == first_clause)
+        {
+            let fault = Fault::new("in: has no term here to apply to", span);
+            return Err(fault.with_hint(
+                "put it in one group with the terms that it is meant for: (word in:comment)",
+            ));
+        }
+        Ok(if filters.len() == 1 { filters.remove(0) } else { Filter::And(filters) })
+    }
+
+    fn term(&mut self, term: &Term, context: Context) -> Outcome<Filter> {
+        let case = |default: Case| self.case.unwrap_or(default);
+        match term.field {
+            Field::Path | Field::File | Field::Type | Field::Project => {
+                Ok(Filter::File(files::filter(term, case(Case::Ignore))?))
+            }
+            Field::Hist | Field::Rev => {
+                let message = format!(
+                    "{}: needs version history, which this index does not hold",
+                    term.field.name()
+                );
+                Err(Fault::new(message, term.span.clone())
+                    .with_hint("to search for these characters, put them in quotes"))
+            }
+            Field::Text | Field::Re => Ok(self.add(
+                content::characters(term, case(Case::Exact))?,
+                None,
+                term.boost,
+                context,
+            )),
+            Field::Refs | Field::Defs | Field::Decls => self.by_language(term, context),
+            Field::Full | Field::Case | Field::In | Field::Kind => {
+                let search = content::full(term, case(Case::Ignore), context.modifiers.kinds)?;
+                Ok(self.add(search, None, term.boost, context))
+            }
+        }
+    }
+
+    /// Compiles a term on identifiers once for each set of languages that read it alike.
+    fn by_language(&mut self, term: &Term, context: Context) -> Outcome<Filter> {
+        let words = if term.field == Field::Refs { phrase::plain_words(term) } else { Vec::new() };
+        let reading = |language: Language| {
+            let case = self.case.unwrap_or(if language.ignores_case() {
+                Case::Ignore
+            } else {
+                Case::Exact
+            });
+            (
+                case,
+                words
+                    .iter()
+                    .filter(|word| !language.may_be_identifier(word))
+                    .map(String::as_str)
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let mut sets: Vec<(_, Vec<Language>)> = Vec::new();
+        for language in Language::all() {
+            let own = reading(language);
+            match sets.iter_mut().find(|(other, _)| *other == own) {
+                Some((_, languages)) => languages.push(language),
+                None => sets.push((own, vec![language])),
+            }
+        }
+
+        let (is_shared, kinds) = (sets.len() == 1, context.modifiers.kinds);
+        let mut filters = Vec::new();
+        for ((case, reserved), languages) in sets {
+            let searches = match term.field {
+                Field::Refs => {
+                    content::references(term, case, kinds, &reserved)?.into_iter().collect()
+                }
+                _ => symbols::named(term, case, kinds, self.purpose)?,
+            };
+            for search in searches {
+                filters.push(self.add(
+                    search,
+                    (!is_shared).then(|| languages.clone()),
+                    term.boost,
+                    context,
+                ));
+            }
+        }
+        Ok(if filters.len() == 1 { filters.remove(0) } else { Filter::Or(filters) })
+    }
+
+    fn add(
+        &mut self,
+        search: Search,
+        languages: Option<Vec<Language>>,
+        boost: f32,
+        context: Context,
+    ) -> Filter {
+        let Modifiers { zones, kinds } = context.modifiers;
+        let kinds = kinds.filter(|_| !matches!(search.finder, Finder::Symbol { .. }));
+        self.clauses.push(Clause {
+            lookup: search.lookup,
+            is_exact: search.is_exact && zones.is_none() && kinds.is_none(),
+            languages,
+            boost: (!context.is_negated).then_some(boost),
+        });
+        self.matchers.push(Matcher { finder: search.finder, zones, kinds });
+        Filter::Clause(self.clauses.len() - 1)
+    }
+}

@@ -1,0 +1,302 @@
+//! Derives from a regex what the postings can be asked. It may ask too little, and never too much.
+
+use std::cmp::Reverse;
+
+use fathom_index::{Lookup, Role, TermPattern};
+use fathom_text::{Case, CharClass, UNSPACED_SCRIPTS, classify, fold, fold_char, marks, words};
+use regex_automata::meta::Regex;
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
+
+use super::phrase::MOST_LOOKUPS;
+
+/// With less text than a trigram, a pattern has to try most of the dictionary.
+const SHORTEST_SELECTIVE: usize = 3;
+/// Past this many alternatives, fragments cost more to check than they save.
+const MOST_ALTERNATIVES: usize = 64;
+
+/// One member of a concatenation.
+#[derive(Clone, Copy)]
+enum Atom<'a> {
+    Char(char),
+    /// A class of the cases of one character, with that character folded.
+    Cases(char, &'a Hir),
+    Other(&'a Hir),
+}
+
+impl Atom<'_> {
+    fn char(&self) -> Option<char> {
+        match *self {
+            Atom::Char(character) | Atom::Cases(character, _) => Some(character),
+            Atom::Other(_) => None,
+        }
+    }
+
+    fn to_hir(self) -> Hir {
+        match self {
+            Atom::Char(character) => Hir::literal(character.to_string().into_bytes()),
+            Atom::Cases(_, hir) | Atom::Other(hir) => hir.clone(),
+        }
+    }
+
+    /// Whether it matches nothing but word characters.
+    fn is_within_word(&self) -> bool {
+        match *self {
+            Atom::Char(character) => classify(character) == CharClass::Word,
+            Atom::Cases(_, hir) | Atom::Other(hir) => leaves_all(hir, &|leaf| match leaf {
+                HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0)
+                    .chars()
+                    .all(|character| classify(character) == CharClass::Word),
+                HirKind::Class(Class::Unicode(class)) => is_word_class(class),
+                _ => false,
+            }),
+        }
+    }
+}
+
+fn leaves_all(hir: &Hir, holds: &dyn Fn(&HirKind) -> bool) -> bool {
+    match hir.kind() {
+        HirKind::Empty => true,
+        leaf @ (HirKind::Literal(_) | HirKind::Class(_) | HirKind::Look(_)) => holds(leaf),
+        other => other.subs().iter().all(|member| leaves_all(member, holds)),
+    }
+}
+
+fn is_word_class(class: &ClassUnicode) -> bool {
+    static WORD: std::sync::LazyLock<Option<ClassUnicode>> =
+        std::sync::LazyLock::new(|| match regex_syntax::parse(r"\w").map(Hir::into_kind) {
+            Ok(HirKind::Class(Class::Unicode(class))) => Some(class),
+            _ => None,
+        });
+    let mut rest = class.clone();
+    WORD.iter().for_each(|word| rest.difference(word));
+    rest.ranges().is_empty()
+}
+
+/// Whether `hir` may match a character that is a word by itself.
+fn reaches_unspaced(hir: &Hir) -> bool {
+    !leaves_all(hir, &|leaf| match leaf {
+        HirKind::Class(Class::Unicode(class)) => class.iter().all(|range| {
+            UNSPACED_SCRIPTS
+                .iter()
+                .all(|script| range.end() < *script.start() || range.start() > *script.end())
+        }),
+        _ => true,
+    })
+}
+
+fn atoms(hir: &Hir) -> Vec<Atom<'_>> {
+    match hir.kind() {
+        HirKind::Empty => Vec::new(),
+        HirKind::Literal(literal) => match str::from_utf8(&literal.0) {
+            Ok(text) => text.chars().map(Atom::Char).collect(),
+            Err(_) => vec![Atom::Other(hir)],
+        },
+        HirKind::Class(Class::Unicode(class)) => {
+            vec![folded_member(class).map_or(Atom::Other(hir), |folded| Atom::Cases(folded, hir))]
+        }
+        HirKind::Capture(capture) => atoms(&capture.sub),
+        HirKind::Concat(members) => members.iter().flat_map(atoms).collect(),
+        _ => vec![Atom::Other(hir)],
+    }
+}
+
+/// What all members of `class` fold to, if they are letters and fold alike.
+fn folded_member(class: &ClassUnicode) -> Option<char> {
+    let mut members = class.ranges().iter().flat_map(|range| range.start()..=range.end());
+    let folded = fold_char(members.clone().next()?);
+    members
+        .all(|member| fold_char(member) == folded && classify(member) == CharClass::Word)
+        .then_some(folded)
+}
+
+/// The runs of atoms that are characters, each with whether its case is known.
+fn texts(atoms: &[Atom<'_>]) -> Vec<(String, Case)> {
+    let runs = atoms.split(|atom| atom.char().is_none()).filter(|run| !run.is_empty());
+    let case = |run: &[Atom<'_>]| {
+        if run.iter().all(|atom| matches!(atom, Atom::Char(_))) {
+            Case::Exact
+        } else {
+            Case::Ignore
+        }
+    };
+    runs.map(|run| (run.iter().filter_map(Atom::char).collect(), case(run))).collect()
+}
+
+/// The folded text that every match starts with.
+pub(super) fn prefix(hir: &Hir) -> String {
+    atoms(hir).iter().map_while(Atom::char).map(fold_char).collect()
+}
+
+/// Alternatives, of which every match holds all the folded fragments of one.
+pub(super) fn fragments(hir: &Hir) -> Vec<Vec<String>> {
+    let atoms = atoms(hir);
+    let mut alternatives =
+        vec![texts(&atoms).iter().map(|(text, _)| fold(text).into_owned()).collect::<Vec<_>>()];
+    for atom in atoms {
+        let Atom::Other(member) = atom else { continue };
+        let inner: Vec<Vec<String>> = branches(member).iter().flat_map(fragments).collect();
+        if !inner.is_empty() && alternatives.len() * inner.len() <= MOST_ALTERNATIVES {
+            let joined = alternatives
+                .iter()
+                .flat_map(|outer| inner.iter().map(|inner| [&outer[..], inner].concat()));
+            alternatives = joined.collect();
+        }
+    }
+    alternatives
+}
+
+/// Regexes of which every match of `hir` holds a match of one; none if there are no such.
+fn branches(hir: &Hir) -> &[Hir] {
+    match hir.kind() {
+        HirKind::Repetition(repetition) if repetition.min > 0 => {
+            std::slice::from_ref(&repetition.sub)
+        }
+        HirKind::Alternation(members) => members,
+        _ => &[],
+    }
+}
+
+/// A lookup that leads to every match of `hir`, and whether what it asks for is a match.
+pub(super) fn lookup(
+    hir: &Hir,
+    spans_lines: bool,
+    build: &dyn Fn(&Hir) -> Option<Regex>,
+) -> (Lookup, bool) {
+    let narrower = Narrower { spans_lines, build };
+    let atoms = atoms(hir);
+    let is_within_word =
+        atoms.iter().all(Atom::is_within_word) && hir.properties().minimum_len() > Some(0);
+    match is_within_word.then(|| narrower.within_word(&atoms)).flatten() {
+        Some(need) => (need.lookup, true),
+        None => (narrower.narrow(hir).map_or(Lookup::All, |need| need.lookup), false),
+    }
+}
+
+/// Something that every match needs.
+struct Need {
+    lookup: Lookup,
+    /// About how many characters it pins down.
+    strength: usize,
+    /// Whether answering it means reading much of the dictionary.
+    is_costly: bool,
+}
+
+struct Narrower<'a> {
+    spans_lines: bool,
+    build: &'a dyn Fn(&Hir) -> Option<Regex>,
+}
+
+impl Narrower<'_> {
+    fn narrow(&self, hir: &Hir) -> Option<Need> {
+        let atoms = atoms(hir);
+        let mut needs: Vec<Need> =
+            texts(&atoms).iter().flat_map(|(text, case)| of_text(text, *case)).collect();
+        for run in atoms
+            .split(|atom| !atom.is_within_word())
+            .filter(|run| run.iter().any(|atom| atom.char().is_none()))
+        {
+            needs.extend(self.within_word(run).filter(|need| !need.is_costly));
+        }
+        for atom in atoms.iter().filter(|atom| !atom.is_within_word()) {
+            if let Atom::Other(member) = atom {
+                needs.extend(self.any_of(branches(member)));
+            }
+        }
+        self.all_of(needs)
+    }
+
+    fn any_of(&self, branches: &[Hir]) -> Option<Need> {
+        let needs: Vec<Need> =
+            branches.iter().map(|branch| self.narrow(branch)).collect::<Option<_>>()?;
+        Some(Need {
+            strength: needs.iter().map(|need| need.strength).min()?,
+            is_costly: needs.iter().any(|need| need.is_costly),
+            lookup: Lookup::Any(needs.into_iter().map(|need| need.lookup).collect()),
+        })
+    }
+
+    fn all_of(&self, mut needs: Vec<Need>) -> Option<Need> {
+        needs.sort_by_key(|need| Reverse(need.strength));
+        // A costly lookup still beats reading all content, but not what a selective one leaves.
+        let is_narrow =
+            needs.iter().any(|need| !need.is_costly && need.strength >= SHORTEST_SELECTIVE);
+        let mut costly_left = usize::from(!is_narrow);
+        needs.retain(|need| !need.is_costly || std::mem::take(&mut costly_left) > 0);
+        needs.truncate(MOST_LOOKUPS);
+
+        let (strength, is_costly) =
+            (needs.first()?.strength, needs.iter().any(|need| need.is_costly));
+        let lookups = needs.into_iter().map(|need| need.lookup).collect();
+        let lookup =
+            if self.spans_lines { Lookup::SameBlob(lookups) } else { Lookup::SameChunk(lookups) };
+        Some(Need { lookup, strength, is_costly })
+    }
+
+    /// Atoms that match only word characters match inside one word, which the dictionary can find.
+    fn within_word(&self, run: &[Atom<'_>]) -> Option<Need> {
+        let hir = Hir::concat(run.iter().map(|atom| atom.to_hir()).collect());
+        if hir.properties().minimum_len().is_none_or(|length| length == 0) {
+            return None;
+        }
+        let pattern = match &texts(run)[..] {
+            [(text, Case::Exact)] if text.chars().count() == run.len() => {
+                TermPattern::partial(text, Case::Exact, true, true)
+            }
+            _ => TermPattern::regex((self.build)(&hir)?, String::new(), fragments(&hir)),
+        };
+        let Need { mut lookup, strength, is_costly } = of_word(pattern);
+        if reaches_unspaced(&hir) {
+            lookup = Lookup::Any(vec![lookup, Lookup::Unspaced]);
+        }
+        // It knows more than the text that is part of it.
+        Some(Need { lookup, strength: strength + 1, is_costly })
+    }
+}
+
+fn of_word(pattern: TermPattern) -> Need {
+    let strength = pattern.certain_length();
+    let is_costly = pattern.folded_whole().is_none() && strength < SHORTEST_SELECTIVE;
+    Need { lookup: Lookup::Term(pattern, Role::Word), strength, is_costly }
+}
+
+/// What a chunk needs to hold `text`, whose first and last words may be the ends of longer ones.
+fn of_text(text: &str, case: Case) -> Vec<Need> {
+    let run = |marks: &str, open_start: bool, open_end: bool| {
+        TermPattern::partial(marks, Case::Exact, open_start, open_end)
+    };
+    let mut needs = Vec::new();
+    let mut previous: Option<(TermPattern, usize)> = None;
+    for range in words(text) {
+        let can_grow = text[range.clone()].starts_with(|first| classify(first) == CharClass::Word);
+        let (open_start, open_end) =
+            (can_grow && range.start == 0, can_grow && range.end == text.len());
+        let right = TermPattern::partial(&text[range.clone()], case, open_start, open_end);
+        let alone = of_word(right.clone());
+
+        let before = marks(&text[previous.as_ref().map_or(0, |&(_, end)| end)..range.start]);
+        let pair = match previous.take() {
+            Some((left, _)) => Some((left, run(&before, false, false))),
+            None => (!before.is_empty()).then(|| (TermPattern::any(), run(&before, true, false))),
+        };
+        if let Some((left, marks)) = pair {
+            let strength = left.certain_length() + before.len() + alone.strength + 1;
+            needs.push(Need {
+                lookup: Lookup::Pair { left, marks, right: right.clone() },
+                strength,
+                is_costly: alone.is_costly,
+            });
+        }
+        needs.push(alone);
+        previous = Some((right, range.end));
+    }
+    let after = marks(&text[previous.as_ref().map_or(0, |&(_, end)| end)..]);
+    if !after.is_empty() {
+        let strength = after.chars().count().min(SHORTEST_SELECTIVE);
+        needs.push(Need {
+            lookup: Lookup::Marks(run(&after, previous.is_none(), true)),
+            strength,
+            is_costly: false,
+        });
+    }
+    needs
+}

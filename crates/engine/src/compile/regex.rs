@@ -1,0 +1,176 @@
+//! Regexes: on content, on one whole term, and on a path.
+
+use fathom_index::TermPattern;
+use fathom_query::{Error as Fault, Term};
+use fathom_text::Case;
+use regex_automata::meta::{self, Regex};
+use regex_syntax::ast::{self, Ast, ClassSetItem, Flag};
+use regex_syntax::hir::translate::TranslatorBuilder;
+use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange};
+use regex_syntax::hir::{Hir, HirKind, Look, Repetition};
+
+use super::{Outcome, Search, narrowing};
+use crate::search::Finder;
+
+/// The most memory that a compiled regex may take.
+const SIZE_LIMIT: usize = 10 << 20;
+
+/// A regex that is searched for in a short text.
+pub(super) fn plain(source: &str, case: Case, term: &Term) -> Outcome<Regex> {
+    build(&parse(source, case, term)?.1, term)
+}
+
+/// The pattern of the terms that a regex matches from end to end.
+pub(super) fn whole_term(source: &str, case: Case, term: &Term) -> Outcome<TermPattern> {
+    let (_, hir) = parse(source, case, term)?;
+    let (prefix, fragments) = (narrowing::prefix(&hir), narrowing::fragments(&hir));
+    let anchored = Hir::concat(vec![Hir::look(Look::Start), hir, Hir::look(Look::End)]);
+    Ok(TermPattern::regex(build(&anchored, term)?, prefix, fragments))
+}
+
+/// A regex over content. It matches line ends only if it writes one, or `(?s)`.
+pub(super) fn in_text(source: &str, case: Case, term: &Term) -> Outcome<Search> {
+    let (ast, hir) = parse(source, case, term)?;
+    let written = ast::visit(&ast, LineEnds::default()).unwrap_or_else(|never| match never {});
+    let spans_lines = written.line_feed || written.carriage_return;
+    let hir = match (spans_lines, written.carriage_return) {
+        (false, _) => rewrite(&hir, &|leaf| with_line_ends(leaf, |_| false)),
+        (true, false) => rewrite(&hir, &any_line_end),
+        (true, true) => hir,
+    };
+    let regex = build(&hir, term)?;
+    let (lookup, is_exact) = narrowing::lookup(&hir, spans_lines, &|part| build(part, term).ok());
+    let needs_whole_text = spans_lines || hir.properties().look_set().contains_anchor_haystack();
+    let finder = if needs_whole_text { Finder::TextRegex(regex) } else { Finder::LineRegex(regex) };
+    Ok(Search { lookup, is_exact, finder })
+}
+
+fn parse(source: &str, case: Case, term: &Term) -> Outcome<(Ast, Hir)> {
+    let malformed =
+        |cause: String| Fault::new(format!("malformed regex: {cause}"), term.span.clone());
+    let ast = ast::parse::Parser::new()
+        .parse(source)
+        .map_err(|error| malformed(error.kind().to_string()))?;
+    let mut translator = TranslatorBuilder::new()
+        .case_insensitive(case == Case::Ignore)
+        .multi_line(true)
+        .crlf(true)
+        .build();
+    let hir =
+        translator.translate(source, &ast).map_err(|error| malformed(error.kind().to_string()))?;
+    Ok((ast, hir))
+}
+
+fn build(hir: &Hir, term: &Term) -> Outcome<Regex> {
+    // A full DFA takes longer to build than most searches take to run.
+    let config = meta::Config::new().nfa_size_limit(Some(SIZE_LIMIT)).dfa(false).onepass(false);
+    let config = config.which_captures(regex_automata::nfa::thompson::WhichCaptures::Implicit);
+    meta::Builder::new().configure(config).build_from_hir(hir).map_err(|_| {
+        Fault::new(
+            format!("this regex is too large: it compiles to over {} MiB", SIZE_LIMIT >> 20),
+            term.span.clone(),
+        )
+        .with_hint("lower the counts in braces, or write ASCII classes such as [a-z] for \\w")
+    })
+}
+
+/// Which line ends a regex asks for in so many words.
+#[derive(Default)]
+struct LineEnds {
+    line_feed: bool,
+    carriage_return: bool,
+    /// Inside `[^...]`, writing one asks for the opposite.
+    is_negated: bool,
+}
+
+impl LineEnds {
+    fn note(&mut self, character: char) {
+        self.line_feed |= character == '\n' && !self.is_negated;
+        self.carriage_return |= character == '\r' && !self.is_negated;
+    }
+
+    fn note_flags(&mut self, flags: Option<&ast::Flags>) {
+        self.line_feed |=
+            flags.and_then(|flags| flags.flag_state(Flag::DotMatchesNewLine)) == Some(true);
+    }
+}
+
+impl ast::Visitor for LineEnds {
+    type Output = LineEnds;
+    type Err = std::convert::Infallible;
+
+    fn finish(self) -> Result<LineEnds, Self::Err> {
+        Ok(self)
+    }
+
+    fn visit_pre(&mut self, ast: &Ast) -> Result<(), Self::Err> {
+        self.is_negated = matches!(ast, Ast::ClassBracketed(class) if class.negated);
+        match ast {
+            Ast::Literal(literal) => self.note(literal.c),
+            Ast::Flags(set) => self.note_flags(Some(&set.flags)),
+            Ast::Group(group) => self.note_flags(group.flags()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Self::Err> {
+        if let ClassSetItem::Literal(literal) = item {
+            self.note(literal.c);
+        }
+        Ok(())
+    }
+}
+
+/// Replaces each literal and class, and drops the captures. The parser has limited the depth.
+fn rewrite(hir: &Hir, replace: &dyn Fn(&Hir) -> Hir) -> Hir {
+    let each = |members: &[Hir]| members.iter().map(|member| rewrite(member, replace)).collect();
+    match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => hir.clone(),
+        HirKind::Literal(_) | HirKind::Class(_) => replace(hir),
+        HirKind::Capture(capture) => rewrite(&capture.sub, replace),
+        HirKind::Repetition(repetition) => Hir::repetition(Repetition {
+            sub: Box::new(rewrite(&repetition.sub, replace)),
+            ..*repetition
+        }),
+        HirKind::Concat(members) => Hir::concat(each(members)),
+        HirKind::Alternation(members) => Hir::alternation(each(members)),
+    }
+}
+
+/// A class with both LF and CR or with neither, as `keep` says when told whether it has LF.
+fn with_line_ends(leaf: &Hir, keep: fn(bool) -> bool) -> Hir {
+    let mut class = match leaf.kind() {
+        HirKind::Class(Class::Unicode(class)) => class.clone(),
+        HirKind::Class(Class::Bytes(class)) => {
+            let mut ascii = class.clone();
+            ascii.intersect(&ClassBytes::new([ClassBytesRange::new(0, 0x7f)]));
+            ascii.to_unicode_class().unwrap_or_else(ClassUnicode::empty)
+        }
+        _ => return leaf.clone(),
+    };
+    let line_ends = ClassUnicode::new(['\n', '\r'].map(|end| ClassUnicodeRange::new(end, end)));
+    if keep(class.iter().any(|range| (range.start()..=range.end()).contains(&'\n'))) {
+        class.union(&line_ends);
+    } else {
+        class.difference(&line_ends);
+    }
+    Hir::class(Class::Unicode(class))
+}
+
+/// Lets `\n` stand for any line end, so that a regex finds the same however a file was saved.
+fn any_line_end(leaf: &Hir) -> Hir {
+    let HirKind::Literal(literal) = leaf.kind() else {
+        return with_line_ends(leaf, |has_line_feed| has_line_feed);
+    };
+    let line_end =
+        Hir::alternation(["\r\n", "\n", "\r"].map(|end| Hir::literal(end.as_bytes())).into());
+    let mut members = Vec::new();
+    for (index, line) in literal.0.split(|&byte| byte == b'\n').enumerate() {
+        if index > 0 {
+            members.extend([line_end.clone(), Hir::look(Look::StartCRLF)]);
+        }
+        members.push(Hir::literal(line));
+    }
+    Hir::concat(members)
+}

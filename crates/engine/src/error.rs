@@ -1,0 +1,107 @@
+//! What can go wrong.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::walk::WalkError;
+use crate::{ConfigError, QueryError};
+
+/// The result of anything that the engine does.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A failure. Its text names the cause.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Error(Box<Cause>);
+
+/// The sorts of failure that callers tell apart.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The query is malformed; [`Error::as_query_error`] says where.
+    Query,
+    /// The configuration is malformed.
+    Config,
+    /// The index holds no such file, or none that the caller may see.
+    NotFound,
+    /// No index has been made yet.
+    NoIndex,
+    /// The index is damaged. An update repairs it.
+    Damaged,
+    /// A newer release wrote the index.
+    Newer,
+    /// Another update is running.
+    Locked,
+    /// The caller asked to stop.
+    Stopped,
+    /// The system refused or failed.
+    Io,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Index(#[from] fathom_index::Error),
+    #[error(transparent)]
+    Walk(#[from] WalkError),
+    #[error("the index holds no file {0}")]
+    NotFound(String),
+    #[error("the index is damaged: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("the search was stopped before it ended")]
+    Stopped,
+    #[error("cannot start threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("this user has no cache folder to keep an index in")]
+    NoCacheFolder,
+    #[error("{}: {cause}", .path.display())]
+    Io { path: PathBuf, cause: io::Error },
+}
+
+macro_rules! error_from {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Error {
+            fn from(source: $source) -> Error {
+                Error(Box::new(source.into()))
+            }
+        }
+    )*};
+}
+
+error_from!(Cause, QueryError, ConfigError, WalkError, fathom_index::Error);
+
+impl Error {
+    /// Which sort of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        use fathom_index::Error as Index;
+        match *self.0 {
+            Cause::Query(_) => ErrorKind::Query,
+            Cause::Config(_) | Cause::Walk(WalkError::Glob(_) | WalkError::RootIsIndex(_)) => {
+                ErrorKind::Config
+            }
+            Cause::NotFound(_) => ErrorKind::NotFound,
+            Cause::Index(Index::Missing { .. }) => ErrorKind::NoIndex,
+            Cause::Index(Index::Damaged { .. }) | Cause::Malformed(_) => ErrorKind::Damaged,
+            Cause::Index(Index::Newer { .. }) => ErrorKind::Newer,
+            Cause::Index(Index::Locked { .. }) => ErrorKind::Locked,
+            Cause::Stopped => ErrorKind::Stopped,
+            _ => ErrorKind::Io,
+        }
+    }
+
+    /// The details of an [`ErrorKind::Query`].
+    pub fn as_query_error(&self) -> Option<&QueryError> {
+        match &*self.0 {
+            Cause::Query(error) => Some(error),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn io(path: impl Into<PathBuf>, cause: io::Error) -> Error {
+        Cause::Io { path: path.into(), cause }.into()
+    }
+}

@@ -1,0 +1,55 @@
+//! A file as callers see it.
+
+use std::time::{Duration, SystemTime};
+
+use fathom_index::Entry;
+use fathom_syntax::Language;
+
+use crate::Category;
+use crate::store::WORKING_TREE;
+
+/// One version of a file in the index.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct File {
+    /// The project that it belongs to.
+    pub project: String,
+    /// Relative to the source root, cut by `/`, with no leading slash.
+    pub path: String,
+    /// The revisions that hold this version; empty for the working tree.
+    pub revisions: Vec<String>,
+    /// The name that `type:` takes.
+    pub language: &'static str,
+    /// Whether it is a test, generated or vendored.
+    pub category: Category,
+    /// Whether it is not text, and so is found by its path alone.
+    pub is_binary: bool,
+    /// Its length on disk, in bytes.
+    pub size: u64,
+    /// How many lines it has.
+    pub line_count: u32,
+    /// When it was last changed.
+    pub modified: SystemTime,
+}
+
+impl File {
+    pub(crate) fn new(entry: Entry, line_count: u32) -> File {
+        let since_epoch = Duration::from_nanos(entry.stamp.modified_ns.try_into().unwrap_or(0));
+        File {
+            project: entry.project.to_string(),
+            path: entry.path,
+            revisions: entry
+                .revisions
+                .iter()
+                .filter(|name| *name != WORKING_TREE)
+                .cloned()
+                .collect(),
+            language: entry.language.name(),
+            category: Category::from_flags(entry.flags),
+            is_binary: entry.language == Language::BINARY,
+            size: entry.stamp.size,
+            line_count,
+            modified: SystemTime::UNIX_EPOCH + since_epoch,
+        }
+    }
+}

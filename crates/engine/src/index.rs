@@ -1,0 +1,73 @@
+//! Where an index is kept.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::error::{Cause, Error, Result};
+use crate::store::{Embedded, Store};
+use crate::{Config, Progress, Snapshot, Summary, update};
+
+/// The place of an index, which need not exist yet. Cheap to clone.
+#[derive(Clone)]
+pub struct Index {
+    folder: PathBuf,
+    store: Arc<dyn Store>,
+}
+
+impl Index {
+    /// The index in `folder`.
+    pub fn at(folder: impl Into<PathBuf>) -> Index {
+        Index::tuned(folder.into(), fathom_index::Tuning::default())
+    }
+
+    pub(crate) fn tuned(folder: PathBuf, tuning: fathom_index::Tuning) -> Index {
+        Index { store: Arc::new(Embedded::new(folder.clone(), tuning)), folder }
+    }
+
+    /// The index that `source` has in the user's cache folder.
+    pub fn cached_for(source: &Path) -> Result<Index> {
+        let source = source.canonicalize().map_err(|cause| Error::io(source, cause))?;
+        let name = source.file_name().unwrap_or_default().to_string_lossy();
+        let readable: String = name
+            .chars()
+            .filter(|c| c.is_ascii_alphanumeric() || "-_".contains(*c))
+            .take(40)
+            .collect();
+        let hash = blake3::hash(source.as_os_str().as_encoded_bytes()).to_hex();
+        let cache = dirs::cache_dir().ok_or(Cause::NoCacheFolder)?;
+        Ok(Index::at(cache.join("fathom").join(format!("{readable}-{}", &hash[..16]))))
+    }
+
+    /// The cached index of `folder` or of the nearest folder above it, with that source.
+    pub fn discover(folder: &Path) -> Result<Option<(Index, PathBuf)>> {
+        let folder = folder.canonicalize().map_err(|cause| Error::io(folder, cause))?;
+        for source in folder.ancestors() {
+            let index = Index::cached_for(source)?;
+            if index.store.exists() {
+                return Ok(Some((index, source.to_owned())));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The folder that holds the index.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The source root that was indexed last. It is known even if most of the index is damaged.
+    pub fn source(&self) -> Result<PathBuf> {
+        Ok(self.store.label()?.source.into())
+    }
+
+    /// Opens the index as it is now.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        Ok(Snapshot::new(self.store.read()?))
+    }
+
+    /// Brings the index in line with `source`, reading only what changed and repairing any damage.
+    /// If this fails, or the process dies, the index stays as it was.
+    pub fn update(&self, source: &Path, config: &Config, progress: &Progress) -> Result<Summary> {
+        update::run(&*self.store, &self.folder, source, config, progress)
+    }
+}

@@ -1,0 +1,49 @@
+//! The symbols of one file.
+
+use crate::Result;
+use crate::search::Document;
+use crate::store::{FileId, Reader};
+
+/// A definition or a declaration.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Symbol {
+    /// Its name, unqualified.
+    pub name: String,
+    /// Its kind, as `kind:` takes it.
+    pub kind: &'static str,
+    /// The line of its name, from 1.
+    pub line: u32,
+    /// The column of its name, in bytes from 1.
+    pub column: u32,
+    /// The last line of the whole definition.
+    pub end_line: u32,
+    /// The name of the nearest type, namespace or function that it belongs to.
+    pub container: Option<String>,
+}
+
+pub(crate) fn read(reader: &dyn Reader, file: FileId) -> Result<Vec<Symbol>> {
+    let document = Document::open(reader, file)?;
+    let mut symbols = Vec::new();
+    for index in 0..document.chunk_count() {
+        for found in document.chunk(index)?.symbols() {
+            let start = found.symbol.name.start;
+            let line = document.line_at(start)?;
+            symbols.push(Symbol {
+                name: found.name.to_owned(),
+                kind: found.symbol.kind.name(),
+                line: line.index + 1,
+                column: start.saturating_sub(line.span.start) + 1,
+                end_line: document
+                    .line_at(found.symbol.extent.end.saturating_sub(1).max(start))?
+                    .index
+                    + 1,
+                container: document
+                    .containers(found.symbol, 1)?
+                    .first()
+                    .map(|&name| name.to_owned()),
+            });
+        }
+    }
+    Ok(symbols)
+}

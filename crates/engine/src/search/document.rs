@@ -1,0 +1,131 @@
+//! A stored file whose chunks are unpacked as they are needed.
+
+use std::cell::OnceCell;
+
+use fathom_index::{Chunk, Place};
+use fathom_syntax::{Language, Span, Symbol};
+use fathom_text::LineTable;
+
+use crate::Result;
+use crate::store::{Content, FileId, Reader};
+
+pub(crate) struct Document<'a> {
+    content: Box<dyn Content + 'a>,
+    language: Language,
+    places: Vec<Place>,
+    chunks: Vec<OnceCell<Box<Unpacked>>>,
+}
+
+struct Unpacked {
+    chunk: Chunk,
+    lines: OnceCell<LineTable>,
+}
+
+impl Unpacked {
+    fn lines(&self) -> &LineTable {
+        self.lines.get_or_init(|| LineTable::new(self.chunk.text()))
+    }
+
+    fn line(&self, within: usize) -> DocumentLine<'_> {
+        let (chunk, range) = (&self.chunk, self.lines().range(self.chunk.text(), within));
+        let next = self.lines().start(within + 1).unwrap_or(chunk.text().len());
+        DocumentLine {
+            index: chunk.place().line + within as u32,
+            next_start: chunk.place().offset + next as u32,
+            span: chunk.span_of(range),
+            chunk,
+        }
+    }
+
+    fn line_within(&self, offset: u32) -> usize {
+        self.lines().line_of(offset.saturating_sub(self.chunk.place().offset) as usize)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DocumentLine<'a> {
+    /// Counted from 0.
+    pub(crate) index: u32,
+    /// Without the line end.
+    pub(crate) span: Span,
+    /// Where the line end stops.
+    pub(crate) next_start: u32,
+    pub(crate) chunk: &'a Chunk,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn open(reader: &'a dyn Reader, file: FileId) -> Result<Document<'a>> {
+        let content = reader.content(file)?;
+        let places = content.places()?;
+        let chunks = places.iter().map(|_| OnceCell::new()).collect();
+        Ok(Document { language: content.language(), content, places, chunks })
+    }
+
+    pub(crate) fn language(&self) -> Language {
+        self.language
+    }
+
+    pub(crate) fn chunk_count(&self) -> usize {
+        self.places.len()
+    }
+
+    /// All the text, unpacked anew.
+    pub(crate) fn text(&self) -> Result<String> {
+        self.content.text()
+    }
+
+    fn unpacked(&self, index: usize) -> Result<&Unpacked> {
+        if let Some(unpacked) = self.chunks.get(index).and_then(OnceCell::get) {
+            return Ok(unpacked);
+        }
+        let chunk = self.content.chunk(index)?;
+        Ok(self.chunks[index].get_or_init(|| Box::new(Unpacked { chunk, lines: OnceCell::new() })))
+    }
+
+    /// The last chunk whose place does not lie after the one sought.
+    fn unpacked_from(&self, is_not_after: impl FnMut(&Place) -> bool) -> Result<&Unpacked> {
+        self.unpacked(self.places.partition_point(is_not_after).saturating_sub(1))
+    }
+
+    pub(crate) fn chunk(&self, index: usize) -> Result<&Chunk> {
+        Ok(&self.unpacked(index)?.chunk)
+    }
+
+    pub(crate) fn chunk_at(&self, offset: u32) -> Result<&Chunk> {
+        Ok(&self.unpacked_from(|place| place.offset <= offset)?.chunk)
+    }
+
+    /// The line that holds `offset`, or the last.
+    pub(crate) fn line_at(&self, offset: u32) -> Result<DocumentLine<'_>> {
+        let unpacked = self.unpacked_from(|place| place.offset <= offset)?;
+        Ok(unpacked.line(unpacked.line_within(offset)))
+    }
+
+    pub(crate) fn line(&self, index: u32) -> Result<Option<DocumentLine<'_>>> {
+        let unpacked = self.unpacked_from(|place| place.line <= index)?;
+        let within = (index - unpacked.chunk.place().line) as usize;
+        Ok((within < unpacked.lines().len()).then(|| unpacked.line(within)))
+    }
+
+    /// The names of what `symbol` belongs to, the nearest first, and no more than `most` of them.
+    pub(crate) fn containers<'b>(
+        &'b self,
+        mut symbol: &'b Symbol,
+        most: usize,
+    ) -> Result<Vec<&'b str>> {
+        let mut names = Vec::new();
+        while names.len() < most {
+            names.extend(symbol.qualifier.iter().flat_map(|qualifier| qualifier.rsplit("::")));
+            let Some(index) = symbol.parent else { break };
+            let Some(parent) =
+                self.unpacked_from(|place| place.symbol <= index)?.chunk.symbol(index)
+            else {
+                break;
+            };
+            names.push(parent.name);
+            symbol = parent.symbol;
+        }
+        names.truncate(most);
+        Ok(names)
+    }
+}

@@ -1,0 +1,128 @@
+//! Turns matches into the lines that they touch.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fathom_syntax::{Kind, Span};
+
+use super::document::DocumentLine;
+use super::{Document, LineOptions, Matcher};
+use crate::Result;
+
+/// A line of a file that matches, or stands near one that does.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Line {
+    /// Counted from 1.
+    pub number: u32,
+    /// Without its line end.
+    pub text: String,
+    /// The bytes of `text` that match, rising and disjoint. A line of context has none.
+    pub ranges: Vec<Range<usize>>,
+    /// The kind of the symbol that is defined or declared where the line matches.
+    pub kind: Option<&'static str>,
+    /// The named function in which the first match lies, unqualified.
+    pub scope: Option<String>,
+}
+
+/// A matcher, and the chunks that lead to all its matches.
+pub(super) type Source<'a> = (&'a Matcher, Vec<usize>);
+
+/// A line with the parts of it that match.
+type Touched<'a> = (DocumentLine<'a>, Vec<Span>);
+
+/// Gives the lines, and whether the limit left out any.
+pub(super) fn collect(
+    document: &Document<'_>,
+    sources: Vec<Source<'_>>,
+    options: &LineOptions,
+) -> Result<(Vec<Line>, bool)> {
+    let mut visits: Vec<(usize, &Matcher)> = Vec::new();
+    for (matcher, chunks) in sources {
+        visits.extend(matcher.starting_points(chunks).into_iter().map(|chunk| (chunk, matcher)));
+    }
+    visits.sort_by_key(|&(chunk, _)| chunk);
+
+    let limit = options.limit.unwrap_or(usize::MAX);
+    let (mut touched, mut spans) = (BTreeMap::<u32, Touched<'_>>::new(), Vec::new());
+    for same_chunk in visits.chunk_by(|a, b| a.0 == b.0) {
+        for &(chunk, matcher) in same_chunk {
+            matcher.find(document, chunk, &mut spans)?;
+        }
+        for span in spans.drain(..) {
+            spread(document, span, &mut touched)?;
+        }
+        if touched.len() > limit {
+            break;
+        }
+    }
+    let has_more = touched.len() > limit;
+    let lines = touched.into_values().take(limit).map(describe).collect();
+    Ok((add_context(document, lines, options.context)?, has_more))
+}
+
+/// Gives each line that `span` touches its share of it.
+fn spread<'a>(
+    document: &'a Document<'_>,
+    span: Span,
+    touched: &mut BTreeMap<u32, Touched<'a>>,
+) -> Result<()> {
+    let mut line = document.line_at(span.start)?;
+    loop {
+        let clamp = |offset: u32| offset.clamp(line.span.start, line.span.end);
+        let (_, shares) = touched.entry(line.index).or_insert_with(|| (line, Vec::new()));
+        if span.start < span.end || shares.is_empty() {
+            shares.push(Span { start: clamp(span.start), end: clamp(span.end) });
+        }
+        let next = if span.end > line.next_start { document.line(line.index + 1)? } else { None };
+        let Some(next) = next else { return Ok(()) };
+        line = next;
+    }
+}
+
+fn describe((line, mut spans): Touched<'_>) -> Line {
+    spans.sort_unstable();
+    if spans.iter().any(|span| span.start < span.end) {
+        spans.retain(|span| span.start < span.end);
+    }
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.start < kept.end || next == kept;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    let kinds =
+        spans.iter().flat_map(|&span| line.chunk.symbols_at(span)).map(|found| found.symbol.kind);
+    let within = |offset: u32| (offset - line.span.start) as usize;
+    Line {
+        number: line.index + 1,
+        text: line.chunk.slice(line.span).to_owned(),
+        kind: kinds.max_by_key(|kind| kind.prominence()).map(Kind::name),
+        scope: spans.first().and_then(|span| line.chunk.function_at(span.start)).map(String::from),
+        ranges: spans.iter().map(|span| within(span.start)..within(span.end)).collect(),
+    }
+}
+
+fn add_context(document: &Document<'_>, lines: Vec<Line>, context: usize) -> Result<Vec<Line>> {
+    if context == 0 {
+        return Ok(lines);
+    }
+    let context = u32::try_from(context).unwrap_or(u32::MAX);
+    let (mut all, mut lines) = (Vec::<Line>::new(), lines.into_iter().peekable());
+    let fill = |numbers: Range<u32>, all: &mut Vec<Line>| -> Result<()> {
+        for number in numbers {
+            let Some(line) = document.line(number - 1)? else { break };
+            all.push(describe((line, Vec::new())));
+        }
+        Ok(())
+    };
+    while let Some(line) = lines.next() {
+        let (number, first_free) = (line.number, all.last().map_or(1, |last| last.number + 1));
+        fill(number.saturating_sub(context).max(first_free)..number, &mut all)?;
+        all.push(line);
+        let next_match = lines.peek().map_or(u32::MAX, |next| next.number);
+        fill(number + 1..(number + 1).saturating_add(context).min(next_match), &mut all)?;
+    }
+    Ok(all)
+}

@@ -1,0 +1,157 @@
+//! Finds the matches of one clause in stored content. This, and not the postings, defines a match.
+
+use fathom_index::{Chunk, ChunkSymbol, TermPattern};
+use fathom_syntax::{Class, KindSet, Language, Span};
+use fathom_text::words;
+use regex_automata::meta::Regex;
+
+use super::{Document, Phrase};
+use crate::Result;
+
+/// A set of the three places where text can lie.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Zones {
+    pub(crate) code: bool,
+    pub(crate) comment: bool,
+    pub(crate) string: bool,
+}
+
+impl Zones {
+    fn contain(self, class: Option<Class>) -> bool {
+        match class {
+            Some(Class::Comment) => self.comment,
+            Some(Class::String | Class::Include) => self.string,
+            _ => self.code,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Finder {
+    Word(TermPattern),
+    Identifier(TermPattern),
+    /// Symbols by name, and by the names of what they belong to, the nearest first.
+    Symbol {
+        name: TermPattern,
+        kinds: KindSet,
+        containers: Vec<TermPattern>,
+    },
+    Phrase(Phrase),
+    /// A regex that cannot match a line end.
+    LineRegex(Regex),
+    /// A regex that has to see the whole text.
+    TextRegex(Regex),
+}
+
+#[derive(Debug)]
+pub(crate) struct Matcher {
+    pub(crate) finder: Finder,
+    /// Keeps the matches that start and end there.
+    pub(crate) zones: Option<Zones>,
+    /// Keeps the matches that touch the name of such a symbol.
+    pub(crate) kinds: Option<KindSet>,
+}
+
+impl Matcher {
+    /// Those of the candidate chunks that [`find`](Self::find) has to be called for.
+    pub(super) fn starting_points(&self, mut chunks: Vec<usize>) -> Vec<usize> {
+        if matches!(self.finder, Finder::TextRegex(_)) {
+            chunks.truncate(1);
+        }
+        chunks
+    }
+
+    /// Appends the matches that a chunk leads to. Those of a phrase may reach beyond it.
+    pub(super) fn find(
+        &self,
+        document: &Document<'_>,
+        index: usize,
+        spans: &mut Vec<Span>,
+    ) -> Result<()> {
+        if self.zones.is_none() && self.kinds.is_none() {
+            return self.finder.find(document, index, spans);
+        }
+        let mut found = Vec::new();
+        self.finder.find(document, index, &mut found)?;
+        for span in found {
+            if self.keeps(document, span)? {
+                spans.push(span);
+            }
+        }
+        Ok(())
+    }
+
+    fn keeps(&self, document: &Document<'_>, span: Span) -> Result<bool> {
+        let last = span.end.saturating_sub(1).max(span.start);
+        let ends = [(document.chunk_at(span.start)?, span.start), (document.chunk_at(last)?, last)];
+        let lies_in = |zones: Zones| {
+            ends.iter().all(|&(chunk, offset)| zones.contain(chunk.class_at(offset)))
+        };
+        let touches = |kinds: KindSet| {
+            ends.iter().any(|(chunk, _)| {
+                chunk.symbols_at(span).any(|found| kinds.contains(found.symbol.kind))
+            })
+        };
+        Ok(self.zones.is_none_or(lies_in) && self.kinds.is_none_or(touches))
+    }
+}
+
+impl Finder {
+    fn find(&self, document: &Document<'_>, index: usize, spans: &mut Vec<Span>) -> Result<()> {
+        match self {
+            Finder::Word(pattern) => spans.extend(matching_words(document.chunk(index)?, pattern)),
+            Finder::Identifier(pattern) => {
+                let chunk = document.chunk(index)?;
+                spans.extend(
+                    matching_words(chunk, pattern)
+                        .filter(|&word| is_identifier(chunk, word, document.language())),
+                );
+            }
+            Finder::Symbol { name, kinds, containers } => {
+                let is_named = |found: &ChunkSymbol<'_>| {
+                    kinds.contains(found.symbol.kind) && name.matches(found.name)
+                };
+                for found in document.chunk(index)?.symbols().filter(is_named) {
+                    let names = document.containers(found.symbol, containers.len())?;
+                    if names.len() == containers.len()
+                        && containers.iter().zip(names).all(|(wanted, name)| wanted.matches(name))
+                    {
+                        spans.push(found.symbol.name);
+                    }
+                }
+            }
+            Finder::Phrase(phrase) => phrase.find(document, index, spans)?,
+            Finder::LineRegex(regex) => {
+                let chunk = document.chunk(index)?;
+                spans.extend(regex_matches(regex, chunk.text()).map(|range| chunk.span_of(range)));
+            }
+            Finder::TextRegex(regex) => {
+                spans.extend(
+                    regex_matches(regex, &document.text()?)
+                        .map(|range| Span::new(range.start, range.end)),
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn matching_words(chunk: &Chunk, pattern: &TermPattern) -> impl Iterator<Item = Span> {
+    let text = chunk.text();
+    words(text)
+        .filter(move |word| pattern.matches(&text[word.clone()]))
+        .map(|word| chunk.span_of(word))
+}
+
+pub(super) fn is_identifier(chunk: &Chunk, word: Span, language: Language) -> bool {
+    chunk.class_at(word.start).is_none() && language.may_be_identifier(chunk.slice(word))
+}
+
+/// Leaves out an empty match after the last line end, where there is no line.
+fn regex_matches(regex: &Regex, text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let is_open = !text.ends_with(['\n', '\r']);
+    regex
+        .find_iter(text)
+        .map(|found| found.range())
+        .filter(move |range| is_open || range.start < text.len())
+}

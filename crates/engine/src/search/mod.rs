@@ -1,0 +1,168 @@
+//! Searching: the store narrows and ranks, and content decides.
+
+mod document;
+mod lines;
+mod matcher;
+mod options;
+mod phrase;
+mod verify;
+
+use std::ops::Range;
+
+use fathom_index::Standing;
+use rayon::prelude::*;
+
+pub(crate) use document::Document;
+pub use lines::Line;
+pub(crate) use matcher::{Finder, Matcher, Zones};
+pub use options::{LineOptions, Order, SearchOptions};
+pub(crate) use phrase::{Phrase, PhrasePart, Stream};
+use verify::Verifier;
+
+use crate::compile::{Compiled, Purpose, compile};
+use crate::error::{ErrorKind, Result};
+use crate::store::{Candidate, FileId, Leads};
+use crate::{File, Query, Snapshot};
+
+/// The files that match a query, in order.
+pub struct Matches<'a> {
+    snapshot: &'a Snapshot,
+    compiled: Compiled,
+    leads: Box<dyn Leads + 'a>,
+    files: Vec<Candidate>,
+    is_complete: bool,
+}
+
+/// A file that matches, with its lines.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FileMatch {
+    /// The file.
+    pub file: File,
+    /// The most that the words searched for are to it.
+    pub relation: Relation,
+    /// Rising, each once. Empty if only its path, language or project was asked about.
+    pub lines: Vec<Line>,
+    /// Whether [`LineOptions::limit`] left out matching lines.
+    pub has_more_lines: bool,
+}
+
+/// What a word is to a file.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub enum Relation {
+    /// The file defines it.
+    Definition,
+    /// The file declares it, or uses it in code.
+    Use,
+    /// It stands in comments or strings only, or what was searched for is not one word.
+    Text,
+}
+
+impl Relation {
+    fn of(standing: Standing) -> Relation {
+        match standing {
+            Standing::TEXT => Relation::Text,
+            _ if standing <= Standing::of(fathom_syntax::Kind::Prototype) => Relation::Use,
+            _ => Relation::Definition,
+        }
+    }
+}
+
+pub(crate) fn run<'a>(
+    snapshot: &'a Snapshot,
+    query: &Query,
+    options: &SearchOptions,
+) -> Result<Matches<'a>> {
+    let compiled = compile(query, options, Purpose::Search)?;
+    let selection =
+        snapshot.reader.select(&compiled.plan, &snapshot.scope, &|| options.is_stopped())?;
+    let mut matches = Matches {
+        snapshot,
+        compiled,
+        leads: selection.leads,
+        files: selection.candidates,
+        is_complete: true,
+    };
+
+    let doubtful: Vec<FileId> =
+        matches.files.iter().filter(|file| !file.is_certain).map(|file| file.file).collect();
+    let verify = |&file: &FileId| match matches.verifier(file, &|| options.is_stopped())?.holds() {
+        Err(error) if error.kind() == ErrorKind::Stopped => Ok(None),
+        verdict => verdict.map(Some),
+    };
+    let verdicts: Vec<Option<bool>> = doubtful.par_iter().map(verify).collect::<Result<_>>()?;
+    matches.is_complete = verdicts.iter().all(Option::is_some);
+    let mut verdicts = verdicts.into_iter();
+    matches.files.retain(|file| file.is_certain || verdicts.next() == Some(Some(true)));
+    Ok(matches)
+}
+
+impl Matches<'_> {
+    /// How many files match.
+    pub fn total(&self) -> usize {
+        self.files.len()
+    }
+
+    /// False if [`SearchOptions::should_stop`] cut the search short. The files found do match, and
+    /// there may be more.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// The files at these places in the order, as far as there are any, without reading them.
+    pub fn files(&self, places: Range<usize>) -> Result<Vec<File>> {
+        self.slice(places).iter().map(|candidate| self.snapshot.describe(candidate.file)).collect()
+    }
+
+    /// The files at these places in the order, as far as there are any, with their lines.
+    pub fn page(&self, places: Range<usize>, options: &LineOptions) -> Result<Vec<FileMatch>> {
+        let read = |candidate: &Candidate| {
+            let verifier = self.verifier(candidate.file, &|| false)?;
+            let (lines, has_more_lines) =
+                lines::collect(&verifier.document, verifier.sources()?, options)?;
+            let (file, relation) =
+                (self.snapshot.describe(candidate.file)?, Relation::of(candidate.standing));
+            Ok(FileMatch { file, relation, lines, has_more_lines })
+        };
+        self.slice(places).par_iter().with_max_len(1).map(read).collect()
+    }
+
+    fn slice(&self, places: Range<usize>) -> &[Candidate] {
+        self.files.get(places.start..places.end.min(self.files.len())).unwrap_or_default()
+    }
+
+    fn verifier<'a>(
+        &'a self,
+        file: FileId,
+        should_stop: &'a dyn Fn() -> bool,
+    ) -> Result<Verifier<'a>> {
+        let reader = &*self.snapshot.reader;
+        let document = Document::open(reader, file)?;
+        Ok(Verifier {
+            reader,
+            compiled: &self.compiled,
+            leads: &*self.leads,
+            file,
+            document,
+            should_stop,
+        })
+    }
+}
+
+/// The Lines Matching of one file.
+pub(crate) fn list(
+    snapshot: &Snapshot,
+    query: &Query,
+    file: FileId,
+    search: &SearchOptions,
+    options: &LineOptions,
+) -> Result<Vec<Line>> {
+    let compiled = compile(query, search, Purpose::Listing)?;
+    let document = Document::open(&*snapshot.reader, file)?;
+    let clauses = compiled.plan.clauses.iter().zip(&compiled.matchers);
+    let wanted = clauses
+        .filter(|(clause, _)| clause.boost.is_some() && clause.applies_to(document.language()));
+    let sources = wanted.map(|(_, matcher)| (matcher, (0..document.chunk_count()).collect()));
+    Ok(lines::collect(&document, sources.collect(), options)?.0)
+}

@@ -1,0 +1,46 @@
+//! What a caller can choose about a search.
+
+use std::sync::Arc;
+
+/// How to search.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct SearchOptions {
+    /// The order of the files.
+    pub order: Order,
+    /// Ignore case in every field, unless the query has a `case:` of its own.
+    pub ignore_case: bool,
+    /// Asked often while a search runs. Once it says yes the search ends, with the files found so
+    /// far or, if it has not come that far, with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped).
+    pub should_stop: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+}
+
+impl SearchOptions {
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.should_stop.as_ref().is_some_and(|should_stop| should_stop())
+    }
+}
+
+/// The order of matching files. Ties go by path.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum Order {
+    /// Definitions before uses, types and functions before locals, and tests, generated and
+    /// vendored code last.
+    #[default]
+    Relevance,
+    /// By the bytes of the path.
+    Path,
+    /// The most recently changed first.
+    Modified,
+}
+
+/// Which lines of a matching file to give.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LineOptions {
+    /// The most matching lines; `None` gives all.
+    pub limit: Option<usize>,
+    /// How many lines to add before and after each.
+    pub context: usize,
+}

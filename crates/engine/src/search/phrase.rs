@@ -1,0 +1,199 @@
+//! Words and marks in a row.
+//!
+//! The postings point at chunks that hold one part of the phrase, its anchor. From each occurrence
+//! of that the others are sought to both sides, into further chunks only if it comes to that.
+
+use std::ops::RangeInclusive;
+
+use fathom_index::{Chunk, TermPattern};
+use fathom_syntax::Span;
+use fathom_text::{CharClass, Lexemes, lexemes};
+
+use super::Document;
+use super::matcher::{is_identifier, matching_words};
+use crate::Result;
+
+#[derive(Debug)]
+pub(crate) struct Phrase {
+    pub(crate) parts: Vec<PhrasePart>,
+    /// An index into `parts`.
+    pub(crate) anchor: usize,
+    /// How far the parts may be out of place, from the one furthest early to the one furthest late.
+    pub(crate) slop: u32,
+    pub(crate) stream: Stream,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct PhrasePart {
+    pub(crate) class: CharClass,
+    pub(crate) pattern: TermPattern,
+}
+
+/// Which lexemes of the text count.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Stream {
+    Everything,
+    WordsAndMarks,
+    Identifiers,
+}
+
+#[derive(Clone, Copy)]
+struct Lexeme<'a> {
+    class: CharClass,
+    text: &'a str,
+    span: Span,
+}
+
+impl PhrasePart {
+    fn matches(&self, lexeme: Lexeme<'_>) -> bool {
+        lexeme.class == self.class && self.pattern.matches(lexeme.text)
+    }
+}
+
+impl Phrase {
+    pub(super) fn find(
+        &self,
+        document: &Document<'_>,
+        index: usize,
+        spans: &mut Vec<Span>,
+    ) -> Result<()> {
+        let (chunk, anchor) = (document.chunk(index)?, &self.parts[self.anchor]);
+        let anchors: Vec<Span> = if anchor.class == CharClass::Word {
+            let counts = |&word: &Span| {
+                self.stream != Stream::Identifiers
+                    || is_identifier(chunk, word, document.language())
+            };
+            matching_words(chunk, &anchor.pattern).filter(counts).collect()
+        } else {
+            let marks = lexemes(chunk.text())
+                .filter(|(_, range)| anchor.pattern.matches(&chunk.text()[range.clone()]));
+            marks.map(|(_, range)| chunk.span_of(range)).collect()
+        };
+
+        let mut sides = [
+            Side::new(document, chunk, self.stream, false),
+            Side::new(document, chunk, self.stream, true),
+        ];
+        for span in anchors {
+            sides.iter_mut().for_each(|side| side.start_at(index, chunk, span));
+            // Every match through this anchor has its parts out of place by one of these ranges.
+            let mut touched: Option<Span> = None;
+            for earliest in -(self.slop as isize)..=0 {
+                if let Some(found) =
+                    self.fit(span, earliest..=earliest + self.slop as isize, &mut sides)?
+                {
+                    touched = Some(touched.map_or(found, |touched| cover(touched, found)));
+                }
+            }
+            spans.extend(touched);
+        }
+        Ok(())
+    }
+
+    /// If each part has a lexeme of its own that is out of place by one of `shifts`, all such lexemes.
+    fn fit(
+        &self,
+        anchor: Span,
+        shifts: RangeInclusive<isize>,
+        sides: &mut [Side<'_>; 2],
+    ) -> Result<Option<Span>> {
+        let (mut touched, mut taken) = (anchor, Vec::new());
+        for (index, part) in
+            self.parts.iter().enumerate().filter(|&(index, _)| index != self.anchor)
+        {
+            let mut is_placed = false;
+            for distance in
+                shifts.clone().map(|shift| index as isize - self.anchor as isize + shift)
+            {
+                let Some(steps) = distance.unsigned_abs().checked_sub(1) else { continue };
+                let Some(lexeme) = sides[usize::from(distance > 0)].get(steps)? else { continue };
+                if part.matches(lexeme) {
+                    touched = cover(touched, lexeme.span);
+                    // Equal parts take their lexemes in order, so the earliest free one is never a mistake.
+                    if !is_placed && (self.slop == 0 || !taken.contains(&distance)) {
+                        taken.extend((self.slop > 0).then_some(distance));
+                        is_placed = true;
+                    }
+                }
+            }
+            if !is_placed {
+                return Ok(None);
+            }
+        }
+        Ok(Some(touched))
+    }
+}
+
+fn cover(a: Span, b: Span) -> Span {
+    Span { start: a.start.min(b.start), end: a.end.max(b.end) }
+}
+
+/// The lexemes on one side of an anchor, read as far as they are asked for.
+struct Side<'a> {
+    document: &'a Document<'a>,
+    stream: Stream,
+    is_forward: bool,
+    index: usize,
+    chunk: &'a Chunk,
+    rest: Lexemes<'a>,
+    seen: Vec<Lexeme<'a>>,
+}
+
+impl<'a> Side<'a> {
+    fn new(document: &'a Document<'a>, chunk: &'a Chunk, stream: Stream, is_forward: bool) -> Self {
+        Side { document, stream, is_forward, index: 0, chunk, rest: lexemes(""), seen: Vec::new() }
+    }
+
+    fn start_at(&mut self, index: usize, chunk: &'a Chunk, anchor: Span) {
+        let within = |offset: u32| (offset - chunk.place().offset) as usize;
+        let range = if self.is_forward {
+            within(anchor.end)..chunk.text().len()
+        } else {
+            0..within(anchor.start)
+        };
+        (self.index, self.chunk, self.rest) = (index, chunk, lexemes(chunk.text()).within(range));
+        self.seen.clear();
+    }
+
+    /// The lexeme with `steps` others between it and the anchor.
+    fn get(&mut self, steps: usize) -> Result<Option<Lexeme<'a>>> {
+        while self.seen.len() <= steps {
+            match if self.is_forward { self.rest.next() } else { self.rest.next_back() } {
+                Some((class, range)) => {
+                    let lexeme = Lexeme {
+                        class,
+                        span: self.chunk.span_of(range.clone()),
+                        text: &self.chunk.text()[range],
+                    };
+                    if self.counts(lexeme) {
+                        self.seen.push(lexeme);
+                    }
+                }
+                None if self.enter_next_chunk()? => {}
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(self.seen[steps]))
+    }
+
+    fn counts(&self, lexeme: Lexeme<'_>) -> bool {
+        match self.stream {
+            Stream::Everything => true,
+            Stream::WordsAndMarks => lexeme.class != CharClass::Quote,
+            Stream::Identifiers => {
+                lexeme.class == CharClass::Word
+                    && is_identifier(self.chunk, lexeme.span, self.document.language())
+            }
+        }
+    }
+
+    fn enter_next_chunk(&mut self) -> Result<bool> {
+        let next = if self.is_forward { self.index + 1 } else { self.index.wrapping_sub(1) };
+        if next >= self.document.chunk_count() {
+            return Ok(false);
+        }
+        (self.index, self.chunk) = (next, self.document.chunk(next)?);
+        self.rest = lexemes(self.chunk.text());
+        Ok(true)
+    }
+}

@@ -1,0 +1,93 @@
+//! Decides a query for one file, reading only what the store left in doubt.
+
+use super::lines::Source;
+use super::{Document, Matcher};
+use crate::compile::Compiled;
+use crate::error::{Cause, Result};
+use crate::store::{FileId, Filter, Leads, Reader};
+
+pub(super) struct Verifier<'a> {
+    pub(super) reader: &'a dyn Reader,
+    pub(super) compiled: &'a Compiled,
+    pub(super) leads: &'a dyn Leads,
+    pub(super) file: FileId,
+    pub(super) document: Document<'a>,
+    pub(super) should_stop: &'a dyn Fn() -> bool,
+}
+
+impl<'a> Verifier<'a> {
+    pub(super) fn holds(&self) -> Result<bool> {
+        self.decide(&self.compiled.plan.filter)
+    }
+
+    /// For a file that matches, the clauses that make it so, with where to look for each.
+    pub(super) fn sources(&self) -> Result<Vec<Source<'a>>> {
+        let mut clauses = Vec::new();
+        self.explain(&self.compiled.plan.filter, true, &mut clauses)?;
+        let source =
+            |clause: usize| (&self.compiled.matchers[clause], self.leads.chunks(clause, self.file));
+        Ok(clauses.into_iter().map(source).collect())
+    }
+
+    fn decide(&self, filter: &Filter) -> Result<bool> {
+        match filter {
+            Filter::Clause(clause) => match self.leads.verdict(*clause, self.file) {
+                Some(verdict) => Ok(verdict),
+                None => self
+                    .finds(&self.compiled.matchers[*clause], self.leads.chunks(*clause, self.file)),
+            },
+            Filter::File(filter) => {
+                let entry = self.reader.entry(self.file)?;
+                Ok(filter.accepts(&entry.path, entry.language, &entry.project))
+            }
+            Filter::Not(inner) => Ok(!self.decide(inner)?),
+            Filter::And(members) => Ok(!self.any_is(members, false)?),
+            Filter::Or(members) => self.any_is(members, true),
+        }
+    }
+
+    fn any_is(&self, members: &[Filter], value: bool) -> Result<bool> {
+        for member in members {
+            if self.decide(member)? == value {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn finds(&self, matcher: &Matcher, chunks: Vec<usize>) -> Result<bool> {
+        let mut spans = Vec::new();
+        for chunk in matcher.starting_points(chunks) {
+            if (self.should_stop)() {
+                return Err(Cause::Stopped.into());
+            }
+            matcher.find(&self.document, chunk, &mut spans)?;
+            if !spans.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Collects the matching clauses that give `filter` the `value` that it is known to have.
+    fn explain(&self, filter: &Filter, value: bool, clauses: &mut Vec<usize>) -> Result<()> {
+        match filter {
+            Filter::Clause(clause) => clauses.extend(value.then_some(*clause)),
+            Filter::File(_) => {}
+            Filter::Not(inner) => self.explain(inner, !value, clauses)?,
+            Filter::And(members) | Filter::Or(members) => {
+                let all_agree = matches!(filter, Filter::And(_)) == value;
+                for member in members {
+                    // A lone clause that does not match gives no lines, so it needs no deciding.
+                    if all_agree
+                        || matches!(member, Filter::Clause(_))
+                        || self.decide(member)? == value
+                    {
+                        self.explain(member, value, clauses)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! What an index holds and what it lacks.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use crate::walk::LeftOut;
+use crate::{File, Result, Snapshot};
+
+/// The counts and sizes of an index.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Status {
+    /// The source root.
+    pub source: PathBuf,
+    /// When an update last changed the index.
+    pub updated: SystemTime,
+    /// The size of the index on disk, in bytes; unknown to a view of some projects only.
+    pub index_size: Option<u64>,
+    /// All the files.
+    pub total: Tally,
+    /// The files of each project.
+    pub projects: BTreeMap<String, Tally>,
+    /// The files of each language.
+    pub languages: BTreeMap<&'static str, Tally>,
+    /// What is in the source and not in the index, by path.
+    pub left_out: Vec<Omission>,
+}
+
+/// How much some files come to.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Tally {
+    /// How many they are.
+    pub files: u64,
+    /// Their lines.
+    pub lines: u64,
+    /// Their size on disk.
+    pub bytes: u64,
+}
+
+impl Tally {
+    fn add(&mut self, file: &File) {
+        self.files += 1;
+        self.lines += u64::from(file.line_count);
+        self.bytes += file.size;
+    }
+}
+
+/// A file or folder that is not indexed.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Omission {
+    /// A folder ends in `/`, and stands for all below it.
+    pub path: String,
+    /// Why, as a phrase.
+    pub reason: String,
+    /// Whether it was meant to be indexed and could not be.
+    pub is_fault: bool,
+}
+
+impl Omission {
+    pub(crate) fn new(left_out: &LeftOut) -> Omission {
+        Omission {
+            path: left_out.path.clone(),
+            reason: left_out.reason.to_string(),
+            is_fault: left_out.reason.is_fault(),
+        }
+    }
+}
+
+pub(crate) fn read(Snapshot { reader, scope }: &Snapshot) -> Result<Status> {
+    let label = reader.label();
+    let is_visible = |left_out: &&LeftOut| match left_out.path.split_once('/') {
+        Some((folder, _)) if label.has_project_folders => scope.allows(folder),
+        _ => scope.allows(&label.root_name()),
+    };
+    let mut status = Status {
+        source: label.source.clone().into(),
+        updated: SystemTime::UNIX_EPOCH + Duration::from_secs(label.updated),
+        index_size: scope.projects.is_none().then(|| reader.size()),
+        total: Tally::default(),
+        projects: BTreeMap::new(),
+        languages: BTreeMap::new(),
+        left_out: reader.annex()?.left_out.iter().filter(is_visible).map(Omission::new).collect(),
+    };
+    for (id, _) in reader.files_under("", scope) {
+        let file = File::new(reader.entry(id)?, reader.line_count(id)?);
+        status.total.add(&file);
+        status.languages.entry(file.language).or_default().add(&file);
+        status.projects.entry(file.project.clone()).or_default().add(&file);
+    }
+    Ok(status)
+}

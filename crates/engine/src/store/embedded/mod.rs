@@ -1,0 +1,209 @@
+//! The store that keeps an index in a folder.
+
+mod rank;
+mod select;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use fathom_index::{
+    Blob, BlobKey, BlobWriter, Chunk, Entry, NewBlob, Place, Row, Snapshot, Transaction, Tuning,
+};
+use fathom_syntax::{Analyser, Language};
+use serde::Deserialize;
+
+use super::{
+    Annex, Content, FileId, Label, Plan, Reader, Scope, Selection, Sink, Store, Update,
+    WORKING_TREE,
+};
+use crate::error::{Cause, Error, Result};
+
+pub(crate) struct Embedded {
+    folder: PathBuf,
+    tuning: Tuning,
+}
+
+impl Embedded {
+    pub(crate) fn new(folder: PathBuf, tuning: Tuning) -> Embedded {
+        Embedded { folder, tuning }
+    }
+}
+
+fn from_json<T>(parsed: serde_json::Result<T>) -> Result<T> {
+    Ok(parsed.map_err(Cause::Malformed)?)
+}
+
+impl Store for Embedded {
+    fn exists(&self) -> bool {
+        Snapshot::exists(&self.folder)
+    }
+
+    fn label(&self) -> Result<Label> {
+        from_json(Label::deserialize(Snapshot::read_label(&self.folder)?))
+    }
+
+    fn read(&self) -> Result<Arc<dyn Reader>> {
+        let snapshot = Snapshot::open(&self.folder)?;
+        let label = from_json(Label::deserialize(snapshot.label()))?;
+        Ok(Arc::new(EmbeddedReader { folder: self.folder.clone(), snapshot, label }))
+    }
+
+    fn write(&self) -> Result<Box<dyn Update>> {
+        Ok(Box::new(Transaction::begin(&self.folder, self.tuning)?))
+    }
+}
+
+/// A [`FileId`] is a row of its catalog.
+struct EmbeddedReader {
+    folder: PathBuf,
+    snapshot: Snapshot,
+    label: Label,
+}
+
+impl EmbeddedReader {
+    fn row(&self, file: FileId) -> &Row {
+        &self.snapshot.catalog().rows()[file.0]
+    }
+
+    fn is_in(&self, scope: &Scope) -> impl Fn(&Row) -> bool + use<> {
+        let catalog = self.snapshot.catalog();
+        let projects: Vec<bool> =
+            catalog.projects().iter().map(|project| scope.allows(project)).collect();
+        let holds_working_tree = |set: &Arc<[String]>| set.iter().any(|name| name == WORKING_TREE);
+        let revision_sets: Vec<bool> =
+            catalog.revision_sets().iter().map(holds_working_tree).collect();
+        move |row| projects[row.project()] && revision_sets[row.revision_set()]
+    }
+}
+
+impl Reader for EmbeddedReader {
+    fn label(&self) -> &Label {
+        &self.label
+    }
+
+    fn annex(&self) -> Result<Annex> {
+        from_json(serde_json::from_slice(self.snapshot.catalog().attachment()?))
+    }
+
+    fn is_current(&self) -> bool {
+        self.snapshot.is_current(&self.folder)
+    }
+
+    fn size(&self) -> u64 {
+        self.snapshot.size_on_disk()
+    }
+
+    fn verify(&self) -> Vec<Error> {
+        self.snapshot.verify().into_iter().map(Error::from).collect()
+    }
+
+    fn projects(&self, scope: &Scope) -> Vec<String> {
+        let names = self.snapshot.catalog().projects().iter().filter(|name| scope.allows(name));
+        let mut names: Vec<String> = names.map(ToString::to_string).collect();
+        names.sort();
+        names
+    }
+
+    fn files_under(
+        &self,
+        prefix: &str,
+        scope: &Scope,
+    ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_> {
+        let (catalog, is_in_scope) = (self.snapshot.catalog(), self.is_in(scope));
+        let files =
+            catalog.rows_under(prefix).map(FileId).filter(move |&file| is_in_scope(self.row(file)));
+        Box::new(files.map(|file| (file, catalog.path(file.0))))
+    }
+
+    fn select(
+        &self,
+        plan: &Plan,
+        scope: &Scope,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Selection<'_>> {
+        select::run(&self.snapshot, plan, self.is_in(scope), should_stop)
+    }
+
+    fn entry(&self, file: FileId) -> Result<Entry> {
+        Ok(self.snapshot.entry(file.0)?)
+    }
+
+    fn line_count(&self, file: FileId) -> Result<u32> {
+        Ok(self.snapshot.blob(self.row(file).blob())?.line_count())
+    }
+
+    fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>> {
+        let row = self.row(file);
+        let language = self.snapshot.catalog().languages()[row.language()];
+        Ok(Box::new(EmbeddedContent { blob: self.snapshot.blob(row.blob())?, language }))
+    }
+}
+
+struct EmbeddedContent<'a> {
+    blob: Blob<'a>,
+    language: Language,
+}
+
+impl Content for EmbeddedContent<'_> {
+    fn language(&self) -> Language {
+        self.language
+    }
+
+    fn places(&self) -> Result<Vec<Place>> {
+        Ok(self.blob.places()?)
+    }
+
+    fn chunk(&self, index: usize) -> Result<Chunk> {
+        Ok(self.blob.chunk(index)?)
+    }
+
+    fn text(&self) -> Result<String> {
+        Ok(self.blob.text()?)
+    }
+}
+
+impl Update for Transaction {
+    fn damage(&self) -> Vec<String> {
+        self.damage().iter().map(ToString::to_string).collect()
+    }
+
+    fn previous_label(&self) -> Option<Label> {
+        Label::deserialize(self.previous_label()?).ok()
+    }
+
+    fn previous_annex(&self) -> Result<Option<Annex>> {
+        Ok(self.previous_attachment()?.and_then(|bytes| serde_json::from_slice(bytes).ok()))
+    }
+
+    fn previous_entries(&self) -> Result<Vec<Entry>> {
+        Ok(self.previous_entries()?)
+    }
+
+    fn claim(&self, key: BlobKey) -> Result<bool> {
+        Ok(self.claim(key)?)
+    }
+
+    fn sink(&self) -> Box<dyn Sink + '_> {
+        Box::new(self.writer())
+    }
+
+    fn commit(self: Box<Self>, entries: &[Entry], label: &Label, annex: &Annex) -> Result<()> {
+        let (label, annex) =
+            (from_json(serde_json::to_value(label))?, from_json(serde_json::to_vec(annex))?);
+        Ok((*self).commit(entries, label, &annex, &Analyser::default)?)
+    }
+
+    fn keep(self: Box<Self>) -> Result<()> {
+        Ok((*self).keep()?)
+    }
+}
+
+impl Sink for BlobWriter<'_> {
+    fn add(&mut self, blob: NewBlob<'_>) -> Result<()> {
+        Ok(self.add(blob)?)
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Ok((*self).finish()?)
+    }
+}

@@ -1,0 +1,179 @@
+//! Runs a plan on sets of catalog rows, in a logic of three values: no, perhaps and certainly.
+
+use fathom_index::{Catalog, Evidence, Found, Row, Snapshot};
+use fixedbitset::FixedBitSet;
+use regex_automata::Input;
+
+use super::rank;
+use crate::error::{Cause, Result};
+use crate::store::{Clause, FileFilter, FileId, Filter, Leads, PathPattern, Plan, Selection};
+
+pub(super) fn run<'a>(
+    snapshot: &'a Snapshot,
+    plan: &Plan,
+    is_in_scope: impl Fn(&Row) -> bool,
+    should_stop: &dyn Fn() -> bool,
+) -> Result<Selection<'a>> {
+    let catalog = snapshot.catalog();
+    let mut answers = Answers { catalog, clauses: Vec::new() };
+    for clause in &plan.clauses {
+        if should_stop() {
+            return Err(Cause::Stopped.into());
+        }
+        answers.clauses.push(Answer::find(snapshot, clause)?);
+    }
+    let rows = answers.evaluate(&plan.filter, &rows_where(catalog, is_in_scope));
+    let candidates = rank::sort(plan, &answers, &rows)?;
+    Ok(Selection { candidates, leads: Box::new(answers) })
+}
+
+fn rows_where(catalog: &Catalog, holds: impl Fn(&Row) -> bool) -> FixedBitSet {
+    let to_block =
+        |rows: &[Row]| rows.iter().rev().fold(0, |block, row| block << 1 | usize::from(holds(row)));
+    FixedBitSet::with_capacity_and_blocks(
+        catalog.rows().len(),
+        catalog.rows().chunks(usize::BITS as usize).map(to_block),
+    )
+}
+
+fn keep(rows: &FixedBitSet, holds: impl Fn(usize) -> bool) -> FixedBitSet {
+    let mut kept = FixedBitSet::with_capacity(rows.len());
+    kept.extend(rows.ones().filter(|&row| holds(row)));
+    kept
+}
+
+/// The rows where a filter may hold, and those among them where it certainly does.
+pub(super) struct Rows {
+    pub(super) possible: FixedBitSet,
+    pub(super) certain: FixedBitSet,
+}
+
+impl Rows {
+    fn exactly(rows: FixedBitSet) -> Rows {
+        Rows { possible: rows.clone(), certain: rows }
+    }
+}
+
+/// What the postings say about one clause.
+struct Answer<'a> {
+    /// `None` if no file is in a language that the clause applies to.
+    found: Option<Found<'a>>,
+    rows: Rows,
+}
+
+impl<'a> Answer<'a> {
+    fn find(snapshot: &'a Snapshot, clause: &Clause) -> Result<Answer<'a>> {
+        let catalog = snapshot.catalog();
+        let applies: Vec<bool> =
+            catalog.languages().iter().map(|&language| clause.applies_to(language)).collect();
+        if !applies.contains(&true) {
+            return Ok(Answer {
+                found: None,
+                rows: Rows::exactly(FixedBitSet::with_capacity(catalog.rows().len())),
+            });
+        }
+        let found = snapshot.find(&clause.lookup)?;
+        let blobs = found.blobs();
+        let possible = rows_where(catalog, |row| {
+            blobs.contains(row.blob().index()) && applies[row.language()]
+        });
+        let certain =
+            keep(&possible, |row| clause.is_exact && found.is_certain(catalog.rows()[row].blob()));
+        Ok(Answer { found: Some(found), rows: Rows { possible, certain } })
+    }
+}
+
+pub(super) struct Answers<'a> {
+    pub(super) catalog: &'a Catalog,
+    clauses: Vec<Answer<'a>>,
+}
+
+impl Answers<'_> {
+    /// What the postings hold for a clause in a row, if anything.
+    pub(super) fn evidence(&self, clause: usize, row: usize) -> Option<Evidence> {
+        Some(self.found(clause, row)?.evidence(self.catalog.rows()[row].blob()))
+    }
+
+    fn found(&self, clause: usize, row: usize) -> Option<&Found<'_>> {
+        let answer = &self.clauses[clause];
+        answer.found.as_ref().filter(|_| answer.rows.possible.contains(row))
+    }
+
+    /// Gives rows out of `domain` only.
+    fn evaluate(&self, filter: &Filter, domain: &FixedBitSet) -> Rows {
+        match filter {
+            Filter::Clause(index) => {
+                let rows = &self.clauses[*index].rows;
+                Rows { possible: &rows.possible & domain, certain: &rows.certain & domain }
+            }
+            Filter::File(filter) => Rows::exactly(self.filter_files(filter, domain)),
+            Filter::Not(inner) => {
+                let inner = self.evaluate(inner, domain);
+                Rows { possible: domain ^ &inner.certain, certain: domain ^ &inner.possible }
+            }
+            Filter::And(members) => {
+                // Clauses are answered already, and leave fewer paths to match.
+                let (clauses, others): (Vec<_>, Vec<_>) =
+                    members.iter().partition(|member| matches!(member, Filter::Clause(_)));
+                clauses.into_iter().chain(others).fold(
+                    Rows::exactly(domain.clone()),
+                    |so_far, member| {
+                        let rows = self.evaluate(member, &so_far.possible);
+                        Rows { possible: rows.possible, certain: &rows.certain & &so_far.certain }
+                    },
+                )
+            }
+            Filter::Or(members) => members.iter().fold(
+                Rows::exactly(FixedBitSet::with_capacity(domain.len())),
+                |so_far, member| {
+                    let rows = self.evaluate(member, domain);
+                    Rows {
+                        possible: &rows.possible | &so_far.possible,
+                        certain: &rows.certain | &so_far.certain,
+                    }
+                },
+            ),
+        }
+    }
+
+    fn filter_files(&self, filter: &FileFilter, domain: &FixedBitSet) -> FixedBitSet {
+        let catalog = self.catalog;
+        let accepts = |index: usize| {
+            let row = &catalog.rows()[index];
+            filter.accepts(
+                catalog.path(index),
+                catalog.languages()[row.language()],
+                &catalog.projects()[row.project()],
+            )
+        };
+        let FileFilter::Path(PathPattern::Steps { clue: Some(clue), .. }) = filter else {
+            return keep(domain, accepts);
+        };
+        if domain.count_ones(..) * 8 < domain.len() {
+            return keep(domain, accepts);
+        }
+        // One scan of all the paths is far quicker than starting on each.
+        let (mut kept, mut input) =
+            (FixedBitSet::with_capacity(domain.len()), Input::new(catalog.joined_paths()));
+        while let Some((row, path_end)) =
+            clue.search(&input).and_then(|found| catalog.row_at(found.start()))
+        {
+            kept.set(row, domain.contains(row) && accepts(row));
+            input.set_start(path_end);
+        }
+        kept
+    }
+}
+
+impl Leads for Answers<'_> {
+    fn chunks(&self, clause: usize, FileId(row): FileId) -> Vec<usize> {
+        self.found(clause, row)
+            .map(|found| found.chunks(self.catalog.rows()[row].blob()))
+            .unwrap_or_default()
+    }
+
+    fn verdict(&self, clause: usize, FileId(row): FileId) -> Option<bool> {
+        let Rows { possible, certain } = &self.clauses[clause].rows;
+        (possible.contains(row) == certain.contains(row)).then(|| certain.contains(row))
+    }
+}

@@ -1,0 +1,165 @@
+//! The engine's only way to storage.
+//!
+//! The interface sits above postings: a store is given a [`Plan`] and a [`Scope`] and returns
+//! candidate files in rank order. Analysis and the final word on every match stay with the engine,
+//! so all stores give the same answers.
+
+mod embedded;
+mod paths;
+mod plan;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use fathom_index::{BlobKey, Chunk, Entry, NewBlob, Place, Standing};
+use fathom_syntax::Language;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use embedded::Embedded;
+pub(crate) use paths::{PathPattern, PathStep};
+pub(crate) use plan::{Clause, FileFilter, Filter, Plan};
+
+use crate::walk::LeftOut;
+use crate::{Error, Result};
+
+/// The name of the revision that is the working tree.
+pub(crate) const WORKING_TREE: &str = "";
+
+/// The few facts that describe an index as a whole.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub(crate) struct Label {
+    pub(crate) source: String,
+    pub(crate) has_project_folders: bool,
+    /// Stands for the versions of all analysers. When it differs, no file counts as unchanged.
+    pub(crate) recipe: String,
+    /// In seconds since 1970.
+    pub(crate) updated: u64,
+}
+
+impl Label {
+    /// The project of the files that lie in no project folder.
+    pub(crate) fn root_name(&self) -> String {
+        Path::new(&self.source).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+/// What is kept about the source besides its files, and is seldom read.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub(crate) struct Annex {
+    pub(crate) left_out: Vec<LeftOut>,
+    /// By path, the location of each file too large to store that is not where its path says.
+    pub(crate) locations: BTreeMap<String, String>,
+}
+
+/// The part of an index that a caller sees. Only the working tree is in it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    /// `None` allows all.
+    pub(crate) projects: Option<Arc<BTreeSet<String>>>,
+}
+
+impl Scope {
+    pub(crate) fn allows(&self, project: &str) -> bool {
+        self.projects.as_ref().is_none_or(|projects| projects.contains(project))
+    }
+}
+
+/// One version of one file, within one [`Reader`].
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct FileId(pub(crate) usize);
+
+pub(crate) trait Store: Send + Sync {
+    fn exists(&self) -> bool;
+    fn label(&self) -> Result<Label>;
+    fn read(&self) -> Result<Arc<dyn Reader>>;
+    /// Starts the only running update.
+    fn write(&self) -> Result<Box<dyn Update>>;
+}
+
+/// An index at one moment.
+pub(crate) trait Reader: Send + Sync {
+    fn label(&self) -> &Label;
+    fn annex(&self) -> Result<Annex>;
+    fn is_current(&self) -> bool;
+    fn size(&self) -> u64;
+    fn verify(&self) -> Vec<Error>;
+
+    /// Sorted.
+    fn projects(&self, scope: &Scope) -> Vec<String>;
+    /// The files whose paths start with `prefix`, sorted by path.
+    fn files_under(
+        &self,
+        prefix: &str,
+        scope: &Scope,
+    ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_>;
+    /// Every file that matches the plan, and perhaps more. `should_stop` is asked now and then.
+    fn select(
+        &self,
+        plan: &Plan,
+        scope: &Scope,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Selection<'_>>;
+
+    fn entry(&self, file: FileId) -> Result<Entry>;
+    fn line_count(&self, file: FileId) -> Result<u32>;
+    fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>>;
+}
+
+/// What a store makes of a plan.
+pub(crate) struct Selection<'a> {
+    /// In the plan's order. Their number is the exact total if all of them are certain.
+    pub(crate) candidates: Vec<Candidate>,
+    pub(crate) leads: Box<dyn Leads + 'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Candidate {
+    pub(crate) file: FileId,
+    /// Whether it is known to match without reading it.
+    pub(crate) is_certain: bool,
+    pub(crate) standing: Standing,
+}
+
+/// Where in a candidate the clauses of the plan may match.
+pub(crate) trait Leads: Send + Sync {
+    /// Rising. Reading these chunks finds every match of the clause.
+    fn chunks(&self, clause: usize, file: FileId) -> Vec<usize>;
+    /// Whether the clause matches, if that is known without reading.
+    fn verdict(&self, clause: usize, file: FileId) -> Option<bool>;
+}
+
+/// The stored content of one file.
+pub(crate) trait Content {
+    fn language(&self) -> Language;
+    fn places(&self) -> Result<Vec<Place>>;
+    fn chunk(&self, index: usize) -> Result<Chunk>;
+    fn text(&self) -> Result<String>;
+}
+
+/// An update under way. Nothing of it shows before [`commit`](Update::commit) succeeds.
+pub(crate) trait Update: Send + Sync {
+    /// The damage that this update repairs.
+    fn damage(&self) -> Vec<String>;
+    fn previous_label(&self) -> Option<Label>;
+    fn previous_annex(&self) -> Result<Option<Annex>>;
+    /// Sorted by path. The blob of each is stored.
+    fn previous_entries(&self) -> Result<Vec<Entry>>;
+
+    /// True if the blob is not stored yet. The caller must then add it, and no other is told to.
+    fn claim(&self, key: BlobKey) -> Result<bool>;
+    /// A sink for one thread.
+    fn sink(&self) -> Box<dyn Sink + '_>;
+
+    /// Makes `entries`, sorted by path, the whole index.
+    fn commit(self: Box<Self>, entries: &[Entry], label: &Label, annex: &Annex) -> Result<()>;
+    /// Ends an update that found nothing to change.
+    fn keep(self: Box<Self>) -> Result<()>;
+}
+
+pub(crate) trait Sink {
+    fn add(&mut self, blob: NewBlob<'_>) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
+}

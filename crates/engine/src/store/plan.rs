@@ -1,0 +1,61 @@
+//! A query in the terms of a store: plain data, with no query text left in it.
+
+use fathom_index::{Lookup, TermPattern};
+use fathom_syntax::Language;
+
+use super::PathPattern;
+use crate::Order;
+
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(crate) filter: Filter,
+    pub(crate) clauses: Vec<Clause>,
+    pub(crate) order: Order,
+}
+
+/// A condition on a file.
+#[derive(Debug)]
+pub(crate) enum Filter {
+    /// Its content matches the clause with this index.
+    Clause(usize),
+    File(FileFilter),
+    And(Vec<Filter>),
+    Or(Vec<Filter>),
+    Not(Box<Filter>),
+}
+
+/// A condition that the catalog decides.
+#[derive(Debug)]
+pub(crate) enum FileFilter {
+    Path(PathPattern),
+    Language(Vec<Language>),
+    Project(TermPattern),
+}
+
+impl FileFilter {
+    pub(crate) fn accepts(&self, path: &str, language: Language, project: &str) -> bool {
+        match self {
+            FileFilter::Path(pattern) => pattern.matches(path),
+            FileFilter::Language(languages) => languages.contains(&language),
+            FileFilter::Project(pattern) => pattern.matches(project),
+        }
+    }
+}
+
+/// A condition on content, as far as postings can tell it.
+#[derive(Debug)]
+pub(crate) struct Clause {
+    pub(crate) lookup: Lookup,
+    /// Whether what the lookup asks for is all that a match needs.
+    pub(crate) is_exact: bool,
+    /// The languages in which it can match, if not all.
+    pub(crate) languages: Option<Vec<Language>>,
+    /// Its weight in ranking; `None` under a negation.
+    pub(crate) boost: Option<f32>,
+}
+
+impl Clause {
+    pub(crate) fn applies_to(&self, language: Language) -> bool {
+        self.languages.as_ref().is_none_or(|languages| languages.contains(&language))
+    }
+}

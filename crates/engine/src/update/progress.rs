@@ -1,0 +1,43 @@
+//! How far an update has come.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// Counters that an update advances and another thread may watch.
+///
+/// The totals are zero until the walk has found what needs reading.
+#[derive(Debug, Default)]
+pub struct Progress {
+    files_read: AtomicU64,
+    files_to_read: AtomicU64,
+    bytes_read: AtomicU64,
+    bytes_to_read: AtomicU64,
+}
+
+impl Progress {
+    /// How many files have been read, and how many will be.
+    pub fn files(&self) -> (u64, u64) {
+        (self.files_read.load(Relaxed), self.files_to_read.load(Relaxed))
+    }
+
+    /// How many bytes have been read, and how many will be.
+    pub fn bytes(&self) -> (u64, u64) {
+        (self.bytes_read.load(Relaxed), self.bytes_to_read.load(Relaxed))
+    }
+
+    pub(super) fn reset(&self) {
+        self.files_read.store(0, Relaxed);
+        self.bytes_read.store(0, Relaxed);
+        self.expect(0, 0);
+    }
+
+    pub(super) fn expect(&self, files: usize, bytes: u64) {
+        self.files_to_read.store(files as u64, Relaxed);
+        self.bytes_to_read.store(bytes, Relaxed);
+    }
+
+    pub(super) fn advance(&self, bytes: u64) {
+        self.files_read.fetch_add(1, Relaxed);
+        self.bytes_read.fetch_add(bytes, Relaxed);
+    }
+}

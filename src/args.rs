@@ -1,0 +1,176 @@
+//! The command line. Help and completions are derived from it.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+
+const QUERY_HELP: &str = r#"Queries:
+  getReg  "a.b(c)"  get*  /get[A-Z]\w+/   a word in any case, a phrase, patterns on one word
+  defs:X  defs:A::b  decls:X  refs:X      definitions, declarations, identifiers in code
+  text:"a->b("  re:/Reg\d+\(/             exact characters, a regex over the content
+  path:Target/ARM  path:*.td  type:cxx    where to look; also project: and file:REGEX
+  kind:function  in:comment  case:yes     which matches to keep
+  a b   a OR b   -a   (a OR b) c          all, either, not, grouping"#;
+
+/// Search and cross-reference source code.
+#[derive(Debug, Parser)]
+#[command(name = "fathom", version, after_help = "Exit status: 0 found, 1 nothing found, 2 error.")]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) common: Common,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub(crate) struct Common {
+    /// The folder of the index [default: one in your cache folder, found from within the source]
+    #[arg(long, global = true, env = "FATHOM_DATA", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub(crate) data: Option<PathBuf>,
+    /// The configuration file [default: fathom.toml in the source root, if there is one]
+    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) config: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
+    pub(crate) color: ColorChoice,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Make or update the index of a source tree
+    Index(IndexArgs),
+    /// Find the files and lines that match a query
+    #[command(after_help = QUERY_HELP)]
+    Search(SearchArgs),
+    /// List every matching line of one file, with its function
+    #[command(after_help = QUERY_HELP)]
+    Lines(LinesArgs),
+    /// List the definitions of one file
+    Symbols(SymbolsArgs),
+    /// Show what the index holds, and each file left out with the reason
+    Status(StatusArgs),
+    /// Verify the checksums of the whole index
+    Check,
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct IndexArgs {
+    /// The source root [default: that of the existing index, or else this folder]
+    #[arg(value_hint = ValueHint::DirPath)]
+    pub(crate) source: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) selection: Selection,
+    /// Print nothing but warnings and errors
+    #[arg(short, long)]
+    pub(crate) quiet: bool,
+}
+
+/// Flags that add to the `[index]` table of the configuration.
+#[derive(Debug, clap::Args)]
+pub(crate) struct Selection {
+    /// Make each top folder a project
+    #[arg(long)]
+    pub(crate) projects: bool,
+    /// Index the files that Git ignores, too
+    #[arg(long)]
+    pub(crate) no_ignore: bool,
+    /// Leave out matching files and folders
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) exclude: Vec<String>,
+    /// Index only matching files and folders
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) include: Vec<String>,
+    /// Follow matching symbolic links out of the source root
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) follow: Vec<String>,
+    /// How many threads to index with [default: one a core]
+    #[arg(long, value_name = "N")]
+    pub(crate) threads: Option<NonZeroUsize>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct SearchArgs {
+    /// What to find; several arguments are joined by spaces
+    #[arg(required = true)]
+    pub(crate) query: Vec<String>,
+    /// Print one JSON object
+    #[arg(long, group = "format")]
+    pub(crate) json: bool,
+    /// Print only the paths of matching files
+    #[arg(short = 'l', long, group = "format")]
+    pub(crate) files_with_matches: bool,
+    /// Print the number of matching lines of each file
+    #[arg(short, long, group = "format")]
+    pub(crate) count: bool,
+    /// Print each match as PATH:LINE:COLUMN:TEXT
+    #[arg(long, group = "format")]
+    pub(crate) vimgrep: bool,
+    /// Show this many files; 0 shows all [default: 25 of 10 lines each in a terminal, else 0]
+    #[arg(long, value_name = "FILES")]
+    pub(crate) limit: Option<usize>,
+    /// Pass over this many files first
+    #[arg(long, value_name = "FILES", default_value_t = 0)]
+    pub(crate) offset: usize,
+    /// Show this many lines before and after each matching line
+    #[arg(short = 'C', long, value_name = "N", default_value_t = 0)]
+    pub(crate) context: usize,
+    /// Ignore case in every field
+    #[arg(short, long)]
+    pub(crate) ignore_case: bool,
+    /// The order of the files
+    #[arg(long, value_name = "ORDER", default_value = "relevance")]
+    pub(crate) sort: Sort,
+}
+
+/// The aliases are OpenGrok's names.
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(crate) enum Sort {
+    /// Definitions first; tests, generated and vendored code last
+    #[value(alias = "relevancy")]
+    Relevance,
+    /// By path
+    #[value(alias = "fullpath")]
+    Path,
+    /// The most recently changed first
+    #[value(alias = "lastmodtime")]
+    Modified,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct LinesArgs {
+    /// What to find; here defs:X lists every line that holds the word X
+    pub(crate) query: String,
+    /// The file, relative to the source root
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub(crate) path: String,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Do not name the enclosing function
+    #[arg(long)]
+    pub(crate) no_scope: bool,
+    /// Ignore case in every field
+    #[arg(short, long)]
+    pub(crate) ignore_case: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct SymbolsArgs {
+    /// The file, relative to the source root
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub(crate) path: String,
+    /// Print one JSON array
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct StatusArgs {
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+}

@@ -1,0 +1,50 @@
+//! One module for each command.
+
+mod check;
+mod index;
+mod lines;
+mod search;
+mod status;
+mod symbols;
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::args::{Args, Command};
+use crate::output::Output;
+
+/// How a command that did not fail ended.
+#[derive(Clone, Copy)]
+pub(crate) enum Outcome {
+    Found,
+    NothingFound,
+}
+
+impl Outcome {
+    fn of(count: usize) -> Outcome {
+        if count > 0 { Outcome::Found } else { Outcome::NothingFound }
+    }
+}
+
+pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
+    let mut out = Output::new(common.color);
+    let outcome = match command {
+        Command::Index(args) => index::run(args, common, &mut out),
+        Command::Search(args) => search::run(args, common, &mut out),
+        Command::Lines(args) => lines::run(args, common, &mut out),
+        Command::Symbols(args) => symbols::run(args, common, &mut out),
+        Command::Status(args) => status::run(args, common, &mut out),
+        Command::Check => check::run(common, &mut out),
+        Command::Completions { shell } => {
+            // The generator panics on a failed write, so it gets a buffer.
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Args::command(), "fathom", &mut script);
+            out.write_all(&script)?;
+            Ok(Outcome::Found)
+        }
+    }?;
+    out.flush()?;
+    Ok(outcome)
+}

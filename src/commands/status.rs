@@ -1,0 +1,78 @@
+//! `fathom status`.
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+use anyhow::Result;
+use fathom::{Status, Tally};
+use indicatif::{DecimalBytes, HumanDuration};
+
+use super::Outcome;
+use crate::args::{Common, StatusArgs};
+use crate::output::{Inert, Output, counted, write_json};
+use crate::{json, locate};
+
+pub(super) fn run(args: &StatusArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
+    let index = locate::index(common)?;
+    let status = index.snapshot()?.status()?;
+    if args.json {
+        write_json(out, &json::Status::from(status))?;
+    } else {
+        write_status(&status, &index.folder().to_string_lossy(), out)?;
+    }
+    Ok(Outcome::Found)
+}
+
+fn write_status(status: &Status, place: &str, out: &mut Output) -> io::Result<()> {
+    let Tally { files, lines, bytes, .. } = status.total;
+    writeln!(out, "Source   {}", Inert(&status.source.to_string_lossy()))?;
+    writeln!(
+        out,
+        "Content  {}, {}, {}",
+        counted(files, "file"),
+        counted(lines, "line"),
+        DecimalBytes(bytes)
+    )?;
+    let size =
+        status.index_size.map(|size| format!(", {}", DecimalBytes(size))).unwrap_or_default();
+    writeln!(out, "Index    {}{size}", Inert(place))?;
+    writeln!(out, "Updated  {} ago", HumanDuration(status.updated.elapsed().unwrap_or_default()))?;
+
+    write_tallies(
+        "Projects",
+        status.projects.iter().map(|(name, tally)| (&**name, *tally)).collect(),
+        out,
+    )?;
+    let mut languages: Vec<(&str, Tally)> =
+        status.languages.iter().map(|(&name, &tally)| (name, tally)).collect();
+    languages.sort_by_key(|(_, tally)| Reverse(tally.files));
+    write_tallies("Languages", languages, out)?;
+
+    if !status.left_out.is_empty() {
+        write_heading("Left out", out)?;
+    }
+    for omission in &status.left_out {
+        write!(out, "  ")?;
+        out.path(&omission.path)?;
+        writeln!(out, ": {}", Inert(&omission.reason))?;
+    }
+    Ok(())
+}
+
+fn write_heading(heading: &str, out: &mut Output) -> io::Result<()> {
+    let style = out.palette.heading;
+    writeln!(out, "\n{style}{heading}{style:#}")
+}
+
+fn write_tallies(heading: &str, rows: Vec<(&str, Tally)>, out: &mut Output) -> io::Result<()> {
+    let Some(width) = rows.iter().map(|(name, _)| name.chars().count()).max() else {
+        return Ok(());
+    };
+    write_heading(heading, out)?;
+    for (name, tally) in rows {
+        let (files, lines) = (counted(tally.files, "file"), counted(tally.lines, "line"));
+        let (name, bytes) = (Inert(name).to_string(), DecimalBytes(tally.bytes).to_string());
+        writeln!(out, "  {name:width$} {files:>15} {lines:>18} {bytes:>11}")?;
+    }
+    Ok(())
+}

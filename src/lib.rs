@@ -1,0 +1,3 @@
+//! Fathom as a library. The `fathom` program is built on this same interface.
+
+pub use fathom_engine::*;

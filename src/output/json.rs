@@ -1,0 +1,66 @@
+//! Writes JSON, a large result as it comes.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use super::inert::is_active;
+use crate::json;
+
+/// Also escapes the characters that JSON allows and a terminal would obey.
+struct InertFormatter;
+
+impl Formatter for InertFormatter {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        if fragment.bytes().all(|byte| byte < 0x7f) {
+            return out.write_all(fragment.as_bytes());
+        }
+        fragment.chars().try_for_each(|character| match is_active(character) {
+            true => write!(out, "\\u{:04x}", u32::from(character)),
+            false => write!(out, "{character}"),
+        })
+    }
+}
+
+fn write_value(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, InertFormatter))?)
+}
+
+pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    write_value(out, value)?;
+    writeln!(out)
+}
+
+/// The object that `search` and `lines` print, written a file at a time.
+pub(crate) struct JsonResults {
+    is_empty: bool,
+}
+
+impl JsonResults {
+    pub(crate) fn begin(
+        out: &mut impl Write,
+        query: &str,
+        total_files: usize,
+    ) -> io::Result<JsonResults> {
+        write!(out, r#"{{"query":"#)?;
+        write_value(out, &query)?;
+        write!(out, r#","total_files":{total_files},"files":["#)?;
+        Ok(JsonResults { is_empty: true })
+    }
+
+    pub(crate) fn add(&mut self, out: &mut impl Write, file: &json::File) -> io::Result<()> {
+        if !std::mem::take(&mut self.is_empty) {
+            write!(out, ",")?;
+        }
+        write_value(out, file)
+    }
+
+    pub(crate) fn end(self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "]}}")
+    }
+}

@@ -1,0 +1,66 @@
+//! Errors and warnings, on standard error.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use fathom::{ErrorKind, QueryError};
+
+use crate::args::Common;
+use crate::output::{Inert, Palette};
+
+/// How many characters of a faulty query are shown on each side of the fault.
+const QUERY_WINDOW: usize = 60;
+
+/// Whether the reader of our output went away, as `head` does once it has enough.
+pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+pub(crate) fn warning(message: &str, common: &Common) {
+    print(Palette::for_stderr(common.color).warning, "warning", message);
+}
+
+pub(crate) fn error(error: &anyhow::Error, common: &Common) {
+    let engine_error = error.downcast_ref::<fathom::Error>();
+    let query_error = error.downcast_ref().or(engine_error.and_then(fathom::Error::as_query_error));
+    let data = common
+        .data
+        .as_ref()
+        .map(|folder| format!(" --data {}", folder.display()))
+        .unwrap_or_default();
+    let advice = match (query_error, engine_error.map(fathom::Error::kind)) {
+        (Some(fault), _) => point_at(fault),
+        (_, Some(ErrorKind::NoIndex)) => format!("\nMake one with `fathom index SOURCE{data}`."),
+        (_, Some(ErrorKind::Damaged)) => format!("\nRepair it with `fathom index SOURCE{data}`."),
+        (_, Some(ErrorKind::Newer)) => {
+            "\nUpgrade Fathom, or index into another folder with --data.".to_owned()
+        }
+        (_, Some(ErrorKind::NotFound)) => {
+            "\nPaths start at the source root; `fathom status` lists what was left out.".to_owned()
+        }
+        _ => String::new(),
+    };
+    print(Palette::for_stderr(common.color).error, "error", &format!("{error:#}{advice}"));
+}
+
+/// The query with its fault underlined, and the hint.
+fn point_at(fault: &QueryError) -> String {
+    let part = |range: std::ops::Range<usize>| {
+        fault.query.get(range).unwrap_or_default().replace(char::is_whitespace, " ")
+    };
+    let before = part(0..fault.span.start);
+    let before: String =
+        before.chars().skip(before.chars().count().saturating_sub(QUERY_WINDOW)).collect();
+    let rest: String =
+        part(fault.span.start..fault.query.len()).chars().take(QUERY_WINDOW).collect();
+    let width = |text: &str| unicode_width::UnicodeWidthStr::width(&*Inert(text).to_string());
+    let underline = "^".repeat(width(&part(fault.span.clone())).min(width(&rest)).max(1));
+    let hint = fault.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
+    format!("\n  {before}{rest}\n  {}{underline}{hint}", " ".repeat(width(&before)))
+}
+
+fn print(style: Style, label: &str, message: &str) {
+    let lines: Vec<String> = message.lines().map(|line| Inert(line).to_string()).collect();
+    // There is nowhere left to report a failure to report.
+    let _ = writeln!(io::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
+}
