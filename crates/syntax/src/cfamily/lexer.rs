@@ -8,11 +8,21 @@ use super::stream::Stream;
 use super::{Grammar, scan};
 use crate::{Class, Span, Token};
 
+const BEGINS_ASCII_WORD: [bool; 256] = {
+    let mut table = [false; _];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphabetic() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 pub(super) struct Lexer<'a> {
     pub(super) text: &'a str,
     pub(super) grammar: Grammar,
-    pub(super) words: &'a Runs,
-    pub(super) spaces: &'a Runs,
+    pub(super) words: Runs<'a>,
+    pub(super) spaces: Runs<'a>,
     pub(super) tokens: &'a mut Vec<Token>,
     pub(super) stream: &'a mut Stream,
     pub(super) macros: &'a mut Vec<Macro>,
@@ -23,8 +33,11 @@ impl Lexer<'_> {
         let bytes = self.text.as_bytes();
         let mut at = self.spaces.end(0);
         while let Some(&byte) = bytes.get(at) {
-            let end =
-                if begins_ascii_word(byte) { self.code_word(at) } else { self.other(byte, at) };
+            let end = if BEGINS_ASCII_WORD[usize::from(byte)] {
+                self.code_word(at)
+            } else {
+                self.other(byte, at)
+            };
             at = self.spaces.end(end);
         }
         self.stream.finish();
@@ -59,9 +72,9 @@ impl Lexer<'_> {
                     self.stream.push(Tag::Punctuation, at, at + 3)
                 }
                 [_, b'<' | b'=', ..] => self.stream.push(Tag::Punctuation, at, at + 2),
-                _ => self.stream.less(at),
+                _ => self.stream.less(bytes, at),
             },
-            b'>' if scan::byte(bytes, at + 1) != b'=' => self.stream.greater(at),
+            b'>' if scan::byte(bytes, at + 1) != b'=' => self.stream.greater(bytes, at),
             b'#' if self.stream.is_at_line_start(bytes, at) => self.directive(at),
             b'@' => self.at_sign(at),
             b'\\' => at + 1,
@@ -206,9 +219,4 @@ impl Lexer<'_> {
             None => (Tag::Punctuation, at + 1),
         }
     }
-}
-
-#[inline(always)]
-fn begins_ascii_word(byte: u8) -> bool {
-    byte.is_ascii_alphabetic() | (byte == b'_')
 }

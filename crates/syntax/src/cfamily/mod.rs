@@ -61,8 +61,8 @@ impl Grammar {
 /// The buffers that are reused from file to file.
 #[derive(Default)]
 pub(crate) struct Analyser {
-    words: Runs,
-    spaces: Runs,
+    word_bitmap: Vec<u8>,
+    space_bitmap: Vec<u8>,
     stream: Stream,
     macros: Vec<Macro>,
     contextual_keywords: Vec<Span>,
@@ -72,12 +72,7 @@ impl Analyser {
     /// Fills `analysis`, which must be empty.
     pub(crate) fn analyse(&mut self, dialect: Dialect, text: &str, analysis: &mut Analysis) {
         let grammar = Grammar::new(dialect, text);
-        self.words.mark(text.as_bytes(), |byte| byte.is_ascii_alphanumeric() | (byte == b'_'));
-        self.spaces.mark(text.as_bytes(), |byte| byte <= b' ');
-        self.lex(grammar, text, Pairing::ByNesting, &mut analysis.tokens);
-        if !self.stream.was_balanced() {
-            self.lex(grammar, text, Pairing::ByLayout, &mut analysis.tokens);
-        }
+        self.lex(grammar, text, &mut analysis.tokens);
         self.contextual_keywords.clear();
         Parser::new(
             text,
@@ -91,20 +86,20 @@ impl Analyser {
         insert_directives(&mut analysis.tokens, &self.contextual_keywords);
     }
 
-    fn lex(&mut self, grammar: Grammar, text: &str, pairing: Pairing, tokens: &mut Vec<Token>) {
-        tokens.clear();
-        self.macros.clear();
-        self.stream.reset(pairing);
-        Lexer {
-            text,
-            grammar,
-            words: &self.words,
-            spaces: &self.spaces,
-            tokens,
-            stream: &mut self.stream,
-            macros: &mut self.macros,
+    fn lex(&mut self, grammar: Grammar, text: &str, tokens: &mut Vec<Token>) {
+        let Analyser { word_bitmap, space_bitmap, stream, macros, .. } = self;
+        let is_word = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_');
+        let words = Runs::new(word_bitmap, text.as_bytes(), is_word);
+        let spaces = Runs::new(space_bitmap, text.as_bytes(), |byte| byte <= b' ');
+        for pairing in [Pairing::ByNesting, Pairing::ByLayout] {
+            tokens.clear();
+            macros.clear();
+            stream.reset(pairing);
+            Lexer { text, grammar, words, spaces, tokens, stream, macros }.run();
+            if stream.was_balanced() {
+                break;
+            }
         }
-        .run();
     }
 }
 

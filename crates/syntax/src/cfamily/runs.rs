@@ -9,28 +9,29 @@ const BLOCK: usize = 64;
 const WINDOW: usize = 56;
 
 /// One bit for each byte of a text, set where the byte ends a run. Set bits pad the end.
-#[derive(Default)]
-pub(super) struct Runs(Vec<u8>);
+#[derive(Clone, Copy)]
+pub(super) struct Runs<'a>(&'a [u8]);
 
-impl Runs {
-    /// Marks the runs of bytes for which `belongs` holds, which it must not for 0xFF.
+impl<'a> Runs<'a> {
+    /// Marks in `bitmap` the runs of bytes for which `belongs` holds, which it must not for 0xFF.
     #[inline]
-    pub(super) fn mark(&mut self, bytes: &[u8], belongs: impl Fn(u8) -> bool) {
+    pub(super) fn new(bitmap: &'a mut Vec<u8>, bytes: &[u8], belongs: impl Fn(u8) -> bool) -> Self {
         let (blocks, rest) = bytes.as_chunks();
         let mut last = [0xFF; BLOCK];
         last[..rest.len()].copy_from_slice(rest);
-        self.0.clear();
-        self.0.resize((blocks.len() + 2) * 8, 0xFF);
-        let (words, _) = self.0.as_chunks_mut();
+        bitmap.clear();
+        bitmap.resize((blocks.len() + 2) * 8, 0xFF);
+        let (words, _) = bitmap.as_chunks_mut();
         for (word, block) in words.iter_mut().zip(blocks) {
             *word = pack(block, &belongs);
         }
         words[blocks.len()] = pack(&last, &belongs);
+        Runs(bitmap)
     }
 
     /// The end of the run at `at`, which is `at` if there is none.
     #[inline(always)]
-    pub(super) fn end(&self, mut at: usize) -> usize {
+    pub(super) fn end(self, mut at: usize) -> usize {
         while let Some(&window) = self.0.get(at / 8..at / 8 + 8).and_then(<[u8]>::first_chunk) {
             let bits = u64::from_le_bytes(window) >> (at % 8);
             if bits != 0 {
@@ -51,6 +52,7 @@ fn pack(block: &[u8; BLOCK], belongs: impl Fn(u8) -> bool) -> [u8; 8] {
     for (flag, &byte) in flags.iter_mut().zip(block) {
         *flag = u8::from(!belongs(byte));
     }
+    // Keeps the two steps apart; merged, they are no longer vectorised.
     let (groups, _) = std::hint::black_box(&flags).as_chunks();
     std::array::from_fn(|index| {
         (u64::from_le_bytes(groups[index]).wrapping_mul(GATHER) >> 56) as u8

@@ -35,6 +35,8 @@ struct Angle {
     index: u32,
     /// The innermost bracket around it.
     within: Option<u32>,
+    /// With a space on each side it is probably a comparison.
+    is_spaced: bool,
 }
 
 #[derive(Default)]
@@ -128,13 +130,16 @@ impl Stream {
         self.push(Tag::Semicolon, at, at + 1)
     }
 
-    pub(super) fn less(&mut self, at: usize) -> usize {
+    pub(super) fn less(&mut self, bytes: &[u8], at: usize) -> usize {
         if matches!(
             self.last_tag(),
             Tag::Word | Tag::Template | Tag::Expression | Tag::CloseBracket
         ) {
             let within = self.open.last().copied();
-            self.angles.push(Angle { index: self.lexemes.len() as u32, within });
+            let is_spaced = bytes[..at].ends_with(b" ")
+                && scan::byte(bytes, at + 1) == b' '
+                && self.last_tag() == Tag::Word;
+            self.angles.push(Angle { index: self.lexemes.len() as u32, within, is_spaced });
         }
         self.push(Tag::Less, at, 0);
         at + 1
@@ -142,10 +147,13 @@ impl Stream {
 
     /// Pairs with the nearest `<` of this statement and bracket. Whether the two are really
     /// comparisons is for the parser to judge.
-    pub(super) fn greater(&mut self, at: usize) -> usize {
+    pub(super) fn greater(&mut self, bytes: &[u8], at: usize) -> usize {
         let within = self.open.last().copied();
         while let Some(angle) = self.angles.pop_if(|angle| Some(angle.index) > within) {
-            if angle.within == within {
+            let has_rival = self.angles.last().is_some_and(|outer| outer.within == within);
+            // As in `enable_if_t<N < 3>`.
+            let is_comparison = angle.is_spaced && has_rival && !bytes[..at].ends_with(b" ");
+            if angle.within == within && !is_comparison {
                 self.lexemes[angle.index as usize].end_or_partner = self.lexemes.len() as u32;
                 break;
             }

@@ -113,6 +113,16 @@ fn macro_calls_define_nothing() {
 }
 
 #[test]
+fn a_head_that_is_not_understood_spoils_nothing_after_it() {
+    let fixture = "
+        int «function|PASTE»(list, size)(List *«parameter|list») { }
+        (what is + this) { int «local|a»; }
+        int «function|next»(void) { }
+    ";
+    check("c", Names, fixture);
+}
+
+#[test]
 fn extents() {
     let fixture = r"
         BEGIN_DECLS

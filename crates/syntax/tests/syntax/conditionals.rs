@@ -50,6 +50,12 @@ fn two_heads_may_share_a_body() {
         int «function|scale»(int «parameter|a»)
         #endif
         { int «local|b»; }
+        #ifdef PACKED
+        struct PACK «struct|pair»
+        #else
+        struct «struct|pair»
+        #endif
+        { int «member|first»; };
     ";
     check("c", Names, fixture);
 }

@@ -114,6 +114,7 @@ fn concepts_and_modules() {
         T «function|grow»(T «parameter|shape») requires requires { shape.grow(); } { }
         template <int N, enable_if_t<N < 3, int> = 0>
         struct «struct|Small» { };
+        template <int N, enable_if_t<N< 3, int> = 0> static void «function|tiny»() { }
     ";
     check("cxx", Names, fixture);
 }

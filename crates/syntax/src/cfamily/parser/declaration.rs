@@ -6,7 +6,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::name::{Name, Style};
-use super::{Parser, Place};
+use super::{LOOKAHEAD, Parser, Place};
 use crate::Kind;
 use crate::cfamily::lexeme::Tag;
 
@@ -130,7 +130,7 @@ impl Parser<'_> {
                 declaration.is_extern = true;
                 return self.skip_if(at + 1, Tag::Literal);
             }
-            _ if self.source(at) == "explicit" => return self.skip_if(at + 1, Tag::OpenParen),
+            _ if self.bytes(at) == b"explicit" => return self.skip_if(at + 1, Tag::OpenParen),
             _ => {}
         }
         at + 1
@@ -172,10 +172,9 @@ impl Parser<'_> {
 
     /// Whether `name` is a macro such as `BEGIN_DECLS`, with an empty line after it.
     fn stands_alone(&self, name: Name) -> bool {
-        self.starts_line(name.end) && self.style(name) == Style::Capitals && {
-            let rest = &self.text[self.span(name.own).end as usize..];
-            ["\n\n", "\r\n\r\n", "\r\r"].iter().any(|empty_line| rest.starts_with(empty_line))
-        }
+        let rest = &self.text.as_bytes()[self.span(name.own).end as usize..];
+        matches!(rest, [b'\n', b'\n', ..] | [b'\r', b'\r', ..] | [b'\r', b'\n', b'\r', ..])
+            && self.style(name) == Style::Capitals
     }
 
     /// Whether `name` is a macro after the declared name, as in `int count GUARDED_BY(lock);`.
@@ -193,7 +192,10 @@ impl Parser<'_> {
         if !is_likely || self.source(previous.own).ends_with("_t") && !is_sure {
             return false;
         }
-        if has_arguments && self.declares_parameters(name.end) {
+        if has_arguments
+            && declaration.place != Place::Parameter
+            && self.declares_parameters(name.end)
+        {
             return false;
         }
         match self.tag(self.skip_if(name.end, Tag::OpenParen)) {
@@ -207,18 +209,21 @@ impl Parser<'_> {
         if self.partner(less) != 0 {
             return self.skip(less);
         }
-        // A comparison inside took the `>`. Go by the layout.
-        let mut rest = self.ahead(less + 1).take_while(|&at| !self.tag(at).ends_statement());
+        // A comparison inside took a `>`, so the pairs are of no use.
+        let is_inside = |&at: &usize| !self.tag(at).ends_statement();
+        let mut rest = std::iter::successors(Some(less), |&at| Some(self.skip_one(at)))
+            .take(LOOKAHEAD)
+            .take_while(is_inside);
         let begins_declaration = |&at: &usize| {
             self.tag_before(at) == Tag::Greater
-                && (self.starts_line(at) || self.tag(at).is_record())
+                && (self.tag(at) == Tag::Word || self.tag(at).begins_declaration())
         };
         rest.find(begins_declaration).unwrap_or(less + 1)
     }
 
     /// Skips what follows `requires`: operands joined by `&&` and `||`.
     pub(super) fn skip_constraint(&self, mut at: usize) -> usize {
-        for _ in 0..super::LOOKAHEAD {
+        for _ in 0..LOOKAHEAD {
             at = match self.tag(at) {
                 Tag::Requires => self.skip_if(self.skip_if(at + 1, Tag::OpenParen), Tag::OpenBrace),
                 Tag::OpenParen | Tag::Expression => self.skip(at),

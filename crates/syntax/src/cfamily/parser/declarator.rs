@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::declaration::{Declaration, Step, Typed};
 use super::name::Name;
-use super::{Parser, Place};
+use super::{LOOKAHEAD, Parser, Place};
 use crate::Kind;
 use crate::cfamily::lexeme::Tag;
 
@@ -36,12 +36,6 @@ impl Parser<'_> {
                     .any(|tag| matches!(tag, Tag::Assign | Tag::OpenBrace));
             self.define_name(declaration.object_kind(is_initialised), declaration.first, name)
         });
-        // A macro's body, such as that of `DEFINE_TEST name { ... }`, ends without a semicolon.
-        if self.tag(at) == Tag::OpenBrace && self.tag_before(self.partner(at)) == Tag::Semicolon {
-            let next = self.body(at, Place::Block);
-            self.extend(symbol, next);
-            return Break(next);
-        }
         let end = self.expression(at, Tag::Comma);
         self.end_declarator(declaration, symbol, end)
     }
@@ -130,7 +124,7 @@ impl Parser<'_> {
     pub(super) fn inside_declarator(&self, open: usize) -> Option<Nested> {
         let mut nested = Nested { name: None, is_pointer: false };
         let mut at = open + 1;
-        for _ in 0..super::LOOKAHEAD {
+        for _ in 0..LOOKAHEAD {
             match self.tag(at) {
                 Tag::Star | Tag::Ampersand | Tag::Caret => {
                     nested = Nested { name: None, is_pointer: true }
@@ -167,12 +161,7 @@ impl Parser<'_> {
         {
             // `void (*handler_for(int signal))(int)` returns a pointer to a function.
             if self.tag(name.end) == Tag::OpenParen {
-                let trailer = self.skip(next);
-                let trailer = if self.tag(next).opens() && self.tag(next) != Tag::OpenBrace {
-                    trailer
-                } else {
-                    next
-                };
+                let trailer = self.skip_if(self.skip_if(next, Tag::OpenParen), Tag::OpenBracket);
                 return self.function_with_trailer(declaration, name, name.end, trailer);
             }
             // `int (max)(int, int)` hides from a macro of that name.

@@ -17,8 +17,19 @@ impl Parser<'_> {
             at = match self.tag(at) {
                 Tag::Word | Tag::Literal | Tag::Arrow | Tag::Punctuation => at + 1,
                 Tag::OpenParen => self.group(at),
-                Tag::OpenBrace if self.holds_statements(at) => self.body(at, Place::Block),
-                Tag::OpenBrace => self.group(at),
+                Tag::OpenBrace => {
+                    let next = if self.holds_statements(at) {
+                        self.body(at, Place::Block)
+                    } else {
+                        self.group(at)
+                    };
+                    // No expression goes on like this, so that was the body of something.
+                    let tag = self.tag(next);
+                    if matches!(tag, Tag::Word | Tag::Template) || tag.begins_declaration() {
+                        return next;
+                    }
+                    next
+                }
                 Tag::OpenBracket => self.lambda(at).unwrap_or_else(|| self.group(at)),
                 Tag::Caret => self.objc_block(at).unwrap_or(at + 1),
                 Tag::Less => self.skip_template_or_one(at),
@@ -32,14 +43,10 @@ impl Parser<'_> {
         }
     }
 
-    /// Like `skip`, but sees that `a < b, c = d > e` holds no template arguments.
+    /// Like `skip`, but sees that `a < b, c = d > 0` holds no template arguments.
     pub(super) fn skip_template_or_one(&self, at: usize) -> usize {
         let next = self.skip(at);
-        if self.tag(at) == Tag::Less && matches!(self.tag(next), Tag::Literal) {
-            at + 1
-        } else {
-            next
-        }
+        if self.tag(at) == Tag::Less && self.tag(next) == Tag::Literal { at + 1 } else { next }
     }
 
     /// Reads the group at `open` as a list of expressions.
@@ -68,6 +75,9 @@ impl Parser<'_> {
 
     /// Whether the braces at `open` are a block rather than a list of initialisers.
     pub(super) fn holds_statements(&self, open: usize) -> bool {
+        if !self.holds_code(open) {
+            return false;
+        }
         match self.tag_before(self.partner(open)) {
             Tag::Semicolon => true,
             Tag::CloseBrace => self

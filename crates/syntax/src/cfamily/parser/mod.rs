@@ -11,9 +11,11 @@ mod expression;
 mod function;
 mod name;
 mod objc;
+mod parameters;
 mod record;
 mod scope;
 mod statement;
+mod trailer;
 
 use super::Grammar;
 use super::directive::Macro;
@@ -96,8 +98,9 @@ impl<'a> Parser<'a> {
     }
 
     fn starts_line(&self, at: usize) -> bool {
-        let gap = Span { start: self.span(at.wrapping_sub(1)).end, end: self.span(at).start };
-        self.tag(at) == Tag::End || gap.of(self.text).contains(['\n', '\r'])
+        let gap = self.span(at.wrapping_sub(1)).end as usize..self.span(at).start as usize;
+        let gap = self.text.as_bytes().get(gap);
+        gap.is_none_or(|gap| gap.iter().any(|byte| matches!(byte, b'\n' | b'\r')))
     }
 
     fn holds_code(&self, open: usize) -> bool {
@@ -110,6 +113,12 @@ impl<'a> Parser<'a> {
 
     fn source(&self, at: usize) -> &'a str {
         self.span(at).of(self.text)
+    }
+
+    /// Like `source`, and faster for comparing.
+    #[inline]
+    fn bytes(&self, at: usize) -> &'a [u8] {
+        self.text.as_bytes().get(self.span(at).range()).unwrap_or_default()
     }
 
     /// The index of the closer for the bracket at `open`.
@@ -125,6 +134,12 @@ impl<'a> Parser<'a> {
             tag if tag.opens() || tag == Tag::Less => self.partner(at).max(at) + 1,
             _ => at + 1,
         }
+    }
+
+    /// The least progress that can be made at `at` without entering a bracket.
+    #[inline]
+    fn skip_one(&self, at: usize) -> usize {
+        if self.tag(at).opens() { self.partner(at) + 1 } else { at + 1 }
     }
 
     /// Skips the lexeme or group at `at` if it has this tag.
@@ -150,6 +165,11 @@ impl<'a> Parser<'a> {
     fn ahead(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(at), |&at| (!self.tag(at).closes()).then(|| self.skip(at)))
             .take(LOOKAHEAD)
+    }
+
+    /// The first lexeme of [`Parser::ahead`] that has a `wanted` tag.
+    fn find_ahead(&self, at: usize, wanted: impl Fn(Tag) -> bool) -> Option<usize> {
+        self.ahead(at).find(|&at| wanted(self.tag(at)))
     }
 
     /// Has `read` read the inside of the group at `open`, and returns the index after the group.

@@ -41,8 +41,16 @@ pub(super) enum Style {
 
 impl Parser<'_> {
     /// The name that begins at `first`, if any does.
-    #[inline]
+    #[inline(always)]
     pub(super) fn name(&self, first: usize) -> Option<Name> {
+        let end = first + 1;
+        if self.tag(first) == Tag::Word && !matches!(self.tag(end), Tag::Less | Tag::Scope) {
+            return Some(Name { first, own: first, own_end: end, end });
+        }
+        self.compound_name(first)
+    }
+
+    fn compound_name(&self, first: usize) -> Option<Name> {
         let mut own = self.skip_if(first, Tag::Scope);
         loop {
             let own_end = match self.tag(own) {
@@ -55,7 +63,7 @@ impl Parser<'_> {
             if self.tag(end) == Tag::Scope {
                 let next = self.skip_if(end + 1, Tag::Template);
                 let follows = self.skip_if(next, Tag::Tilde);
-                if matches!(self.tag(follows), Tag::Word) || self.tag(next) == Tag::Operator {
+                if self.tag(follows) == Tag::Word || self.tag(next) == Tag::Operator {
                     own = next;
                     continue;
                 }
@@ -81,7 +89,7 @@ impl Parser<'_> {
                 let ends = |tag: Tag| {
                     matches!(tag, Tag::OpenParen | Tag::OpenBrace) || tag.ends_statement()
                 };
-                self.ahead(at).find(|&at| ends(self.tag(at))).unwrap_or(at + 1)
+                self.find_ahead(at, ends).unwrap_or(at + 1)
             }
             tag if tag.opens() || tag.ends_statement() => at,
             _ => at + 1,
@@ -93,7 +101,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn word_style(&self, at: usize) -> Style {
-        let word = self.source(at).as_bytes();
+        let word = self.bytes(at);
         if word.len() > 2 && !word.iter().any(|byte| byte.is_ascii_lowercase() || !byte.is_ascii())
         {
             Style::Capitals
@@ -106,35 +114,9 @@ impl Parser<'_> {
 
     /// Whether the word at `at` is one of the attribute macros that C systems code puts on either
     /// side of a name, where no shape can tell them from it. In C++ these are ordinary names.
+    #[inline]
     pub(super) fn is_known_annotation(&self, at: usize) -> bool {
-        const WORDS: &[&str] = &[
-            "aligned",
-            "always_unused",
-            "bitwise",
-            "deprecated",
-            "force",
-            "init",
-            "initconst",
-            "initdata",
-            "iomem",
-            "maybe_unused",
-            "packed",
-            "percpu",
-            "randomize_layout",
-            "rcu",
-            "read_mostly",
-            "ro_after_init",
-            "section",
-            "user",
-        ];
-        !self.grammar.has_cxx
-            && self.source(at).strip_prefix("__").is_some_and(|word| {
-                WORDS.contains(&word) || word.trim_start_matches('_').starts_with("cacheline_")
-            })
-    }
-
-    pub(super) fn is_virt_specifier(&self, at: usize) -> bool {
-        self.grammar.has_cxx && matches!(self.source(at), "override" | "final")
+        !self.grammar.has_cxx && self.bytes(at).starts_with(b"__") && is_annotation(self.source(at))
     }
 
     /// Whether this names a constructor, a destructor or an operator, which need no return type.
@@ -152,7 +134,16 @@ impl Parser<'_> {
     }
 
     /// Adds a symbol with its qualifier and spelling.
+    #[inline]
     pub(super) fn define_name(&mut self, kind: Kind, first: usize, name: Name) -> Option<u32> {
+        if name.is_word() {
+            self.define_word(kind, first, name.own)
+        } else {
+            self.define_compound(kind, first, name)
+        }
+    }
+
+    fn define_compound(&mut self, kind: Kind, first: usize, name: Name) -> Option<u32> {
         let mut span = self.span(name.own);
         let mut spelling = None;
         if name.own_end > name.own + 1 {
@@ -196,5 +187,15 @@ impl Parser<'_> {
             at = self.skip(at);
         }
         (!qualifier.is_empty()).then(|| qualifier.into_boxed_str())
+    }
+}
+
+fn is_annotation(word: &str) -> bool {
+    match word.trim_start_matches('_') {
+        "aligned" | "packed" | "randomize_layout" | "section" => true,
+        "init" | "initconst" | "initdata" | "read_mostly" | "ro_after_init" => true,
+        "bitwise" | "force" | "iomem" | "percpu" | "rcu" | "user" => true,
+        "always_unused" | "deprecated" | "maybe_unused" => true,
+        word => word.starts_with("cacheline_"),
     }
 }

@@ -37,8 +37,8 @@ impl Parser<'_> {
         if self.tag(at) != Tag::Less {
             return at;
         }
-        let in_list = |&at: &usize| matches!(self.tag(at), Tag::Word | Tag::Comma);
-        self.skip_if(self.ahead(at + 1).find(|at| !in_list(at)).unwrap_or(at + 1), Tag::Greater)
+        let end = self.find_ahead(at + 1, |tag| !matches!(tag, Tag::Word | Tag::Comma));
+        self.skip_if(end.unwrap_or(at + 1), Tag::Greater)
     }
 
     fn objc_members(&mut self, mut at: usize) -> usize {
@@ -114,7 +114,7 @@ impl Parser<'_> {
         let in_type = |tag: Tag| {
             matches!(tag, Tag::Word | Tag::Type | Tag::Qualifier | Tag::Star | Tag::Less)
         };
-        let parameters = self.ahead(caret + 1).find(|&at| !in_type(self.tag(at)))?;
+        let parameters = self.find_ahead(caret + 1, |tag| !in_type(tag))?;
         let brace = self.skip_if(parameters, Tag::OpenParen);
         if self.tag(brace) != Tag::OpenBrace {
             return None;

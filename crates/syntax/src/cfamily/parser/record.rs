@@ -44,6 +44,16 @@ impl Parser<'_> {
                 _ => parser.body(stop, Place::Record),
             }));
         }
+        // Another arm of a conditional repeats the head, and has the body.
+        if let Some(name) = head.name
+            && !head.has_other_name
+            && self.shares_body(stop, stop)
+            && matches!(self.tag(stop), Tag::Template | Tag::Struct | Tag::Class)
+        {
+            let symbol = self.define_name(kind, declaration.first, name);
+            self.extend(symbol, stop);
+            return Break(stop);
+        }
         if self.tag(stop) == Tag::Semicolon
             && self.is_forward_declaration(declaration, &head, first)
         {
@@ -102,16 +112,13 @@ impl Parser<'_> {
     }
 
     /// Skips base classes or an enum's underlying type.
-    fn skip_bases(&self, at: usize) -> usize {
-        let ends = |tag: Tag| tag == Tag::OpenBrace || tag.ends_statement();
-        // Lists of bases can be long, but each goes on only after a comma.
-        let mut at = at;
+    fn skip_bases(&self, mut at: usize) -> usize {
         loop {
-            match self.ahead(at).find(|&at| {
-                ends(self.tag(at)) || self.tag(at) == Tag::Comma || self.tag(at).is_record()
-            }) {
-                Some(comma) if self.tag(comma) == Tag::Comma => at = comma + 1,
-                found => return found.unwrap_or(at),
+            match self.tag(at) {
+                Tag::OpenBrace => return at,
+                tag if tag.ends_statement() || tag.is_record() => return at,
+                Tag::Template if self.starts_arm(at) => return at,
+                _ => at = self.skip(at),
             }
         }
     }

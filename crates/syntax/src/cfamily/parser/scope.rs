@@ -18,11 +18,6 @@ impl Parser<'_> {
         at
     }
 
-    /// The least progress that can be made at `at` without entering a group.
-    pub(super) fn skip_one(&self, at: usize) -> usize {
-        if self.tag(at).opens() { self.skip(at) } else { at + 1 }
-    }
-
     /// Reads the group at `open` as items or statements.
     pub(super) fn body(&mut self, open: usize, place: Place) -> usize {
         self.descend(open, |parser, at| {
@@ -54,9 +49,9 @@ impl Parser<'_> {
 
     /// Reads `export module a.b;` or `import a.b;`, if that is what `first` begins.
     fn module_line(&mut self, first: usize) -> Option<usize> {
-        let keyword = first + usize::from(self.source(first) == "export");
-        let is_module = self.source(keyword) == "module";
-        let is_import = self.source(keyword) == "import";
+        let keyword = first + usize::from(self.bytes(first) == b"export");
+        let is_module = self.bytes(keyword) == b"module";
+        let is_import = self.bytes(keyword) == b"import";
         let has_operand = matches!(
             self.tag(keyword + 1),
             Tag::Word | Tag::Colon | Tag::Less | Tag::Literal | Tag::Semicolon
@@ -82,7 +77,7 @@ impl Parser<'_> {
 
     pub(super) fn namespace(&mut self, keyword: usize) -> usize {
         let stops = |tag: Tag| matches!(tag, Tag::OpenBrace | Tag::Assign) || tag.ends_statement();
-        let Some(stop) = self.ahead(keyword + 1).find(|&at| stops(self.tag(at))) else {
+        let Some(stop) = self.find_ahead(keyword + 1, stops) else {
             return keyword + 1;
         };
         // The name is the first word, unless that is a macro and another follows.
