@@ -85,4 +85,18 @@ pub struct Analysis {
     pub tokens: Vec<Token>,
     /// In the order of their names' starts.
     pub symbols: Vec<Symbol>,
+    /// Why some or all of the file's symbols are missing, if they are.
+    pub trouble: Option<Trouble>,
+}
+
+/// What kept an analyser from finishing. The file is still searchable as text.
+///
+/// The numbers are stored in indexes and never change.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Trouble {
+    /// Much of the file is not in the language that it seems to be in.
+    Unparsed = 1,
+    TooDeep = 2,
+    /// It would take more work than a file of its size may.
+    OverBudget = 3,
 }

@@ -51,6 +51,23 @@ kinds! {
     Constant = 16 "constant",
     Interface = 17 "interface",
     Module = 18 "module",
+    /// A TableGen `def` or `defm`.
+    Record = 19 "record",
+    Multiclass = 20 "multiclass",
+    /// Something that a build file makes.
+    Target = 21 "target",
+    /// A build option, such as a Kconfig entry.
+    Option = 22 "option",
+    /// A heading, or a table of a settings file.
+    Section = 23 "section",
+    /// A key of a data file.
+    Key = 24 "key",
+    /// A class or id of a style sheet.
+    Selector = 25 "selector",
+    /// A device tree node, or a resource that a configuration declares.
+    Node = 26 "node",
+    /// A table or view of a database.
+    Table = 27 "table",
 }
 
 impl Kind {
@@ -72,7 +89,7 @@ impl Kind {
     pub fn prominence(self) -> u8 {
         match self {
             Kind::Prototype | Kind::Declaration => 1,
-            Kind::Local | Kind::Parameter | Kind::Label => 2,
+            Kind::Local | Kind::Parameter | Kind::Label | Kind::Key | Kind::Section => 2,
             Kind::Member | Kind::Variable | Kind::Namespace => 3,
             Kind::Class | Kind::Struct | Kind::Union | Kind::Enum | Kind::Interface => 5,
             _ => 4,

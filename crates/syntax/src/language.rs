@@ -43,6 +43,7 @@ impl Language {
         match self.syntax() {
             Syntax::Unknown => 0,
             Syntax::CFamily(_) => cfamily::VERSION,
+            Syntax::Reader(reader) => reader.version(),
         }
     }
 
@@ -56,12 +57,13 @@ impl Language {
         match self.syntax() {
             Syntax::Unknown => false,
             Syntax::CFamily(dialect) => cfamily::is_reserved(dialect, word),
+            Syntax::Reader(reader) => reader.is_reserved(word),
         }
     }
 
     /// Whether `word` is an identifier where no token covers it. Without an analyser, any word is.
     pub fn may_be_identifier(self, word: &str) -> bool {
-        self.syntax() == Syntax::Unknown
+        matches!(self.syntax(), Syntax::Unknown)
             || !(word.starts_with(|c: char| c.is_ascii_digit()) || self.is_reserved(word))
     }
 
@@ -70,7 +72,7 @@ impl Language {
     }
 
     pub(crate) fn of_dialect(dialect: Dialect) -> Option<Language> {
-        Language::find(|entry| entry.syntax == Syntax::CFamily(dialect))
+        Language::find(|entry| matches!(entry.syntax, Syntax::CFamily(own) if own == dialect))
     }
 
     pub(crate) fn syntax(self) -> Syntax {
@@ -78,6 +80,6 @@ impl Language {
     }
 
     fn entry(self) -> &'static Entry {
-        &LANGUAGES[usize::from(self.0)]
+        LANGUAGES[usize::from(self.0)]
     }
 }

@@ -5,11 +5,15 @@
 mod analysis;
 mod cfamily;
 mod detect;
+mod grammar;
 mod kind;
 mod language;
+mod lexed;
+mod native;
+mod reader;
 mod table;
 
-pub use analysis::{Analysis, Class, Span, Symbol, Token};
+pub use analysis::{Analysis, Class, Span, Symbol, Token, Trouble};
 pub use kind::{Kind, KindSet};
 pub use language::Language;
 use table::Syntax;
@@ -23,6 +27,7 @@ const LONGEST_WORTH_REUSING: usize = 4 << 20;
 pub struct Analyser {
     analysis: Analysis,
     cfamily: cfamily::Analyser,
+    scratch: reader::Scratch,
     previous_length: usize,
 }
 
@@ -35,9 +40,11 @@ impl Analyser {
         self.previous_length = text.len();
         self.analysis.tokens.clear();
         self.analysis.symbols.clear();
+        self.analysis.trouble = None;
         match language.syntax() {
             Syntax::Unknown => {}
             Syntax::CFamily(dialect) => self.cfamily.analyse(dialect, text, &mut self.analysis),
+            Syntax::Reader(reader) => reader.analyse(text, &mut self.scratch, &mut self.analysis),
         }
         &self.analysis
     }

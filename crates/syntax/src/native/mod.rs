@@ -1,0 +1,1 @@
+//! TableGen, LLVM's intermediate languages and assembly.

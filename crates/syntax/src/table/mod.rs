@@ -1,0 +1,102 @@
+//! Every language, one entry each.
+//!
+//! The names are OpenGrok's wherever it knows the language. Extensions that several languages
+//! share, such as `.h`, are settled by content in `detect`.
+
+mod fallbacks;
+mod grammars;
+mod lexed;
+mod parsed;
+
+use crate::cfamily::Dialect;
+use crate::reader::Reader;
+
+/// What analyses a language's files.
+#[derive(Clone, Copy)]
+pub(crate) enum Syntax {
+    /// Nothing does, so every word is an identifier.
+    Unknown,
+    CFamily(Dialect),
+    Reader(&'static dyn Reader),
+}
+
+/// One language.
+pub(crate) struct Entry {
+    pub(crate) name: &'static str,
+    pub(crate) title: &'static str,
+    pub(crate) aliases: &'static [&'static str],
+    /// In any case.
+    pub(crate) extensions: &'static [&'static str],
+    /// Whole names, in this very case. One that ends in a dot stands for any unknown extension.
+    pub(crate) file_names: &'static [&'static str],
+    /// Programs that a `#!` line names, without their version.
+    pub(crate) interpreters: &'static [&'static str],
+    /// How a file begins, for when its name says nothing.
+    pub(crate) openings: &'static [&'static str],
+    pub(crate) ignores_case: bool,
+    pub(crate) syntax: Syntax,
+}
+
+const fn language(name: &'static str, title: &'static str) -> Entry {
+    Entry {
+        name,
+        title,
+        aliases: &[],
+        extensions: &[],
+        file_names: &[],
+        interpreters: &[],
+        openings: &[],
+        ignores_case: false,
+        syntax: Syntax::Unknown,
+    }
+}
+
+impl Entry {
+    const fn aliases(self, aliases: &'static [&'static str]) -> Entry {
+        Entry { aliases, ..self }
+    }
+
+    const fn extensions(self, extensions: &'static [&'static str]) -> Entry {
+        Entry { extensions, ..self }
+    }
+
+    const fn file_names(self, file_names: &'static [&'static str]) -> Entry {
+        Entry { file_names, ..self }
+    }
+
+    const fn interpreters(self, interpreters: &'static [&'static str]) -> Entry {
+        Entry { interpreters, ..self }
+    }
+
+    const fn openings(self, openings: &'static [&'static str]) -> Entry {
+        Entry { openings, ..self }
+    }
+
+    const fn ignoring_case(self) -> Entry {
+        Entry { ignores_case: true, ..self }
+    }
+
+    const fn syntax(self, syntax: Syntax) -> Entry {
+        Entry { syntax, ..self }
+    }
+}
+
+/// Plain text and binary files come first. Otherwise the order is free: indexes store names.
+const GROUPS: [&[Entry]; 4] =
+    [fallbacks::LANGUAGES, parsed::LANGUAGES, grammars::LANGUAGES, lexed::LANGUAGES];
+
+const COUNT: usize = GROUPS[0].len() + GROUPS[1].len() + GROUPS[2].len() + GROUPS[3].len();
+
+pub(crate) static LANGUAGES: [&Entry; COUNT] = {
+    let mut all = [&GROUPS[0][0]; COUNT];
+    let (mut next, mut group, mut index) = (0, 0, 0);
+    while next < COUNT {
+        if index == GROUPS[group].len() {
+            (group, index) = (group + 1, 0);
+        } else {
+            all[next] = &GROUPS[group][index];
+            (next, index) = (next + 1, index + 1);
+        }
+    }
+    all
+};
