@@ -55,7 +55,7 @@ fn labels(marks: Marks, text: &str, analysis: &Analysis) -> Vec<(Span, String)> 
 }
 
 /// Parents are joined by `/`, and a qualifier by `::`.
-fn full_name(symbol: &Symbol, text: &str, analysis: &Analysis) -> String {
+pub(crate) fn full_name(symbol: &Symbol, text: &str, analysis: &Analysis) -> String {
     let parent = symbol.parent.map(|parent| &analysis.symbols[parent as usize]);
     let parent = parent.map(|parent| full_name(parent, text, analysis) + "/");
     let qualifier = symbol.qualifier.as_ref().map(|qualifier| format!("{qualifier}::"));

@@ -1,0 +1,192 @@
+//! Runs every file in `tests/languages/`, as the language that its name and text are detected as.
+//!
+//! A fixture is source code with marks of the form `«label|text»`, which may nest:
+//!
+//! | Mark | Says that the text is |
+//! |---|---|
+//! | `«function|run»` | The name of a definition of this kind. Every definition must be marked |
+//! | `«function Job/run|run»` | Also its full name: parents end in `/`, qualifiers in `::` |
+//! | `«ref|x»` | An identifier in code |
+//! | `«ref in run|x»`, `«ref in -|x»` | Also inside this function, or inside none |
+//! | `«string|"x"»` | Covered by tokens of this class: likewise `comment`, `number` and so on |
+//!
+//! The word `ghost` needs no mark: it must never be an identifier, so write it in awkward comments
+//! and literals. `FIXTURE=py` runs only the files whose names contain `py`.
+
+#[allow(dead_code, reason = "shared with the other test program")]
+#[path = "syntax/fixture.rs"]
+mod fixture;
+
+use std::path::Path;
+use std::{env, fs};
+
+use fathom_syntax::{Analyser, Analysis, Kind, Language, Span, Token};
+use fixture::{assert_contracts, full_name, unmarked};
+
+struct Fixture {
+    name: String,
+    language: Language,
+    marked: String,
+}
+
+#[allow(clippy::unwrap_used, reason = "a test's helper")]
+fn fixtures() -> Vec<Fixture> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/languages");
+    let wanted = env::var("FIXTURE").unwrap_or_default();
+    let mut fixtures = Vec::new();
+    for entry in fs::read_dir(&folder).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        if name.contains(&wanted) {
+            let marked = fs::read_to_string(folder.join(&name)).unwrap().replace("\r\n", "\n");
+            let language = Language::detect(&name, &unmarked(&marked));
+            fixtures.push(Fixture { name, language, marked });
+        }
+    }
+    assert!(!fixtures.is_empty(), "no fixture's name contains {wanted:?}");
+    fixtures.sort_by(|a, b| a.name.cmp(&b.name));
+    fixtures
+}
+
+/// Each mark's label, and its place in the unmarked text.
+fn marks(marked: &str) -> Vec<(&str, Span)> {
+    let (mut marks, mut open) = (Vec::new(), Vec::new());
+    let (mut rest, mut offset) = (marked, 0);
+    while let Some(next) = rest.find(['«', '»']) {
+        offset += next;
+        let opening = rest[next..].strip_prefix('«').and_then(|mark| mark.split_once('|'));
+        if let Some((label, after)) = opening {
+            open.push((label, offset));
+            rest = after;
+        } else {
+            marks.extend(open.pop().map(|(label, start)| (label, Span::new(start, offset))));
+            rest = &rest[next + '»'.len_utf8()..];
+        }
+    }
+    assert!(open.is_empty(), "marks left open: {open:?}");
+    marks
+}
+
+fn words(text: &str) -> impl Iterator<Item = Span> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| !word.is_empty()).map(|word| {
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        Span::new(start, start + word.len())
+    })
+}
+
+/// A fixture's text with what the analyser made of it.
+struct Outcome<'a> {
+    language: Language,
+    text: &'a str,
+    analysis: &'a Analysis,
+}
+
+impl Outcome<'_> {
+    fn token_at(&self, offset: u32) -> Option<&Token> {
+        self.analysis.tokens.iter().find(|token| token.span.contains(offset))
+    }
+
+    /// The class of the token at `offset`, or `ref` outside all tokens.
+    fn class_at(&self, offset: u32) -> String {
+        let class = self.token_at(offset).map(|token| format!("{:?}", token.class));
+        class.map_or("ref".to_owned(), |class| class.to_lowercase())
+    }
+
+    fn function_at(&self, offset: u32) -> &str {
+        let mut inside_out = self.analysis.symbols.iter().rev();
+        inside_out
+            .find(|symbol| symbol.kind == Kind::Function && symbol.extent.contains(offset))
+            .map_or("-", |symbol| symbol.name_in(self.text))
+    }
+
+    /// The label that the analysis would give to `span`, in as much detail as `label` has.
+    fn label_like(&self, label: &str, span: Span) -> String {
+        let (head, detail) = label.split_once(' ').unwrap_or((label, ""));
+        if Kind::from_name(head).is_some() {
+            return match self.analysis.symbols.iter().find(|symbol| symbol.name == span) {
+                None => "no definition".to_owned(),
+                Some(symbol) if detail.is_empty() => symbol.kind.name().to_owned(),
+                Some(symbol) => {
+                    [symbol.kind.name(), &full_name(symbol, self.text, self.analysis)].join(" ")
+                }
+            };
+        }
+        let is_blank = |offset: &u32| self.text.as_bytes()[*offset as usize].is_ascii_whitespace();
+        let offsets = (span.start..span.end).filter(|offset| !is_blank(offset));
+        match offsets.map(|offset| self.class_at(offset)).find(|class| class != head) {
+            Some(other) => other,
+            None if detail.is_empty() => head.to_owned(),
+            None => format!("{head} in {}", self.function_at(span.start)),
+        }
+    }
+
+    fn faults(&self, marks: &[(&str, Span)]) -> Vec<(Span, String)> {
+        let mut faults = Vec::new();
+        for &(label, span) in marks {
+            let found = self.label_like(label, span);
+            if found != label {
+                faults.push((span, format!("marked `{label}`, found `{found}`")));
+            }
+        }
+        for symbol in &self.analysis.symbols {
+            let is_kind = |label: &str| label.split(' ').next().and_then(Kind::from_name).is_some();
+            if !marks.iter().any(|&(label, span)| span == symbol.name && is_kind(label)) {
+                faults.push((symbol.name, format!("unmarked {}", symbol.kind.name())));
+            }
+        }
+        for span in words(self.text).filter(|span| self.token_at(span.start).is_none()) {
+            let word = span.of(self.text);
+            if word == "ghost" || self.language.is_reserved(word) {
+                faults.push((span, "outside all tokens".to_owned()));
+            }
+        }
+        faults.extend(self.analysis.trouble.map(|why| (Span::default(), format!("{why:?}"))));
+        faults.sort();
+        faults
+    }
+}
+
+/// What is wrong with the analysis of `fixture` when its lines end in `line_end`.
+fn faults(fixture: &Fixture, line_end: &str) -> Vec<String> {
+    let Fixture { name, language, .. } = fixture;
+    let marked = fixture.marked.replace('\n', line_end);
+    let (text, marks) = (unmarked(&marked), marks(&marked));
+    assert!(!marks.is_empty(), "{name} marks nothing");
+    let mut analyser = Analyser::default();
+    let analysis = analyser.analyse(*language, &text);
+    assert_contracts(*language, &text, analysis);
+    let describe = |(span, fault): (Span, String)| {
+        let line = text[..span.start as usize].matches(line_end).count() + 1;
+        format!("{name}:{line} ({line_end:?}): {:?}: {fault}", span.of(&text))
+    };
+    let outcome = Outcome { language: *language, text: &text, analysis };
+    outcome.faults(&marks).into_iter().map(describe).collect()
+}
+
+#[test]
+fn fixtures_are_analysed_as_marked() {
+    let first_faults = |fixture: &Fixture| {
+        let mut runs = ["\n", "\r\n", "\r"].into_iter().map(|line_end| faults(fixture, line_end));
+        runs.find(|faults| !faults.is_empty())
+    };
+    let report: Vec<_> = fixtures().iter().filter_map(first_faults).flatten().collect();
+    assert!(report.is_empty(), "\n{}\n", report.join("\n"));
+}
+
+#[test]
+fn shuffled_fixtures_keep_the_contracts() {
+    let mut analyser = Analyser::default();
+    for Fixture { language, marked, .. } in fixtures() {
+        let code = unmarked(&marked) + "é€\0\r\\";
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let mut text = String::new();
+            for _ in 0..rng.usize(1..20) {
+                let start = code.floor_char_boundary(rng.usize(..code.len()));
+                let longest = if rng.bool() { 4 } else { 120 };
+                text += &code[start..code.floor_char_boundary(start + rng.usize(..longest))];
+            }
+            assert_contracts(language, &text, analyser.analyse(language, &text));
+        }
+    }
+}
