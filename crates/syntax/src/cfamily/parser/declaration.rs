@@ -77,7 +77,7 @@ impl Parser<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn declaration_step(&mut self, declaration: &mut Declaration, at: usize) -> Step {
         match self.tag(at) {
             Tag::Word | Tag::Scope | Tag::Tilde | Tag::Operator => match self.name(at) {
