@@ -50,6 +50,8 @@ pub(crate) enum Cause {
     Walk(#[from] WalkError),
     #[error("the index holds no file {0}")]
     NotFound(String),
+    #[error("{0} has changed since it was indexed, and is too large for the index to hold")]
+    Outdated(String),
     #[error("the index is damaged: {0}")]
     Malformed(#[from] serde_json::Error),
     #[error("the search was stopped before it ended")]
@@ -83,7 +85,7 @@ impl Error {
             Cause::Config(_) | Cause::Walk(WalkError::Glob(_) | WalkError::RootIsIndex(_)) => {
                 ErrorKind::Config
             }
-            Cause::NotFound(_) => ErrorKind::NotFound,
+            Cause::NotFound(_) | Cause::Outdated(_) => ErrorKind::NotFound,
             Cause::Index(Index::Missing { .. }) => ErrorKind::NoIndex,
             Cause::Index(Index::Damaged { .. }) | Cause::Malformed(_) => ErrorKind::Damaged,
             Cause::Index(Index::Newer { .. }) => ErrorKind::Newer,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use fathom_index::Entry;
+use fathom_index::{Entry, Stamp};
 use fathom_syntax::Language;
 
 use crate::Category;
@@ -20,6 +20,8 @@ pub struct File {
     pub revisions: Vec<String>,
     /// The name that `type:` takes.
     pub language: &'static str,
+    /// The language as people call it.
+    pub language_title: &'static str,
     /// Whether it is a test, generated or vendored.
     pub category: Category,
     /// Whether it is not text, and so is found by its path alone.
@@ -32,9 +34,13 @@ pub struct File {
     pub modified: SystemTime,
 }
 
+/// When a file was last changed, or 1970 if it claims to be older.
+pub(crate) fn time_of(stamp: Stamp) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_nanos(stamp.modified_ns.try_into().unwrap_or(0))
+}
+
 impl File {
     pub(crate) fn new(entry: Entry, line_count: u32) -> File {
-        let since_epoch = Duration::from_nanos(entry.stamp.modified_ns.try_into().unwrap_or(0));
         File {
             project: entry.project.to_string(),
             path: entry.path,
@@ -45,11 +51,12 @@ impl File {
                 .cloned()
                 .collect(),
             language: entry.language.name(),
+            language_title: entry.language.title(),
             category: Category::from_flags(entry.flags),
             is_binary: entry.language == Language::BINARY,
             size: entry.stamp.size,
             line_count,
-            modified: SystemTime::UNIX_EPOCH + since_epoch,
+            modified: time_of(entry.stamp),
         }
     }
 }

@@ -21,6 +21,7 @@
 
 #![warn(missing_docs)]
 
+mod browse;
 mod category;
 mod compile;
 mod config;
@@ -33,17 +34,20 @@ mod search;
 mod snapshot;
 mod status;
 mod store;
+mod suggest;
 mod update;
 mod walk;
 
+pub use browse::{Download, FolderEntry, FoundPath, Highlighted, Mark, MarkKind};
 pub use category::Category;
 pub use config::{Config, ConfigError, Folder, IndexConfig};
 pub use error::{Error, ErrorKind, Result};
 pub use file::File;
 pub use index::Index;
 pub use outline::Symbol;
-pub use query::{Query, QueryError};
-pub use search::{FileMatch, Line, LineOptions, Matches, Order, Relation, SearchOptions};
+pub use query::{Field, Query, QueryError};
+pub use search::{Facets, FileMatch, Line, LineOptions, Matches, Order, Relation, SearchOptions};
 pub use snapshot::Snapshot;
 pub use status::{Omission, Status, Tally};
+pub use suggest::{Completion, SpellingHint};
 pub use update::{Progress, Summary};

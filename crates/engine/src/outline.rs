@@ -2,7 +2,6 @@
 
 use crate::Result;
 use crate::search::Document;
-use crate::store::{FileId, Reader};
 
 /// A definition or a declaration.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -16,14 +15,15 @@ pub struct Symbol {
     pub line: u32,
     /// The column of its name, in bytes from 1.
     pub column: u32,
+    /// The first line of the whole definition.
+    pub start_line: u32,
     /// The last line of the whole definition.
     pub end_line: u32,
     /// The name of the nearest type, namespace or function that it belongs to.
     pub container: Option<String>,
 }
 
-pub(crate) fn read(reader: &dyn Reader, file: FileId) -> Result<Vec<Symbol>> {
-    let document = Document::open(reader, file)?;
+pub(crate) fn read(document: &Document<'_>) -> Result<Vec<Symbol>> {
     let mut symbols = Vec::new();
     for index in 0..document.chunk_count() {
         for found in document.chunk(index)?.symbols() {
@@ -34,6 +34,7 @@ pub(crate) fn read(reader: &dyn Reader, file: FileId) -> Result<Vec<Symbol>> {
                 kind: found.symbol.kind.name(),
                 line: line.index + 1,
                 column: start.saturating_sub(line.span.start) + 1,
+                start_line: document.line_at(found.symbol.extent.start)?.index + 1,
                 end_line: document
                     .line_at(found.symbol.extent.end.saturating_sub(1).max(start))?
                     .index

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use crate::error::{Cause, Error, Result};
 use crate::store::{FileId, Reader, Scope};
@@ -40,6 +41,20 @@ impl Snapshot {
         self.reader.projects(&self.scope)
     }
 
+    /// The folder that is a project, or the empty path if its files lie in the source root.
+    pub fn project_folder<'a>(&self, project: &'a str) -> &'a str {
+        if self.reader.label().has_project_folders && self.is_folder(project) {
+            project
+        } else {
+            ""
+        }
+    }
+
+    /// When an update last changed the index.
+    pub fn updated(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.reader.label().updated)
+    }
+
     /// Finds and ranks all the files that match. Their lines are read a page at a time.
     pub fn search(&self, query: &Query, options: &SearchOptions) -> Result<Matches<'_>> {
         search::run(self, query, options)
@@ -64,7 +79,7 @@ impl Snapshot {
 
     /// All the definitions and declarations of a file, in the order of their names.
     pub fn symbols(&self, path: &str) -> Result<Vec<Symbol>> {
-        outline::read(&*self.reader, self.find(path)?)
+        outline::read(&search::Document::open(&*self.reader, self.find(path)?)?)
     }
 
     /// Counts, sizes, and what was left out.

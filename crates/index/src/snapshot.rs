@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::container::Container;
@@ -129,19 +130,32 @@ impl Snapshot {
         Ok(Found { snapshot: self, hits: hits? })
     }
 
-    /// Calls `visit` with each matching term and the blob of each chunk where it plays `role`.
-    pub fn for_each_use(
+    /// The matching terms, each with the sum of the `weights` of the blobs where it plays `role`.
+    /// The weights go by [`BlobId::index`], and a term whose sum is zero is left out.
+    pub fn weigh_terms(
         &self,
         pattern: &TermPattern,
         role: Role,
-        mut visit: impl FnMut(&str, BlobId),
-    ) -> Result<()> {
-        for (segment, first_blob) in self.segments.iter().zip(&self.first_blobs) {
-            segment.postings()?.for_each_use(pattern, role, |term, chunk| {
-                visit(term, BlobId((first_blob + segment.blob_of(chunk as usize)) as u32));
+        weights: &[usize],
+    ) -> Result<Vec<(String, usize)>> {
+        let weigh_in = |(segment, &first_blob): (&Segment, &usize)| {
+            let mut terms = Vec::new();
+            segment.postings()?.for_each_term(pattern, role, |term, chunks| {
+                let by_blob = chunks.chunk_by(|&a, &b| segment.blob_of(a) == segment.blob_of(b));
+                let weight: usize =
+                    by_blob.map(|chunks| weights[first_blob + segment.blob_of(chunks[0])]).sum();
+                terms.extend((weight > 0).then(|| (term.to_owned(), weight)));
             })?;
-        }
-        Ok(())
+            Ok(terms)
+        };
+        let by_segment: Vec<_> =
+            self.segments.par_iter().zip(&self.first_blobs).map(weigh_in).collect::<Result<_>>()?;
+        let mut sums: HashMap<String, usize> = HashMap::default();
+        by_segment
+            .into_iter()
+            .flatten()
+            .for_each(|(term, weight)| *sums.entry(term).or_default() += weight);
+        Ok(sums.into_iter().collect())
     }
 
     /// Checks every byte against its checksum, and gives one error for each damaged file.

@@ -97,6 +97,13 @@ impl Query {
         })
     }
 
+    /// The terms that stand under an even number of negations, in order.
+    pub fn positive_terms(&self) -> Vec<&Term> {
+        let mut terms = Vec::new();
+        self.collect_terms(true, &mut terms);
+        terms.into_iter().filter_map(|(term, wanted)| wanted.then_some(term)).collect()
+    }
+
     /// Lists each term, and whether it stands under an even number of negations.
     fn collect_terms<'a>(&'a self, wanted: bool, terms: &mut Vec<(&'a Term, bool)>) {
         match self {

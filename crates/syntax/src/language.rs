@@ -47,6 +47,11 @@ impl Language {
         }
     }
 
+    /// Whether its files get tokens and symbols.
+    pub fn has_analyser(self) -> bool {
+        !matches!(self.syntax(), Syntax::Unknown)
+    }
+
     /// Whether identifiers that differ only in case are the same.
     pub fn ignores_case(self) -> bool {
         self.entry().ignores_case
@@ -63,7 +68,7 @@ impl Language {
 
     /// Whether `word` is an identifier where no token covers it. Without an analyser, any word is.
     pub fn may_be_identifier(self, word: &str) -> bool {
-        matches!(self.syntax(), Syntax::Unknown)
+        !self.has_analyser()
             || !(word.starts_with(|c: char| c.is_ascii_digit()) || self.is_reserved(word))
     }
 

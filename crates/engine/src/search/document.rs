@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use fathom_index::{Chunk, Place};
 use fathom_syntax::{Language, Span, Symbol};
 use fathom_text::LineTable;
+use rayon::prelude::*;
 
 use crate::Result;
 use crate::store::{Content, FileId, Reader};
@@ -22,6 +23,10 @@ struct Unpacked {
 }
 
 impl Unpacked {
+    fn new(chunk: Chunk) -> Box<Unpacked> {
+        Box::new(Unpacked { chunk, lines: OnceCell::new() })
+    }
+
     fn lines(&self) -> &LineTable {
         self.lines.get_or_init(|| LineTable::new(self.chunk.text()))
     }
@@ -79,7 +84,20 @@ impl<'a> Document<'a> {
             return Ok(unpacked);
         }
         let chunk = self.content.chunk(index)?;
-        Ok(self.chunks[index].get_or_init(|| Box::new(Unpacked { chunk, lines: OnceCell::new() })))
+        Ok(self.chunks[index].get_or_init(|| Unpacked::new(chunk)))
+    }
+
+    /// Unpacks every chunk now, in parallel.
+    pub(crate) fn unpack_all(&self) -> Result<()> {
+        let content = &*self.content;
+        let chunks: Vec<Chunk> = (0..self.chunk_count())
+            .into_par_iter()
+            .map(|index| content.chunk(index))
+            .collect::<Result<_>>()?;
+        for (cell, chunk) in self.chunks.iter().zip(chunks) {
+            cell.get_or_init(|| Unpacked::new(chunk));
+        }
+        Ok(())
     }
 
     /// The last chunk whose place does not lie after the one sought.

@@ -17,6 +17,10 @@ pub struct Line {
     pub number: u32,
     /// Without its line end.
     pub text: String,
+    /// How many bytes [`LineOptions::width`] cut off before `text`.
+    pub cut_before: usize,
+    /// How many it cut off after.
+    pub cut_after: usize,
     /// The bytes of `text` that match, rising and disjoint. A line of context has none.
     pub ranges: Vec<Range<usize>>,
     /// The kind of the symbol that is defined or declared where the line matches.
@@ -57,8 +61,9 @@ pub(super) fn collect(
         }
     }
     let has_more = touched.len() > limit;
-    let lines = touched.into_values().take(limit).map(describe).collect();
-    Ok((add_context(document, lines, options.context)?, has_more))
+    let lines =
+        touched.into_values().take(limit).map(|line| describe(line, options.width)).collect();
+    Ok((add_context(document, lines, options)?, has_more))
 }
 
 /// Gives each line that `span` touches its share of it.
@@ -80,7 +85,7 @@ fn spread<'a>(
     }
 }
 
-fn describe((line, mut spans): Touched<'_>) -> Line {
+fn describe((line, mut spans): Touched<'_>, width: Option<usize>) -> Line {
     spans.sort_unstable();
     if spans.iter().any(|span| span.start < span.end) {
         spans.retain(|span| span.start < span.end);
@@ -94,26 +99,53 @@ fn describe((line, mut spans): Touched<'_>) -> Line {
     });
     let kinds =
         spans.iter().flat_map(|&span| line.chunk.symbols_at(span)).map(|found| found.symbol.kind);
-    let within = |offset: u32| (offset - line.span.start) as usize;
+    let (text, within) =
+        (line.chunk.slice(line.span), |offset: u32| (offset - line.span.start) as usize);
+    let shown = window(
+        text,
+        spans.first().map_or(0, |span| within(span.start)),
+        width.unwrap_or(text.len()),
+    );
+    let ranges = spans.iter().map(|span| within(span.start)..within(span.end).min(shown.end));
+    let ranges =
+        ranges.enumerate().take_while(|(index, range)| *index == 0 || range.start < shown.end);
     Line {
         number: line.index + 1,
-        text: line.chunk.slice(line.span).to_owned(),
+        text: text[shown.clone()].to_owned(),
+        cut_before: shown.start,
+        cut_after: text.len() - shown.end,
         kind: kinds.max_by_key(|kind| kind.prominence()).map(Kind::name),
         scope: spans.first().and_then(|span| line.chunk.function_at(span.start)).map(String::from),
-        ranges: spans.iter().map(|span| within(span.start)..within(span.end)).collect(),
+        ranges: ranges
+            .map(|(_, range)| range.start - shown.start..range.end - shown.start)
+            .collect(),
     }
 }
 
-fn add_context(document: &Document<'_>, lines: Vec<Line>, context: usize) -> Result<Vec<Line>> {
-    if context == 0 {
+/// About `width` bytes of `text` with `focus` among them: its start, unless the focus lies far on.
+fn window(text: &str, focus: usize, width: usize) -> Range<usize> {
+    let start = if focus <= width / 2 {
+        0
+    } else {
+        (focus - width / 4).min(text.len().saturating_sub(width))
+    };
+    text.floor_char_boundary(start)..text.ceil_char_boundary(start.saturating_add(width))
+}
+
+fn add_context(
+    document: &Document<'_>,
+    lines: Vec<Line>,
+    options: &LineOptions,
+) -> Result<Vec<Line>> {
+    if options.context == 0 {
         return Ok(lines);
     }
-    let context = u32::try_from(context).unwrap_or(u32::MAX);
+    let context = u32::try_from(options.context).unwrap_or(u32::MAX);
     let (mut all, mut lines) = (Vec::<Line>::new(), lines.into_iter().peekable());
     let fill = |numbers: Range<u32>, all: &mut Vec<Line>| -> Result<()> {
         for number in numbers {
             let Some(line) = document.line(number - 1)? else { break };
-            all.push(describe((line, Vec::new())));
+            all.push(describe((line, Vec::new()), options.width));
         }
         Ok(())
     };

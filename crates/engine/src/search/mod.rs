@@ -1,6 +1,7 @@
 //! Searching: the store narrows and ranks, and content decides.
 
 mod document;
+mod facets;
 mod lines;
 mod matcher;
 mod options;
@@ -13,6 +14,7 @@ use fathom_index::Standing;
 use rayon::prelude::*;
 
 pub(crate) use document::Document;
+pub use facets::Facets;
 pub use lines::Line;
 pub(crate) use matcher::{Finder, Matcher, Zones};
 pub use options::{LineOptions, Order, SearchOptions};
@@ -126,6 +128,10 @@ impl Matches<'_> {
             Ok(FileMatch { file, relation, lines, has_more_lines })
         };
         self.slice(places).par_iter().with_max_len(1).map(read).collect()
+    }
+
+    pub(crate) fn ids(&self) -> impl Iterator<Item = FileId> {
+        self.files.iter().map(|candidate| candidate.file)
     }
 
     fn slice(&self, places: Range<usize>) -> &[Candidate] {

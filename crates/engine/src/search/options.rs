@@ -43,4 +43,6 @@ pub struct LineOptions {
     pub limit: Option<usize>,
     /// How many lines to add before and after each.
     pub context: usize,
+    /// Cut a longer line to about this many bytes around its first match; `None` cuts none.
+    pub width: Option<usize>,
 }

@@ -36,10 +36,7 @@ impl<'a> Verifier<'a> {
                 None => self
                     .finds(&self.compiled.matchers[*clause], self.leads.chunks(*clause, self.file)),
             },
-            Filter::File(filter) => {
-                let entry = self.reader.entry(self.file)?;
-                Ok(filter.accepts(&entry.path, entry.language, &entry.project))
-            }
+            Filter::File(filter) => Ok(filter.accepts(self.reader.facts(self.file))),
             Filter::Not(inner) => Ok(!self.decide(inner)?),
             Filter::And(members) => Ok(!self.any_is(members, false)?),
             Filter::Or(members) => self.any_is(members, true),

@@ -12,7 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use fathom_index::{BlobKey, Chunk, Entry, NewBlob, Place, Standing};
+use fathom_index::{
+    BlobKey, Chunk, Entry, NewBlob, Original, Place, Role, Stamp, Standing, TermPattern,
+};
 use fathom_syntax::Language;
 use serde::{Deserialize, Serialize};
 
@@ -103,9 +105,28 @@ pub(crate) trait Reader: Send + Sync {
         should_stop: &dyn Fn() -> bool,
     ) -> Result<Selection<'_>>;
 
+    /// The matching terms that play `role` in any of `files`, each with the number of those files.
+    fn terms(
+        &self,
+        pattern: &TermPattern,
+        role: Role,
+        files: &[FileId],
+    ) -> Result<Vec<(String, usize)>>;
+
     fn entry(&self, file: FileId) -> Result<Entry>;
+    /// The parts of the entry that cost nothing to ask for.
+    fn facts(&self, file: FileId) -> Facts<'_>;
+    fn stamp(&self, file: FileId) -> Result<Stamp>;
     fn line_count(&self, file: FileId) -> Result<u32>;
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>>;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Facts<'a> {
+    pub(crate) path: &'a str,
+    pub(crate) project: &'a str,
+    pub(crate) language: Language,
+    pub(crate) flags: u8,
 }
 
 /// What a store makes of a plan.
@@ -132,11 +153,12 @@ pub(crate) trait Leads: Send + Sync {
 }
 
 /// The stored content of one file.
-pub(crate) trait Content {
+pub(crate) trait Content: Sync {
     fn language(&self) -> Language;
     fn places(&self) -> Result<Vec<Place>>;
     fn chunk(&self, index: usize) -> Result<Chunk>;
     fn text(&self) -> Result<String>;
+    fn original(&self) -> Result<Original<Vec<u8>>>;
 }
 
 /// An update under way. Nothing of it shows before [`commit`](Update::commit) succeeds.

@@ -3,7 +3,7 @@
 use fathom_index::{Lookup, TermPattern};
 use fathom_syntax::Language;
 
-use super::PathPattern;
+use super::{Facts, PathPattern};
 use crate::Order;
 
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub(crate) enum FileFilter {
 }
 
 impl FileFilter {
-    pub(crate) fn accepts(&self, path: &str, language: Language, project: &str) -> bool {
+    pub(crate) fn accepts(&self, Facts { path, project, language, .. }: Facts<'_>) -> bool {
         match self {
             FileFilter::Path(pattern) => pattern.matches(path),
             FileFilter::Language(languages) => languages.contains(&language),

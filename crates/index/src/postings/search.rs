@@ -53,20 +53,22 @@ impl Postings<'_> {
         }
     }
 
-    /// Calls `visit` with each matching term that plays `role`, and each chunk where it does.
-    pub(crate) fn for_each_use(
+    /// Calls `visit` with each matching term and the chunks where it plays `role`, rising.
+    pub(crate) fn for_each_term(
         &self,
         pattern: &TermPattern,
         role: Role,
-        mut visit: impl FnMut(&str, u32),
+        mut visit: impl FnMut(&str, &[u32]),
     ) -> Result<()> {
-        let mut entry = EntryReader::default();
+        let (mut entry, mut chunks) = (EntryReader::default(), Vec::new());
         self.words.for_each(pattern, |term| {
-            entry.read_uses(&mut BitReader::new(term.postings), self.bounds(), |how, chunk| {
-                if plays(how, role) {
-                    visit(term.text, chunk);
-                }
+            chunks.clear();
+            let mut input = BitReader::new(term.postings);
+            entry.read_uses(&mut input, self.bounds(), |how, chunk| {
+                chunks.extend(plays(how, role).then_some(chunk))
             });
+            chunks.sort_unstable();
+            visit(term.text, &chunks);
             Ok(())
         })
     }

@@ -93,8 +93,13 @@ impl Chunk {
         }
     }
 
-    /// The class of the token at `offset`. Keywords and plain numbers are not stored, since the
-    /// word itself tells them from identifiers.
+    /// The parts of tokens that lie here, in order. Keywords and plain numbers are not stored, since
+    /// the word itself tells them from identifiers.
+    pub fn tokens(&self) -> &[Token] {
+        &self.tokens
+    }
+
+    /// The class of the stored token at `offset`.
     pub fn class_at(&self, offset: u32) -> Option<Class> {
         let next = self.tokens.partition_point(|token| token.span.end <= offset);
         self.tokens.get(next).filter(|token| token.span.contains(offset)).map(|token| token.class)

@@ -53,8 +53,8 @@ impl Segment {
     }
 
     /// The ordinal of the blob that `chunk` belongs to.
-    pub(crate) fn blob_of(&self, chunk: usize) -> usize {
-        self.blob_starts.partition_point(|&start| start as usize <= chunk) - 1
+    pub(crate) fn blob_of(&self, chunk: u32) -> usize {
+        self.blob_starts.partition_point(|&start| start <= chunk) - 1
     }
 
     pub(crate) fn blob(&self, ordinal: usize) -> Result<Blob<'_>> {

@@ -94,7 +94,7 @@ impl SegmentWriter {
         let (mut notes, mut plain) = (NotesWriter::default(), std::mem::take(&mut self.plain));
         let (mut tokens, mut symbols) = (&analysis.tokens[..], &analysis.symbols[..]);
         let (mut start, mut first_line) = (0, 0);
-        let numbers_count = language.may_be_identifier("0");
+        let numbers_count = !language.has_analyser();
         while start < text.len() {
             let span = Span::new(start, self.chunk_end(text, start));
             tokens = &tokens[tokens.partition_point(|token| token.span.end <= span.start)..];

@@ -7,13 +7,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use fathom_index::{
-    Blob, BlobKey, BlobWriter, Chunk, Entry, NewBlob, Place, Row, Snapshot, Transaction, Tuning,
+    Blob, BlobKey, BlobWriter, Catalog, Chunk, Entry, NewBlob, Original, Place, Role, Row,
+    Snapshot, Stamp, TermPattern, Transaction, Tuning,
 };
 use fathom_syntax::{Analyser, Language};
 use serde::Deserialize;
 
 use super::{
-    Annex, Content, FileId, Label, Plan, Reader, Scope, Selection, Sink, Store, Update,
+    Annex, Content, Facts, FileId, Label, Plan, Reader, Scope, Selection, Sink, Store, Update,
     WORKING_TREE,
 };
 use crate::error::{Cause, Error, Result};
@@ -124,6 +125,25 @@ impl Reader for EmbeddedReader {
         select::run(&self.snapshot, plan, self.is_in(scope), should_stop)
     }
 
+    fn terms(
+        &self,
+        pattern: &TermPattern,
+        role: Role,
+        files: &[FileId],
+    ) -> Result<Vec<(String, usize)>> {
+        let mut file_counts = vec![0; self.snapshot.blob_count()];
+        files.iter().for_each(|&file| file_counts[self.row(file).blob().index()] += 1);
+        Ok(self.snapshot.weigh_terms(pattern, role, &file_counts)?)
+    }
+
+    fn facts(&self, file: FileId) -> Facts<'_> {
+        facts(self.snapshot.catalog(), file.0)
+    }
+
+    fn stamp(&self, file: FileId) -> Result<Stamp> {
+        Ok(self.snapshot.catalog().stamp(file.0)?)
+    }
+
     fn entry(&self, file: FileId) -> Result<Entry> {
         Ok(self.snapshot.entry(file.0)?)
     }
@@ -133,9 +153,18 @@ impl Reader for EmbeddedReader {
     }
 
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>> {
-        let row = self.row(file);
-        let language = self.snapshot.catalog().languages()[row.language()];
-        Ok(Box::new(EmbeddedContent { blob: self.snapshot.blob(row.blob())?, language }))
+        let blob = self.snapshot.blob(self.row(file).blob())?;
+        Ok(Box::new(EmbeddedContent { blob, language: self.facts(file).language }))
+    }
+}
+
+fn facts(catalog: &Catalog, index: usize) -> Facts<'_> {
+    let row = &catalog.rows()[index];
+    Facts {
+        path: catalog.path(index),
+        project: &catalog.projects()[row.project()],
+        language: catalog.languages()[row.language()],
+        flags: row.flags(),
     }
 }
 
@@ -159,6 +188,10 @@ impl Content for EmbeddedContent<'_> {
 
     fn text(&self) -> Result<String> {
         Ok(self.blob.text()?)
+    }
+
+    fn original(&self) -> Result<Original<Vec<u8>>> {
+        Ok(self.blob.original()?)
     }
 }
 

@@ -138,14 +138,7 @@ impl Answers<'_> {
 
     fn filter_files(&self, filter: &FileFilter, domain: &FixedBitSet) -> FixedBitSet {
         let catalog = self.catalog;
-        let accepts = |index: usize| {
-            let row = &catalog.rows()[index];
-            filter.accepts(
-                catalog.path(index),
-                catalog.languages()[row.language()],
-                &catalog.projects()[row.project()],
-            )
-        };
+        let accepts = |row: usize| filter.accepts(super::facts(catalog, row));
         let FileFilter::Path(PathPattern::Steps { clue: Some(clue), .. }) = filter else {
             return keep(domain, accepts);
         };

@@ -1,0 +1,58 @@
+//! Folders, which exist as far as they hold files.
+
+use std::time::SystemTime;
+
+use crate::error::{Cause, Result};
+use crate::file::time_of;
+use crate::{Snapshot, Tally};
+
+/// A file or a folder within a folder.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct FolderEntry {
+    /// Its name, without any slash.
+    pub name: String,
+    /// Whether it is a folder.
+    pub is_folder: bool,
+    /// The file, or all the files below the folder.
+    pub tally: Tally,
+    /// When the latest of those was changed.
+    pub modified: SystemTime,
+}
+
+impl Snapshot {
+    /// What a folder holds: folders first, each sort by name. The root is the empty path.
+    pub fn list(&self, folder: &str) -> Result<Vec<FolderEntry>> {
+        let folder = folder.trim_matches('/');
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let mut entries: Vec<FolderEntry> = Vec::new();
+        for (file, path) in self.reader.files_under(&prefix, &self.scope) {
+            let below = &path[prefix.len()..];
+            let (name, is_folder) =
+                below.split_once('/').map_or((below, false), |(name, _)| (name, true));
+            if entries.last().is_none_or(|last| last.name != name || last.is_folder != is_folder) {
+                let (tally, modified) = (Tally::default(), SystemTime::UNIX_EPOCH);
+                entries.push(FolderEntry { name: name.to_owned(), is_folder, tally, modified });
+            }
+            if let Some(entry) = entries.last_mut() {
+                let stamp = self.reader.stamp(file)?;
+                entry.tally.files += 1;
+                entry.tally.lines += u64::from(self.reader.line_count(file)?);
+                entry.tally.bytes += stamp.size;
+                entry.modified = entry.modified.max(time_of(stamp));
+            }
+        }
+        if entries.is_empty() && !folder.is_empty() {
+            return Err(Cause::NotFound(prefix).into());
+        }
+        entries.sort_by_cached_key(|entry| (!entry.is_folder, entry.name.to_lowercase()));
+        Ok(entries)
+    }
+
+    /// Whether `path` is the root, or has files below it.
+    pub fn is_folder(&self, path: &str) -> bool {
+        let path = path.trim_matches('/');
+        path.is_empty()
+            || self.reader.files_under(&format!("{path}/"), &self.scope).next().is_some()
+    }
+}

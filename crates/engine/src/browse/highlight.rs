@@ -1,0 +1,123 @@
+//! A file's text with what each stretch of it is, from the analysis that was stored with it.
+
+use std::ops::Range;
+
+use fathom_index::Chunk;
+use fathom_syntax::{Class, Language, Span};
+use fathom_text::words;
+
+use crate::search::Document;
+use crate::{File, Result, Snapshot, Symbol, outline};
+
+/// A file, ready to be shown.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Highlighted {
+    /// The file.
+    pub file: File,
+    /// Its text, with its own line ends.
+    pub text: String,
+    /// Rising and disjoint. One may span lines. A file without an analyser has none.
+    pub marks: Vec<Mark>,
+    /// Its definitions and declarations.
+    pub symbols: Vec<Symbol>,
+}
+
+/// A stretch of [`Highlighted::text`].
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Mark {
+    /// Its bytes.
+    pub range: Range<usize>,
+    /// What it is.
+    pub kind: MarkKind,
+}
+
+/// What a [`Mark`] is.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum MarkKind {
+    /// A comment.
+    Comment,
+    /// A string or character literal.
+    String,
+    /// The file that an include or import names, with its quotes or brackets.
+    Include,
+    /// A reserved word.
+    Keyword,
+    /// A word that is a keyword only where it stands, such as `#define`.
+    Directive,
+    /// A number.
+    Number,
+    /// A use of a name.
+    Identifier,
+    /// The name of the symbol with this index in [`Highlighted::symbols`].
+    Definition(usize),
+}
+
+impl Snapshot {
+    /// The text of a file with its marks and symbols.
+    pub fn highlight(&self, path: &str) -> Result<Highlighted> {
+        let id = self.find(path)?;
+        let document = Document::open(&*self.reader, id)?;
+        document.unpack_all()?;
+        let (mut text, mut marks) = (String::new(), Vec::new());
+        for index in 0..document.chunk_count() {
+            let chunk = document.chunk(index)?;
+            text.push_str(chunk.text());
+            mark_chunk(chunk, document.language(), &mut marks);
+        }
+        Ok(Highlighted {
+            file: self.describe(id)?,
+            text,
+            marks,
+            symbols: outline::read(&document)?,
+        })
+    }
+}
+
+fn mark_chunk(chunk: &Chunk, language: Language, marks: &mut Vec<Mark>) {
+    let names = (chunk.place().symbol as usize..).zip(chunk.symbols());
+    let mut known: Vec<(Span, MarkKind)> =
+        names.map(|(index, found)| (found.symbol.name, MarkKind::Definition(index))).collect();
+    known.extend(chunk.tokens().iter().map(|token| (token.span, kind_of(token.class))));
+    known.sort_by_key(|(span, _)| span.start);
+
+    let Span { start: mut done, end } = chunk.span();
+    for (span, kind) in known {
+        // A name may lie inside a token, or be defined twice over; whichever starts first wins.
+        let start = span.start.max(done);
+        if start < span.end && (start == span.start || !matches!(kind, MarkKind::Definition(_))) {
+            mark_words(chunk, Span { start: done, end: start }, language, marks);
+            done = span.end.min(end);
+            marks.push(Mark { range: Span { start, end: done }.range(), kind });
+        }
+    }
+    mark_words(chunk, Span { start: done, end }, language, marks);
+}
+
+fn mark_words(chunk: &Chunk, code: Span, language: Language, marks: &mut Vec<Mark>) {
+    if !language.has_analyser() {
+        return;
+    }
+    let (text, base) = (chunk.slice(code), code.start as usize);
+    marks.extend(words(text).map(|word| {
+        let kind = match &text[word.clone()] {
+            number if number.as_bytes()[0].is_ascii_digit() => MarkKind::Number,
+            keyword if language.is_reserved(keyword) => MarkKind::Keyword,
+            _ => MarkKind::Identifier,
+        };
+        Mark { range: base + word.start..base + word.end, kind }
+    }));
+}
+
+fn kind_of(class: Class) -> MarkKind {
+    match class {
+        Class::Comment => MarkKind::Comment,
+        Class::String => MarkKind::String,
+        Class::Include => MarkKind::Include,
+        Class::Directive => MarkKind::Directive,
+        Class::Number => MarkKind::Number,
+        Class::Keyword => MarkKind::Keyword,
+    }
+}

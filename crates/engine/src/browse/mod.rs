@@ -1,0 +1,11 @@
+//! Reading files and folders rather than searching them.
+
+mod download;
+mod finder;
+mod folder;
+mod highlight;
+
+pub use download::Download;
+pub use finder::FoundPath;
+pub use folder::FolderEntry;
+pub use highlight::{Highlighted, Mark, MarkKind};

@@ -1,0 +1,166 @@
+//! Completions and spelling hints. They count only files that the caller may see.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use fathom_index::{Role, TermPattern};
+use fathom_query::{Term, Value};
+use fathom_syntax::KindSet;
+use fathom_text::{Case, fold, is_word};
+
+use crate::store::FileId;
+use crate::{Field, Query, Result, SearchOptions, Snapshot};
+
+const HINTS_PER_WORD: usize = 5;
+/// Each word costs a pass over the dictionary.
+const MOST_WORDS_HINTED: usize = 4;
+
+/// A term that starts with what was typed.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Completion {
+    /// The whole term.
+    pub text: String,
+    /// How many files hold it.
+    pub files: usize,
+}
+
+/// Another spelling for a word of a query that no file holds.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct SpellingHint {
+    /// The field of the word.
+    pub field: Field,
+    /// The word as it was typed.
+    pub typed: String,
+    /// A word that files do hold.
+    pub suggestion: String,
+    /// The text of the query with the one in place of the other.
+    pub query: String,
+}
+
+fn role(field: Field) -> Option<Role> {
+    match field {
+        Field::Full => Some(Role::Word),
+        Field::Refs => Some(Role::Identifier),
+        Field::Defs => Some(Role::Symbol(KindSet::matching(|kind| !kind.is_declaration()))),
+        _ => None,
+    }
+}
+
+impl Snapshot {
+    /// The terms of `field` that start with `prefix` in any case, the most widespread first. With
+    /// `within`, only the files that match it count.
+    pub fn complete(
+        &self,
+        field: Field,
+        prefix: &str,
+        within: Option<&Query>,
+        limit: usize,
+    ) -> Result<Vec<Completion>> {
+        let files = match within {
+            Some(query) => self.search(query, &SearchOptions::default())?.ids().collect(),
+            None => self.all_files(),
+        };
+        let pattern = TermPattern::partial(prefix, Case::Ignore, false, true);
+        let mut terms = match (role(field), field) {
+            // Every word of the index would be read, to no one's use.
+            (Some(_), _) if prefix.is_empty() => Vec::new(),
+            (Some(role), _) => self.reader.terms(&pattern, role, &files)?,
+            (None, Field::Path) => count_names(&files, &pattern, |file| {
+                path_names(self.reader.facts(file).path, prefix)
+            }),
+            (None, Field::Type) => {
+                count_names(&files, &pattern, |file| vec![self.reader.facts(file).language.name()])
+            }
+            (None, _) => Vec::new(),
+        };
+        terms.sort_unstable_by(|(a, a_files), (b, b_files)| {
+            (b.starts_with(prefix), b_files, a).cmp(&(a.starts_with(prefix), a_files, b))
+        });
+        Ok(terms.into_iter().take(limit).map(|(text, files)| Completion { text, files }).collect())
+    }
+
+    /// Near spellings for the plain words of `query` that no file holds, the nearest first.
+    pub fn spelling_hints(&self, query: &Query) -> Result<Vec<SpellingHint>> {
+        let (files, mut hints) = (self.all_files(), Vec::new());
+        for (term, field, word) in
+            query.tree.positive_terms().into_iter().filter_map(plain_word).take(MOST_WORDS_HINTED)
+        {
+            let Some(role) = role(field) else { continue };
+            let edits = if word.chars().count() < 6 { 1 } else { 2 };
+            let mut near =
+                self.reader.terms(&TermPattern::near(word, Case::Ignore, edits), role, &files)?;
+            let case = if field == Field::Full { Case::Ignore } else { Case::Exact };
+            if near.iter().any(|(text, _)| case.apply(text) == case.apply(word)) {
+                continue;
+            }
+            near.sort_by_cached_key(|(text, files)| {
+                (strsim::osa_distance(&fold(text), &fold(word)), Reverse(*files), text.clone())
+            });
+            let mut seen = BTreeSet::new();
+            let distinct = near
+                .into_iter()
+                .filter(|(text, _)| is_word(text) && seen.insert(case.apply(text).into_owned()));
+            hints.extend(distinct.take(HINTS_PER_WORD).map(|(suggestion, _)| SpellingHint {
+                field,
+                typed: word.to_owned(),
+                query: replace_word(query.text(), term, word, &suggestion),
+                suggestion,
+            }));
+        }
+        Ok(hints)
+    }
+
+    fn all_files(&self) -> Vec<FileId> {
+        self.reader.files_under("", &self.scope).map(|(file, _)| file).collect()
+    }
+}
+
+fn count_names<'a>(
+    files: &[FileId],
+    pattern: &TermPattern,
+    names: impl Fn(FileId) -> Vec<&'a str>,
+) -> Vec<(String, usize)> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for name in files.iter().flat_map(|&file| names(file)).filter(|name| pattern.matches(name)) {
+        *counts.entry(name).or_default() += 1;
+    }
+    counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect()
+}
+
+/// The distinct stretches of `path` that are as many whole names as `typed` has begun.
+fn path_names<'a>(path: &'a str, typed: &str) -> Vec<&'a str> {
+    let starts = std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1));
+    let ends = path.match_indices('/').map(|(slash, _)| slash).chain([path.len()]);
+    let mut names: Vec<&str> = starts
+        .zip(ends.skip(typed.matches('/').count()))
+        .map(|(start, end)| &path[start..end])
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+fn plain_word(term: &Term) -> Option<(&Term, Field, &str)> {
+    let field = [Field::Full, Field::Defs, Field::Refs]
+        .into_iter()
+        .find(|field| field.in_queries() == term.field)?;
+    match &term.value {
+        Value::Plain(word) | Value::Quoted { text: word, .. } if is_word(word) => {
+            Some((term, field, word))
+        }
+        _ => None,
+    }
+}
+
+fn replace_word(query: &str, term: &Term, word: &str, replacement: &str) -> String {
+    let mut text = query.to_owned();
+    if let Some(offset) = query.get(term.span.clone()).and_then(|written| written.rfind(word)) {
+        text.replace_range(
+            term.span.start + offset..term.span.start + offset + word.len(),
+            replacement,
+        );
+    }
+    text
+}
