@@ -1,1 +1,53 @@
 //! TableGen, LLVM's intermediate languages and assembly.
+//!
+//! A compiler's tree holds hundreds of megabytes of these, so each is read in one pass, without a
+//! syntax tree and without recursion.
+
+mod assembly;
+mod ir;
+mod mir;
+mod mlir;
+mod scanner;
+mod tablegen;
+
+use crate::Analysis;
+use crate::reader::{Reader, Scratch};
+use scanner::Scanner;
+
+/// One of the readers here.
+pub(crate) struct Native {
+    version: u32,
+    is_reserved: fn(&str) -> bool,
+    read: fn(&mut Scanner<'_>),
+}
+
+pub(crate) const ASSEMBLY: Native = Native::new(1, assembly::read);
+pub(crate) const IR: Native = Native::new(1, ir::read);
+/// MIR files hold IR, so this version rises with that one.
+pub(crate) const MIR: Native = Native::new(IR.version, mir::read);
+pub(crate) const MLIR: Native = Native::new(1, mlir::read);
+pub(crate) const TABLEGEN: Native =
+    Native { is_reserved: tablegen::is_reserved, ..Native::new(1, tablegen::read) };
+
+impl Native {
+    /// A language in which any word can be a name.
+    const fn new(version: u32, read: fn(&mut Scanner<'_>)) -> Native {
+        Native { version, is_reserved: |_| false, read }
+    }
+}
+
+impl Reader for Native {
+    fn version(&self) -> u32 {
+        self.version
+    }
+
+    fn is_reserved(&self, word: &str) -> bool {
+        (self.is_reserved)(word)
+    }
+
+    fn analyse(&self, text: &str, _: &mut Scratch, analysis: &mut Analysis) {
+        let mut scanner = Scanner::new(text, analysis);
+        (self.read)(&mut scanner);
+        scanner.finish();
+    }
+}

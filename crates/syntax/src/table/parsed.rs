@@ -2,9 +2,13 @@
 
 use super::{Entry, Syntax, language};
 use crate::cfamily::Dialect;
+use crate::native;
 
 pub(super) const LANGUAGES: &[Entry] = &[
-    language("asm", "Assembly").aliases(&["assembly"]).extensions(&["asm", "s"]),
+    language("asm", "Assembly")
+        .aliases(&["assembly", "unix-assembly"])
+        .extensions(&["asm", "s", "nasm"])
+        .syntax(Syntax::Reader(&native::ASSEMBLY)),
     language("c", "C")
         .extensions(&["c", "i", "l", "y", "lex", "yacc", "d", "xs", "x", "cl"])
         .syntax(Syntax::CFamily(Dialect::C)),
@@ -15,12 +19,18 @@ pub(super) const LANGUAGES: &[Entry] = &[
             "inl", "cppm", "ixx", "cu", "cuh", "hip",
         ])
         .syntax(Syntax::CFamily(Dialect::Cxx)),
-    language("llvm", "LLVM IR").aliases(&["ll", "llvm-ir"]).extensions(&["ll"]),
-    language("mir", "LLVM MIR").extensions(&["mir"]),
-    language("mlir", "MLIR").extensions(&["mlir"]),
+    language("llvm", "LLVM IR")
+        .aliases(&["ll", "llvm-ir"])
+        .extensions(&["ll"])
+        .syntax(Syntax::Reader(&native::IR)),
+    language("mir", "LLVM MIR").extensions(&["mir"]).syntax(Syntax::Reader(&native::MIR)),
+    language("mlir", "MLIR").extensions(&["mlir"]).syntax(Syntax::Reader(&native::MLIR)),
     language("objc", "Objective-C")
         .aliases(&["objective-c", "objectivec", "objc++", "objcxx"])
         .extensions(&["mm"])
         .syntax(Syntax::CFamily(Dialect::ObjC)),
-    language("tablegen", "TableGen").aliases(&["td"]).extensions(&["td"]),
+    language("tablegen", "TableGen")
+        .aliases(&["td"])
+        .extensions(&["td"])
+        .syntax(Syntax::Reader(&native::TABLEGEN)),
 ];

@@ -5,6 +5,7 @@ mod conditionals;
 mod cxx;
 mod detection;
 mod fixture;
+mod native;
 mod objc;
 mod robustness;
 mod tokens;
