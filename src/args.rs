@@ -23,7 +23,7 @@ pub(crate) struct Args {
     pub(crate) common: Common,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub(crate) struct Common {
     /// The folder of the index [default: one in your cache folder, found from within the source]
@@ -41,6 +41,8 @@ pub(crate) struct Common {
 pub(crate) enum Command {
     /// Make or update the index of a source tree
     Index(IndexArgs),
+    /// Serve the pages and the APIs, and bring the index up to date meanwhile
+    Serve(ServeArgs),
     /// Find the files and lines that match a query
     #[command(after_help = QUERY_HELP)]
     Search(SearchArgs),
@@ -69,8 +71,23 @@ pub(crate) struct IndexArgs {
     pub(crate) quiet: bool,
 }
 
-/// Flags that add to the `[index]` table of the configuration.
 #[derive(Debug, clap::Args)]
+pub(crate) struct ServeArgs {
+    /// The source root [default: as for `index`; with --data, serve that index as it is]
+    #[arg(value_hint = ValueHint::DirPath)]
+    pub(crate) source: Option<PathBuf>,
+    /// Where to listen; port 0 takes a free one [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    pub(crate) listen: Option<String>,
+    /// Serve under this path too, besides / and /source
+    #[arg(long, value_name = "PATH")]
+    pub(crate) prefix: Option<String>,
+    #[command(flatten)]
+    pub(crate) selection: Selection,
+}
+
+/// Flags that add to the `[index]` table of the configuration.
+#[derive(Debug, Default, PartialEq, clap::Args)]
 pub(crate) struct Selection {
     /// Make each top folder a project
     #[arg(long)]

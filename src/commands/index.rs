@@ -22,16 +22,20 @@ pub(super) fn run(args: &IndexArgs, common: &Common, out: &mut Output) -> Result
     let summary =
         with_progress_bar(args.quiet, |progress| index.update(&source, &config, progress))?;
 
+    warn_of_faults(&summary, common);
+    if !args.quiet {
+        write_summary(&summary, started.elapsed(), out)?;
+    }
+    Ok(Outcome::Found)
+}
+
+pub(super) fn warn_of_faults(summary: &Summary, common: &Common) {
     for damage in &summary.repaired {
         report::warning(&format!("{damage}; it has been repaired"), common);
     }
     for omission in summary.left_out.iter().filter(|omission| omission.is_fault) {
         report::warning(&format!("{} is left out: {}", omission.path, omission.reason), common);
     }
-    if !args.quiet {
-        write_summary(&summary, started.elapsed(), out)?;
-    }
-    Ok(Outcome::Found)
 }
 
 /// Shows a bar on standard error, if that is a terminal and `work` takes a noticeable time.
@@ -65,7 +69,11 @@ fn with_progress_bar<T>(is_quiet: bool, work: impl FnOnce(&Progress) -> T) -> T 
     })
 }
 
-fn write_summary(summary: &Summary, elapsed: Duration, out: &mut Output) -> std::io::Result<()> {
+pub(super) fn write_summary(
+    summary: &Summary,
+    elapsed: Duration,
+    out: &mut impl Write,
+) -> std::io::Result<()> {
     let changes =
         [(summary.added, "added"), (summary.changed, "changed"), (summary.removed, "removed")];
     let changes = changes.iter().filter(|(count, _)| *count > 0);

@@ -4,6 +4,7 @@ mod check;
 mod index;
 mod lines;
 mod search;
+mod serve;
 mod status;
 mod symbols;
 
@@ -32,6 +33,7 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
     let mut out = Output::new(common.color);
     let outcome = match command {
         Command::Index(args) => index::run(args, common, &mut out),
+        Command::Serve(args) => serve::run(args, common, &mut out),
         Command::Search(args) => search::run(args, common, &mut out),
         Command::Lines(args) => lines::run(args, common, &mut out),
         Command::Symbols(args) => symbols::run(args, common, &mut out),

@@ -40,7 +40,7 @@ mod walk;
 
 pub use browse::{Download, FolderEntry, FoundPath, Highlighted, Mark, MarkKind};
 pub use category::Category;
-pub use config::{Config, ConfigError, Folder, IndexConfig};
+pub use config::{Config, ConfigError, Folder, IndexConfig, ServerConfig};
 pub use error::{Error, ErrorKind, Result};
 pub use file::File;
 pub use index::Index;

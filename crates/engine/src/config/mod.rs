@@ -1,6 +1,7 @@
 //! The settings of `fathom.toml`.
 
 mod error;
+mod server;
 #[cfg(test)]
 mod tests;
 
@@ -13,6 +14,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use toml::de::DeTable;
 
 pub use error::ConfigError;
+pub use server::ServerConfig;
 
 const FILE_NAME: &str = "fathom.toml";
 
@@ -25,6 +27,8 @@ pub struct Config {
     pub index: IndexConfig,
     /// The `[[folders]]` tables.
     pub folders: Vec<Folder>,
+    /// The `[server]` table.
+    pub server: ServerConfig,
 }
 
 /// Which files are indexed, and how.
@@ -71,7 +75,8 @@ impl Config {
 
     /// Reads `fathom.toml` in `root`, or gives the default if there is none.
     ///
-    /// That file came with the tree and may be a stranger's, so it may not reach outside it.
+    /// That file came with the tree and may be a stranger's, so it may neither reach outside it
+    /// nor open a server to more callers.
     pub fn discover(root: &Path) -> Result<Config, ConfigError> {
         let path = root.join(FILE_NAME);
         if !path.is_file() {
@@ -79,19 +84,22 @@ impl Config {
         }
         let text = read(&path)?;
         let config = Config::parse(&path, &text)?;
-        let key: &[&str] = if !config.index.follow.is_empty() {
-            &["index", "follow"]
+        let outside = "reaches outside the source tree";
+        let (key, deed) = if !config.index.follow.is_empty() {
+            (vec!["index", "follow"], outside)
         } else if !config.folders.is_empty() {
-            &["folders"]
+            (vec!["folders"], outside)
+        } else if let Some(key) = config.server.exposing_key() {
+            (vec!["server", key], "decides who can read the source")
         } else {
             return Ok(config);
         };
         let cause = format!(
-            "`{}` reaches outside the source tree, which a file found in the tree may not do; \
+            "`{}` {deed}, which a file found in the tree may not do; \
              if you trust this file, pass it with --config",
             key.join(".")
         );
-        Err(ConfigError::new(&path, cause).at(&text, offset_of(&text, key)))
+        Err(ConfigError::new(&path, cause).at(&text, offset_of(&text, &key)))
     }
 
     fn parse(path: &Path, text: &str) -> Result<Config, ConfigError> {

@@ -1,0 +1,68 @@
+//! The `[server]` table.
+
+use std::num::NonZeroU64;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// Where a server listens, whom it answers, and how much one request may cost.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ServerConfig {
+    /// The address and port. Unset, `127.0.0.1:8080`.
+    pub listen: Option<String>,
+    /// A path to serve under, besides `/` and `/source`.
+    pub prefix: Option<String>,
+    /// The names, besides loopback's, by which the server may be asked; `*` is any.
+    #[serde(deserialize_with = "hosts")]
+    pub hosts: Vec<String>,
+    /// The origins whose scripts may read answers; `*` is any.
+    #[serde(deserialize_with = "origins")]
+    pub origins: Vec<String>,
+    /// How long one query may run. Unset, 10 seconds.
+    pub query_milliseconds: Option<NonZeroU64>,
+    /// About how large one answer to a query may grow. Unset, 16 MiB.
+    pub answer_bytes: Option<NonZeroU64>,
+}
+
+impl ServerConfig {
+    /// The first key that is set and could open the server to more callers.
+    pub(super) fn exposing_key(&self) -> Option<&'static str> {
+        let keys = [
+            ("listen", self.listen.is_some()),
+            ("hosts", !self.hosts.is_empty()),
+            ("origins", !self.origins.is_empty()),
+        ];
+        keys.into_iter().find(|&(_, is_set)| is_set).map(|(key, _)| key)
+    }
+}
+
+fn hosts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let is_host = |host: &str| is_authority(host) && (!host.contains(':') || host.ends_with(']'));
+    checked(deserializer, is_host, "a host name with no scheme or port, such as `code.example.org`")
+}
+
+fn origins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let is_origin = |origin: &str| {
+        let parts = origin.split_once("://");
+        parts.is_some_and(|(scheme, rest)| is_authority(scheme) && is_authority(rest))
+    };
+    checked(deserializer, is_origin, "an origin with no path, such as `https://wiki.example.org`")
+}
+
+fn is_authority(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "-._:[]".contains(c))
+}
+
+fn checked<'de, D: Deserializer<'de>>(
+    deserializer: D,
+    is_valid: impl Fn(&str) -> bool,
+    expected: &str,
+) -> Result<Vec<String>, D::Error> {
+    let values = Vec::<String>::deserialize(deserializer)?;
+    match values.iter().find(|value| *value != "*" && !is_valid(value)) {
+        Some(value) => Err(D::Error::custom(format!("`{value}` is not {expected}"))),
+        None => Ok(values),
+    }
+}

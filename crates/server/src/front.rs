@@ -1,0 +1,179 @@
+//! What every request and response passes: the host check, the prefix and the safety headers.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{ConnectInfo, Request, State};
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::uri::Authority;
+use axum::http::{Method, StatusCode, Uri};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use fathom_engine::ServerConfig;
+use tower::ServiceBuilder;
+use tower_http::compression::predicate::{NotForContentType, Predicate, SizeAbove};
+use tower_http::compression::{CompressionLayer, CompressionLevel};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
+
+use crate::StartError;
+
+/// Where OpenGrok is usually found.
+const OPENGROK_PREFIX: &str = "/source";
+/// A smaller body fits one packet anyway.
+const SMALLEST_COMPRESSED: u64 = 1400;
+
+/// A handler that sets one of these itself must set a stricter value.
+const SAFETY_HEADERS: [(&str, &str); 6] = [
+    (
+        "content-security-policy",
+        "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; \
+         frame-ancestors 'none'",
+    ),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+    ("x-frame-options", "DENY"),
+];
+
+/// The prefix that a request came in under, which routes do not see.
+#[derive(Clone)]
+pub(crate) struct Base(pub(crate) String);
+
+/// The rules of one server.
+pub(crate) struct Front {
+    /// Empty, or a path with a leading slash and no trailing one.
+    pub(crate) prefix: String,
+    /// The names that are answered besides loopback's; `None` answers any.
+    hosts: Option<Vec<String>>,
+    cors: Option<CorsLayer>,
+}
+
+impl Front {
+    pub(crate) fn new(config: &ServerConfig, listening: IpAddr) -> Result<Front, StartError> {
+        let answers_any = config.hosts.iter().any(|host| host == "*")
+            || (config.hosts.is_empty() && !is_loopback(listening));
+        Ok(Front {
+            prefix: checked_prefix(config.prefix.as_deref().unwrap_or_default())?,
+            hosts: (!answers_any).then(|| config.hosts.clone()),
+            cors: (!config.origins.is_empty()).then(|| cors(&config.origins)),
+        })
+    }
+
+    /// Puts the rules before `routes`, which see paths without their prefix.
+    pub(crate) fn before(mut self, routes: Router) -> Router {
+        let is_worthwhile = SizeAbove::new(SMALLEST_COMPRESSED)
+            .and(NotForContentType::IMAGES)
+            .and(NotForContentType::SSE)
+            .and(NotForContentType::const_new("application/octet-stream"));
+        let compression =
+            CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(is_worthwhile);
+        let cors = self.cors.take();
+        let service = ServiceBuilder::new()
+            .layer(middleware::from_fn_with_state(Arc::new(self), admit))
+            .layer(compression)
+            .option_layer(cors)
+            .service(routes);
+        Router::new().fallback_service(service)
+    }
+
+    /// A page on a stranger's site can point its own name at loopback, and then read from there as
+    /// from itself. Only the name in the request tells it from the user.
+    fn foreign_host(&self, request: &Request) -> Option<String> {
+        let hosts = self.hosts.as_ref()?;
+        let is_known = |named: &[u8]| {
+            Authority::try_from(named).is_ok_and(|authority| {
+                let host = authority.host().trim_end_matches('.');
+                names_loopback(host) || hosts.iter().any(|known| known.eq_ignore_ascii_case(host))
+            })
+        };
+        let in_target = request.uri().authority().map(|authority| authority.as_str().as_bytes());
+        let in_headers = request.headers().get_all(header::HOST).iter().map(HeaderValue::as_bytes);
+        let foreign = in_headers.chain(in_target).find(|named| !is_known(named))?;
+        Some(String::from_utf8_lossy(foreign).into_owned())
+    }
+
+    /// The prefix of `uri`, and the rest with no doubled slashes, which some clients send.
+    fn split(&self, uri: &Uri) -> Option<(Base, Uri)> {
+        let mut path = uri.path().to_owned();
+        while path.contains("//") {
+            path = path.replace("//", "/");
+        }
+        let prefixes = [self.prefix.as_str(), OPENGROK_PREFIX];
+        let (base, rest) = prefixes
+            .into_iter()
+            .filter_map(|prefix| Some((prefix, path.strip_prefix(prefix)?)))
+            .find(|(prefix, rest)| !prefix.is_empty() && (rest.is_empty() || rest.starts_with('/')))
+            .unwrap_or(("", &path));
+        let rest = if rest.is_empty() { "/" } else { rest };
+        let target = uri.query().map_or_else(|| rest.to_owned(), |query| format!("{rest}?{query}"));
+        Some((Base(base.to_owned()), target.parse().ok()?))
+    }
+}
+
+async fn admit(
+    State(front): State<Arc<Front>>,
+    ConnectInfo(peer): ConnectInfo<SocketAddr>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let mut response = if let Some(host) = front.foreign_host(&request) {
+        let advice = "To allow that name, add it to `hosts` under [server] in the configuration.";
+        let message = format!("This server does not answer to the name {host}.\n{advice}\n");
+        (StatusCode::FORBIDDEN, message).into_response()
+    } else if let Some((base, uri)) = front.split(request.uri()) {
+        *request.uri_mut() = uri;
+        request.extensions_mut().insert(base);
+        if is_loopback(peer.ip()) {
+            // Compressing would take longer than it saves.
+            request.headers_mut().remove(header::ACCEPT_ENCODING);
+        }
+        next.run(request).await
+    } else {
+        (StatusCode::BAD_REQUEST, "The request names no path.\n").into_response()
+    };
+
+    let retry =
+        (response.status() == StatusCode::SERVICE_UNAVAILABLE).then_some(("retry-after", "1"));
+    for (name, value) in SAFETY_HEADERS.into_iter().chain(retry) {
+        let entry = response.headers_mut().entry(HeaderName::from_static(name));
+        entry.or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+fn is_loopback(address: IpAddr) -> bool {
+    address.to_canonical().is_loopback()
+}
+
+fn names_loopback(host: &str) -> bool {
+    let last_label = host.rsplit('.').next().unwrap_or(host);
+    last_label.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse().is_ok_and(is_loopback)
+}
+
+/// A prefix goes into links as it is, so it may hold nothing that would need escaping there.
+fn checked_prefix(given: &str) -> Result<String, StartError> {
+    let parts = given.split('/').filter(|part| !part.is_empty());
+    let is_plain = |part: &str| {
+        !matches!(part, "." | "..")
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c))
+    };
+    if !parts.clone().all(is_plain) {
+        return Err(StartError::Prefix(given.to_owned()));
+    }
+    Ok(parts.flat_map(|part| ["/", part]).collect())
+}
+
+fn cors(origins: &[String]) -> CorsLayer {
+    let allowed = if origins.iter().any(|origin| origin == "*") {
+        AllowOrigin::any()
+    } else {
+        AllowOrigin::list(origins.iter().flat_map(|origin| origin.to_lowercase().parse()))
+    };
+    CorsLayer::new()
+        .allow_origin(allowed)
+        .allow_methods([Method::GET, Method::HEAD])
+        .allow_headers(AllowHeaders::mirror_request())
+}

@@ -1,0 +1,29 @@
+//! Fathom over HTTP: the pages, OpenGrok's REST API and the native one.
+//!
+//! A request passes `front`, which decides whether to answer it and under which prefix. Its
+//! handler takes a `Session`, the only way to the index, and does its work on one of the `Workers`
+//! within a `Budget`.
+
+#![warn(missing_docs)]
+
+mod api;
+mod app;
+mod budget;
+mod failure;
+mod front;
+mod live;
+mod pages;
+mod params;
+mod server;
+mod session;
+mod workers;
+
+pub use live::Event;
+pub use server::{Server, Signals, StartError};
+
+pub(crate) use app::App;
+pub(crate) use budget::Budget;
+pub(crate) use failure::Failure;
+pub(crate) use live::Indexing;
+pub(crate) use params::Params;
+pub(crate) use session::Session;

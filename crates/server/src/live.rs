@@ -1,0 +1,149 @@
+//! Keeps the served snapshot up with the index on disk.
+
+use std::path::Path;
+use std::sync::{Mutex, Weak};
+use std::time::{Duration, Instant};
+
+use fathom_engine::{Config, Error, ErrorKind, Index, Progress, Snapshot, Summary};
+
+use crate::workers::lock;
+
+/// How often to look whether another process has published an update or given up the lock.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+
+/// Something that whoever runs the server should hear of.
+#[derive(Debug)]
+pub enum Event {
+    /// The server's own update has ended, and its result is being served.
+    Updated {
+        /// What it did.
+        summary: Summary,
+        /// How long it took.
+        elapsed: Duration,
+    },
+    /// Another process is updating the index. The server's own update follows it.
+    Waiting(Error),
+    /// An update failed, or its result does not open. What was served before still is.
+    Failed(Error),
+}
+
+/// How far the server's own update has come. The totals are zero until it has found what to read.
+#[derive(Clone, Debug)]
+pub(crate) struct Indexing {
+    pub(crate) files_read: u64,
+    pub(crate) files_to_read: u64,
+    pub(crate) bytes_read: u64,
+    pub(crate) bytes_to_read: u64,
+    /// Set once the update has failed, and so runs no more.
+    pub(crate) error: Option<String>,
+}
+
+enum Update {
+    Idle,
+    Running,
+    Failed(String),
+}
+
+/// An index, and the newest snapshot of it that opens.
+pub(crate) struct LiveIndex {
+    index: Index,
+    snapshot: Mutex<Option<Snapshot>>,
+    /// Why the newest one did not open. Held while opening, so that no older one overtakes it.
+    opening_fault: Mutex<Option<String>>,
+    update: Mutex<Update>,
+    progress: Progress,
+    report: Box<dyn Fn(Event) + Send + Sync>,
+}
+
+impl LiveIndex {
+    /// An index that is missing or damaged is no error, since an update mends that.
+    pub(crate) fn open(
+        index: Index,
+        report: Box<dyn Fn(Event) + Send + Sync>,
+    ) -> Result<LiveIndex, Error> {
+        let (snapshot, fault) = match index.snapshot() {
+            Err(error) if matches!(error.kind(), ErrorKind::NoIndex | ErrorKind::Damaged) => {
+                (None, Some(error.to_string()))
+            }
+            opened => (Some(opened?), None),
+        };
+        Ok(LiveIndex {
+            index,
+            snapshot: Mutex::new(snapshot),
+            opening_fault: Mutex::new(fault),
+            update: Mutex::new(Update::Idle),
+            progress: Progress::default(),
+            report,
+        })
+    }
+
+    pub(crate) fn snapshot(&self) -> Option<Snapshot> {
+        lock(&self.snapshot).clone()
+    }
+
+    pub(crate) fn indexing(&self) -> Option<Indexing> {
+        let error = match &*lock(&self.update) {
+            Update::Idle => return None,
+            Update::Running => None,
+            Update::Failed(error) => Some(error.clone()),
+        };
+        let (files_read, files_to_read) = self.progress.files();
+        let (bytes_read, bytes_to_read) = self.progress.bytes();
+        Some(Indexing { files_read, files_to_read, bytes_read, bytes_to_read, error })
+    }
+
+    /// Swaps in each update as it is published, for as long as the index is served.
+    pub(crate) fn follow(live: &Weak<LiveIndex>) {
+        while live.upgrade().inspect(|live| live.refresh()).is_some() {
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+
+    /// Requests under way keep the snapshot that they started with.
+    fn refresh(&self) {
+        let mut fault = lock(&self.opening_fault);
+        if self.snapshot().is_some_and(|snapshot| snapshot.is_current()) {
+            return;
+        }
+        match self.index.snapshot() {
+            Ok(snapshot) => {
+                *fault = None;
+                // Named, so that its files are unmapped after the lock is released.
+                let _previous = lock(&self.snapshot).replace(snapshot);
+            }
+            Err(error) if fault.as_ref() == Some(&error.to_string()) => {}
+            Err(error) => {
+                *fault = Some(error.to_string());
+                (self.report)(Event::Failed(error));
+            }
+        }
+    }
+
+    /// Shows as running from now on; [`LiveIndex::update`] must follow.
+    pub(crate) fn announce_update(&self) {
+        *lock(&self.update) = Update::Running;
+    }
+
+    /// Updates the index, after any other process that is doing so.
+    pub(crate) fn update(live: &Weak<LiveIndex>, source: &Path, config: &Config) {
+        let mut has_waited = false;
+        while let Some(live) = live.upgrade() {
+            let started = Instant::now();
+            match live.index.update(source, config, &live.progress) {
+                Ok(summary) => {
+                    live.refresh();
+                    *lock(&live.update) = Update::Idle;
+                    return (live.report)(Event::Updated { summary, elapsed: started.elapsed() });
+                }
+                Err(error) if error.kind() != ErrorKind::Locked => {
+                    *lock(&live.update) = Update::Failed(error.to_string());
+                    return (live.report)(Event::Failed(error));
+                }
+                Err(error) if !has_waited => (live.report)(Event::Waiting(error)),
+                Err(_) => {}
+            }
+            has_waited = true;
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+}
