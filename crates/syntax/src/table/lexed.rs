@@ -1,6 +1,7 @@
 //! Languages that the table-driven lexer reads.
 
-use super::{Entry, language};
+use super::{Entry, Syntax, language};
+use crate::lexed::languages::*;
 
 pub(super) const LANGUAGES: &[Entry] = &[
     language("ada", "Ada").extensions(&["ada", "adb", "ads"]).ignoring_case(),
@@ -16,12 +17,14 @@ pub(super) const LANGUAGES: &[Entry] = &[
         .interpreters(&["escript"]),
     language("fortran", "Fortran")
         .extensions(&["f", "for", "f77", "f90", "f95", "f03", "f08", "f15"])
-        .ignoring_case(),
+        .ignoring_case()
+        .syntax(Syntax::Reader(&fortran::FORTRAN)),
     language("groovy", "Groovy")
         .aliases(&["gradle"])
         .extensions(&["groovy", "gradle"])
         .file_names(&["Jenkinsfile"])
-        .interpreters(&["groovy"]),
+        .interpreters(&["groovy"])
+        .syntax(Syntax::Reader(&groovy::GROOVY)),
     language("haskell", "Haskell")
         .aliases(&["hs"])
         .extensions(&["hs", "hsc"])
@@ -44,7 +47,8 @@ pub(super) const LANGUAGES: &[Entry] = &[
     language("perl", "Perl")
         .aliases(&["pl"])
         .extensions(&["pl", "plx", "perl", "pm", "ph"])
-        .interpreters(&["perl"]),
+        .interpreters(&["perl"])
+        .syntax(Syntax::Reader(&perl::PERL)),
     language("plsql", "PL/SQL")
         .extensions(&["pls", "pks", "pld", "plb", "pkb", "pck"])
         .ignoring_case(),

@@ -1,0 +1,238 @@
+//! The data that describes comments, strings and other text that is not cut into lexemes.
+//!
+//! A form that is never closed does not count, and its text stays code.
+
+use crate::Class;
+
+/// Given the text and the offset at which a form may begin, the offset at which it ends.
+pub(super) type Measure = fn(&[u8], usize) -> Option<usize>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    pub(super) open: &'static str,
+    pub(super) shape: Shape,
+    pub(super) role: Role,
+    pub(super) place: Place,
+    pub(super) escape: Option<u8>,
+    pub(super) nests: bool,
+    pub(super) spans_lines: bool,
+    pub(super) holes: &'static [Hole],
+}
+
+/// What follows a form's opening.
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    Nothing,
+    /// Only blanks, and the line's end, which belongs to the form.
+    LineEnd,
+    RestOfLine,
+    Until(&'static str),
+    /// Whole lines, through the first that begins with this, or to the end of the file.
+    LinesThrough(&'static str),
+    /// One character, which may be escaped, and then this.
+    Character(&'static str),
+    /// A tag of the characters that `tag` accepts, then `then`, then the text, and at last the same
+    /// tag between the two halves of `close`: `[==[ ]==]`, `$sql$ $sql$`.
+    Tagged {
+        tag: fn(&u8) -> bool,
+        then: &'static str,
+        close: (&'static str, &'static str),
+    },
+    /// A word that ends the lines after this one. In single quotes it turns off holes.
+    Heredoc,
+    /// So many parts between delimiters of the writer's choice, then flags: `s{a}{b}g`.
+    Quoted {
+        parts: u8,
+        has_flags: bool,
+    },
+    /// Whatever the function says. Any one character of the opening may start it.
+    Measured(Measure),
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Role {
+    Token(Class),
+    /// A name between two quoting characters.
+    Name,
+    /// Code in which no pattern is sought.
+    Opaque,
+    /// White space.
+    Blank,
+    /// White space, after which the next lexeme continues the line wherever it stands.
+    Joint,
+}
+
+/// Where a form may begin.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Anywhere,
+    /// So many bytes after the start of a line.
+    Column(usize),
+    /// Where a line's first lexeme would stand, or after a lexeme that ends in one of these.
+    LineStartOr(&'static str),
+    /// After a lexeme that ends in one of these.
+    After(&'static str),
+    /// After white space, or at the start of the file.
+    AfterBlank,
+    /// Unless the character before is one of these.
+    NotTouching(&'static str),
+    /// Where a value may begin, so that `/` cannot divide.
+    Operand,
+}
+
+/// Something in a string that is not plain text.
+#[derive(Clone, Copy)]
+pub(super) enum Hole {
+    /// A name after this sigil.
+    Variable(&'static str),
+    /// Code, from this opening, which ends in a bracket, to the bracket's partner.
+    Code(&'static str),
+    /// Text that only looks like a hole.
+    Text(&'static str),
+}
+
+pub(super) const fn form(role: Role, open: &'static str, shape: Shape) -> Form {
+    Form {
+        open,
+        shape,
+        role,
+        place: Place::Anywhere,
+        escape: None,
+        nests: false,
+        spans_lines: false,
+        holes: &[],
+    }
+}
+
+pub(super) const fn comment(open: &'static str, shape: Shape) -> Form {
+    form(Role::Token(Class::Comment), open, shape).multiline()
+}
+
+pub(super) const fn line_comment(open: &'static str) -> Form {
+    comment(open, Shape::RestOfLine)
+}
+
+pub(super) const fn block_comment(open: &'static str, close: &'static str) -> Form {
+    comment(open, Shape::Until(close))
+}
+
+pub(super) const fn literal(open: &'static str, shape: Shape) -> Form {
+    form(Role::Token(Class::String), open, shape)
+}
+
+/// A string on one line, without escapes. A doubled quote needs no rule: it joins two strings.
+pub(super) const fn raw_string(open: &'static str, close: &'static str) -> Form {
+    literal(open, Shape::Until(close))
+}
+
+/// A string on one line, with backslash escapes.
+pub(super) const fn string(open: &'static str, close: &'static str) -> Form {
+    raw_string(open, close).escaped_by(b'\\')
+}
+
+pub(super) const fn character(open: &'static str, close: &'static str) -> Form {
+    literal(open, Shape::Character(close)).escaped_by(b'\\')
+}
+
+pub(super) const fn quoted_name(open: &'static str, close: &'static str) -> Form {
+    form(Role::Name, open, Shape::Until(close))
+}
+
+/// Characters that would otherwise begin another form.
+pub(super) const fn code(text: &'static str) -> Form {
+    form(Role::Opaque, text, Shape::Nothing)
+}
+
+/// A mark at the end of a line that joins the next one to it.
+pub(super) const fn continuation(mark: &'static str) -> Form {
+    form(Role::Blank, mark, Shape::LineEnd)
+}
+
+impl Form {
+    pub(super) const fn at(self, place: Place) -> Form {
+        Form { place, ..self }
+    }
+
+    pub(super) const fn escaped_by(self, escape: u8) -> Form {
+        Form { escape: Some(escape), ..self }
+    }
+
+    pub(super) const fn nesting(self) -> Form {
+        Form { nests: true, ..self }
+    }
+
+    pub(super) const fn multiline(self) -> Form {
+        Form { spans_lines: true, ..self }
+    }
+
+    pub(super) const fn with(self, holes: &'static [Hole]) -> Form {
+        Form { holes, ..self }
+    }
+}
+
+pub(super) fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+pub(super) fn is_blank(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t')
+}
+
+pub(super) fn is_word_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// The first offset from `at` on whose byte is not `wanted`.
+pub(super) fn skip(text: &[u8], at: usize, wanted: impl Fn(&u8) -> bool) -> usize {
+    at + rest(text, at).iter().take_while(|byte| wanted(byte)).count()
+}
+
+pub(super) fn rest(text: &[u8], at: usize) -> &[u8] {
+    text.get(at..).unwrap_or_default()
+}
+
+pub(super) fn line_end(text: &[u8], at: usize) -> usize {
+    memchr::memchr2(b'\n', b'\r', rest(text, at)).map_or(text.len(), |length| at + length)
+}
+
+pub(super) fn next_line(text: &[u8], at: usize) -> usize {
+    let end = line_end(text, at);
+    text.len().min(end + if rest(text, end).starts_with(b"\r\n") { 2 } else { 1 })
+}
+
+/// The end of the first line from `line` on that begins with `last`, or of the text.
+pub(super) fn lines_through(text: &[u8], mut line: usize, last: &str) -> usize {
+    while line < text.len() && !text[line..].starts_with(last.as_bytes()) {
+        line = next_line(text, line);
+    }
+    line_end(text, line)
+}
+
+/// The width of the blanks with which `line` begins.
+pub(super) fn indentation(line: &[u8]) -> usize {
+    let blanks = line.iter().take_while(|byte| is_blank(byte));
+    blanks.fold(0, |width, &byte| if byte == b'\t' { width / 8 * 8 + 8 } else { width + 1 })
+}
+
+/// The end of the lines after the one at `at` that are indented as much as the first of them,
+/// which has to be indented by `least`.
+pub(super) fn indented_lines(text: &[u8], at: usize, mut least: usize) -> usize {
+    let first_end = line_end(text, at);
+    let mut end = first_end;
+    let mut line = next_line(text, end);
+    while line < text.len() {
+        let this_end = line_end(text, line);
+        if skip(text, line, is_blank) < this_end {
+            let width = indentation(&text[line..]);
+            if width < least {
+                break;
+            }
+            if end == first_end {
+                least = width;
+            }
+            end = this_end;
+        }
+        line = next_line(text, this_end);
+    }
+    end
+}

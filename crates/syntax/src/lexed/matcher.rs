@@ -1,0 +1,114 @@
+//! Matches a pattern at one lexeme.
+
+use std::ops::Range;
+
+use super::lexer::Lexeme;
+use super::pattern::{Meaning, Node};
+use super::scopes::Context;
+use super::vocabulary::Vocabulary;
+
+pub(super) struct Capture {
+    pub(super) meaning: Meaning,
+    /// Not empty.
+    pub(super) lexemes: Range<usize>,
+}
+
+pub(super) struct Matcher<'a> {
+    pub(super) vocabulary: &'a Vocabulary,
+    pub(super) lexemes: &'a [Lexeme],
+    pub(super) context: Context,
+    pub(super) captures: &'a mut Vec<Capture>,
+    /// The steps that are left. Without any, nothing matches.
+    pub(super) budget: &'a mut usize,
+}
+
+impl Matcher<'_> {
+    /// Where the match ends. A failure leaves the captures as they were.
+    #[inline]
+    pub(super) fn matches(&mut self, node: &Node, at: usize) -> Option<usize> {
+        *self.budget = self.budget.checked_sub(1)?;
+        let next = self.lexemes.get(at);
+        let holds = |condition: bool| condition.then_some(at);
+        match node {
+            Node::Lexeme(id) => (next?.id == *id).then_some(at + 1),
+            Node::Keyword(id) => (next?.id == *id).then(|| {
+                self.captures.push(Capture { meaning: Meaning::Keyword, lexemes: at..at + 1 });
+                at + 1
+            }),
+            Node::Name => self.vocabulary.traits(next?.id).is_name.then_some(at + 1),
+            Node::Start => holds(next?.starts_statement),
+            Node::End => {
+                holds(next.is_none_or(|next| {
+                    next.starts_line || self.vocabulary.traits(next.id).terminates
+                }))
+            }
+            Node::Touching => {
+                holds(self.lexemes.get(at.checked_sub(1)?)?.span.end == next?.span.start)
+            }
+            Node::Column(range) => holds(range.contains(&next?.column)),
+            Node::Inside(kind) => holds(self.context.kind == *kind),
+            Node::Direct => holds(self.context.is_direct),
+            _ => self.compound(node, at),
+        }
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, node: &Node, mut at: usize) -> Option<usize> {
+        let captured = self.captures.len();
+        match node {
+            Node::Sequence(nodes) => {
+                let end = nodes.iter().try_fold(at, |at, node| self.matches(node, at));
+                if end.is_none() {
+                    self.captures.truncate(captured);
+                }
+                end
+            }
+            Node::Choice(nodes) => nodes.iter().find_map(|node| self.matches(node, at)),
+            Node::Optional(node) => self.matches(node, at).or(Some(at)),
+            Node::Repeat(node) => {
+                while let Some(end) = self.matches(node, at).filter(|&end| end > at) {
+                    at = end;
+                }
+                Some(at)
+            }
+            Node::Until(node) => {
+                while !self.peeks(node, at) {
+                    let Some(end) = self.any(at) else { break };
+                    at = end;
+                }
+                Some(at)
+            }
+            Node::Ahead(node) => self.matches(node, at).map(|_| at),
+            Node::Not(node) => (!self.peeks(node, at)).then_some(at),
+            Node::Behind(node) => self.peeks(node, at.checked_sub(1)?).then_some(at),
+            Node::Capture(meaning, node) => {
+                let end = self.matches(node, at)?;
+                if end > at {
+                    self.captures.push(Capture { meaning: *meaning, lexemes: at..end });
+                }
+                Some(end)
+            }
+            _ => self.any(at),
+        }
+    }
+
+    fn peeks(&mut self, node: &Node, at: usize) -> bool {
+        let captured = self.captures.len();
+        let found = self.matches(node, at).is_some();
+        self.captures.truncate(captured);
+        found
+    }
+
+    fn any(&mut self, mut at: usize) -> Option<usize> {
+        let mut depth = 0_usize;
+        loop {
+            *self.budget = self.budget.checked_sub(1)?;
+            let traits = self.vocabulary.traits(self.lexemes.get(at)?.id);
+            depth = (depth + usize::from(traits.opens)).checked_sub(usize::from(traits.closes))?;
+            at += 1;
+            if depth == 0 {
+                return Some(at);
+            }
+        }
+    }
+}

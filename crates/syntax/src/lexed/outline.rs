@@ -1,0 +1,276 @@
+//! Turns the matches of patterns into symbols.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::compiled::Compiled;
+use super::lexer::{Lexeme, Usage};
+use super::matcher::{Capture, Matcher};
+use super::pattern::Meaning;
+use super::rules::{Action, Body};
+use super::scopes::Scopes;
+use super::vocabulary::{QUOTED_NAME, STRING};
+use crate::{Class, Kind, Span, Symbol, Token, Trouble};
+
+const STEPS_PER_BYTE: usize = 64;
+const STEPS_PER_FILE: usize = 1 << 20;
+const MOST_SYMBOLS: usize = 1 << 20;
+const LONGEST_NAME: usize = 256;
+
+/// How many levels of a data file's keys are listed, and how many keys in all.
+const DATA_LEVELS: usize = 2;
+const DATA_KEYS: usize = 500;
+
+pub(super) struct Outliner<'a> {
+    compiled: &'a Compiled,
+    text: &'a str,
+    scopes: Scopes<'a>,
+    captures: Vec<Capture>,
+    /// Keywords that are not reserved, and include paths.
+    tokens: Vec<Token>,
+    /// The locals so far with their parents, where only the first mention defines one.
+    mentioned: HashSet<(Option<u32>, String)>,
+    /// The end of the latest match.
+    matched_end: u32,
+    budget: usize,
+}
+
+impl<'a> Outliner<'a> {
+    pub(super) fn new(compiled: &'a Compiled, text: &'a str, symbols: &'a mut Vec<Symbol>) -> Self {
+        Outliner {
+            compiled,
+            text,
+            scopes: Scopes::new(symbols, compiled.rules.lines_end_statements),
+            captures: Vec::new(),
+            tokens: Vec::new(),
+            mentioned: HashSet::default(),
+            matched_end: 0,
+            budget: text.len().saturating_mul(STEPS_PER_BYTE).saturating_add(STEPS_PER_FILE),
+        }
+    }
+
+    /// Reads a `range` of the lexemes. Patterns may look at the others.
+    pub(super) fn read(&mut self, lexemes: &mut [Lexeme], range: Range<usize>) {
+        let compiled = self.compiled;
+        for at in range {
+            let lexeme = lexemes[at];
+            let traits = compiled.vocabulary.traits(lexeme.id);
+            if lexeme.starts_line {
+                self.scopes.start_line(&lexeme, traits);
+            }
+            let candidates = compiled.candidates(lexeme.id, lexeme.starts_statement);
+            if !candidates.is_empty() && lexeme.span.start >= self.matched_end && !self.is_sated() {
+                self.try_patterns(candidates, lexemes, at);
+            }
+            if traits.is_keyword || lexemes[at].usage != Usage::Unknown {
+                self.highlight(&lexemes[at], lexemes.get(at + 1));
+            }
+            self.scopes.pass(&lexeme, traits);
+        }
+    }
+
+    fn is_sated(&self) -> bool {
+        self.compiled.rules.is_data
+            && (self.scopes.count() >= DATA_LEVELS || self.scopes.symbols.len() >= DATA_KEYS)
+    }
+
+    fn highlight(&mut self, lexeme: &Lexeme, next: Option<&Lexeme>) {
+        let traits = |lexeme: &Lexeme| self.compiled.vocabulary.traits(lexeme.id);
+        let class = match lexeme.usage {
+            Usage::Keyword if !traits(lexeme).is_reserved => Class::Directive,
+            Usage::Unknown if !next.is_some_and(|next| traits(next).is_label_mark) => {
+                Class::Directive
+            }
+            Usage::Include => Class::Include,
+            Usage::RestOfInclude => {
+                if let Some(path) = self.tokens.last_mut() {
+                    path.span.end = lexeme.span.end;
+                }
+                return;
+            }
+            _ => return,
+        };
+        self.tokens.push(Token { span: lexeme.span, class });
+    }
+
+    fn try_patterns(&mut self, candidates: &[u16], lexemes: &mut [Lexeme], at: usize) {
+        let mut matcher = Matcher {
+            vocabulary: &self.compiled.vocabulary,
+            lexemes,
+            context: self.scopes.context(),
+            captures: &mut self.captures,
+            budget: &mut self.budget,
+        };
+        let found = candidates.iter().find_map(|&index| {
+            let (pattern, action) = &self.compiled.patterns[usize::from(index)];
+            matcher.captures.clear();
+            Some((matcher.matches(pattern, at).filter(|&end| end > at)?, *action))
+        });
+        if let Some((end, action)) = found {
+            let matched = span_of(&lexemes[at..end]);
+            self.matched_end = matched.end;
+            self.act(action, matched, lexemes);
+        }
+    }
+
+    fn act(&mut self, action: Action, matched: Span, lexemes: &mut [Lexeme]) {
+        if let Action::Open(Body::Section(level), _) = action {
+            self.scopes.end_sections(level);
+        }
+        let mut unopened = match action {
+            Action::Open(body, kind) => Some((body, kind)),
+            _ => None,
+        };
+        let (mut extent, mut qualifier) = (Some(matched), None);
+        let captures = std::mem::take(&mut self.captures);
+        for capture in &captures {
+            let captured = &mut lexemes[capture.lexemes.clone()];
+            let kind = match capture.meaning {
+                Meaning::Definition(kind) => kind,
+                Meaning::Variable => self.kind_of_variable(extent.is_none()),
+                Meaning::Qualifier => {
+                    qualifier = Some(qualifier_of(span_of(captured).of(self.text)));
+                    continue;
+                }
+                Meaning::Include => {
+                    captured.iter_mut().for_each(|lexeme| lexeme.usage = Usage::RestOfInclude);
+                    captured[0].usage = Usage::Include;
+                    continue;
+                }
+                Meaning::Keyword => {
+                    if captured[0].usage == Usage::Unknown {
+                        captured[0].usage = Usage::Keyword;
+                    }
+                    continue;
+                }
+            };
+            let Some(name) = self.new_name(captured, kind) else { continue };
+            let continued = unopened.and_then(|(body, _)| self.earlier_clause(body, name));
+            let symbol = continued.or_else(|| self.define(kind, name, extent, qualifier.take()));
+            if let Some((body, _)) = unopened.take() {
+                self.scopes.open(body, symbol, Some(kind), matched.end);
+                extent = None;
+            }
+        }
+        self.captures = captures;
+        match (action, unopened) {
+            (_, Some((body, kind))) => self.scopes.open(body, None, kind, matched.end),
+            (Action::Begin, _) => self.scopes.begin(matched.end),
+            (Action::End(kinds), _) => self.scopes.end_block(kinds, matched.end),
+            _ => {}
+        }
+    }
+
+    fn kind_of_variable(&self, is_in_head: bool) -> Kind {
+        let context = self.scopes.context();
+        match context.kind {
+            Some(Kind::Function | Kind::Prototype | Kind::Macro | Kind::Local) => Kind::Local,
+            _ if !context.is_direct && !is_in_head => Kind::Local,
+            Some(Kind::Class | Kind::Struct | Kind::Union | Kind::Interface | Kind::Enum) => {
+                Kind::Member
+            }
+            _ => Kind::Variable,
+        }
+    }
+
+    /// The name in `captured`, without quotes, unless it is no name or has been defined.
+    fn new_name(&mut self, captured: &mut [Lexeme], kind: Kind) -> Option<Span> {
+        if captured[0].usage == Usage::Defined {
+            return None;
+        }
+        captured.iter_mut().for_each(|lexeme| lexeme.usage = Usage::Defined);
+        let mut name = span_of(captured);
+        if let [Lexeme { id: STRING | QUOTED_NAME, .. }] = captured
+            && name.of(self.text).starts_with(['"', '\'', '`', '[', '|'])
+        {
+            name = Span { start: name.start + 1, end: name.end - 1 };
+        }
+        let text = name.of(self.text);
+        if text.is_empty() || text.len() > LONGEST_NAME || text.contains(['\n', '\r']) {
+            return None;
+        }
+        let rules = &self.compiled.rules;
+        if rules.first_mention_defines && kind.is_local() {
+            let text = if rules.ignores_case { text.to_ascii_lowercase() } else { text.to_owned() };
+            return self.mentioned.insert((self.scopes.parent(), text)).then_some(name);
+        }
+        Some(name)
+    }
+
+    fn earlier_clause(&self, body: Body, name: Span) -> Option<u32> {
+        self.scopes.last_closed.filter(|&index| {
+            let earlier = &self.scopes.symbols[index as usize];
+            body == Body::Clauses
+                && earlier.parent == self.scopes.parent()
+                && earlier.name.of(self.text) == name.of(self.text)
+        })
+    }
+
+    fn define(
+        &mut self,
+        kind: Kind,
+        name: Span,
+        extent: Option<Span>,
+        qualifier: Option<Box<str>>,
+    ) -> Option<u32> {
+        let index = self.scopes.symbols.len();
+        if index == MOST_SYMBOLS {
+            self.budget = 0;
+            return None;
+        }
+        let extent = extent.unwrap_or(name);
+        let extent = Span { start: extent.start.min(name.start), end: extent.end.max(name.end) };
+        let parent = self.scopes.parent().filter(|_| kind != Kind::Macro);
+        self.scopes.symbols.push(Symbol { kind, name, spelling: None, extent, parent, qualifier });
+        Some(index as u32)
+    }
+
+    /// Ends all scopes, and gives the tokens that patterns found.
+    pub(super) fn finish(mut self) -> (Vec<Token>, Option<Trouble>) {
+        self.scopes.keep(0);
+        cover_children(self.scopes.symbols);
+        sort(self.scopes.symbols);
+        let too_deep = self.scopes.is_too_deep.then_some(Trouble::TooDeep);
+        (self.tokens, too_deep.or((self.budget == 0).then_some(Trouble::OverBudget)))
+    }
+}
+
+fn span_of(lexemes: &[Lexeme]) -> Span {
+    let ends = lexemes.first().zip(lexemes.last());
+    ends.map_or(Span::default(), |(first, last)| Span {
+        start: first.span.start,
+        end: last.span.end,
+    })
+}
+
+fn qualifier_of(written: &str) -> Box<str> {
+    let parts = written.split(['.', ':']).map(|part| part.trim_matches([' ', '"', '`', '[', ']']));
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("::").into()
+}
+
+/// A pattern that looks ahead can find a name past the end of the scope that it was tried in.
+fn cover_children(symbols: &mut [Symbol]) {
+    for index in (0..symbols.len()).rev() {
+        let end = symbols[index].extent.end;
+        if let Some(parent) = symbols[index].parent {
+            let extent = &mut symbols[parent as usize].extent;
+            extent.end = extent.end.max(end);
+        }
+    }
+}
+
+/// Such a pattern also finds names out of order.
+fn sort(symbols: &mut [Symbol]) {
+    if symbols.is_sorted_by_key(|symbol| symbol.name.start) {
+        return;
+    }
+    let starts: Vec<u32> = symbols.iter().map(|symbol| symbol.name.start).collect();
+    symbols.sort_by_key(|symbol| symbol.name.start);
+    for index in 0..symbols.len() {
+        symbols[index].parent = symbols[index].parent.and_then(|old| {
+            let new = symbols.partition_point(|symbol| symbol.name.start < starts[old as usize]);
+            (new < index).then_some(new as u32)
+        });
+    }
+}

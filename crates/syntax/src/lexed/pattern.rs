@@ -1,0 +1,214 @@
+//! Patterns over lexemes. They never see comments or white space.
+//!
+//! | Write | Matches |
+//! |---|---|
+//! | `class` | That word, which is then highlighted as a keyword |
+//! | `'('`, `'::'`, `'main'` | That mark or operator; that word, which stays a reference |
+//! | `NAME`, `STRING`, `NUMBER` | One lexeme of that sort; a reserved word is no name |
+//! | `ANY` | One lexeme but a closing bracket, or a pair of brackets with all between |
+//! | `..x` | Any number of `ANY`, up to where `x` matches or the brackets around end |
+//! | `x y`, `(x \| y)` | Both in a row; the first that matches |
+//! | `x?`, `x*`, `x+` | As many as there are. None is given back for the sake of what follows |
+//! | `&x`, `!x`, `<x` | Nothing, if `x` matches next; if it does not; if it matches one lexeme back |
+//! | `^`, `$` | Nothing, at the start or end of a line or statement |
+//! | `~` | Nothing, if the lexemes on both sides touch |
+//! | `column:0`, `column:7-10` | Nothing, if the next lexeme begins there |
+//! | `in:class`, `in:file` | Nothing, if the innermost scope is of that kind; if there is none |
+//! | `DIRECT` | Nothing, if no bracket is open in the innermost scope but that of its body |
+//! | `@function`, `@function(x)` | A name, or `x`, which is defined with that kind |
+//! | `@variable` | The same, but a local in functions and brackets, and a member in types |
+//! | `@global` | The same, but always of the kind `variable` |
+//! | `@qualifier(x)`, `@include(x)` | `x`, as the container of the next name; as an included file |
+//! | `TYPE` | The term that the rules define under that name |
+
+use std::ops::RangeInclusive;
+
+use super::vocabulary::{self, Id};
+use crate::Kind;
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Meaning {
+    Definition(Kind),
+    Variable,
+    Qualifier,
+    Include,
+    Keyword,
+}
+
+#[derive(Clone)]
+pub(super) enum Node {
+    Lexeme(Id),
+    Keyword(Id),
+    Name,
+    Any,
+    Until(Box<Node>),
+    Sequence(Vec<Node>),
+    Choice(Vec<Node>),
+    Optional(Box<Node>),
+    Repeat(Box<Node>),
+    Ahead(Box<Node>),
+    Not(Box<Node>),
+    Behind(Box<Node>),
+    Start,
+    End,
+    Touching,
+    Column(RangeInclusive<u16>),
+    Inside(Option<Kind>),
+    Direct,
+    Capture(Meaning, Box<Node>),
+}
+
+impl Node {
+    /// Whether a match might begin by taking such a lexeme.
+    pub(super) fn may_take(&self, id: Id, is_name: bool, starts_statement: bool) -> bool {
+        let takes = |node: &Node| node.may_take(id, is_name, starts_statement);
+        match self {
+            Node::Lexeme(own) | Node::Keyword(own) => *own == id,
+            Node::Name => is_name,
+            Node::Any | Node::Until(_) => true,
+            Node::Sequence(nodes) => {
+                let passed = nodes.iter().take_while(|node| node.may_be_empty(starts_statement));
+                nodes.iter().take(passed.count() + 1).any(takes)
+            }
+            Node::Choice(nodes) => nodes.iter().any(takes),
+            Node::Optional(node) | Node::Repeat(node) | Node::Capture(_, node) => takes(node),
+            _ => false,
+        }
+    }
+
+    fn may_be_empty(&self, starts_statement: bool) -> bool {
+        let empty = |node: &Node| node.may_be_empty(starts_statement);
+        match self {
+            Node::Lexeme(_) | Node::Keyword(_) | Node::Name | Node::Any => false,
+            Node::Sequence(nodes) => nodes.iter().all(empty),
+            Node::Choice(nodes) => nodes.iter().any(empty),
+            Node::Capture(_, node) => empty(node),
+            Node::Start => starts_statement,
+            _ => true,
+        }
+    }
+}
+
+pub(super) fn parse(
+    source: &'static str,
+    terms: &[(&str, Node)],
+    id_of: &mut dyn FnMut(&'static str) -> Id,
+) -> Result<Node, String> {
+    let mut parser = Parser { rest: source, terms, id_of };
+    let node = parser.choice().filter(|_| parser.rest.is_empty());
+    node.ok_or_else(|| format!("the pattern `{source}` is wrong before `{}`", parser.rest))
+}
+
+struct Parser<'a> {
+    rest: &'static str,
+    terms: &'a [(&'a str, Node)],
+    id_of: &'a mut dyn FnMut(&'static str) -> Id,
+}
+
+impl Parser<'_> {
+    fn choice(&mut self) -> Option<Node> {
+        let mut choices = vec![self.sequence()?];
+        while self.eat("|") {
+            choices.push(self.sequence()?);
+        }
+        if choices.len() == 1 { choices.pop() } else { Some(Node::Choice(choices)) }
+    }
+
+    fn sequence(&mut self) -> Option<Node> {
+        let mut nodes = Vec::new();
+        loop {
+            self.rest = self.rest.trim_start();
+            if self.rest.is_empty() || self.rest.starts_with(['|', ')']) {
+                return if nodes.len() > 1 { Some(Node::Sequence(nodes)) } else { nodes.pop() };
+            }
+            nodes.push(self.item()?);
+        }
+    }
+
+    fn item(&mut self) -> Option<Node> {
+        type Wrap = fn(Box<Node>) -> Node;
+        let prefixes: [(&str, Wrap); 4] =
+            [("..", Node::Until), ("&", Node::Ahead), ("!", Node::Not), ("<", Node::Behind)];
+        if let Some((_, wrap)) = prefixes.into_iter().find(|(prefix, _)| self.eat(prefix)) {
+            return Some(wrap(Box::new(self.item()?)));
+        }
+        let node = self.atom()?;
+        Some(if self.eat("?") {
+            Node::Optional(Box::new(node))
+        } else if self.eat("*") {
+            Node::Repeat(Box::new(node))
+        } else if self.eat("+") {
+            Node::Sequence(vec![node.clone(), Node::Repeat(Box::new(node))])
+        } else {
+            node
+        })
+    }
+
+    fn atom(&mut self) -> Option<Node> {
+        let (first, rest) = self.rest.split_at_checked(1)?;
+        if first.starts_with(char::is_alphanumeric) {
+            return self.named();
+        }
+        self.rest = rest;
+        match first {
+            "(" => self.choice().filter(|_| self.eat(")")),
+            "^" => Some(Node::Start),
+            "$" => Some(Node::End),
+            "~" => Some(Node::Touching),
+            "@" => self.capture(),
+            "'" => {
+                // The first character is never the closing quote, so `'''` is an apostrophe.
+                let length = 1 + rest.get(1..)?.find('\'')?;
+                self.rest = &rest[length + 1..];
+                Some(Node::Lexeme((self.id_of)(&rest[..length])))
+            }
+            _ => None,
+        }
+    }
+
+    fn named(&mut self) -> Option<Node> {
+        Some(match self.word() {
+            "NAME" => Node::Name,
+            "STRING" => Node::Lexeme(vocabulary::STRING),
+            "NUMBER" => Node::Lexeme(vocabulary::NUMBER),
+            "ANY" => Node::Any,
+            "DIRECT" => Node::Direct,
+            "in" if self.eat(":") => match self.word() {
+                "file" => Node::Inside(None),
+                kind => Node::Inside(Some(Kind::from_name(kind)?)),
+            },
+            "column" if self.eat(":") => {
+                let range = self.word();
+                let (first, last) = range.split_once('-').unwrap_or((range, range));
+                Node::Column(first.parse().ok()?..=last.parse().ok()?)
+            }
+            term if term.starts_with(char::is_uppercase) => {
+                self.terms.iter().find(|(name, _)| *name == term)?.1.clone()
+            }
+            word => Node::Keyword((self.id_of)(word)),
+        })
+    }
+
+    fn capture(&mut self) -> Option<Node> {
+        let meaning = match self.word() {
+            "variable" => Meaning::Variable,
+            "global" => Meaning::Definition(Kind::Variable),
+            "qualifier" => Meaning::Qualifier,
+            "include" => Meaning::Include,
+            kind => Meaning::Definition(Kind::from_name(kind)?),
+        };
+        let node = if self.rest.starts_with('(') { self.atom()? } else { Node::Name };
+        Some(Node::Capture(meaning, Box::new(node)))
+    }
+
+    fn word(&mut self) -> &'static str {
+        let rest = self.rest.trim_start_matches(|c: char| c.is_alphanumeric() || "_-".contains(c));
+        let word = &self.rest[..self.rest.len() - rest.len()];
+        self.rest = rest;
+        word
+    }
+
+    fn eat(&mut self, start: &str) -> bool {
+        self.rest.strip_prefix(start).map(|rest| self.rest = rest).is_some()
+    }
+}
