@@ -35,6 +35,8 @@ mod snapshot;
 mod status;
 mod store;
 mod suggest;
+#[cfg(test)]
+mod tests;
 mod update;
 mod walk;
 

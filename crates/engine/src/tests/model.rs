@@ -1,0 +1,284 @@
+//! What queries mean, written as plainly as possible and with no index.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use fathom_syntax::{Analyser, Analysis, Class, Language};
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
+
+/// A word or a mark.
+#[derive(Clone)]
+pub(super) struct Lexeme {
+    pub(super) text: String,
+    pub(super) range: Range<usize>,
+    pub(super) is_word: bool,
+}
+
+impl Lexeme {
+    pub(super) fn is_quote(&self) -> bool {
+        ["\"", "'", "`", "\\"].contains(&&*self.text)
+    }
+}
+
+pub(super) struct Source {
+    path: String,
+    pub(super) text: String,
+    pub(super) lexemes: Vec<Lexeme>,
+    language: Language,
+    analysis: Analysis,
+}
+
+fn regex(source: &str, ignores_case: bool) -> Regex {
+    let config = syntax::Config::new().case_insensitive(ignores_case).multi_line(true);
+    Regex::builder().syntax(config).configure(Regex::config().dfa(false)).build(source).unwrap()
+}
+
+impl Source {
+    pub(super) fn new(path: &str, text: &str) -> Source {
+        let joins = |character: char| {
+            (character.is_alphanumeric() || character == '_') && !"缓存失效".contains(character)
+        };
+        let mut lexemes: Vec<Lexeme> = Vec::new();
+        for (start, character) in
+            text.char_indices().filter(|(_, character)| !character.is_whitespace())
+        {
+            let end = start + character.len_utf8();
+            match lexemes.last_mut() {
+                Some(last)
+                    if last.range.end == start
+                        && joins(character)
+                        && last.text.chars().all(joins) =>
+                {
+                    last.text.push(character);
+                    last.range.end = end;
+                }
+                _ => {
+                    let is_word = character.is_alphanumeric() || character == '_';
+                    lexemes.push(Lexeme {
+                        text: character.to_string(),
+                        range: start..end,
+                        is_word,
+                    });
+                }
+            }
+        }
+        let language = Language::detect(path, text);
+        let analysis = Analyser::default().analyse(language, text).clone();
+        Source { path: path.to_owned(), text: text.to_owned(), lexemes, language, analysis }
+    }
+
+    fn class_at(&self, offset: usize) -> Option<Class> {
+        self.analysis
+            .tokens
+            .iter()
+            .find(|token| token.span.range().contains(&offset))
+            .map(|token| token.class)
+    }
+
+    fn is_identifier(&self, lexeme: &Lexeme) -> bool {
+        lexeme.is_word
+            && self.class_at(lexeme.range.start).is_none()
+            && self.language.may_be_identifier(&lexeme.text)
+    }
+
+    fn line_at(&self, offset: usize) -> u32 {
+        let bytes = self.text.as_bytes();
+        let ends_line = |&at: &usize| {
+            bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+        };
+        (0..offset).filter(ends_line).count() as u32 + 1
+    }
+
+    fn lines_of(&self, ranges: impl Iterator<Item = Range<usize>>) -> BTreeSet<u32> {
+        ranges.flat_map(|range| self.line_at(range.start)..=self.line_at(range.end - 1)).collect()
+    }
+
+    fn with_line_feeds(&self) -> String {
+        self.text.replace("\r\n", "\n").replace('\r', "\n")
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Anywhere,
+    Identifier,
+    Definition,
+    Comment,
+}
+
+/// A query: its text, and what it means.
+pub(super) enum Question {
+    /// `regex` describes the same words as `text` asks for.
+    Word {
+        text: String,
+        regex: String,
+        place: Place,
+    },
+    Phrase {
+        lexemes: Vec<Lexeme>,
+        slop: usize,
+        of_identifiers: bool,
+    },
+    /// A regex over each line.
+    Lines {
+        text: String,
+        regex: String,
+    },
+    /// A regex that writes `\n`.
+    Spanning(String),
+    Folder(&'static str),
+    And(Box<Question>, Box<Question>),
+    Or(Box<Question>, Box<Question>),
+    Without(Box<Question>, Box<Question>),
+    IgnoringCase(Box<Question>),
+}
+
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+type Answer = Vec<Option<BTreeSet<u32>>>;
+
+impl Question {
+    pub(super) fn text(&self) -> String {
+        match self {
+            Question::Word { text, place: Place::Anywhere, .. } | Question::Lines { text, .. } => {
+                text.clone()
+            }
+            Question::Word { text, place: Place::Identifier, .. } => format!("refs:{text}"),
+            Question::Word { text, place: Place::Definition, .. } => format!("defs:{text}"),
+            Question::Word { text, place: Place::Comment, .. } => format!("({text} in:comment)"),
+            Question::Phrase { lexemes, slop, of_identifiers } => {
+                let phrase = quoted(
+                    &lexemes.iter().map(|lexeme| &*lexeme.text).collect::<Vec<_>>().join(" "),
+                );
+                format!("{}{phrase}~{slop}", if *of_identifiers { "refs:" } else { "" })
+            }
+            Question::Spanning(regex) => format!("re:/{}/", regex.replace('/', "\\/")),
+            Question::Folder(name) => format!("path:{name}"),
+            Question::And(a, b) => format!("({} {})", a.text(), b.text()),
+            Question::Or(a, b) => format!("({} OR {})", a.text(), b.text()),
+            Question::Without(a, b) => format!("({} -{})", a.text(), b.text()),
+            Question::IgnoringCase(inner) => format!("case:no {}", inner.text()),
+        }
+    }
+
+    /// The matching lines of each matching file.
+    pub(super) fn answer(&self, sources: &[Source]) -> BTreeMap<String, Vec<u32>> {
+        let found = sources.iter().zip(self.ask(sources, false));
+        found
+            .filter_map(|(source, lines)| Some((source.path.clone(), lines?.into_iter().collect())))
+            .collect()
+    }
+
+    fn ask(&self, sources: &[Source], ignores_case: bool) -> Answer {
+        let each = |find: &dyn Fn(&Source) -> BTreeSet<u32>| {
+            sources
+                .iter()
+                .map(|source| Some(find(source)).filter(|lines| !lines.is_empty()))
+                .collect()
+        };
+        let both = |a: &Question, b: &Question| {
+            a.ask(sources, ignores_case).into_iter().zip(b.ask(sources, ignores_case))
+        };
+        match self {
+            Question::Word { regex: source, place, .. } => {
+                let is_exact =
+                    matches!(place, Place::Identifier | Place::Definition) && !ignores_case;
+                let regex = regex(&format!("^(?:{source})$"), !is_exact);
+                each(&|source| words(source, &regex, *place))
+            }
+            Question::Phrase { lexemes, slop, of_identifiers } => each(&|source| {
+                phrase(source, lexemes, *slop, *of_identifiers, ignores_case || !of_identifiers)
+            }),
+            Question::Lines { regex: source, .. } => {
+                let regex = regex(source, ignores_case);
+                each(&|source| {
+                    (1..)
+                        .zip(source.with_line_feeds().lines())
+                        .filter(|(_, line)| regex.is_match(*line))
+                        .map(|(number, _)| number)
+                        .collect()
+                })
+            }
+            Question::Spanning(source) => {
+                let regex = regex(source, ignores_case);
+                each(&|source| {
+                    let plain = Source::new("plain", &source.with_line_feeds());
+                    plain.lines_of(regex.find_iter(&plain.text).map(|found| found.range()))
+                })
+            }
+            Question::Folder(name) => sources
+                .iter()
+                .map(|source| source.path.split('/').any(|part| part == *name).then(BTreeSet::new))
+                .collect(),
+            Question::And(a, b) => both(a, b).map(|(a, b)| Some(&a? | &b?)).collect(),
+            Question::Or(a, b) => {
+                both(a, b).map(|(a, b)| a.into_iter().chain(b).reduce(|a, b| &a | &b)).collect()
+            }
+            Question::Without(a, b) => both(a, b).map(|(a, b)| a.filter(|_| b.is_none())).collect(),
+            Question::IgnoringCase(inner) => inner.ask(sources, true),
+        }
+    }
+}
+
+fn words(source: &Source, regex: &Regex, place: Place) -> BTreeSet<u32> {
+    if place == Place::Definition {
+        let definitions =
+            source.analysis.symbols.iter().filter(|symbol| !symbol.kind.is_declaration());
+        let named = definitions.filter(|symbol| regex.is_match(symbol.name_in(&source.text)));
+        return source.lines_of(named.map(|symbol| symbol.name.range()));
+    }
+    let is_in_place = |lexeme: &&Lexeme| match place {
+        Place::Identifier => source.is_identifier(lexeme),
+        Place::Comment => {
+            lexeme.is_word && source.class_at(lexeme.range.start) == Some(Class::Comment)
+        }
+        _ => lexeme.is_word,
+    };
+    let found =
+        source.lexemes.iter().filter(is_in_place).filter(|lexeme| regex.is_match(&lexeme.text));
+    source.lines_of(found.map(|lexeme| lexeme.range.clone()))
+}
+
+/// Tries every way to give each part of the phrase a lexeme of its own.
+fn phrase(
+    source: &Source,
+    parts: &[Lexeme],
+    slop: usize,
+    of_identifiers: bool,
+    ignores_case: bool,
+) -> BTreeSet<u32> {
+    let has_quotes = parts.iter().any(Lexeme::is_quote);
+    let counts = |lexeme: &&Lexeme| {
+        if of_identifiers { source.is_identifier(lexeme) } else { has_quotes || !lexeme.is_quote() }
+    };
+    let stream: Vec<&Lexeme> = source.lexemes.iter().filter(counts).collect();
+    let is_kept = |part: &&Lexeme| {
+        !of_identifiers || (part.is_word && source.language.may_be_identifier(&part.text))
+    };
+    let same = |a: &str, b: &str| a == b || (ignores_case && a.to_lowercase() == b.to_lowercase());
+
+    let mut ways: Vec<Vec<usize>> = vec![Vec::new()];
+    for part in parts.iter().filter(is_kept) {
+        let places: Vec<usize> =
+            (0..stream.len()).filter(|&place| same(&stream[place].text, &part.text)).collect();
+        let longer = ways.iter().flat_map(|way| {
+            places
+                .iter()
+                .filter(|place| !way.contains(place))
+                .map(|&place| [&way[..], &[place]].concat())
+        });
+        let is_close = |way: &Vec<usize>| {
+            let shifts =
+                || way.iter().enumerate().map(|(index, &place)| place as isize - index as isize);
+            shifts().max().unwrap() - shifts().min().unwrap() <= slop as isize
+        };
+        ways = longer.filter(is_close).collect();
+    }
+    let cover = |way: &Vec<usize>| {
+        Some(stream[*way.iter().min()?].range.start..stream[*way.iter().max()?].range.end)
+    };
+    source.lines_of(ways.iter().filter_map(cover))
+}
