@@ -5,7 +5,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use wide::i8x16;
+use wide::u8x16;
 
 /// The blocks of scripts that put no spaces between words.
 pub const UNSPACED_SCRIPTS: [RangeInclusive<char>; 10] = [
@@ -92,13 +92,30 @@ pub fn push_marks(text: &str, buffer: &mut Vec<u8>) {
 }
 
 /// The byte ranges of the words of `text`.
+#[inline]
 pub fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut ascii = text.is_ascii().then(|| AsciiEdges::new(text.as_bytes()));
-    let mut general = lexemes(text);
-    std::iter::from_fn(move || match &mut ascii {
-        Some(edges) => Some(edges.next()?..edges.next()?),
-        None => general.find(|(class, _)| *class == CharClass::Word).map(|(_, range)| range),
-    })
+    if text.is_ascii() {
+        Words::Ascii(AsciiEdges::new(text.as_bytes()))
+    } else {
+        Words::General(lexemes(text))
+    }
+}
+
+enum Words<'a> {
+    Ascii(AsciiEdges<'a>),
+    General(Lexemes<'a>),
+}
+
+impl Iterator for Words<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<usize>> {
+        match self {
+            Words::Ascii(edges) => Some(edges.next()?..edges.next()?),
+            Words::General(lexemes) => lexemes.next_word(),
+        }
+    }
 }
 
 /// The offsets at which words of an ASCII text start and end, found 64 bytes at a time.
@@ -116,8 +133,9 @@ impl<'a> AsciiEdges<'a> {
         AsciiEdges { bytes, next_block: 0, edges: 0, carry: 0 }
     }
 
-    #[inline]
-    fn next(&mut self) -> Option<usize> {
+    /// Kept out of line, so that the loop over words stays small.
+    #[inline(never)]
+    fn refill(&mut self) -> Option<()> {
         while self.edges == 0 {
             // The padded block after the last byte closes a final word.
             let rest = self.bytes.get(self.next_block..)?;
@@ -125,6 +143,14 @@ impl<'a> AsciiEdges<'a> {
             self.edges = in_word ^ (in_word << 1 | self.carry);
             self.carry = in_word >> 63;
             self.next_block += 64;
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.edges == 0 {
+            self.refill()?;
         }
         let bit = self.edges.trailing_zeros() as usize;
         self.edges &= self.edges - 1;
@@ -142,13 +168,13 @@ fn padded_word_bits(tail: &[u8]) -> u64 {
 /// One bit for each byte of `block` that is an ASCII word character.
 #[inline]
 fn word_bits(block: &[u8; 64]) -> u64 {
-    let splat = |byte: u8| i8x16::splat(byte as i8);
-    let within = |bytes: i8x16, low: u8, high: u8| {
-        bytes.simd_gt(splat(low - 1)) & splat(high + 1).simd_gt(bytes)
+    let splat = u8x16::splat;
+    let within = |bytes: u8x16, low: u8, high: u8| {
+        (bytes - splat(low)).saturating_sub(splat(high - low)).simd_eq(splat(0))
     };
     let mut bits = 0;
-    for (index, lane) in block.as_chunks::<16>().0.iter().enumerate() {
-        let bytes = i8x16::from_array(lane.map(|byte| byte as i8));
+    for (index, &lane) in block.as_chunks::<16>().0.iter().enumerate() {
+        let bytes = u8x16::from_array(lane);
         let letters = within(bytes | splat(0x20), b'a', b'z');
         let in_word = letters | within(bytes, b'0', b'9') | bytes.simd_eq(splat(b'_'));
         bits |= u64::from(in_word.to_bitmask()) << (16 * index);
@@ -172,6 +198,10 @@ impl Lexemes<'_> {
     /// Keeps to `range`, whose ends must lie between lexemes.
     pub fn within(self, range: Range<usize>) -> Self {
         Lexemes { rest: range, ..self }
+    }
+
+    fn next_word(&mut self) -> Option<Range<usize>> {
+        self.find(|(class, _)| *class == CharClass::Word).map(|(_, range)| range)
     }
 }
 

@@ -54,6 +54,7 @@ pub(super) struct EntryWriter {
     values: Vec<u32>,
 }
 
+#[inline]
 fn push_new(values: &mut Vec<u32>, value: u32) {
     if values.last() != Some(&value) {
         values.push(value);

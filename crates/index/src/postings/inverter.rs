@@ -6,12 +6,14 @@
 use std::ops::Range;
 
 use fathom_syntax::{Kind, Token};
-use fathom_text::{CharClass, classify, push_marks, words};
+use fathom_text::{CharClass, classify, words};
 
 use super::UNSPACED_TERM;
 use super::dictionary::DictionaryWriter;
 use super::entry::{Bounds, EntryWriter, Occurrence};
 use super::interner::{Interner, SortedTerms};
+use super::marks::Marks;
+use super::memo::Memo;
 use crate::container::ContainerWriter;
 use crate::error::Result;
 
@@ -28,6 +30,7 @@ struct Pair {
 
 pub(crate) struct Inverter {
     words: Interner,
+    memo: Memo<8192>,
     marks: Marks,
     pairs: Vec<Pair>,
     /// For each chunk, where its pairs end.
@@ -43,6 +46,7 @@ impl Inverter {
     pub(crate) fn new() -> Inverter {
         Inverter {
             words: Interner::default(),
+            memo: Memo::new(),
             marks: Marks::new(),
             pairs: Vec::new(),
             chunk_ends: Vec::new(),
@@ -54,9 +58,7 @@ impl Inverter {
 
     /// About how many bytes finishing now would take.
     pub(crate) fn memory(&self) -> usize {
-        24 * (self.pairs.len() + self.symbols.len())
-            + self.words.memory()
-            + self.marks.terms.memory()
+        24 * (self.pairs.len() + self.symbols.len()) + self.words.memory() + self.marks.memory()
     }
 
     /// Adds a symbol of the chunk that is added next.
@@ -65,29 +67,30 @@ impl Inverter {
     }
 
     /// Adds the next chunk of the current blob: `range` of `text`, which these `tokens` overlap.
+    /// Reserved words lie in tokens, so only a leading digit can rule out a word that does not.
     pub(crate) fn add_chunk(
         &mut self,
         text: &str,
         range: Range<usize>,
         mut tokens: &[Token],
-        may_be_identifier: impl Fn(&str) -> bool,
+        numbers_are_identifiers: bool,
     ) {
         let (chunk, first_pair) = (self.chunk_ends.len() as u32, self.pairs.len());
         let (base, text) = (range.start, &text[range]);
         let mut gap_start = 0;
         for word in words(text) {
-            let marks = self.marks.end_run(&text[gap_start..word.start], chunk);
+            let marks = self.marks.close(text, gap_start..word.start, chunk);
             gap_start = word.end;
 
             let start = (base + word.start) as u32;
             while tokens.first().is_some_and(|token| token.span.end <= start) {
                 tokens = &tokens[1..];
             }
-            let word = &text[word];
             let is_identifier = tokens.first().is_none_or(|token| start < token.span.start)
-                && may_be_identifier(word);
+                & (numbers_are_identifiers | !text.as_bytes()[word.start].is_ascii_digit());
 
-            let word = self.words.intern(word.as_bytes());
+            let word =
+                self.memo.get(text, word.clone(), || self.words.intern(&text.as_bytes()[word]));
             self.push(
                 Pair {
                     word,
@@ -98,18 +101,18 @@ impl Inverter {
             );
             self.last_word = word;
         }
-        self.marks.extend_run(&text[gap_start..], chunk);
+        self.marks.leave_open(&text[gap_start..], chunk);
         if !text.is_ascii()
             && text.chars().any(|character| classify(character) == CharClass::Unspaced)
         {
-            self.marks.post_term(UNSPACED_TERM, chunk);
+            self.marks.tag(UNSPACED_TERM, chunk);
         }
         self.chunk_ends.push(self.pairs.len() as u32);
     }
 
     pub(crate) fn end_blob(&mut self) {
         if let Some(last_chunk) = self.chunk_ends.len().checked_sub(1) {
-            self.marks.end_run("", last_chunk as u32);
+            self.marks.close("", 0..0, last_chunk as u32);
         }
         self.last_word = NONE;
     }
@@ -129,14 +132,14 @@ impl Inverter {
 
     /// Writes the dictionary of words, then that of marks.
     pub(crate) fn finish(mut self, out: &mut ContainerWriter) -> Result<()> {
-        let (words, marks) = (self.words.sort(), self.marks.terms.sort());
+        let (words, marks) = (self.words.sort(), self.marks.sort());
         let bounds = Bounds {
             chunks: self.chunk_ends.len() as u32,
             words: words.len() as u32,
-            marks: marks.len() as u32,
+            marks: marks.terms.len() as u32,
         };
         let (occurrences, ends) =
-            group_by_word(self.pairs, &self.chunk_ends, &words, &marks, bounds);
+            group_by_word(self.pairs, &self.chunk_ends, &words, &marks.terms, bounds);
         self.symbols.iter_mut().for_each(|symbol| symbol.0 = words.rank(symbol.0));
         self.symbols.sort_unstable_by_key(|symbol| symbol.0);
 
@@ -159,7 +162,7 @@ impl Inverter {
             start = end as usize;
         }
         dictionary.finish(out)?;
-        write_marks(self.marks.postings, &marks, bounds, out)
+        marks.write(bounds.chunks, out)
     }
 }
 
@@ -194,90 +197,4 @@ fn group_by_word(
         start = end as usize;
     }
     (occurrences, next_free)
-}
-
-fn write_marks(
-    postings: Vec<Vec<u32>>,
-    marks: &SortedTerms,
-    bounds: Bounds,
-    out: &mut ContainerWriter,
-) -> Result<()> {
-    let mut ranked: Vec<_> =
-        (0..).zip(postings).map(|(id, chunks)| (marks.rank(id), chunks)).collect();
-    ranked.sort_unstable_by_key(|&(rank, _)| rank);
-    let mut dictionary = DictionaryWriter::new(marks.len());
-    for (term, (_, chunks)) in marks.iter().zip(ranked) {
-        dictionary.postings.subset(&chunks, bounds.chunks);
-        dictionary.add(term);
-    }
-    dictionary.finish(out)
-}
-
-/// The runs of marks between words, and the chunks of each.
-struct Marks {
-    terms: Interner,
-    postings: Vec<Vec<u32>>,
-    /// The numbers of runs of one byte, which are most of them.
-    singles: [u32; 256],
-    run: Vec<u8>,
-    /// The chunk in which the current run's first mark stands, if that is an earlier one.
-    run_start: Option<u32>,
-}
-
-impl Marks {
-    /// The number of the run without marks, which has no postings.
-    const EMPTY: u32 = 0;
-
-    fn new() -> Marks {
-        let mut terms = Interner::default();
-        terms.intern(b"");
-        Marks {
-            terms,
-            postings: vec![Vec::new()],
-            singles: [NONE; 256],
-            run: Vec::new(),
-            run_start: None,
-        }
-    }
-
-    fn extend_run(&mut self, gap: &str, chunk: u32) {
-        push_marks(gap, &mut self.run);
-        if !self.run.is_empty() {
-            self.run_start.get_or_insert(chunk);
-        }
-    }
-
-    /// Ends the current run with the marks of `gap`, and gives its number.
-    #[inline]
-    fn end_run(&mut self, gap: &str, chunk: u32) -> u32 {
-        push_marks(gap, &mut self.run);
-        let id = match self.run[..] {
-            [] => return Marks::EMPTY,
-            [byte] if self.singles[usize::from(byte)] != NONE => self.singles[usize::from(byte)],
-            [byte] => {
-                self.singles[usize::from(byte)] = self.terms.intern(&self.run);
-                self.singles[usize::from(byte)]
-            }
-            _ => self.terms.intern(&self.run),
-        };
-        self.run.clear();
-        for touched in self.run_start.take().unwrap_or(chunk)..chunk + 1 {
-            self.post(id, touched);
-        }
-        id
-    }
-
-    fn post_term(&mut self, term: &str, chunk: u32) {
-        let id = self.terms.intern(term.as_bytes());
-        self.post(id, chunk);
-    }
-
-    #[inline]
-    fn post(&mut self, id: u32, chunk: u32) {
-        match self.postings.get_mut(id as usize) {
-            Some(chunks) if chunks.last() == Some(&chunk) => {}
-            Some(chunks) => chunks.push(chunk),
-            None => self.postings.push(vec![chunk]),
-        }
-    }
 }

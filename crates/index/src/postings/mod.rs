@@ -8,6 +8,8 @@ mod dictionary;
 mod entry;
 mod interner;
 mod inverter;
+mod marks;
+mod memo;
 mod search;
 
 pub(crate) use dictionary::Dictionary;

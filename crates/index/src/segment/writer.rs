@@ -94,7 +94,6 @@ impl SegmentWriter {
         let (mut notes, mut plain) = (NotesWriter::default(), std::mem::take(&mut self.plain));
         let (mut tokens, mut symbols) = (&analysis.tokens[..], &analysis.symbols[..]);
         let (mut start, mut first_line) = (0, 0);
-        let numbers_count = !language.has_analyser();
         while start < text.len() {
             let span = Span::new(start, self.chunk_end(text, start));
             tokens = &tokens[tokens.partition_point(|token| token.span.end <= span.start)..];
@@ -107,10 +106,7 @@ impl SegmentWriter {
             for symbol in own_symbols {
                 self.inverter.add_symbol(symbol.name_in(text), symbol.kind);
             }
-            // Reserved words lie in tokens, so a leading digit is all that is left to rule a word out.
-            let may_be_identifier =
-                |word: &str| numbers_count || !word.as_bytes()[0].is_ascii_digit();
-            self.inverter.add_chunk(text, span.range(), own_tokens, may_be_identifier);
+            self.inverter.add_chunk(text, span.range(), own_tokens, !language.has_analyser());
 
             plain.clear();
             plain.extend_from_slice(span.of(text).as_bytes());
