@@ -1,0 +1,205 @@
+//! What each form of the query language finds.
+
+use crate::sandbox::Sandbox;
+
+const REGISTER_H: &str = r#"class Operand;
+namespace arm {
+class Register {
+public:
+  unsigned getReg() const;
+  bool operator==(const Register &Other) const { return Id == Other.Id; }
+  ~Register() {}
+  unsigned Id;
+};
+}
+"#;
+
+const REGISTER_CPP: &str = r#"#include "getReg.h"
+// getReg gives the number.
+unsigned arm::Register::getReg() const {
+  log("getReg", 0x1F);
+  return Id;
+}
+int use(Register *R) {
+  int getReg = R
+      ->getReg();
+  return getReg;
+}
+"#;
+
+#[track_caller]
+fn check(sandbox: &Sandbox, cases: &[(&str, &str)]) {
+    for (query, expected) in cases {
+        assert_eq!(sandbox.hits(query), *expected, "{query}");
+    }
+}
+
+fn code() -> Sandbox {
+    Sandbox::indexed(&[
+        ("r.h", REGISTER_H),
+        ("r.cpp", REGISTER_CPP),
+        ("notes.txt", "GETREG\nreturn 12\n"),
+    ])
+}
+
+#[test]
+fn fields_tell_words_identifiers_and_symbols_apart() {
+    check(
+        &code(),
+        &[
+            ("getreg", "r.cpp:1,2,3,4,8,9,10 r.h:5 notes.txt:1"),
+            ("refs:getReg", "r.cpp:3,8,9,10 r.h:5"),
+            ("refs:getreg", ""),
+            ("refs:return", "notes.txt:2"),
+            ("refs:12 OR refs:0x1F", "notes.txt:2"),
+            ("defs:getReg", "r.cpp:3,8"),
+            ("sym:GETREG case:no", "r.cpp:3,8"),
+            ("GETREG case:yes", "notes.txt:1"),
+            ("decls:getReg OR decls:Operand", "r.h:1,5"),
+            ("defs:Operand", ""),
+            ("0x1f", "r.cpp:4"),
+        ],
+    );
+}
+
+#[test]
+fn definitions_are_found_by_container_and_by_odd_names() {
+    check(
+        &code(),
+        &[
+            ("defs:Register::getReg", "r.cpp:3"),
+            ("defs:arm::Register::Id", "r.h:8"),
+            ("defs:use::getReg", "r.cpp:8"),
+            ("defs:Other::Id", ""),
+            ("defs:operator==", "r.h:6"),
+            (r#"defs:"Register::operator ==""#, "r.h:6"),
+            ("defs:~Register", "r.h:7"),
+            ("defs:Register", "r.h:3"),
+            ("defs:use()", "r.cpp:7"),
+        ],
+    );
+}
+
+#[test]
+fn modifiers_keep_some_matches() {
+    check(
+        &code(),
+        &[
+            ("getReg in:comment", "r.cpp:2"),
+            ("getReg in:string", "r.cpp:1,4"),
+            ("getReg -in:code", "r.cpp:1,2,4"),
+            ("(number in:comment) OR (log in:code)", "r.cpp:2,4"),
+            ("defs:getReg kind:local", "r.cpp:8"),
+            ("defs:getReg -kind:local", "r.cpp:3"),
+            ("getreg kind:(function OR prototype)", "r.cpp:3 r.h:5"),
+            ("kind:class", "r.h:3"),
+            ("re:/us./ kind:function", "r.cpp:7"),
+        ],
+    );
+}
+
+#[test]
+fn phrases_and_characters() {
+    check(
+        &code(),
+        &[
+            ("R->getReg", "r.cpp:8,9"),
+            ("R->get*(", "r.cpp:8,9"),
+            ("log(getReg", "r.cpp:4"),
+            (r#""\"getReg\"""#, "r.cpp:4"),
+            (r#""log 0x1F"~2"#, ""),
+            (r#""log 0x1F"~3"#, "r.cpp:4"),
+            (r#""Id return"~2"#, "r.cpp:5 r.h:6"),
+            (r#"refs:"R getReg""#, "r.cpp:7,8,9"),
+            (r#"text:"R->getReg""#, ""),
+            (r#"text:"etReg() c""#, "r.cpp:3 r.h:5"),
+            (r"re:/R\s+->/", ""),
+            (r"re:/R\n\s+->/", "r.cpp:8,9"),
+            (r"re:/(?s)log.*Id/", "r.cpp:4,5"),
+            (r"re:/\A\w+/", "notes.txt:1 r.h:1"),
+            (r"re:/^\}$/", "r.cpp:6,11 r.h:10"),
+        ],
+    );
+}
+
+#[test]
+fn patterns_on_one_word() {
+    check(
+        &code(),
+        &[
+            ("*rand", "r.h:1"),
+            ("nu?ber", "r.cpp:2"),
+            ("/giv(e|es)/", "r.cpp:2"),
+            ("nubmer~1", "r.cpp:2"),
+            ("[log TO loh]", "r.cpp:4"),
+            ("{log TO loh}", ""),
+        ],
+    );
+}
+
+#[test]
+fn paths_are_matched_by_whole_parts() {
+    let paths = [
+        "lib/Target/ARM/ARM.td",
+        "lib/Target/ARM64/a.cpp",
+        "ARM/Target/my notes.txt",
+        "td/.bashrc",
+    ];
+    check(
+        &Sandbox::indexed(&paths.map(|path| (path, "word\n"))),
+        &[
+            ("path:target/arm", "lib/Target/ARM/ARM.td"),
+            ("path:Target/ARM*", "lib/Target/ARM/ARM.td lib/Target/ARM64/a.cpp"),
+            ("path:.td", "lib/Target/ARM/ARM.td"),
+            ("path:*.td", "lib/Target/ARM/ARM.td"),
+            ("path:td", "lib/Target/ARM/ARM.td td/.bashrc"),
+            ("path:lib/**/*.cpp", "lib/Target/ARM64/a.cpp"),
+            ("path:/lib/Target/", "lib/Target/ARM/ARM.td lib/Target/ARM64/a.cpp"),
+            (r"path:/ARM\d+/", "lib/Target/ARM64/a.cpp"),
+            ("path:notes", "ARM/Target/my notes.txt"),
+            ("path:Targ", ""),
+            (r"file:^td/\.", "td/.bashrc"),
+            ("word lang:cpp", "lib/Target/ARM64/a.cpp:1"),
+            ("word -path:ARM* repo:app", "td/.bashrc:1"),
+            ("word project:other", ""),
+        ],
+    );
+}
+
+#[test]
+fn definitions_come_first_and_tests_last() {
+    let sandbox = Sandbox::indexed(&[
+        ("a.c", "/* load */\n"),
+        ("b.c", "int f(void) { return load(); }\n"),
+        ("c.c", "void f(int load) {}\n"),
+        ("d.c", "int load(void) { return 0; }\n"),
+        ("a/tests/e.c", "int load(void) { return 1; }\n"),
+    ]);
+    check(&sandbox, &[("load", "d.c:1 c.c:1 b.c:1 a.c:1 a/tests/e.c:1")]);
+
+    let sandbox = Sandbox::indexed(&[("a.txt", "one\n"), ("b.txt", "two\n")]);
+    check(&sandbox, &[("one OR two", "a.txt:1 b.txt:1"), ("one OR two^2", "b.txt:1 a.txt:1")]);
+}
+
+#[test]
+fn a_malformed_query_gets_its_column_and_a_hint() {
+    let sandbox = code();
+    let run = sandbox.run(&["search", "a kind:fucntion"]);
+    assert!(
+        run.stderr.ends_with(
+            "(column 3)\n  a kind:fucntion\n    ^^^^^^^^^^^^^\nhint: did you mean kind:function?\n"
+        ),
+        "{run:?}"
+    );
+    let cases = [
+        ("(a", "column 1"),
+        ("-a", "only negative"),
+        ("type:nothing", "type:"),
+        (r"re:/\w{900}{900}/", "too large"),
+        ("a OR in:comment", "no term here"),
+        (&"(".repeat(100), "64"),
+    ];
+    for (query, message) in cases {
+        sandbox.run(&["search", "--", query]).failed_with(message);
+    }
+}
