@@ -65,5 +65,5 @@ fn other_languages_have_none() {
     let fixture = "
         if x: # nothing
     ";
-    check("python", Tokens, fixture);
+    check("plain", Tokens, fixture);
 }

@@ -2,7 +2,9 @@
 
 pub(crate) mod fortran;
 pub(crate) mod groovy;
+pub(crate) mod kotlin;
 pub(crate) mod perl;
+pub(crate) mod shell;
 
 // What rules are written with. Each language takes all of it by `use super::*`.
 use super::Lexed;

@@ -1,0 +1,147 @@
+//! Turns definitions, found in any order, into symbols that know their parents.
+
+use foldhash::HashSet;
+
+use crate::{Analysis, Kind, Span, Symbol, Trouble};
+
+/// Definitions that are nested deeper than this are left out.
+const MAX_DEPTH: usize = 200;
+
+/// The definitions of one file, and the nameless things that surround them.
+#[derive(Default)]
+pub(super) struct Outline {
+    definitions: Vec<Definition>,
+    frames: Vec<(Span, Frame)>,
+}
+
+struct Definition {
+    symbol: Symbol,
+    /// Made by assigning, so that a later assignment in the same function or class makes none.
+    is_implicit: bool,
+}
+
+enum Frame {
+    /// Code that runs, such as a lambda's. Its variables are local.
+    Closure,
+    /// Adds to a type that is defined elsewhere, as Rust's `impl` does.
+    Extension(Box<str>),
+}
+
+/// Something that surrounds the definition at hand.
+struct Around<'a> {
+    extent: Span,
+    /// The nearest symbol: this one, or for a frame the one around it.
+    symbol: Option<u32>,
+    frame: Option<&'a Frame>,
+}
+
+impl Outline {
+    /// Adds a definition and returns its number. A variable becomes a local or a member according
+    /// to what surrounds it.
+    pub(super) fn define(&mut self, kind: Kind, name: Span, extent: Span) -> usize {
+        let extent = Span { start: extent.start.min(name.start), end: extent.end.max(name.end) };
+        let symbol = Symbol { kind, name, spelling: None, extent, parent: None, qualifier: None };
+        self.definitions.push(Definition { symbol, is_implicit: false });
+        self.definitions.len() - 1
+    }
+
+    /// Says that `definition` is an assignment. If it is a member's, it belongs to the class
+    /// around the method that it stands in.
+    pub(super) fn imply(&mut self, definition: usize) {
+        self.definitions[definition].is_implicit = true;
+    }
+
+    pub(super) fn qualify(&mut self, definition: usize, qualifier: Option<Box<str>>) {
+        self.definitions[definition].symbol.qualifier = qualifier;
+    }
+
+    pub(super) fn extend(&mut self, definition: usize, end: u32) {
+        let extent = &mut self.definitions[definition].symbol.extent;
+        extent.end = extent.end.max(end);
+    }
+
+    pub(super) fn closure(&mut self, extent: Span) {
+        self.frames.push((extent, Frame::Closure));
+    }
+
+    /// Gives `qualifier` to the definitions that lie directly in `extent`.
+    pub(super) fn extension(&mut self, extent: Span, qualifier: Box<str>) {
+        self.frames.push((extent, Frame::Extension(qualifier)));
+    }
+
+    pub(super) fn finish(mut self, text: &str, analysis: &mut Analysis) {
+        self.definitions.sort_by_key(|definition| definition.symbol.name.start);
+        self.definitions.dedup_by_key(|definition| definition.symbol.name.start);
+        self.frames.sort_by_key(|(extent, _)| (extent.start, u32::MAX - extent.end));
+        let mut frames = self.frames.iter().peekable();
+        let mut stack: Vec<Around> = Vec::new();
+        let mut bound = HashSet::default();
+        let symbols = &mut analysis.symbols;
+        for Definition { mut symbol, is_implicit } in self.definitions {
+            while let Some((extent, frame)) = frames.next_if(|it| it.0.start <= symbol.name.start) {
+                while stack.pop_if(|around| !covers(around.extent, *extent)).is_some() {}
+                let symbol = stack.last().and_then(|around| around.symbol);
+                stack.push(Around { extent: *extent, symbol, frame: Some(frame) });
+            }
+            while stack.pop_if(|around| !around.holds(symbol.extent)).is_some() {}
+            if stack.len() > MAX_DEPTH {
+                analysis.trouble = Some(Trouble::TooDeep);
+                continue;
+            }
+            if let Some(around) = stack.last() {
+                around.adopt(&mut symbol, symbols);
+            }
+            if is_implicit && symbol.kind == Kind::Member {
+                symbol.parent = class_of_method(symbol.parent, symbols).or(symbol.parent);
+            }
+            let key = (symbol.parent, symbol.name.of(text));
+            let is_bound_once = is_implicit && matches!(symbol.kind, Kind::Local | Kind::Member);
+            let is_parameter = symbol.kind == Kind::Parameter
+                && stack.last().is_some_and(|around| around.frame.is_none());
+            if (is_bound_once || is_parameter) && !bound.insert(key) && is_implicit {
+                continue;
+            }
+            if symbol.kind == Kind::Function || !(is_implicit || symbol.kind.is_local()) {
+                let index = Some(symbols.len() as u32);
+                stack.push(Around { extent: symbol.extent, symbol: index, frame: None });
+            }
+            symbols.push(symbol);
+        }
+    }
+}
+
+impl Around<'_> {
+    /// The names of `int a, b;` share their extent, and neither holds the other.
+    fn holds(&self, extent: Span) -> bool {
+        covers(self.extent, extent) && (self.frame.is_some() || self.extent != extent)
+    }
+
+    fn adopt(&self, symbol: &mut Symbol, symbols: &[Symbol]) {
+        symbol.parent = self.symbol;
+        let variable = match (self.frame, self.symbol.map(|index| symbols[index as usize].kind)) {
+            (Some(Frame::Extension(qualifier)), _) => {
+                if !symbol.kind.is_local() {
+                    symbol.qualifier.get_or_insert_with(|| qualifier.clone());
+                }
+                Kind::Member
+            }
+            (Some(Frame::Closure), _) | (_, Some(Kind::Function)) => Kind::Local,
+            (_, Some(Kind::Module | Kind::Namespace) | None) => Kind::Variable,
+            (_, Some(Kind::Variable | Kind::Member | Kind::Constant)) => Kind::Local,
+            _ => Kind::Member,
+        };
+        if symbol.kind == Kind::Variable {
+            symbol.kind = variable;
+        }
+    }
+}
+
+fn class_of_method(method: Option<u32>, symbols: &[Symbol]) -> Option<u32> {
+    let class = symbols[method? as usize].parent?;
+    let is_method = symbols[method? as usize].kind == Kind::Function;
+    (is_method && symbols[class as usize].kind != Kind::Function).then_some(class)
+}
+
+fn covers(outer: Span, inner: Span) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}

@@ -1,0 +1,125 @@
+//! Languages that a tree-sitter grammar parses and a query file describes.
+
+mod matcher;
+mod names;
+mod query;
+pub(crate) mod ruby;
+mod tokens;
+mod tree;
+mod walk;
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use tree_sitter::Language;
+use tree_sitter_language::LanguageFn;
+
+use crate::reader::{Reader, Scratch};
+use crate::{Analysis, Token, Trouble};
+use query::Query;
+use tree::Tree;
+
+/// Rises whenever a change to this module, a query file or a grammar crate alters results.
+const VERSION: u32 = 1;
+
+/// Rewrites, at the same offsets, what a grammar's scanner cannot be trusted with. It may add
+/// tokens for what it hides.
+pub(crate) type Guard = fn(&mut Cow<str>, &mut Vec<Token>);
+
+pub(crate) struct Grammar {
+    /// Tried in order until one finds no fault.
+    dialects: &'static [LanguageFn],
+    query: &'static str,
+    /// Separated by spaces.
+    reserved: &'static str,
+    guard: Option<Guard>,
+    compiled: OnceLock<Result<Vec<(Language, Query)>, String>>,
+    reserved_set: OnceLock<HashSet<&'static str>>,
+}
+
+impl Grammar {
+    pub(crate) const fn new(dialects: &'static [LanguageFn], query: &'static str) -> Grammar {
+        Grammar {
+            dialects,
+            query,
+            reserved: "",
+            guard: None,
+            compiled: OnceLock::new(),
+            reserved_set: OnceLock::new(),
+        }
+    }
+
+    pub(crate) const fn reserving(mut self, words: &'static str) -> Grammar {
+        self.reserved = words;
+        self
+    }
+
+    pub(crate) const fn guarded(mut self, guard: Guard) -> Grammar {
+        self.guard = Some(guard);
+        self
+    }
+
+    fn compile(&self) -> Result<Vec<(Language, Query)>, String> {
+        let languages = self.dialects.iter().map(|&dialect| Language::new(dialect));
+        languages.map(|it| Query::new(&it, self.query).map(|query| (it, query))).collect()
+    }
+
+    /// The tree of the dialect that fits `text` best, with its query.
+    fn parse(&self, text: &str) -> Result<(Tree, &Query), Trouble> {
+        let dialects = self.compiled.get_or_init(|| self.compile());
+        debug_assert_eq!(dialects.as_ref().err(), None, "in a query file");
+        let mut best: Result<(Tree, &Query), Trouble> = Err(Trouble::Unparsed);
+        for (language, query) in dialects.iter().flatten() {
+            let tree = Tree::parse(language, text);
+            match (&best, &tree) {
+                (Ok(_), Err(_)) => {}
+                (Ok((best, _)), Ok(tree)) if best.faults <= tree.faults => {}
+                _ => best = tree.map(|tree| (tree, query)),
+            }
+            if best.as_ref().is_ok_and(|(tree, _)| tree.faults == 0) {
+                break;
+            }
+        }
+        best
+    }
+}
+
+impl Reader for Grammar {
+    fn version(&self) -> u32 {
+        VERSION
+    }
+
+    fn is_reserved(&self, word: &str) -> bool {
+        self.reserved_set.get_or_init(|| self.reserved.split_whitespace().collect()).contains(word)
+    }
+
+    fn analyse(&self, text: &str, _: &mut Scratch, analysis: &mut Analysis) {
+        let mut source = without_lone_returns(text);
+        let mut found = Vec::new();
+        if let Some(guard) = self.guard {
+            guard(&mut source, &mut found);
+        }
+        match self.parse(&source) {
+            Ok((tree, query)) => {
+                analysis.trouble = tree.is_mostly_faults().then_some(Trouble::Unparsed);
+                let (outline, parsed) = walk::walk(query, &tree, text);
+                outline.finish(text, analysis);
+                found = tokens::merge(parsed, found);
+            }
+            Err(trouble) => analysis.trouble = Some(trouble),
+        }
+        tokens::add_reserved(text, found, |word| self.is_reserved(word), &mut analysis.tokens);
+    }
+}
+
+/// Grammars know only LF and CRLF as line ends.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    let mut source = Cow::Borrowed(text);
+    for at in memchr::memchr_iter(b'\r', text.as_bytes()) {
+        if text.as_bytes().get(at + 1) != Some(&b'\n') {
+            source.to_mut().replace_range(at..=at, "\n");
+        }
+    }
+    source
+}

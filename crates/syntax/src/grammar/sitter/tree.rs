@@ -1,0 +1,130 @@
+//! Parses within a budget, and lays the tree out flat, since each step through tree-sitter's own
+//! tree is slow.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+use tree_sitter::{Language, ParseOptions, ParseState, Parser};
+
+use crate::{Span, Trouble};
+
+/// The parser is fed this much text at a time, so that its reading can be counted.
+const CHUNK: usize = 1024;
+
+/// One node. Its descendants follow it directly.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub(super) kind: u16,
+    /// The field of its parent that it is, or 0.
+    pub(super) field: u16,
+    pub(super) is_named: bool,
+    /// A comment or the like, which may stand anywhere.
+    pub(super) is_extra: bool,
+    /// It is a token that the parser could not fit in.
+    pub(super) is_stray: bool,
+    pub(super) span: Span,
+    /// The index after its last descendant.
+    pub(super) after: u32,
+}
+
+pub(super) struct Tree {
+    pub(super) nodes: Vec<Node>,
+    tokens: usize,
+    pub(super) faults: usize,
+}
+
+/// The work that is left for one file. Nothing in it depends on the machine or on time.
+struct Budget {
+    /// The parser reports its progress after every hundred steps.
+    reports: Cell<usize>,
+    /// A lexer may look far ahead, again and again, within few steps.
+    chunks: Cell<usize>,
+}
+
+impl Budget {
+    /// Each step may allocate a node, so this bounds the memory that the largest file takes.
+    const MAX_REPORTS: usize = 25_000;
+
+    fn new(length: usize) -> Budget {
+        let reports = (500 + length / 16).min(Budget::MAX_REPORTS);
+        Budget { reports: reports.into(), chunks: (4096 + length / 16).into() }
+    }
+
+    /// Takes one from `account`, and says whether the work may go on.
+    fn spend(&self, account: &Cell<usize>) -> bool {
+        account.set(account.get().saturating_sub(1));
+        self.is_left()
+    }
+
+    fn is_left(&self) -> bool {
+        self.reports.get() > 0 && self.chunks.get() > 0
+    }
+}
+
+impl Tree {
+    pub(super) fn parse(language: &Language, text: &str) -> Result<Tree, Trouble> {
+        // A new parser costs microseconds, and keeps no state or memory from another file.
+        let mut parser = Parser::new();
+        parser.set_language(language).map_err(|_| Trouble::Unparsed)?;
+        let budget = Budget::new(text.len());
+        let mut read = |offset: usize, _| {
+            let chunk = text.as_bytes().get(offset..text.ceil_char_boundary(offset + CHUNK));
+            chunk.filter(|_| budget.spend(&budget.chunks)).unwrap_or_default()
+        };
+        let mut progress = |_: &ParseState| match budget.spend(&budget.reports) {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        };
+        let options = ParseOptions::new().progress_callback(&mut progress);
+        let tree = parser.parse_with_options(&mut read, None, Some(options));
+        tree.filter(|_| budget.is_left())
+            .map(|tree| Tree::flatten(&tree))
+            .ok_or(Trouble::OverBudget)
+    }
+
+    fn flatten(tree: &tree_sitter::Tree) -> Tree {
+        let nodes = Vec::with_capacity(tree.root_node().descendant_count());
+        let mut flat = Tree { nodes, tokens: 0, faults: 0 };
+        let mut ancestors: Vec<(usize, bool)> = Vec::new();
+        let mut cursor = tree.walk();
+        loop {
+            let (node, index) = (cursor.node(), flat.nodes.len());
+            let field = cursor.field_id().map_or(0, u16::from);
+            let is_leaf = !cursor.goto_first_child();
+            let is_in_error = ancestors.last().is_some_and(|&(_, is_error)| is_error);
+            let is_stray = is_leaf && (is_in_error || node.is_error() || node.is_missing());
+            flat.nodes.push(Node {
+                kind: node.kind_id(),
+                field,
+                is_named: node.is_named(),
+                is_extra: node.is_extra(),
+                is_stray,
+                span: Span::new(node.start_byte(), node.end_byte()),
+                after: index as u32 + 1,
+            });
+            if !is_leaf {
+                ancestors.push((index, node.is_error()));
+                continue;
+            }
+            flat.tokens += 1;
+            flat.faults += usize::from(is_stray && !node.is_extra());
+            while !cursor.goto_next_sibling() {
+                let Some((parent, _)) = ancestors.pop() else { return flat };
+                flat.nodes[parent].after = flat.nodes.len() as u32;
+                cursor.goto_parent();
+            }
+        }
+    }
+
+    pub(super) fn is_mostly_faults(&self) -> bool {
+        self.faults > 8 && self.faults > self.tokens / 4
+    }
+
+    pub(super) fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
+        let end = self.nodes[parent].after as usize;
+        let within = move |index: usize| (index < end).then_some(index);
+        std::iter::successors(within(parent + 1), move |&index| {
+            within(self.nodes[index].after as usize)
+        })
+    }
+}
