@@ -99,4 +99,6 @@ pub enum Trouble {
     TooDeep = 2,
     /// It would take more work than a file of its size may.
     OverBudget = 3,
+    /// The analyser panicked.
+    Crashed = 4,
 }

@@ -9,13 +9,19 @@ mod grammar;
 mod kind;
 mod language;
 mod lexed;
+mod macros;
 mod native;
 mod reader;
+mod settings;
 mod table;
+
+use std::panic::{self, AssertUnwindSafe};
 
 pub use analysis::{Analysis, Class, Span, Symbol, Token, Trouble};
 pub use kind::{Kind, KindSet};
 pub use language::Language;
+pub use macros::MacroRule;
+pub use settings::Settings;
 use table::Syntax;
 
 /// After a file longer than this the buffers are given back, so that one giant does not set the
@@ -25,6 +31,7 @@ const LONGEST_WORTH_REUSING: usize = 4 << 20;
 /// Analyses files one after another, reusing its buffers.
 #[derive(Default)]
 pub struct Analyser {
+    settings: Settings,
     analysis: Analysis,
     cfamily: cfamily::Analyser,
     scratch: reader::Scratch,
@@ -32,20 +39,70 @@ pub struct Analyser {
 }
 
 impl Analyser {
-    /// Analyses `text`, which must be shorter than 4 GiB.
+    pub fn new(settings: Settings) -> Analyser {
+        Analyser {
+            settings,
+            analysis: Analysis::default(),
+            cfamily: cfamily::Analyser::default(),
+            scratch: reader::Scratch::default(),
+            previous_length: 0,
+        }
+    }
+
+    /// Analyses `text`, which must be shorter than 4 GiB. A panic costs this file's analysis only.
     pub fn analyse(&mut self, language: Language, text: &str) -> &Analysis {
+        self.analyse_as(language.syntax(), text)
+    }
+
+    fn analyse_as(&mut self, syntax: Syntax, text: &str) -> &Analysis {
         if self.previous_length > LONGEST_WORTH_REUSING {
-            *self = Analyser::default();
+            *self = Analyser::new(self.settings.clone());
         }
         self.previous_length = text.len();
-        self.analysis.tokens.clear();
-        self.analysis.symbols.clear();
-        self.analysis.trouble = None;
-        match language.syntax() {
+        let Analyser { settings, analysis, cfamily, scratch, .. } = self;
+        analysis.tokens.clear();
+        analysis.symbols.clear();
+        analysis.trouble = None;
+        let work = AssertUnwindSafe(|| match syntax {
             Syntax::Unknown => {}
-            Syntax::CFamily(dialect) => self.cfamily.analyse(dialect, text, &mut self.analysis),
-            Syntax::Reader(reader) => reader.analyse(text, &mut self.scratch, &mut self.analysis),
+            Syntax::CFamily(dialect) => cfamily.analyse(dialect, &settings.macros, text, analysis),
+            Syntax::Reader(reader) => reader.analyse(text, scratch, analysis),
+        });
+        if panic::catch_unwind(work).is_err() {
+            *self = Analyser::new(self.settings.clone());
+            self.analysis.trouble = Some(Trouble::Crashed);
         }
         &self.analysis
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Faulty;
+
+    impl reader::Reader for Faulty {
+        fn version(&self) -> u32 {
+            1
+        }
+
+        fn is_reserved(&self, _: &str) -> bool {
+            false
+        }
+
+        fn analyse(&self, _: &str, _: &mut reader::Scratch, analysis: &mut Analysis) {
+            analysis.tokens.push(Token { span: Span::new(0, 99), class: Class::String });
+            panic!("a fault in an analyser");
+        }
+    }
+
+    #[test]
+    fn a_panic_costs_one_analysis() {
+        let mut analyser = Analyser::default();
+        let crashed = Analysis { trouble: Some(Trouble::Crashed), ..Analysis::default() };
+        assert_eq!(analyser.analyse_as(Syntax::Reader(&Faulty), "a"), &crashed);
+        let next = analyser.analyse(Language::from_name("c").unwrap(), "int a;");
+        assert_eq!((next.symbols.len(), next.trouble), (1, None));
     }
 }

@@ -15,6 +15,7 @@ mod scan;
 pub(crate) mod sniff;
 mod stream;
 
+use crate::macros::Macros;
 use crate::{Analysis, Class, Span, Token};
 use directive::Macro;
 use lexer::Lexer;
@@ -25,7 +26,7 @@ use stream::{Pairing, Stream};
 pub(crate) use keyword::is_reserved;
 
 /// Raise this with any change to the results.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 /// A member of the family.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -70,13 +71,20 @@ pub(crate) struct Analyser {
 
 impl Analyser {
     /// Fills `analysis`, which must be empty.
-    pub(crate) fn analyse(&mut self, dialect: Dialect, text: &str, analysis: &mut Analysis) {
+    pub(crate) fn analyse(
+        &mut self,
+        dialect: Dialect,
+        defining_macros: &Macros,
+        text: &str,
+        analysis: &mut Analysis,
+    ) {
         let grammar = Grammar::new(dialect, text);
         self.lex(grammar, text, &mut analysis.tokens);
         self.contextual_keywords.clear();
         Parser::new(
             text,
             grammar,
+            defining_macros,
             self.stream.lexemes(),
             &self.macros,
             &mut analysis.symbols,

@@ -1,10 +1,11 @@
-//! TableGen, LLVM's intermediate languages and assembly.
+//! TableGen, LLVM's intermediate languages, assembly, and the listings of compiled files.
 //!
 //! A compiler's tree holds hundreds of megabytes of these, so each is read in one pass, without a
 //! syntax tree and without recursion.
 
 mod assembly;
 mod ir;
+mod listing;
 mod mir;
 mod mlir;
 mod scanner;
@@ -23,6 +24,8 @@ pub(crate) struct Native {
 
 pub(crate) const ASSEMBLY: Native = Native::new(1, assembly::read);
 pub(crate) const IR: Native = Native::new(1, ir::read);
+pub(crate) const LISTING: Native = Native::new(1, listing::read);
+pub(crate) const ARCHIVE_LISTING: Native = Native::new(LISTING.version, listing::read_archive);
 /// MIR files hold IR, so this version rises with that one.
 pub(crate) const MIR: Native = Native::new(IR.version, mir::read);
 pub(crate) const MLIR: Native = Native::new(1, mlir::read);

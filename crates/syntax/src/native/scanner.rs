@@ -98,6 +98,16 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Moves past the backslash and line end here, if they are.
+    pub(super) fn skip_continuation(&mut self) -> bool {
+        self.at += match self.bytes_from(self.at) {
+            [b'\\', b'\r', b'\n', ..] => 3,
+            [b'\\', b'\r' | b'\n', ..] => 2,
+            _ => return false,
+        };
+        true
+    }
+
     /// The end of the spaces and tabs at `at`.
     #[inline]
     pub(super) fn after_blanks(&self, mut at: usize) -> usize {

@@ -7,7 +7,8 @@
 «constant|LIMIT» = PAGE * 2
 «constant|count» .req r4
 
-	.macro	«macro|copy», «parameter copy/to|to», «parameter|from»=r1 «parameter|size»:req
+	.macro	«macro|copy», «parameter copy/to|to», \
+		«parameter|from»=r1 «parameter|size»:req
 .Lcopy\@:
 \to\()_end:
 	ldr	\to, [\from, #«ref|STRIDE»]

@@ -32,6 +32,8 @@ define { i32, i8 } @«function|main»(i32 %«parameter main/argc|argc», %struct
   ret { i32, i8 } { i32 0, i8 1 }
   «ref in main|uselistorder» i32 %add, { 1, 0 }
 }
+declare { i8,
+  i8 } @«prototype|wrapped»()
 define void @"«function|one line»"() { ret void }
 define void @«function|broken»() {
   %«local broken/x|x» = call i32 @f(

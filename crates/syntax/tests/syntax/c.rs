@@ -83,7 +83,7 @@ fn attribute_macros() {
         struct __attribute__((packed)) «struct|header» {
             __le32 «member|size» __aligned(8);
             STACK_OF(X509) *«member|chain»;
-            DECLARE_BITMAP(bits, 64);
+            DECLARE_FLAGS(bits, 64);
         } __packed;
     ";
     check("c", Names, fixture);
@@ -92,7 +92,7 @@ fn attribute_macros() {
 #[test]
 fn macro_calls_define_nothing() {
     let fixture = "
-        static DEFINE_MUTEX(lock);
+        static DEFINE_LATCH(lock);
         EXPORT_SYMBOL(lock);
         module_init(start)
         also_known_as (start, go)

@@ -93,7 +93,7 @@ fn objects_are_told_from_prototypes() {
 fn macros_with_bodies() {
     let fixture = r#"
         REGISTER(Suite)
-        «function|TEST»(Suite, works) {
+        «function|SCENARIO»(Suite, works) {
             Widget «local|widget»;
         }
         INITIALIZE_BEGIN(Pass, "name")

@@ -5,6 +5,7 @@ mod conditionals;
 mod cxx;
 mod detection;
 mod fixture;
+mod macros;
 mod native;
 mod objc;
 mod robustness;

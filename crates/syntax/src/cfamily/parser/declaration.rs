@@ -34,7 +34,7 @@ pub(super) struct Declaration {
 }
 
 impl Declaration {
-    fn new(first: usize, place: Place) -> Declaration {
+    pub(super) fn new(first: usize, place: Place) -> Declaration {
         Declaration {
             first,
             place,
@@ -138,6 +138,11 @@ impl Parser<'_> {
 
     /// Makes `name` the candidate, unless it only annotates the one before.
     fn offer_name(&mut self, declaration: &mut Declaration, name: Name) -> Step {
+        if name.is_word()
+            && let Some(next) = self.defining_macro(declaration, name.own)
+        {
+            return Break(next);
+        }
         if name.is_word() && self.is_known_annotation(name.own) {
             let has_arguments =
                 self.tag(name.end) == Tag::OpenParen && self.tag(name.end + 1) != Tag::Star;

@@ -7,6 +7,7 @@
 
 mod declaration;
 mod declarator;
+mod defining_macro;
 mod expression;
 mod function;
 mod name;
@@ -20,6 +21,7 @@ mod trailer;
 use super::Grammar;
 use super::directive::Macro;
 use super::lexeme::{Lexeme, Tag};
+use crate::macros::Macros;
 use crate::{Kind, Span, Symbol};
 
 /// Groups nested deeper than this are skipped, which bounds the stack.
@@ -45,6 +47,7 @@ enum Place {
 pub(super) struct Parser<'a> {
     text: &'a str,
     grammar: Grammar,
+    defining_macros: &'a Macros,
     lexemes: &'a [Lexeme],
     /// Those that are not yet among the symbols.
     macros: &'a [Macro],
@@ -58,6 +61,7 @@ impl<'a> Parser<'a> {
     pub(super) fn new(
         text: &'a str,
         grammar: Grammar,
+        defining_macros: &'a Macros,
         lexemes: &'a [Lexeme],
         macros: &'a [Macro],
         symbols: &'a mut Vec<Symbol>,
@@ -66,6 +70,7 @@ impl<'a> Parser<'a> {
         Parser {
             text,
             grammar,
+            defining_macros,
             lexemes,
             macros,
             symbols,

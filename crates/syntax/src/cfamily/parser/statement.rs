@@ -3,6 +3,7 @@
 //! A controlled statement is read as the one after its header rather than as a part of it, so a
 //! long chain of `else if` needs no stack.
 
+use super::declaration::Declaration;
 use super::name::Style;
 use super::{LOOKAHEAD, Parser, Place};
 use crate::Kind;
@@ -40,6 +41,9 @@ impl Parser<'_> {
     }
 
     fn named_statement(&mut self, at: usize) -> usize {
+        if let Some(next) = self.defining_macro(&Declaration::new(at, Place::Block), at) {
+            return next;
+        }
         match self.tag(at + 1) {
             Tag::OpenParen if !self.is_declaration(at, Proof::Shape) => {
                 // A statement directly after a call shows a loop macro, or one that needs no `;`.

@@ -167,6 +167,8 @@ impl Parser<'_, '_> {
         loop {
             self.scanner.at = self.scanner.after_blanks(self.scanner.at);
             self.scanner.at += usize::from(self.scanner.peek() == Some(b','));
+            self.scanner.at = self.scanner.after_blanks(self.scanner.at);
+            self.scanner.skip_continuation();
             let name = self.argument();
             if self.scanner.define(Kind::Parameter, name, name.start as usize).is_none() {
                 return;
@@ -289,13 +291,7 @@ impl Parser<'_, '_> {
                 b'\'' if let Some(end) = self.habits.quoted_end(scanner) => {
                     scanner.take(Class::String, end);
                 }
-                b'\\' if is_in_directive => {
-                    scanner.at += match scanner.bytes_from(scanner.at + 1) {
-                        [b'\r', b'\n', ..] => 3,
-                        [b'\r' | b'\n', ..] => 2,
-                        _ => 1,
-                    };
-                }
+                b'\\' if is_in_directive && scanner.skip_continuation() => {}
                 _ => scanner.skip_character(),
             }
             end = scanner.at;

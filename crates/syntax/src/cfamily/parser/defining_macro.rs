@@ -1,0 +1,159 @@
+//! Calls of macros that are known to define something, such as `DEFINE_MUTEX(lock)`.
+
+use super::declaration::Declaration;
+use super::{Parser, Place};
+use crate::cfamily::lexeme::Tag;
+use crate::cfamily::scan::is_word_byte;
+use crate::macros::{Form, MacroRule};
+use crate::{Kind, Span};
+
+/// One name that a call defines.
+struct Made {
+    /// The argument that stands for it in the text.
+    span: Span,
+    /// With its qualifier.
+    name: String,
+    is_main: bool,
+}
+
+impl Parser<'_> {
+    /// Reads the call of the macro at `word` and what belongs to it, if a rule fits.
+    #[inline]
+    pub(super) fn defining_macro(
+        &mut self,
+        declaration: &Declaration,
+        word: usize,
+    ) -> Option<usize> {
+        let may_define = self.tag(word + 1) == Tag::OpenParen
+            && declaration.place != Place::Parameter
+            && self.defining_macros.may_know(self.bytes(word));
+        if may_define { self.apply_first_rule(declaration, word) } else { None }
+    }
+
+    fn apply_first_rule(&mut self, declaration: &Declaration, word: usize) -> Option<usize> {
+        let open = word + 1;
+        let mut rules = self.defining_macros.rules_for(self.bytes(word)).peekable();
+        rules.peek()?;
+        let arguments = self.argument_starts(open);
+        let has_body = self.tag(self.skip(open)) == Tag::OpenBrace;
+        let fits = |rule: &&MacroRule| match rule.form {
+            Form::Any => true,
+            Form::Arity(count) => arguments.len() == count,
+            Form::Body | Form::BodyWithPairs => has_body,
+        };
+        let (rule, names) =
+            rules.filter(fits).find_map(|rule| Some((rule, self.made_names(rule, &arguments)?)))?;
+        // A rule without templates turns off those after it.
+        let last_name = names.last()?.span;
+
+        let kind =
+            if rule.kind == Kind::Variable { declaration.object_kind(false) } else { rule.kind };
+        let (mut symbols, mut main) = (Vec::new(), None);
+        for made in names {
+            let is_main = made.is_main;
+            let symbol = self.define_made(kind, declaration.first, made, symbols.last().copied());
+            symbols.extend(symbol);
+            main = if is_main { symbol } else { main };
+        }
+        let rest = arguments.partition_point(|&start| self.span(start).start <= last_name.start);
+        let next = self.inside(main, |parser| match has_body {
+            true => parser.made_body(rule, open, &arguments[rest..]),
+            false => parser.rest_of_call(open),
+        });
+        for symbol in symbols {
+            self.extend(Some(symbol), next);
+        }
+        Some(next)
+    }
+
+    /// The first lexeme of each argument in the parentheses at `open`.
+    fn argument_starts(&self, open: usize) -> Vec<usize> {
+        let next = |&at: &usize| (!self.tag(at).closes()).then(|| self.skip(at));
+        let commas =
+            std::iter::successors(Some(open + 1), next).filter(|&at| self.tag(at) == Tag::Comma);
+        [open].into_iter().chain(commas).map(|separator| separator + 1).collect()
+    }
+
+    /// In the order of the text, with the main one after its aliases, so that it names the scope.
+    /// `None` if an argument that should be a name is not.
+    fn made_names(&self, rule: &MacroRule, arguments: &[usize]) -> Option<Vec<Made>> {
+        let word = |index: usize| {
+            let at = *arguments.get(index)?;
+            let is_alone =
+                matches!(self.tag(at + 1), Tag::Comma | Tag::CloseParen | Tag::OpenBracket);
+            let bytes = self.bytes(at);
+            (is_alone && !bytes.is_empty() && bytes.iter().copied().all(is_word_byte)).then_some(at)
+        };
+        let mut names = Vec::new();
+        for template in rule.templates() {
+            let name = template.fill(|index| Some(self.source(word(index)?)))?;
+            names.push(Made {
+                span: self.span(word(template.anchor()?)?),
+                name,
+                is_main: names.is_empty(),
+            });
+        }
+        names.sort_by_key(|made| (made.span.start, made.is_main));
+        Some(names)
+    }
+
+    /// `previous` is the symbol that the same call made before, which may share its place.
+    fn define_made(
+        &mut self,
+        kind: Kind,
+        first: usize,
+        made: Made,
+        previous: Option<u32>,
+    ) -> Option<u32> {
+        let twin = previous
+            .map(|index| &self.symbols[index as usize])
+            .filter(|twin| twin.name == made.span);
+        let index = match twin.cloned() {
+            Some(twin) => {
+                self.symbols.push(twin);
+                self.symbols.len() as u32 - 1
+            }
+            None => self.define(kind, first, made.span)?,
+        };
+        let (qualifier, name) = made.name.rsplit_once("::").unzip();
+        let name = name.unwrap_or(&made.name);
+        let symbol = &mut self.symbols[index as usize];
+        symbol.qualifier = qualifier.map(Box::from);
+        symbol.spelling = (name != made.span.of(self.text)).then(|| name.into());
+        Some(index)
+    }
+
+    /// Reads the `arguments` after the name as parameters, and then the body.
+    fn made_body(&mut self, rule: &MacroRule, open: usize, arguments: &[usize]) -> usize {
+        let brace = self.skip(open);
+        match rule.kind {
+            Kind::Class | Kind::Struct | Kind::Union => return self.body(brace, Place::Record),
+            Kind::Namespace | Kind::Module => return self.body(brace, Place::Global),
+            Kind::Enum => return self.enumerators(brace),
+            _ => {}
+        }
+        if rule.form == Form::BodyWithPairs {
+            for &[first, name] in arguments.as_chunks().0 {
+                if self.tag(name) == Tag::Word {
+                    self.define_word(Kind::Parameter, first, name);
+                }
+            }
+        } else {
+            self.descend(open, |parser, _| {
+                for &first in arguments {
+                    parser.declaration(first, Place::Parameter);
+                }
+            });
+        }
+        self.body(brace, Place::Block)
+    }
+
+    /// Reads the code among the arguments, and any attributes and initialiser after them.
+    fn rest_of_call(&mut self, open: usize) -> usize {
+        let next = self.group(open);
+        if self.starts_line(next) && !matches!(self.tag(next), Tag::Assign | Tag::Semicolon) {
+            return next;
+        }
+        self.expression_statement(next)
+    }
+}

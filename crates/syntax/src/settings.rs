@@ -1,0 +1,29 @@
+//! What users can tell the analysers.
+
+use std::sync::Arc;
+
+use crate::Language;
+use crate::macros::{MacroRule, Macros};
+use crate::table::Syntax;
+
+/// The settings of all analysers. Cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub(crate) macros: Arc<Macros>,
+}
+
+impl Settings {
+    /// The first of `macros` that fits a call wins, and all of them over the built-in rules.
+    pub fn new(macros: Vec<MacroRule>) -> Settings {
+        Settings { macros: Arc::new(Macros::new(macros)) }
+    }
+
+    /// Text that changes whenever the analysis of `language` may, and only then.
+    pub fn recipe(&self, language: Language) -> String {
+        let own = match language.syntax() {
+            Syntax::CFamily(_) => self.macros.description(),
+            _ => String::new(),
+        };
+        format!("{} {}\n{own}", language.name(), language.version())
+    }
+}
