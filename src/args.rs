@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::parser::ValueSource;
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 
 const QUERY_HELP: &str = r#"Queries:
   getReg  "a.b(c)"  get*  /get[A-Z]\w+/   a word in any case, a phrase, patterns on one word
@@ -23,12 +24,36 @@ pub(crate) struct Args {
     pub(crate) common: Common,
 }
 
+impl Args {
+    /// Reads the command line, or ends the program with help or a usage error.
+    pub(crate) fn read() -> Args {
+        let mut command = Args::command();
+        let mut matches = command.get_matches_mut();
+        let is_typed = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
+        let (is_data_typed, is_server_typed) = (is_typed("data"), is_typed("server"));
+        let mut args =
+            Args::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
+        if is_data_typed && is_server_typed {
+            let message = "--data and --server each name an index; give only one";
+            command.error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
+        // A server that stands in the environment is for reading, and yields to a typed --data.
+        let writes = matches!(args.command, Command::Index(_) | Command::Serve(_));
+        let is_overruled = !is_server_typed && (is_data_typed || writes);
+        args.common.server.take_if(|address| address.is_empty() || is_overruled);
+        args
+    }
+}
+
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Common options")]
 pub(crate) struct Common {
     /// The folder of the index [default: one in your cache folder, found from within the source]
     #[arg(long, global = true, env = "FATHOM_DATA", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub(crate) data: Option<PathBuf>,
+    /// Ask the server at this address, and not an index on this machine
+    #[arg(long, global = true, env = "FATHOM_SERVER", hide_env_values = true, value_name = "URL")]
+    pub(crate) server: Option<String>,
     /// The configuration file [default: fathom.toml in the source root, if there is one]
     #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub(crate) config: Option<PathBuf>,

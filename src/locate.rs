@@ -2,19 +2,35 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use fathom::{Config, ErrorKind, Index, Snapshot};
+use anyhow::{Context, Result, bail, ensure};
+use fathom::{Config, ErrorKind, Index};
 
 use crate::args::{Common, Selection};
+use crate::backend::Backend;
 
 fn here() -> Result<PathBuf> {
     std::env::current_dir().context("cannot tell which folder this is")
 }
 
-/// The index that a reading command is to use.
-pub(crate) fn index(common: &Common) -> Result<Index> {
-    // No key concerns reading, but a file that was named and is broken should not pass in silence.
+/// No key concerns reading, but a file that was named and is broken should not pass in silence.
+pub(crate) fn check_config(common: &Common) -> Result<()> {
     common.config.as_deref().map(Config::load).transpose()?;
+    Ok(())
+}
+
+fn require_local(common: &Common) -> Result<()> {
+    ensure!(
+        common.server.is_none(),
+        "this command needs local access to the index, and cannot work through a server\n\
+         Run it on the server's machine, and name the index with --data."
+    );
+    Ok(())
+}
+
+/// The index on this machine that a reading command is to use.
+pub(crate) fn index(common: &Common) -> Result<Index> {
+    require_local(common)?;
+    check_config(common)?;
     if let Some(folder) = &common.data {
         return Ok(Index::at(folder));
     }
@@ -30,6 +46,7 @@ pub(crate) fn index(common: &Common) -> Result<Index> {
 
 /// The index that a writing command is to update, and its source.
 pub(crate) fn index_and_source(common: &Common, source: Option<&Path>) -> Result<(Index, PathBuf)> {
+    require_local(common)?;
     Ok(match (common.data.as_ref().map(Index::at), source) {
         (Some(index), Some(source)) => (index, source.to_owned()),
         (None, Some(source)) => (Index::cached_for(source)?, source.to_owned()),
@@ -62,19 +79,16 @@ pub(crate) fn config(common: &Common, flags: &Selection, source: &Path) -> Resul
 
 /// The path in the index of a file given relative to the source root or, failing that, as a shell
 /// would complete it.
-pub(crate) fn path(given: &str, index: &Index, snapshot: &Snapshot) -> String {
+pub(crate) fn path(given: &str, backend: &dyn Backend) -> String {
     let from_root = given.trim_start_matches("./").trim_start_matches('/');
     let from_here = || {
         let location = Path::new(given).canonicalize().ok()?;
-        let parts = location
-            .strip_prefix(index.source().ok()?)
-            .ok()?
-            .iter()
-            .map(|part| part.to_string_lossy());
-        Some(parts.collect::<Vec<_>>().join("/"))
+        if backend.has_file(from_root) {
+            return None;
+        }
+        let parts = location.strip_prefix(backend.source().ok()?).ok()?.iter();
+        let path = parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+        backend.has_file(&path).then_some(path)
     };
-    let is_indexed = |path: &str| snapshot.file(path).is_ok();
-    let other =
-        if is_indexed(from_root) { None } else { from_here().filter(|path| is_indexed(path)) };
-    other.unwrap_or_else(|| from_root.to_owned())
+    from_here().unwrap_or_else(|| from_root.to_owned())
 }

@@ -1,20 +1,18 @@
 //! The `fathom` program.
 
 mod args;
+mod backend;
 mod commands;
-mod json;
 mod locate;
 mod output;
 mod report;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
     // Only test builds have fail points; they read theirs from the environment.
     let _scenario = fail::has_failpoints().then(fail::FailScenario::setup);
-    let args = args::Args::parse();
+    let args = args::Args::read();
     match commands::run(&args) {
         Ok(commands::Outcome::Found) => ExitCode::SUCCESS,
         Ok(commands::Outcome::NothingFound) => ExitCode::from(1),

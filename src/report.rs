@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use fathom::{ErrorKind, QueryError};
+use fathom::ErrorKind;
+use fathom_server::json::QueryFault;
 
 use crate::args::Common;
+use crate::backend::Refusal;
 use crate::output::{Inert, Palette};
 
 /// How many characters of a faulty query are shown on each side of the fault.
@@ -23,13 +25,16 @@ pub(crate) fn warning(message: &str, common: &Common) {
 pub(crate) fn error(error: &anyhow::Error, common: &Common) {
     let engine_error = error.downcast_ref::<fathom::Error>();
     let query_error = error.downcast_ref().or(engine_error.and_then(fathom::Error::as_query_error));
+    let refusal = error.downcast_ref::<Refusal>();
+    let fault = query_error.map(QueryFault::from).or_else(|| refusal?.error.query_error.clone());
+    let missing = refusal.filter(|refusal| refusal.is_not_found).map(|_| ErrorKind::NotFound);
     let data = common
         .data
         .as_ref()
         .map(|folder| format!(" --data {}", folder.display()))
         .unwrap_or_default();
-    let advice = match (query_error, engine_error.map(fathom::Error::kind)) {
-        (Some(fault), _) => point_at(fault),
+    let advice = match (fault, engine_error.map(fathom::Error::kind).or(missing)) {
+        (Some(fault), _) => point_at(&fault),
         (_, Some(ErrorKind::NoIndex)) => format!("\nMake one with `fathom index SOURCE{data}`."),
         (_, Some(ErrorKind::Damaged)) => format!("\nRepair it with `fathom index SOURCE{data}`."),
         (_, Some(ErrorKind::Newer)) => {
@@ -44,17 +49,17 @@ pub(crate) fn error(error: &anyhow::Error, common: &Common) {
 }
 
 /// The query with its fault underlined, and the hint.
-fn point_at(fault: &QueryError) -> String {
+fn point_at(fault: &QueryFault) -> String {
+    let [start, end] = fault.range;
     let part = |range: std::ops::Range<usize>| {
         fault.query.get(range).unwrap_or_default().replace(char::is_whitespace, " ")
     };
-    let before = part(0..fault.span.start);
+    let before = part(0..start);
     let before: String =
         before.chars().skip(before.chars().count().saturating_sub(QUERY_WINDOW)).collect();
-    let rest: String =
-        part(fault.span.start..fault.query.len()).chars().take(QUERY_WINDOW).collect();
+    let rest: String = part(start..fault.query.len()).chars().take(QUERY_WINDOW).collect();
     let width = |text: &str| unicode_width::UnicodeWidthStr::width(&*Inert(text).to_string());
-    let underline = "^".repeat(width(&part(fault.span.clone())).min(width(&rest)).max(1));
+    let underline = "^".repeat(width(&part(start..end)).min(width(&rest)).max(1));
     let hint = fault.hint.as_ref().map(|hint| format!("\nhint: {hint}")).unwrap_or_default();
     format!("\n  {before}{rest}\n  {}{underline}{hint}", " ".repeat(width(&before)))
 }

@@ -3,38 +3,36 @@
 use std::io::Write;
 
 use anyhow::Result;
-use fathom::{LineOptions, Query, SearchOptions};
+use fathom_server::json::LinesRequest;
 
 use super::Outcome;
 use crate::args::{Common, LinesArgs};
 use crate::output::{Inert, JsonResults, Output};
-use crate::{json, locate};
+use crate::{backend, locate};
 
 pub(super) fn run(args: &LinesArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
-    let query = Query::parse(&args.query)?;
-    let index = locate::index(common)?;
-    let snapshot = index.snapshot()?;
-    let path = locate::path(&args.path, &index, &snapshot);
-
-    let mut options = SearchOptions::default();
-    options.ignore_case = args.ignore_case;
-    let mut lines = snapshot.lines(&query, &path, &options, &LineOptions::default())?;
+    let backend = backend::open(common)?;
+    let mut found = backend.lines(&LinesRequest {
+        q: args.query.clone(),
+        path: locate::path(&args.path, &*backend),
+        ignore_case: args.ignore_case,
+        context: 0,
+    })?;
     if args.no_scope {
-        lines.iter_mut().for_each(|line| line.scope = None);
+        found.iter_mut().flat_map(|file| &mut file.lines).for_each(|line| line.scope = None);
     }
-    let outcome = Outcome::of(lines.len());
+    let total_files = usize::from(found.is_some());
+    let outcome = Outcome::of(total_files);
 
     if args.json {
-        let mut results = JsonResults::begin(out, query.text(), usize::from(!lines.is_empty()))?;
-        if !lines.is_empty() {
-            results.add(out, &json::File::new(snapshot.file(&path)?, lines))?;
-        }
+        let mut results = JsonResults::begin(out, &args.query, total_files)?;
+        found.iter().try_for_each(|file| results.add(out, file))?;
         results.end(out)?;
         return Ok(outcome);
     }
     let heading = out.palette.heading;
-    writeln!(out, "{heading}Lines Matching {}{heading:#}", Inert(query.text()))?;
-    for line in &lines {
+    writeln!(out, "{heading}Lines Matching {}{heading:#}", Inert(&args.query))?;
+    for line in found.iter().flat_map(|file| &file.lines) {
         out.number(line.number)?;
         write!(out, " ")?;
         out.text(line)?;

@@ -4,76 +4,66 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use anyhow::Result;
-use fathom::{FileMatch, Line, LineOptions, Matches, Order, Query, SearchOptions};
+use fathom::Query;
+use fathom_server::json::{self, File, Line, SearchRequest};
 use indicatif::HumanCount;
 
 use super::Outcome;
 use crate::args::{Common, SearchArgs, Sort};
+use crate::backend;
 use crate::output::{JsonResults, Output, counted};
-use crate::{json, locate};
 
 /// How much a terminal is shown unless `--limit` says otherwise.
 const TERMINAL_FILES: usize = 25;
 const TERMINAL_LINES: usize = 10;
-/// Files are read in batches, so that output starts early and memory stays flat.
-const BATCH: usize = 128;
 
 pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
-    let query = Query::parse(&args.query.join(" "))?;
-    let snapshot = locate::index(common)?.snapshot()?;
-    let mut options = SearchOptions::default();
-    options.ignore_case = args.ignore_case;
-    options.order = match args.sort {
-        Sort::Relevance => Order::Relevance,
-        Sort::Path => Order::Path,
-        Sort::Modified => Order::Modified,
-    };
-    let matches = snapshot.search(&query, &options)?;
+    let request = request(args, out.is_terminal);
+    // A faulty query is the first thing to mend, wherever the index is.
+    Query::parse(&request.q)?;
 
-    let limit = args.limit.unwrap_or(if out.is_terminal { TERMINAL_FILES } else { 0 });
-    let end = if limit == 0 { usize::MAX } else { args.offset.saturating_add(limit) };
-    let shown = args.offset.min(matches.total())..end.min(matches.total());
-    let mut lines = LineOptions::default();
-    lines.context = if args.count || args.vimgrep { 0 } else { args.context };
+    let mut printer = LinePrinter { has_context: args.context > 0, follows_lines: false };
+    let (mut total, mut json) = (0, None);
+    backend::open(common)?.search(&request, &mut |total_files, files| {
+        total = total_files;
+        if args.json && json.is_none() {
+            json = Some(JsonResults::begin(out, &request.q, total)?);
+        }
+        files.iter().try_for_each(|file| match &mut json {
+            Some(results) => results.add(out, file),
+            None if args.files_with_matches => write_path(&file.path, out),
+            None if args.count => write_count(file, out),
+            None if args.vimgrep => write_vimgrep(file, out),
+            None => printer.write(file, out),
+        })
+    })?;
 
-    if args.json {
-        let mut results = JsonResults::begin(out, query.text(), matches.total())?;
-        each_file(&matches, &shown, &lines, |found| {
-            results.add(out, &json::File::new(found.file, found.lines))
-        })?;
+    let shown = request.places(total);
+    if let Some(results) = json {
         results.end(out)?;
-        return Ok(Outcome::of(matches.total()));
+    } else if out.is_terminal && shown.len() < total {
+        write_footer(&shown, total, out)?;
     }
-    if args.files_with_matches {
-        matches.files(shown.clone())?.iter().try_for_each(|file| write_path(&file.path, out))?;
-    } else if args.count {
-        each_file(&matches, &shown, &lines, |found| write_count(&found, out))?;
-    } else if args.vimgrep {
-        each_file(&matches, &shown, &lines, |found| write_vimgrep(&found, out))?;
-    } else {
-        lines.limit = (out.is_terminal && args.limit.is_none()).then_some(TERMINAL_LINES);
-        let mut printer = LinePrinter { has_context: args.context > 0, follows_lines: false };
-        each_file(&matches, &shown, &lines, |found| printer.write(&found, out))?;
-    }
-    if out.is_terminal && shown.len() < matches.total() {
-        write_footer(&shown, matches.total(), out)?;
-    }
-    Ok(Outcome::of(matches.total()))
+    Ok(Outcome::of(total))
 }
 
-fn each_file(
-    matches: &Matches<'_>,
-    places: &Range<usize>,
-    options: &LineOptions,
-    mut write: impl FnMut(FileMatch) -> io::Result<()>,
-) -> Result<()> {
-    for start in places.clone().step_by(BATCH) {
-        matches
-            .page(start..places.end.min(start + BATCH), options)?
-            .into_iter()
-            .try_for_each(&mut write)?;
+fn request(args: &SearchArgs, is_terminal: bool) -> SearchRequest {
+    let is_brief = is_terminal && args.limit.is_none();
+    let needs_all_lines = args.json || args.count || args.vimgrep;
+    SearchRequest {
+        q: args.query.join(" "),
+        sort: match args.sort {
+            Sort::Relevance => json::Sort::Relevance,
+            Sort::Path => json::Sort::Path,
+            Sort::Modified => json::Sort::Modified,
+        },
+        ignore_case: args.ignore_case,
+        offset: args.offset,
+        limit: args.limit.unwrap_or(if is_brief { TERMINAL_FILES } else { 0 }),
+        line_limit: if is_brief && !needs_all_lines { TERMINAL_LINES } else { 0 },
+        context: if args.count || args.vimgrep { 0 } else { args.context },
+        files_only: args.files_with_matches,
     }
-    Ok(())
 }
 
 fn write_path(path: &str, out: &mut Output) -> io::Result<()> {
@@ -81,20 +71,20 @@ fn write_path(path: &str, out: &mut Output) -> io::Result<()> {
     writeln!(out)
 }
 
-fn write_count(found: &FileMatch, out: &mut Output) -> io::Result<()> {
-    out.path(&found.file.path)?;
+fn write_count(found: &File, out: &mut Output) -> io::Result<()> {
+    out.path(&found.path)?;
     writeln!(out, ":{}", found.lines.len())
 }
 
-fn write_vimgrep(found: &FileMatch, out: &mut Output) -> io::Result<()> {
+fn write_vimgrep(found: &File, out: &mut Output) -> io::Result<()> {
     if found.lines.is_empty() {
-        out.path(&found.file.path)?;
+        out.path(&found.path)?;
         writeln!(out, ":1:1:")?;
     }
     for line in &found.lines {
-        for range in &line.ranges {
-            out.path(&found.file.path)?;
-            write!(out, ":{}:{}:", line.number, range.start + 1)?;
+        for [start, _] in &line.ranges {
+            out.path(&found.path)?;
+            write!(out, ":{}:{}:", line.number, start + 1)?;
             out.text(line)?;
             writeln!(out)?;
         }
@@ -122,7 +112,7 @@ struct LinePrinter {
 }
 
 impl LinePrinter {
-    fn write(&mut self, found: &FileMatch, out: &mut Output) -> io::Result<()> {
+    fn write(&mut self, found: &File, out: &mut Output) -> io::Result<()> {
         let has_lines = !found.lines.is_empty();
         if std::mem::replace(&mut self.follows_lines, has_lines)
             && (out.is_terminal || self.has_context)
@@ -130,13 +120,13 @@ impl LinePrinter {
             writeln!(out, "{}", if out.is_terminal { "" } else { "--" })?;
         }
         if out.is_terminal || !has_lines {
-            write_path(&found.file.path, out)?;
+            write_path(&found.path, out)?;
         }
         for (index, line) in found.lines.iter().enumerate() {
             if self.has_context && index > 0 && found.lines[index - 1].number + 1 < line.number {
                 writeln!(out, "--")?;
             }
-            write_line(&found.file.path, line, out)?;
+            write_line(&found.path, line, out)?;
         }
         if found.has_more_lines {
             out.aside("… more lines; `fathom lines` or --limit 0 shows them")?;
@@ -156,7 +146,7 @@ fn write_line(path: &str, line: &Line, out: &mut Output) -> io::Result<()> {
     write!(out, "{separator}")?;
     out.text(line)?;
     if out.is_terminal {
-        if let Some(kind) = line.kind {
+        if let Some(kind) = &line.kind {
             out.aside(&format!("  {kind}"))?;
         }
         out.scope(line)?;

@@ -15,8 +15,8 @@ use crate::{locate, report};
 
 pub(super) fn run(args: &ServeArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
     let (index, source, mut config) = match (&common.data, &args.source) {
-        (Some(data), None) => {
-            let index = Index::at(data);
+        (Some(_), None) => {
+            let index = locate::index(common)?;
             let config = config_without_source(&index, args, common)?;
             (index, None, config)
         }

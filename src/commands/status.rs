@@ -2,30 +2,31 @@
 
 use std::cmp::Reverse;
 use std::io::{self, Write};
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
-use fathom::{Status, Tally};
+use fathom_server::json::{Status, Tally};
 use indicatif::{DecimalBytes, HumanDuration};
 
 use super::Outcome;
 use crate::args::{Common, StatusArgs};
+use crate::backend;
 use crate::output::{Inert, Output, counted, write_json};
-use crate::{json, locate};
 
 pub(super) fn run(args: &StatusArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
-    let index = locate::index(common)?;
-    let status = index.snapshot()?.status()?;
+    let backend = backend::open(common)?;
+    let status = backend.status()?;
     if args.json {
-        write_json(out, &json::Status::from(status))?;
+        write_json(out, &status)?;
     } else {
-        write_status(&status, &index.folder().to_string_lossy(), out)?;
+        write_status(&status, &backend.place(), out)?;
     }
     Ok(Outcome::Found)
 }
 
 fn write_status(status: &Status, place: &str, out: &mut Output) -> io::Result<()> {
-    let Tally { files, lines, bytes, .. } = status.total;
-    writeln!(out, "Source   {}", Inert(&status.source.to_string_lossy()))?;
+    let Tally { files, lines, bytes } = status.total;
+    writeln!(out, "Source   {}", Inert(&status.source))?;
     writeln!(
         out,
         "Content  {}, {}, {}",
@@ -34,9 +35,11 @@ fn write_status(status: &Status, place: &str, out: &mut Output) -> io::Result<()
         DecimalBytes(bytes)
     )?;
     let size =
-        status.index_size.map(|size| format!(", {}", DecimalBytes(size))).unwrap_or_default();
+        status.index_bytes.map(|size| format!(", {}", DecimalBytes(size))).unwrap_or_default();
     writeln!(out, "Index    {}{size}", Inert(place))?;
-    writeln!(out, "Updated  {} ago", HumanDuration(status.updated.elapsed().unwrap_or_default()))?;
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let age = now.saturating_sub(Duration::from_secs(status.updated));
+    writeln!(out, "Updated  {} ago", HumanDuration(age))?;
 
     write_tallies(
         "Projects",
@@ -44,7 +47,7 @@ fn write_status(status: &Status, place: &str, out: &mut Output) -> io::Result<()
         out,
     )?;
     let mut languages: Vec<(&str, Tally)> =
-        status.languages.iter().map(|(&name, &tally)| (name, tally)).collect();
+        status.languages.iter().map(|(name, tally)| (&**name, *tally)).collect();
     languages.sort_by_key(|(_, tally)| Reverse(tally.files));
     write_tallies("Languages", languages, out)?;
 

@@ -7,15 +7,14 @@ use anyhow::Result;
 use super::Outcome;
 use crate::args::{Common, SymbolsArgs};
 use crate::output::{Inert, Output, write_json};
-use crate::{json, locate};
+use crate::{backend, locate};
 
 pub(super) fn run(args: &SymbolsArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
-    let index = locate::index(common)?;
-    let snapshot = index.snapshot()?;
-    let symbols = snapshot.symbols(&locate::path(&args.path, &index, &snapshot))?;
+    let backend = backend::open(common)?;
+    let symbols = backend.symbols(&locate::path(&args.path, &*backend))?;
     let outcome = Outcome::of(symbols.len());
     if args.json {
-        write_json(out, &symbols.into_iter().map(json::Symbol::from).collect::<Vec<_>>())?;
+        write_json(out, &symbols)?;
         return Ok(outcome);
     }
 

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
+use fathom_server::json;
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use super::inert::is_active;
-use crate::json;
 
 /// Also escapes the characters that JSON allows and a terminal would obey.
 struct InertFormatter;

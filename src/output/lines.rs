@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use fathom::Line;
+use fathom_server::json::Line;
 
 use super::{Inert, Output};
 
@@ -31,14 +31,9 @@ impl Output {
             self.aside("…")?;
         }
         let mut written = shown.start;
-        for range in line.ranges.iter().take_while(|range| range.start < shown.end) {
-            let end = range.end.min(shown.end);
-            write!(
-                self,
-                "{}{style}{}{style:#}",
-                part(written..range.start),
-                part(range.start..end)
-            )?;
+        for &[start, end] in line.ranges.iter().take_while(|[start, _]| *start < shown.end) {
+            let end = end.min(shown.end);
+            write!(self, "{}{style}{}{style:#}", part(written..start), part(start..end))?;
             written = end;
         }
         write!(self, "{}", part(written..shown.end))?;
@@ -60,7 +55,7 @@ impl Output {
 }
 
 fn window(line: &Line) -> Range<usize> {
-    let first_match = line.ranges.first().map_or(0, |range| range.start);
+    let first_match = line.ranges.first().map_or(0, |&[start, _]| start);
     let start = first_match
         .saturating_sub(WIDEST_LINE / 4)
         .min(line.text.len().saturating_sub(WIDEST_LINE));

@@ -29,6 +29,7 @@ mod error;
 mod file;
 mod index;
 mod outline;
+mod owner;
 mod query;
 mod search;
 mod snapshot;

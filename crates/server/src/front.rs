@@ -94,7 +94,7 @@ impl Front {
         Some(String::from_utf8_lossy(foreign).into_owned())
     }
 
-    /// The prefix of `uri`, and the rest with no doubled slashes, which some clients send.
+    /// The prefix of `uri`, and the rest without the needless slashes that some clients send.
     fn split(&self, uri: &Uri) -> Option<(Base, Uri)> {
         let mut path = uri.path().to_owned();
         while path.contains("//") {
@@ -106,7 +106,11 @@ impl Front {
             .filter_map(|prefix| Some((prefix, path.strip_prefix(prefix)?)))
             .find(|(prefix, rest)| !prefix.is_empty() && (rest.is_empty() || rest.starts_with('/')))
             .unwrap_or(("", &path));
-        let rest = if rest.is_empty() { "/" } else { rest };
+        let rest = match rest {
+            "" => "/",
+            _ if rest.starts_with("/api/") => rest.trim_end_matches('/'),
+            _ => rest,
+        };
         let target = uri.query().map_or_else(|| rest.to_owned(), |query| format!("{rest}?{query}"));
         Some((Base(base.to_owned()), target.parse().ok()?))
     }
@@ -147,7 +151,8 @@ fn is_loopback(address: IpAddr) -> bool {
     address.to_canonical().is_loopback()
 }
 
-fn names_loopback(host: &str) -> bool {
+/// Whether the host of a URL can only be this machine.
+pub fn names_loopback(host: &str) -> bool {
     let last_label = host.rsplit('.').next().unwrap_or(host);
     last_label.eq_ignore_ascii_case("localhost")
         || host.trim_matches(['[', ']']).parse().is_ok_and(is_loopback)

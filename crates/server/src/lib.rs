@@ -9,15 +9,20 @@
 mod api;
 mod app;
 mod budget;
+mod download;
 mod failure;
 mod front;
+pub mod json;
 mod live;
 mod pages;
 mod params;
 mod server;
 mod session;
+#[cfg(test)]
+mod tests;
 mod workers;
 
+pub use front::names_loopback;
 pub use live::Event;
 pub use server::{Server, Signals, StartError};
 

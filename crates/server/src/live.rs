@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::{Mutex, Weak};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use fathom_engine::{Config, Error, ErrorKind, Index, Progress, Snapshot, Summary};
 
@@ -38,6 +38,21 @@ pub(crate) struct Indexing {
     pub(crate) error: Option<String>,
 }
 
+/// A snapshot in service.
+#[derive(Clone)]
+pub(crate) struct Served {
+    pub(crate) snapshot: Snapshot,
+    /// Tells it from any other, also across restarts: the microsecond at which it was opened.
+    pub(crate) edition: u64,
+}
+
+impl Served {
+    fn new(snapshot: Snapshot) -> Served {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        Served { snapshot, edition: now.as_micros() as u64 }
+    }
+}
+
 enum Update {
     Idle,
     Running,
@@ -47,7 +62,7 @@ enum Update {
 /// An index, and the newest snapshot of it that opens.
 pub(crate) struct LiveIndex {
     index: Index,
-    snapshot: Mutex<Option<Snapshot>>,
+    served: Mutex<Option<Served>>,
     /// Why the newest one did not open. Held while opening, so that no older one overtakes it.
     opening_fault: Mutex<Option<String>>,
     update: Mutex<Update>,
@@ -61,15 +76,15 @@ impl LiveIndex {
         index: Index,
         report: Box<dyn Fn(Event) + Send + Sync>,
     ) -> Result<LiveIndex, Error> {
-        let (snapshot, fault) = match index.snapshot() {
+        let (served, fault) = match index.snapshot() {
             Err(error) if matches!(error.kind(), ErrorKind::NoIndex | ErrorKind::Damaged) => {
                 (None, Some(error.to_string()))
             }
-            opened => (Some(opened?), None),
+            opened => (Some(Served::new(opened?)), None),
         };
         Ok(LiveIndex {
             index,
-            snapshot: Mutex::new(snapshot),
+            served: Mutex::new(served),
             opening_fault: Mutex::new(fault),
             update: Mutex::new(Update::Idle),
             progress: Progress::default(),
@@ -77,8 +92,8 @@ impl LiveIndex {
         })
     }
 
-    pub(crate) fn snapshot(&self) -> Option<Snapshot> {
-        lock(&self.snapshot).clone()
+    pub(crate) fn served(&self) -> Option<Served> {
+        lock(&self.served).clone()
     }
 
     pub(crate) fn indexing(&self) -> Option<Indexing> {
@@ -102,14 +117,14 @@ impl LiveIndex {
     /// Requests under way keep the snapshot that they started with.
     fn refresh(&self) {
         let mut fault = lock(&self.opening_fault);
-        if self.snapshot().is_some_and(|snapshot| snapshot.is_current()) {
+        if self.served().is_some_and(|served| served.snapshot.is_current()) {
             return;
         }
         match self.index.snapshot() {
             Ok(snapshot) => {
                 *fault = None;
                 // Named, so that its files are unmapped after the lock is released.
-                let _previous = lock(&self.snapshot).replace(snapshot);
+                let _previous = lock(&self.served).replace(Served::new(snapshot));
             }
             Err(error) if fault.as_ref() == Some(&error.to_string()) => {}
             Err(error) => {

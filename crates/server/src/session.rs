@@ -17,6 +17,8 @@ use crate::{App, Budget, Failure, Indexing};
 pub(crate) struct Session {
     /// The index as the request found it; `None` until a first one has been made.
     pub(crate) snapshot: Option<Snapshot>,
+    /// Changes whenever another snapshot is served.
+    pub(crate) edition: u64,
     /// What links start with: empty, `/source` or the configured prefix, as the request came in.
     pub(crate) base: String,
     app: Arc<App>,
@@ -26,8 +28,10 @@ impl FromRequestParts<Arc<App>> for Session {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Session, Infallible> {
+        let served = app.index.served();
         Ok(Session {
-            snapshot: app.index.snapshot(),
+            edition: served.as_ref().map_or(0, |served| served.edition),
+            snapshot: served.map(|served| served.snapshot),
             base: parts.extensions.get().map(|Base(base)| base.clone()).unwrap_or_default(),
             app: Arc::clone(app),
         })

@@ -113,6 +113,10 @@ impl<'a> Document<'a> {
         Ok(&self.unpacked_from(|place| place.offset <= offset)?.chunk)
     }
 
+    pub(crate) fn chunk_of_symbol(&self, index: u32) -> Result<&Chunk> {
+        Ok(&self.unpacked_from(|place| place.symbol <= index)?.chunk)
+    }
+
     /// The line that holds `offset`, or the last.
     pub(crate) fn line_at(&self, offset: u32) -> Result<DocumentLine<'_>> {
         let unpacked = self.unpacked_from(|place| place.offset <= offset)?;
@@ -135,11 +139,7 @@ impl<'a> Document<'a> {
         while names.len() < most {
             names.extend(symbol.qualifier.iter().flat_map(|qualifier| qualifier.rsplit("::")));
             let Some(index) = symbol.parent else { break };
-            let Some(parent) =
-                self.unpacked_from(|place| place.symbol <= index)?.chunk.symbol(index)
-            else {
-                break;
-            };
+            let Some(parent) = self.chunk_of_symbol(index)?.symbol(index) else { break };
             names.push(parent.name);
             symbol = parent.symbol;
         }

@@ -1,12 +1,60 @@
-//! The HTTP APIs.
+//! The HTTP APIs: Fathom's own, and OpenGrok's.
+
+mod content;
+mod native;
+mod opengrok;
+mod page;
 
 use std::sync::Arc;
 
-use axum::Router;
-use axum::routing::get;
+use axum::http::Uri;
+use axum::response::{IntoResponse, Response};
+use axum::routing::any;
+use axum::{Json, Router};
+use fathom_engine::Snapshot;
+use serde::Serialize;
 
-use crate::App;
+use crate::{App, Budget, Failure, Session, json};
 
 pub(crate) fn routes() -> Router<Arc<App>> {
-    Router::new().route("/api/v1/system/ping", get(()))
+    Router::new()
+        .nest(json::ROOT, native::routes())
+        .nest("/api/v1", opengrok::routes())
+        .route("/api/{*unknown}", any(unknown))
+}
+
+async fn unknown(uri: Uri) -> Refusal {
+    Failure::not_found(format!("there is no endpoint {}", uri.path())).into()
+}
+
+/// A failure, as JSON.
+struct Refusal(Failure);
+
+type Answer = Result<Response, Refusal>;
+
+impl From<Failure> for Refusal {
+    fn from(failure: Failure) -> Refusal {
+        Refusal(failure)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        let Failure { status, message, query_error } = self.0;
+        let query_error = query_error.as_deref().map(Into::into);
+        (status, Json(json::Error { message, query_error })).into_response()
+    }
+}
+
+/// Answers with what `work` gives. A large answer takes time to write, so the worker does that too.
+async fn answer<T: Serialize>(
+    session: &Session,
+    work: impl FnOnce(&Snapshot, &Budget) -> Result<T, Failure> + Send + 'static,
+) -> Answer {
+    Ok(session.run(|snapshot, budget| Ok(Json(work(snapshot, budget)?).into_response())).await?)
+}
+
+/// A path as the index spells it. It is only ever looked up there, so `..` finds nothing.
+fn index_path(given: &str) -> String {
+    given.split('/').filter(|part| !matches!(*part, "" | ".")).collect::<Vec<_>>().join("/")
 }

@@ -1,0 +1,63 @@
+//! A file's content, in the form that the client accepts.
+
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use fathom_engine::Snapshot;
+
+use super::Answer;
+use crate::{Failure, Session, download};
+
+const TEXT: &str = "text/plain";
+const BYTES: &str = "application/octet-stream";
+
+/// A text file comes as UTF-8 unless bytes are preferred, and any other byte for byte.
+pub(super) async fn send(session: &Session, path: String, headers: &HeaderMap) -> Answer {
+    let accepted: Vec<&str> =
+        headers.get_all(header::ACCEPT).iter().flat_map(|value| value.to_str()).collect();
+    let wishes = [TEXT, BYTES].map(|form| wish_for(form, &accepted.join(",")));
+    let mut response = session.run(move |snapshot, _| read(snapshot, &path, wishes)).await?;
+    response.headers_mut().append(header::VARY, header::ACCEPT.into());
+    Ok(response)
+}
+
+fn read(snapshot: &Snapshot, path: &str, [text, bytes]: [Wish; 2]) -> Result<Response, Failure> {
+    let is_text = !snapshot.file(path)?.is_binary;
+    if is_text && text.is_acceptable() && text >= bytes {
+        return Ok(snapshot.text(path)?.into_response());
+    }
+    if !bytes.is_acceptable() {
+        let forms = if is_text { &[TEXT, BYTES][..] } else { &[BYTES] };
+        let message = format!("{path} can be had as {} only", forms.join(" or "));
+        return Err(Failure::new(StatusCode::NOT_ACCEPTABLE, message));
+    }
+    let file = snapshot.open(path)?;
+    let length = [(header::CONTENT_LENGTH, file.size())];
+    Ok(([(header::CONTENT_TYPE, BYTES)], length, download::body(file)).into_response())
+}
+
+/// How much a client wants a form. One that it names beats one that a wildcard covers.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+struct Wish {
+    quality: f32,
+    precision: usize,
+}
+
+impl Wish {
+    fn is_acceptable(self) -> bool {
+        self.quality > 0.0
+    }
+}
+
+fn wish_for(form: &str, accept: &str) -> Wish {
+    let family = format!("{}/*", form.split('/').next().unwrap_or(form));
+    let ranges = if accept.trim().is_empty() { "*/*" } else { accept };
+    let wishes = ranges.split(',').filter_map(|range| {
+        let mut parts = range.split(';').map(str::trim);
+        let name = parts.next()?;
+        let precision =
+            ["*/*", &family, form].iter().position(|it| it.eq_ignore_ascii_case(name))?;
+        let quality = parts.find_map(|part| part.strip_prefix("q=")?.parse().ok());
+        Some(Wish { quality: quality.unwrap_or(1.0), precision })
+    });
+    wishes.max_by_key(|wish| wish.precision).unwrap_or_default()
+}

@@ -1,0 +1,62 @@
+//! `file/content`, `file/genre` and `list`.
+
+use std::time::SystemTime;
+
+use axum::http::HeaderMap;
+use axum::response::IntoResponse;
+use fathom_engine::FolderEntry;
+use serde::Serialize;
+
+use super::path;
+use crate::api::{self, Answer, answer, index_path};
+use crate::{Failure, Params, Session};
+
+pub(super) async fn content(session: Session, params: Params, headers: HeaderMap) -> Answer {
+    api::content::send(&session, path(&params)?, &headers).await
+}
+
+/// OpenGrok calls all source and other text plain, and keeps no genre for a binary.
+pub(super) async fn genre(session: Session, params: Params) -> Answer {
+    let path = path(&params)?;
+    if session.index()?.file(&path).map_err(Failure::from)?.is_binary {
+        return Err(Failure::not_found(format!("{path} is binary, and so has no genre")).into());
+    }
+    Ok("PLAIN".into_response())
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    path: String,
+    num_lines: u64,
+    /// Lines of code, which the index does not count.
+    loc: Option<u64>,
+    /// In milliseconds since 1970.
+    date: u128,
+    description: Option<String>,
+    path_description: String,
+    is_directory: bool,
+    size: Option<u64>,
+}
+
+pub(super) async fn list(session: Session, params: Params) -> Answer {
+    let folder = path(&params)?;
+    answer(&session, move |snapshot, _| {
+        let describe = |entry: FolderEntry| Entry {
+            path: format!("/{}", index_path(&format!("{folder}/{}", entry.name))),
+            num_lines: entry.tally.lines,
+            loc: None,
+            date: entry
+                .modified
+                .duration_since(SystemTime::UNIX_EPOCH)
+                .unwrap_or_default()
+                .as_millis(),
+            description: None,
+            path_description: String::new(),
+            is_directory: entry.is_folder,
+            size: (!entry.is_folder).then_some(entry.tally.bytes),
+        };
+        Ok(snapshot.list(&folder)?.into_iter().map(describe).collect::<Vec<_>>())
+    })
+    .await
+}

@@ -1,0 +1,140 @@
+//! `search`.
+
+use fathom_engine::{FileMatch, Line, LineOptions, Query, Snapshot};
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{boxes, chosen_projects, kind_label};
+use crate::api::{Answer, answer, page};
+use crate::json::Sort;
+use crate::{Budget, Failure, Params, Session};
+
+const USUAL_FILES: usize = 125;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Results {
+    /// In milliseconds.
+    time: u128,
+    result_count: usize,
+    #[serde(serialize_with = "in_order")]
+    results: Vec<(String, Vec<Hit>)>,
+    start_document: usize,
+    /// Inclusive.
+    end_document: usize,
+    /// Not OpenGrok's, and so only there when a budget has cut the answer short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partial_result: Option<bool>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Hit {
+    /// HTML.
+    line: String,
+    line_number: String,
+    tag: Option<String>,
+}
+
+fn in_order<S: Serializer>(files: &[(String, Vec<Hit>)], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(files.iter().map(|(path, hits)| (path, hits)))
+}
+
+pub(super) async fn search(session: Session, params: Params) -> Answer {
+    answer(&session, move |snapshot, budget| {
+        find(&chosen_projects(snapshot, &params), &params, budget).map_err(as_message_only)
+    })
+    .await
+}
+
+fn find(snapshot: &Snapshot, params: &Params, budget: &Budget) -> Result<Results, Failure> {
+    let start = params.number("start")?.unwrap_or(0);
+    let end = start.saturating_add(params.number("maxresults")?.unwrap_or(USUAL_FILES));
+    let mut lines = LineOptions::default();
+    lines.limit = params.number("maxhitsperfile")?.filter(|&limit| limit > 0);
+    let mut options = budget.search_options();
+    options.order = params.get("sort").map(sort).transpose()?.unwrap_or_default().into();
+
+    let query = Query::from_fields(&boxes(params))?;
+    let matches = snapshot.search(&query, &options)?;
+    let places = start.min(matches.total())..end.min(matches.total());
+    let page = page::with_lines(&matches, places, &lines, budget)?;
+    let results = page
+        .files
+        .iter()
+        .map(|found| Ok((format!("/{}", found.file.path), hits(snapshot, found, budget)?)));
+    Ok(Results {
+        results: results.collect::<Result<_, Failure>>()?,
+        time: budget.elapsed().as_millis(),
+        result_count: matches.total(),
+        start_document: start,
+        end_document: start + page.files.len().saturating_sub(1),
+        partial_result: page.cut.map(|_| true),
+    })
+}
+
+fn sort(name: &str) -> Result<Sort, Failure> {
+    Sort::deserialize(name.into_deserializer()).map_err(|_: serde::de::value::Error| {
+        Failure::bad_request(format!(
+            "`sort` takes relevancy, lastmodtime or fullpath, not `{name}`"
+        ))
+    })
+}
+
+/// OpenGrok's errors have nothing but a message, so that names the faulty box.
+fn as_message_only(failure: Failure) -> Failure {
+    let field = failure.query_error.and_then(|error| error.field);
+    let place = field.map(|field| format!("in `{}`: ", field.name())).unwrap_or_default();
+    Failure::new(failure.status, format!("{place}{}", failure.message))
+}
+
+fn hits(snapshot: &Snapshot, found: &FileMatch, budget: &Budget) -> Result<Vec<Hit>, Failure> {
+    if found.lines.is_empty() {
+        return Ok(vec![Hit { line: "...".to_owned(), line_number: String::new(), tag: None }]);
+    }
+    let hit = |line: &Line| {
+        let owner = if budget.is_spent() { None } else { owner(snapshot, &found.file.path, line)? };
+        let tag = line.kind.map(kind_label).map(|label| match owner {
+            Some(owner) => format!("{label} in {owner}"),
+            None => label.to_owned(),
+        });
+        Ok(Hit { line: html(line), line_number: line.number.to_string(), tag })
+    };
+    found.lines.iter().map(hit).collect()
+}
+
+/// The class of the method or member that is defined where `line` matches.
+fn owner(snapshot: &Snapshot, path: &str, line: &Line) -> Result<Option<String>, Failure> {
+    /// A line of minified code can hold any number of matches.
+    const MOST_TRIED: usize = 4;
+    if !matches!(line.kind, Some("function" | "prototype" | "member")) {
+        return Ok(None);
+    }
+    let columns = line.ranges.iter().take(MOST_TRIED).map(|range| line.cut_before + range.end);
+    let mut owners = columns.map(|column| snapshot.owner_at(path, line.number, column as u32));
+    Ok(owners.find_map(Result::transpose).transpose()?)
+}
+
+/// Clients decode exactly these three entities, and look for exactly this tag.
+fn html(line: &Line) -> String {
+    let mut html = String::with_capacity(line.text.len() + "<b></b>".len() * line.ranges.len());
+    let mut add = |range: std::ops::Range<usize>, then: &str| {
+        for character in line.text.get(range).unwrap_or_default().chars() {
+            match character {
+                '<' => html.push_str("&lt;"),
+                '>' => html.push_str("&gt;"),
+                '&' => html.push_str("&amp;"),
+                _ => html.push(character),
+            }
+        }
+        html.push_str(then);
+    };
+    let mut written = 0;
+    for range in &line.ranges {
+        add(written..range.start, "<b>");
+        add(range.clone(), "</b>");
+        written = range.end;
+    }
+    add(written..line.text.len(), "");
+    html
+}

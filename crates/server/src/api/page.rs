@@ -1,0 +1,131 @@
+//! Reads matching files and their lines within a budget.
+
+use std::ops::Range;
+
+use fathom_engine::{File, FileMatch, Line, LineOptions, Matches};
+
+use crate::budget::ITEM_BYTES;
+use crate::json::Cut;
+use crate::{Budget, Failure};
+
+/// The most files that are read between two looks at the budget.
+const BATCH: usize = 64;
+/// About what marking one match costs in an answer.
+const RANGE_BYTES: usize = 16;
+
+/// The start of the files asked for. It holds at least one, so that paging always gets on.
+pub(super) struct Page<T> {
+    pub(super) files: Vec<T>,
+    pub(super) cut: Option<Cut>,
+}
+
+impl<T> Page<T> {
+    fn of(matches: &Matches<'_>) -> Page<T> {
+        Page { files: Vec::new(), cut: (!matches.is_complete()).then_some(Cut::Search) }
+    }
+
+    fn cut_by(&mut self, cut: Cut) {
+        self.cut = self.cut.max(Some(cut));
+    }
+}
+
+pub(super) fn without_lines(
+    matches: &Matches<'_>,
+    places: Range<usize>,
+    budget: &Budget,
+) -> Result<Page<File>, Failure> {
+    let end = places.end.min(places.start.saturating_add(budget.max_files));
+    let mut page = Page { files: matches.files(places.start..end)?, ..Page::of(matches) };
+    if end < places.end {
+        page.cut_by(Cut::Files);
+    }
+    Ok(page)
+}
+
+pub(super) fn with_lines(
+    matches: &Matches<'_>,
+    places: Range<usize>,
+    asked: &LineOptions,
+    budget: &Budget,
+) -> Result<Page<FileMatch>, Failure> {
+    let (mut page, mut room, options) = (Page::of(matches), budget.max_bytes, bound(asked, budget));
+    while page.files.len() < places.len() {
+        if !page.files.is_empty() && budget.is_spent() {
+            break;
+        }
+        let next = places.start + page.files.len();
+        let batch = next..next + batch_length(matches, next..places.end, &options, budget)?;
+        for mut found in matches.page(batch, &options)? {
+            let size = ITEM_BYTES + found.file.path.len() + size_of_all(&found.lines);
+            if size > room && !page.files.is_empty() {
+                page.cut_by(Cut::Files);
+                return Ok(page);
+            }
+            room = room.saturating_sub(size);
+            let is_trimmed = trim(&mut found.lines, budget);
+            found.has_more_lines |= is_trimmed;
+            if is_trimmed || found.lines.iter().any(is_clipped) {
+                page.cut_by(Cut::Lines);
+            }
+            page.files.push(found);
+        }
+    }
+    if page.files.len() < places.len() {
+        page.cut_by(Cut::Files);
+    }
+    Ok(page)
+}
+
+/// Narrows `asked` so that one file's lines cannot far outgrow an answer. The limit on lines is
+/// more than fit, so that [`trim`] notices when it is reached.
+pub(super) fn bound(asked: &LineOptions, budget: &Budget) -> LineOptions {
+    let mut options = asked.clone();
+    options.limit = Some(asked.limit.unwrap_or(usize::MAX).min(budget.max_lines + 1));
+    options.width = Some(budget.max_bytes / 2);
+    options
+}
+
+/// Drops the last lines, but never the first, until they fit an answer. Says whether any went.
+pub(super) fn trim(lines: &mut Vec<Line>, budget: &Budget) -> bool {
+    let (count, kept) = (lines.len(), fitting(lines.iter().map(size_of_line), budget));
+    lines.truncate(kept);
+    kept < count
+}
+
+pub(super) fn is_clipped(line: &Line) -> bool {
+    line.cut_before > 0 || line.cut_after > 0
+}
+
+/// How many files can be read at once, if every byte of each turns out to be wanted.
+fn batch_length(
+    matches: &Matches<'_>,
+    places: Range<usize>,
+    options: &LineOptions,
+    budget: &Budget,
+) -> Result<usize, Failure> {
+    let per_match = options.context.saturating_mul(2).saturating_add(1);
+    let most_lines = options.limit.unwrap_or(usize::MAX).saturating_mul(per_match);
+    let worst_size = |file: &File| {
+        let lines = most_lines.min(file.line_count as usize);
+        if file.is_binary { 0 } else { file.size as usize + lines * ITEM_BYTES }
+    };
+    let files = matches.files(places.start..places.end.min(places.start + BATCH))?;
+    Ok(fitting(files.iter().map(worst_size), budget))
+}
+
+/// How many things of these sizes fit an answer, counting the first in any case.
+fn fitting(sizes: impl Iterator<Item = usize>, budget: &Budget) -> usize {
+    let sums = sizes.scan(0usize, |sum, size| {
+        *sum = sum.saturating_add(size);
+        Some(*sum)
+    });
+    sums.take_while(|&sum| sum <= budget.max_bytes).count().max(1)
+}
+
+fn size_of_all(lines: &[Line]) -> usize {
+    lines.iter().map(size_of_line).sum()
+}
+
+fn size_of_line(line: &Line) -> usize {
+    ITEM_BYTES + line.text.len() + line.ranges.len() * RANGE_BYTES
+}

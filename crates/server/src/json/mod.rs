@@ -1,0 +1,28 @@
+//! The JSON of the native API and of the terminal. Keys may be added, and none ever goes.
+//!
+//! The comments on these types are also the text of the OpenAPI document.
+
+mod errors;
+mod files;
+mod requests;
+mod results;
+mod status;
+
+use std::borrow::Cow;
+use std::time::SystemTime;
+
+pub use errors::{Error, QueryFault};
+pub use files::{Entry, FileFacts, Symbol};
+pub use requests::{LinesRequest, PathRequest, SearchRequest, Sort};
+pub use results::{Cut, File, Line, Results};
+pub use status::{Omission, Status, Tally};
+
+/// Where the native API is, below a server's address.
+pub const ROOT: &str = "/api/fathom/v1";
+
+/// A name from one of the engine's tables, which costs nothing unless it came over the wire.
+pub type Name = Cow<'static, str>;
+
+fn seconds(time: SystemTime) -> u64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs()
+}

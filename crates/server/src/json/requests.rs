@@ -1,0 +1,129 @@
+//! What can be asked. Each field is a parameter of the URL.
+
+use std::ops::Range;
+
+use fathom_engine::{LineOptions, Order, SearchOptions};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+/// A search.
+#[derive(Clone, Debug, Deserialize, Serialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SearchRequest {
+    /// The query.
+    pub q: String,
+    /// The order of the files.
+    #[serde(default)]
+    #[param(inline)]
+    pub sort: Sort,
+    /// Ignore case in every field.
+    #[serde(default)]
+    pub ignore_case: bool,
+    /// Pass over this many files first.
+    #[serde(default)]
+    pub offset: usize,
+    /// The most files, 25 unless given; 0 asks for all.
+    #[serde(default = "usual_limit")]
+    pub limit: usize,
+    /// The most matching lines of each file; 0, the default, asks for all.
+    #[serde(default)]
+    pub line_limit: usize,
+    /// How many lines to add before and after each matching line.
+    #[serde(default)]
+    pub context: usize,
+    /// Give the files without their lines.
+    #[serde(default)]
+    pub files_only: bool,
+}
+
+fn usual_limit() -> usize {
+    25
+}
+
+impl SearchRequest {
+    /// Adds what is asked of the search to `options`.
+    pub fn search_options(&self, mut options: SearchOptions) -> SearchOptions {
+        options.order = self.sort.into();
+        options.ignore_case = self.ignore_case;
+        options
+    }
+
+    /// What is asked of each file's lines.
+    pub fn line_options(&self) -> LineOptions {
+        let mut options = LineOptions::default();
+        options.limit = (self.line_limit > 0).then_some(self.line_limit);
+        options.context = self.context;
+        options
+    }
+
+    /// The places asked for, among `total` matching files.
+    pub fn places(&self, total: usize) -> Range<usize> {
+        let end = if self.limit == 0 { total } else { self.offset.saturating_add(self.limit) };
+        self.offset.min(total)..end.min(total)
+    }
+}
+
+/// The order of matching files. OpenGrok's names are understood too.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Sort {
+    /// Definitions first; tests, generated and vendored code last.
+    #[default]
+    #[serde(alias = "relevancy")]
+    Relevance,
+    /// By path.
+    #[serde(alias = "fullpath")]
+    Path,
+    /// The most recently changed first.
+    #[serde(alias = "lastmodtime")]
+    Modified,
+}
+
+impl From<Sort> for Order {
+    fn from(sort: Sort) -> Order {
+        match sort {
+            Sort::Relevance => Order::Relevance,
+            Sort::Path => Order::Path,
+            Sort::Modified => Order::Modified,
+        }
+    }
+}
+
+/// The matching lines of one file.
+#[derive(Debug, Deserialize, Serialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct LinesRequest {
+    /// The query. Here `defs:X` stands for every line that holds the word X.
+    pub q: String,
+    /// The file, relative to the source root.
+    pub path: String,
+    /// Ignore case in every field.
+    #[serde(default)]
+    pub ignore_case: bool,
+    /// How many lines to add before and after each matching line.
+    #[serde(default)]
+    pub context: usize,
+}
+
+impl LinesRequest {
+    /// Adds what is asked of the search to `options`.
+    pub fn search_options(&self, mut options: SearchOptions) -> SearchOptions {
+        options.ignore_case = self.ignore_case;
+        options
+    }
+
+    /// What is asked of the lines.
+    pub fn line_options(&self) -> LineOptions {
+        let mut options = LineOptions::default();
+        options.context = self.context;
+        options
+    }
+}
+
+/// Something about one file or folder.
+#[derive(Debug, Deserialize, Serialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PathRequest {
+    /// Relative to the source root, which is itself the empty path.
+    pub path: String,
+}

@@ -1,0 +1,125 @@
+//! What a search finds.
+
+use fathom_engine as engine;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Name;
+
+/// One page of matching files.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct Results {
+    /// The query as it was sent.
+    pub query: String,
+    /// How many files match, on all pages.
+    pub total_files: usize,
+    /// The files of this page, in order.
+    pub files: Vec<File>,
+    /// The `offset` of the next page, if there is one.
+    pub next_offset: Option<usize>,
+    /// Why this holds less than was asked for, if it does.
+    pub cut_short: Option<Cut>,
+    /// Changes with the index. Pages fit together as long as it stays the same.
+    pub edition: u64,
+}
+
+/// What a budget cut off. Where several apply, the last of them is given.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Deserialize, Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Cut {
+    /// The page ends early. Nothing is lost: go on at `next_offset`.
+    Files,
+    /// One file's lines are too many or too long for an answer.
+    Lines,
+    /// Time ran out before all files were tried. Those found do match, and there may be more.
+    Search,
+}
+
+/// A file that matches.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct File {
+    /// The project that it belongs to.
+    pub project: String,
+    /// Relative to the source root, with no leading slash.
+    pub path: String,
+    /// The revisions that hold this version; empty for the working tree.
+    pub revisions: Vec<String>,
+    /// The name that `type:` takes.
+    #[schema(value_type = String)]
+    pub language: Name,
+    /// `source`, `test`, `generated` or `vendored`.
+    #[schema(value_type = String)]
+    pub category: Name,
+    /// Rising, each once. Empty if only its path, language or project was asked about.
+    pub lines: Vec<Line>,
+    /// Present if a limit left out matching lines.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_more_lines: bool,
+}
+
+impl File {
+    /// A file with these lines.
+    pub fn new(file: engine::File, lines: Vec<engine::Line>, has_more_lines: bool) -> File {
+        File {
+            project: file.project,
+            path: file.path,
+            revisions: file.revisions,
+            language: file.language.into(),
+            category: file.category.name().into(),
+            lines: lines.into_iter().map(Line::from).collect(),
+            has_more_lines,
+        }
+    }
+}
+
+impl From<engine::FileMatch> for File {
+    fn from(found: engine::FileMatch) -> File {
+        File::new(found.file, found.lines, found.has_more_lines)
+    }
+}
+
+impl From<engine::File> for File {
+    fn from(file: engine::File) -> File {
+        File::new(file, Vec::new(), false)
+    }
+}
+
+/// A line that matches, or stands near one that does.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct Line {
+    /// Counted from 1.
+    pub number: u32,
+    /// Without its line end.
+    pub text: String,
+    /// The byte offsets in `text` at which each match starts and ends; none in a line of context.
+    pub ranges: Vec<[usize; 2]>,
+    /// The kind of the symbol that is defined or declared where the line matches.
+    #[schema(value_type = Option<String>)]
+    pub kind: Option<Name>,
+    /// The named function in which the first match lies.
+    pub scope: Option<String>,
+    /// Present if the line is too long for an answer: how many bytes are left out before `text`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cut_before: usize,
+    /// Present if the line is too long for an answer: how many bytes are left out after `text`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cut_after: usize,
+}
+
+impl From<engine::Line> for Line {
+    fn from(line: engine::Line) -> Line {
+        Line {
+            number: line.number,
+            text: line.text,
+            ranges: line.ranges.iter().map(|range| [range.start, range.end]).collect(),
+            kind: line.kind.map(Name::from),
+            scope: line.scope,
+            cut_before: line.cut_before,
+            cut_after: line.cut_after,
+        }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

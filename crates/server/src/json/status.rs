@@ -1,0 +1,74 @@
+//! What an index holds.
+
+use std::collections::BTreeMap;
+
+use fathom_engine as engine;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::seconds;
+
+/// The counts and sizes of an index.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct Status {
+    /// The source root.
+    pub source: String,
+    /// When an update last changed the index, in seconds since 1970.
+    pub updated: u64,
+    /// The size of the index on disk.
+    pub index_bytes: Option<u64>,
+    /// All the files.
+    #[serde(flatten)]
+    pub total: Tally,
+    /// The files of each project.
+    pub projects: BTreeMap<String, Tally>,
+    /// The files of each language.
+    pub languages: BTreeMap<String, Tally>,
+    /// What is in the source and not in the index, by path.
+    pub left_out: Vec<Omission>,
+}
+
+impl From<engine::Status> for Status {
+    fn from(status: engine::Status) -> Status {
+        let omission = |engine::Omission { path, reason, .. }| Omission { path, reason };
+        Status {
+            source: status.source.to_string_lossy().into_owned(),
+            updated: seconds(status.updated),
+            index_bytes: status.index_size,
+            total: status.total.into(),
+            projects: tallies(status.projects),
+            languages: tallies(status.languages),
+            left_out: status.left_out.into_iter().map(omission).collect(),
+        }
+    }
+}
+
+fn tallies(named: BTreeMap<impl Into<String>, engine::Tally>) -> BTreeMap<String, Tally> {
+    named.into_iter().map(|(name, tally)| (name.into(), tally.into())).collect()
+}
+
+/// How much some files come to.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, ToSchema)]
+pub struct Tally {
+    /// How many they are.
+    pub files: u64,
+    /// Their lines.
+    pub lines: u64,
+    /// Their size on disk.
+    pub bytes: u64,
+}
+
+impl From<engine::Tally> for Tally {
+    fn from(tally: engine::Tally) -> Tally {
+        Tally { files: tally.files, lines: tally.lines, bytes: tally.bytes }
+    }
+}
+
+/// A file or folder that is not indexed.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct Omission {
+    /// A folder ends in `/`, and stands for all below it.
+    pub path: String,
+    /// Why, as a phrase.
+    pub reason: String,
+}

@@ -1,0 +1,139 @@
+//! What cannot be seen from outside without relying on how long something takes.
+
+use std::io::Write;
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::ConnectInfo;
+use axum::http::{Request, StatusCode};
+use axum::routing::get;
+use fathom_engine::{Config, Index, Progress, Query, ServerConfig};
+use rayon::prelude::*;
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+use tower::ServiceExt;
+
+use crate::budget::Limits;
+use crate::front::Front;
+use crate::live::LiveIndex;
+use crate::workers::Workers;
+use crate::{App, Budget, Failure, Session};
+
+fn indexed() -> (Index, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.c"), "int alpha;\n").unwrap();
+    let index = Index::at(folder.path().join("data"));
+    index.update(folder.path(), &Config::default(), &Progress::default()).unwrap();
+    (index, folder)
+}
+
+fn limits(milliseconds: u64) -> Limits {
+    let mut config = ServerConfig::default();
+    config.query_milliseconds = NonZeroU64::new(milliseconds);
+    Limits::new(&config)
+}
+
+fn wait_until_spent(budget: &Budget) {
+    while !budget.is_spent() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+#[tokio::test]
+async fn work_ends_when_its_client_leaves() {
+    let (index, _folder) = indexed();
+    let index = Arc::new(LiveIndex::open(index, Box::new(drop)).unwrap());
+    let app = App { index, workers: Workers::new(), limits: limits(u64::MAX) };
+    let (tell, mut told) = mpsc::unbounded_channel();
+    let endless = async move |session: Session| {
+        let work = move |_: &_, budget: &_| {
+            tell.send("started").unwrap();
+            wait_until_spent(budget);
+            tell.send("ended").map_err(Failure::internal)
+        };
+        session.run(work).await.unwrap();
+    };
+    let routes = Router::new().route("/", get(endless)).with_state(Arc::new(app));
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.unwrap();
+    let mut client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    tokio::spawn(axum::serve(listener, routes).into_future());
+
+    client.write_all(b"GET / HTTP/1.1\r\nhost: localhost\r\n\r\n").unwrap();
+    assert_eq!(told.recv().await, Some("started"));
+    drop(client);
+    assert_eq!(told.recv().await, Some("ended"));
+}
+
+#[test]
+fn a_search_past_its_time_never_passes_for_whole() {
+    let (index, _folder) = indexed();
+    let budget = Budget::new(limits(1), Arc::new(AtomicBool::new(false)));
+    wait_until_spent(&budget);
+    let query = Query::parse(r"re:/al\w+;/").unwrap();
+    match index.snapshot().unwrap().search(&query, &budget.search_options()) {
+        Ok(matches) => assert!(!matches.is_complete()),
+        Err(error) => assert_eq!(Failure::from(error).status, StatusCode::UNPROCESSABLE_ENTITY),
+    }
+}
+
+#[tokio::test]
+async fn work_that_holds_all_its_threads_blocks_no_other() {
+    let workers = Workers::new();
+    let (release, released) = std::sync::mpsc::channel::<()>();
+    let released = std::sync::Mutex::new(released);
+    let slow = workers.reserve(Duration::MAX).await.unwrap().run(move || {
+        rayon::broadcast(|_| released.lock().unwrap().recv().unwrap_err());
+    });
+    let quick = async {
+        let worker = workers.reserve(Duration::MAX).await.unwrap();
+        let sum = worker.run(|| (1..=100).into_par_iter().sum::<u32>()).await;
+        drop(release);
+        sum
+    };
+    let (slow, sum) = tokio::join!(biased; slow, quick);
+    assert_eq!((slow.is_ok(), sum.unwrap()), (true, 5050));
+}
+
+#[tokio::test]
+async fn pools_are_bounded_and_survive_a_panic() {
+    let (workers, mut held) = (Workers::new(), Vec::new());
+    let refusal = loop {
+        match workers.reserve(Duration::from_millis(1)).await {
+            Ok(worker) => held.push(worker),
+            Err(failure) => break failure,
+        }
+    };
+    assert_eq!(refusal.status, StatusCode::SERVICE_UNAVAILABLE);
+    let failure = held.pop().unwrap().run(|| panic!("a fault")).await.unwrap_err();
+    assert_eq!(failure.status, StatusCode::INTERNAL_SERVER_ERROR);
+    assert_eq!(workers.reserve(Duration::MAX).await.unwrap().run(|| 7).await.unwrap(), 7);
+}
+
+/// No socket is opened: the addresses only label the requests.
+#[tokio::test]
+async fn beyond_loopback_any_host_is_answered_and_large_bodies_are_compressed() {
+    let routes = Router::new().route("/large", get(async || "x".repeat(5000))).route("/", get("x"));
+    let front = Front::new(&ServerConfig::default(), Ipv4Addr::UNSPECIFIED.into()).unwrap();
+    let site = front.before(routes);
+    let (near, far) = (Ipv4Addr::LOCALHOST, Ipv4Addr::new(192, 0, 2, 1));
+    for (peer, path, is_compressed) in
+        [(far, "/large", true), (far, "/", false), (near, "/large", false)]
+    {
+        let request = Request::get(path)
+            .header("host", "code.test")
+            .header("accept-encoding", "gzip")
+            .extension(ConnectInfo(SocketAddr::from((peer, 1))));
+        let response = site.clone().oneshot(request.body(Body::empty()).unwrap()).await.unwrap();
+        assert_eq!(response.status(), StatusCode::OK);
+        assert_eq!(
+            response.headers().contains_key("content-encoding"),
+            is_compressed,
+            "{peer}{path}"
+        );
+    }
+}

@@ -1,0 +1,229 @@
+//! `fathom serve`, and the reading commands through `--server`.
+
+#![allow(clippy::unwrap_used, reason = "a failure here fails the test")]
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, ChildStderr, Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+/// A folder with a source tree in `src`, in which all commands run.
+struct Place(TempDir);
+
+impl Place {
+    fn new() -> Place {
+        let place = Place(tempfile::tempdir().unwrap());
+        place.write("src/app/io.c", "// Reads.\nint load(T *t)\n{\n    return load(t->next);\n}\n");
+        place.write("src/app/a b&c+é.txt", "LOAD \u{1b}[31m café\n");
+        for number in 0..40 {
+            place.write(&format!("src/lib/use{number}.c"), "void use(void) {\n  load(0);\n}\n");
+        }
+        place
+    }
+
+    fn indexed() -> Place {
+        let place = Place::new();
+        assert!(place.run(&["index", "src", "--data", "data"]).status.success());
+        place
+    }
+
+    fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn write(&self, path: &str, content: &str) {
+        let file = self.path().join(path);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+
+    fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fathom"));
+        command.args(args).current_dir(self.path());
+        command.env_remove("FATHOM_DATA").env_remove("FATHOM_SERVER");
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Output {
+        self.command(args).output().unwrap()
+    }
+
+    #[track_caller]
+    fn assert_fails(&self, args: &[&str], cause: &str) {
+        let output = self.run(args);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains(cause), "{args:?}: {message}");
+    }
+
+    fn serve(&self, args: &[&str]) -> Served {
+        let mut command = self.command(&["serve", "--data", "data", "--listen", "127.0.0.1:0"]);
+        let command = command.args(args).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut process = command.spawn().unwrap();
+        let mut first_line = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut first_line).unwrap();
+        let url = first_line.trim_end().trim_start_matches("Listening on ").to_owned();
+        Served { url, log: BufReader::new(process.stderr.take().unwrap()), process }
+    }
+}
+
+struct Served {
+    process: Child,
+    url: String,
+    log: BufReader<ChildStderr>,
+}
+
+impl Served {
+    #[track_caller]
+    fn assert_logs(&mut self, text: &str) {
+        let mut line = String::new();
+        self.log.read_line(&mut line).unwrap();
+        assert!(line.contains(text), "{line}");
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+#[test]
+fn serves_a_source_once_it_has_indexed_it() {
+    let place = Place::new();
+    let mut server = place.serve(&["src", "--prefix", "code", "--projects", "--exclude", "lib/"]);
+    assert!(server.url.starts_with("http://127.0.0.1:") && server.url.ends_with("/code/"));
+    server.assert_logs("Indexed 2 files");
+    let found = place.run(&["search", "-l", "refs:load project:app", "--server", &server.url]);
+    assert_eq!(String::from_utf8_lossy(&found.stdout), "app/io.c\n");
+}
+
+#[test]
+fn without_a_source_the_index_is_served_as_it_is_and_followed() {
+    let place = Place::indexed();
+    place.write("src/new.c", "int fresh;\n");
+    let server = place.serve(&[]);
+    let status = || place.run(&["search", "fresh", "--server", &server.url]).status.code();
+    assert_eq!(status(), Some(1));
+    assert!(place.run(&["index", "--data", "data"]).status.success());
+    assert_eq!(
+        std::iter::repeat_with(status).take(5000).find(|&code| code != Some(1)),
+        Some(Some(0))
+    );
+}
+
+#[test]
+fn a_held_write_lock_is_reported_and_waited_for() {
+    let place = Place::indexed();
+    let lock = fs::File::options().write(true).open(place.path().join("data/fathom.lock")).unwrap();
+    lock.lock().unwrap();
+    place.write("src/new.c", "int fresh;\n");
+    let mut server = place.serve(&["src"]);
+    server.assert_logs("serving what there is");
+    assert!(place.run(&["search", "load", "--server", &server.url]).status.success());
+    drop(lock);
+    server.assert_logs("1 added");
+    assert!(place.run(&["search", "fresh", "--server", &server.url]).status.success());
+}
+
+#[cfg(unix)]
+#[test]
+fn signals_stop_it_cleanly() {
+    let place = Place::indexed();
+    for signal in ["INT", "TERM"] {
+        let mut server = place.serve(&[]);
+        let kill = format!("kill -{signal} {}", server.process.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert_eq!(server.process.wait().unwrap().code(), Some(0), "{signal}");
+    }
+}
+
+#[test]
+fn what_keeps_it_from_starting_is_named() {
+    let place = Place::indexed();
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let taken_address = taken.local_addr().unwrap().to_string();
+    place.assert_fails(&["serve", "--data", "data", "--listen", &taken_address], "port is taken");
+    place.assert_fails(&["serve", "--data", "data", "--listen", "nonsense"], "address and a port");
+
+    place.write("src/fathom.toml", "[server]\norigins = ['*']\n");
+    for (args, cause) in [
+        (&["--data", "none"][..], "fathom index"),
+        (&["--data", "data", "gone"], "gone"),
+        (&["--data", "data", "--projects"], "SOURCE"),
+        (&["--data", "data", "--prefix", "/a\"b"], "prefix"),
+        (&["--data", "data", "src"], "server.origins"),
+    ] {
+        place.assert_fails(&[&["serve", "--listen", "127.0.0.1:0"], args].concat(), cause);
+    }
+}
+
+#[test]
+fn commands_print_the_same_through_a_server() {
+    let place = Place::indexed();
+    // So small that most searches take several pages.
+    place.write("small.toml", "[server]\nanswer_bytes = 1500\n");
+    let server = place.serve(&["--config", "small.toml"]);
+    let commands: [(&[&str], i32); 18] = [
+        (&["search", "load"], 0),
+        (&["search", "load", "--json"], 0),
+        (&["search", "load", "-l", "--sort", "path"], 0),
+        (&["search", "load", "-c", "--offset", "3", "--limit", "30"], 0),
+        (&["search", "load", "--json", "--offset", "99"], 0),
+        (&["search", "defs:LOAD", "-i", "-C", "2", "--color", "always"], 0),
+        (&["search", "text:\"t->\" OR café", "--vimgrep"], 0),
+        (&["search", "absent", "--json"], 1),
+        (&["search", "a (b"], 2),
+        (&["search", "re:/(/"], 2),
+        (&["lines", "defs:load", "app/io.c"], 0),
+        (&["lines", "load", "src/app/a b&c+é.txt", "--json", "--no-scope"], 0),
+        (&["lines", "absent", "app/io.c", "--json"], 1),
+        (&["lines", "(a", "app/io.c"], 2),
+        (&["symbols", "app/io.c"], 0),
+        (&["symbols", "/app/io.c", "--json"], 0),
+        (&["symbols", "gone.c"], 2),
+        (&["status", "--json"], 0),
+    ];
+    for (args, code) in commands {
+        let local = place.command(args).args(["--data", "data"]).output().unwrap();
+        let remote = place.command(args).env("FATHOM_SERVER", &server.url).output().unwrap();
+        assert_eq!(remote, local, "{args:?}");
+        assert_eq!(remote.status.code(), Some(code), "{args:?}");
+    }
+    let status = place.run(&["status", "--server", &server.url]).stdout;
+    assert!(String::from_utf8_lossy(&status).contains("42 files"));
+}
+
+#[test]
+fn an_answer_that_lacks_matches_is_an_error() {
+    let place = Place::indexed();
+    place.write("tiny.toml", "[server]\nanswer_bytes = 100\n");
+    let server = place.serve(&["--config", "tiny.toml"]);
+    place.assert_fails(&["search", "load", "--server", &server.url], "missing");
+    place.assert_fails(&["lines", "load", "app/io.c", "--server", &server.url], "missing");
+}
+
+#[test]
+fn the_choice_between_a_server_and_an_index() {
+    let place = Place::indexed();
+    let server = place.serve(&[]);
+    let url = server.url.as_str();
+    place.assert_fails(&["check", "--server", url], "needs local access");
+    place.assert_fails(&["index", "src", "--server", url], "needs local access");
+    place.assert_fails(&["--server", url, "status", "--data", "data"], "only one");
+    place.assert_fails(&["status", "--server", "ftp://"], "an address such as");
+    assert!(place.run(&["status", "--server", &url["http://".len()..]]).status.success());
+
+    let elsewhere = format!("{url}elsewhere");
+    place.assert_fails(&["status", "--server", &elsewhere], "home page");
+    for args in [&["check", "--data", "data"][..], &["--data", "data", "status"]] {
+        assert!(
+            place.command(args).env("FATHOM_SERVER", &elsewhere).output().unwrap().status.success()
+        );
+    }
+    let mut index = place.command(&["index"]);
+    index.env("FATHOM_SERVER", url).env("FATHOM_DATA", "data");
+    assert!(index.output().unwrap().status.success());
+}
