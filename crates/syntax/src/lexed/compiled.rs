@@ -62,6 +62,7 @@ impl Compiled {
         add(rules.operators, |_| {});
         add(rules.terminators, |traits| (traits.terminates, traits.separates) = (true, true));
         add(rules.separators, |traits| traits.separates = true);
+        add(rules.continuers, |traits| traits.continues = true);
         for (open, close) in rules.brackets.split_whitespace().map(|pair| pair.split_at(1)) {
             add(open, |traits| traits.opens = true);
             add(close, |traits| traits.closes = true);

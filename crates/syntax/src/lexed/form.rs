@@ -143,6 +143,9 @@ pub(super) const fn code(text: &'static str) -> Form {
     form(Role::Opaque, text, Shape::Nothing)
 }
 
+/// A backslash in code, with the character that it takes the meaning from.
+pub(super) const ESCAPED_CHARACTER: Form = form(Role::Opaque, "\\", Shape::Character(""));
+
 /// A mark at the end of a line that joins the next one to it.
 pub(super) const fn continuation(mark: &'static str) -> Form {
     form(Role::Blank, mark, Shape::LineEnd)

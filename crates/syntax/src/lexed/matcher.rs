@@ -15,6 +15,7 @@ pub(super) struct Capture {
 
 pub(super) struct Matcher<'a> {
     pub(super) vocabulary: &'a Vocabulary,
+    pub(super) text: &'a str,
     pub(super) lexemes: &'a [Lexeme],
     pub(super) context: Context,
     pub(super) captures: &'a mut Vec<Capture>,
@@ -48,6 +49,8 @@ impl Matcher<'_> {
             Node::Column(range) => holds(range.contains(&next?.column)),
             Node::Inside(kind) => holds(self.context.kind == *kind),
             Node::Direct => holds(self.context.is_direct),
+            Node::Declaring => holds(self.context.is_declaring),
+            Node::Capital => holds(next?.span.of(self.text).starts_with(char::is_uppercase)),
             _ => self.compound(node, at),
         }
     }

@@ -3,8 +3,6 @@
 //! The lexer cuts the text into lexemes and finds comments and strings by their [`form`]s. The
 //! outliner then matches the language's [`pattern`]s against the lexemes to find definitions.
 
-#![allow(dead_code, reason = "most languages have yet to get their rules")]
-
 mod compiled;
 mod form;
 pub(crate) mod languages;

@@ -71,8 +71,7 @@ impl<'a> Outliner<'a> {
     }
 
     fn is_sated(&self) -> bool {
-        self.compiled.rules.is_data
-            && (self.scopes.count() >= DATA_LEVELS || self.scopes.symbols.len() >= DATA_KEYS)
+        self.compiled.rules.is_data && self.scopes.symbols.len() >= DATA_KEYS
     }
 
     fn highlight(&mut self, lexeme: &Lexeme, next: Option<&Lexeme>) {
@@ -95,8 +94,10 @@ impl<'a> Outliner<'a> {
     }
 
     fn try_patterns(&mut self, candidates: &[u16], lexemes: &mut [Lexeme], at: usize) {
+        let may_open = !self.compiled.rules.is_data || self.scopes.count() < DATA_LEVELS;
         let mut matcher = Matcher {
             vocabulary: &self.compiled.vocabulary,
+            text: self.text,
             lexemes,
             context: self.scopes.context(),
             captures: &mut self.captures,
@@ -104,6 +105,9 @@ impl<'a> Outliner<'a> {
         };
         let found = candidates.iter().find_map(|&index| {
             let (pattern, action) = &self.compiled.patterns[usize::from(index)];
+            if !may_open && matches!(action, Action::Open(..)) {
+                return None;
+            }
             matcher.captures.clear();
             Some((matcher.matches(pattern, at).filter(|&end| end > at)?, *action))
         });
@@ -202,6 +206,7 @@ impl<'a> Outliner<'a> {
         self.scopes.last_closed.filter(|&index| {
             let earlier = &self.scopes.symbols[index as usize];
             body == Body::Clauses
+                && earlier.kind == Kind::Function
                 && earlier.parent == self.scopes.parent()
                 && earlier.name.of(self.text) == name.of(self.text)
         })
@@ -219,9 +224,16 @@ impl<'a> Outliner<'a> {
             self.budget = 0;
             return None;
         }
+        let is_in_head = extent.is_none();
         let extent = extent.unwrap_or(name);
         let extent = Span { start: extent.start.min(name.start), end: extent.end.max(name.end) };
-        let parent = self.scopes.parent().filter(|_| kind != Kind::Macro);
+        let mut parent = self.scopes.parent().filter(|_| kind != Kind::Macro);
+        if let Some(owner) = parent.map(|owner| &self.scopes.symbols[owner as usize])
+            && is_in_head
+            && owner.kind == kind
+        {
+            parent = owner.parent;
+        }
         self.scopes.symbols.push(Symbol { kind, name, spelling: None, extent, parent, qualifier });
         Some(index as u32)
     }

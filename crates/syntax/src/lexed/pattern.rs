@@ -15,6 +15,8 @@
 //! | `column:0`, `column:7-10` | Nothing, if the next lexeme begins there |
 //! | `in:class`, `in:file` | Nothing, if the innermost scope is of that kind; if there is none |
 //! | `DIRECT` | Nothing, if no bracket is open in the innermost scope but that of its body |
+//! | `DECLARING` | Nothing, if the innermost scope has yet to come to its `begin` |
+//! | `CAPITAL` | Nothing, if the next lexeme begins with a capital letter |
 //! | `@function`, `@function(x)` | A name, or `x`, which is defined with that kind |
 //! | `@variable` | The same, but a local in functions and brackets, and a member in types |
 //! | `@global` | The same, but always of the kind `variable` |
@@ -55,6 +57,8 @@ pub(super) enum Node {
     Column(RangeInclusive<u16>),
     Inside(Option<Kind>),
     Direct,
+    Declaring,
+    Capital,
     Capture(Meaning, Box<Node>),
 }
 
@@ -173,6 +177,8 @@ impl Parser<'_> {
             "NUMBER" => Node::Lexeme(vocabulary::NUMBER),
             "ANY" => Node::Any,
             "DIRECT" => Node::Direct,
+            "DECLARING" => Node::Declaring,
+            "CAPITAL" => Node::Capital,
             "in" if self.eat(":") => match self.word() {
                 "file" => Node::Inside(None),
                 kind => Node::Inside(Some(Kind::from_name(kind)?)),

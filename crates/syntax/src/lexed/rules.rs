@@ -38,6 +38,8 @@ pub(super) struct Rules {
     pub(super) separators: &'static str,
     /// Whether a statement also ends before a line that is indented no more than its first.
     pub(super) lines_end_statements: bool,
+    /// Lexemes whose line belongs to the definition above even when it is indented the same.
+    pub(super) continuers: &'static str,
     /// Comments, strings and the like. The first that fits is taken.
     pub(super) forms: &'static [Form],
     /// Names, in capitals, for parts of patterns. Each may use those before it.
@@ -67,6 +69,7 @@ impl Rules {
         terminators: ";",
         separators: "",
         lines_end_statements: false,
+        continuers: "",
         forms: &[],
         terms: &[],
         patterns: &[],
@@ -118,7 +121,7 @@ pub(super) const fn find(pattern: &'static str) -> Rule {
     Rule { pattern, action: Action::Find }
 }
 
-/// Opens a scope. The first captured name, if there is one, owns it and the other names.
+/// Opens a scope. The first captured name, if there is one, owns it and the names of other kinds.
 pub(super) const fn open(body: Body, pattern: &'static str) -> Rule {
     Rule { pattern, action: Action::Open(body, None) }
 }

@@ -17,6 +17,7 @@ const EQUALS: Id = b'=' as Id;
 pub(super) struct Context {
     pub(super) kind: Option<Kind>,
     pub(super) is_direct: bool,
+    pub(super) is_declaring: bool,
 }
 
 struct Scope {
@@ -72,6 +73,7 @@ impl<'a> Scopes<'a> {
         let scope = self.open.last();
         Context {
             kind: scope.and_then(|scope| scope.kind),
+            is_declaring: scope.is_some_and(|scope| scope.body == Body::Declarations),
             is_direct: self.brackets.len() <= scope.map_or(0, |scope| scope.inner_depth),
         }
     }
@@ -97,7 +99,9 @@ impl<'a> Scopes<'a> {
                 }
                 _ => false,
             };
-            if !is_bound || first.column > scope.indentation || first.span.start < scope.head_end {
+            let is_inside =
+                first.column.saturating_add(traits.continues.into()) > scope.indentation;
+            if !is_bound || is_inside || first.span.start < scope.head_end {
                 break;
             }
             self.close();

@@ -27,6 +27,7 @@ pub(super) struct Traits {
     pub(super) closes: bool,
     pub(super) terminates: bool,
     pub(super) separates: bool,
+    pub(super) continues: bool,
 }
 
 pub(super) struct Vocabulary {

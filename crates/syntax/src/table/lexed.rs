@@ -4,17 +4,36 @@ use super::{Entry, Syntax, language};
 use crate::lexed::languages::*;
 
 pub(super) const LANGUAGES: &[Entry] = &[
-    language("ada", "Ada").extensions(&["ada", "adb", "ads"]).ignoring_case(),
-    language("clojure", "Clojure").aliases(&["clj"]).extensions(&["clj", "cljs", "cljx", "cljc"]),
-    language("cmake", "CMake").extensions(&["cmake"]).file_names(&["CMakeLists.txt"]),
-    language("cobol", "COBOL").extensions(&["cob", "cbl", "cpy"]).ignoring_case(),
-    language("css", "CSS").extensions(&["css", "scss", "less"]),
-    language("devicetree", "Device tree").aliases(&["dts"]).extensions(&["dts", "dtsi", "dtso"]),
-    language("eiffel", "Eiffel").extensions(&["e"]).ignoring_case(),
+    language("ada", "Ada")
+        .extensions(&["ada", "adb", "ads"])
+        .ignoring_case()
+        .syntax(Syntax::Reader(&ada::ADA)),
+    language("clojure", "Clojure")
+        .aliases(&["clj"])
+        .extensions(&["clj", "cljs", "cljx", "cljc"])
+        .syntax(Syntax::Reader(&clojure::CLOJURE)),
+    language("cmake", "CMake")
+        .extensions(&["cmake"])
+        .file_names(&["CMakeLists.txt"])
+        .syntax(Syntax::Reader(&cmake::CMAKE)),
+    language("cobol", "COBOL")
+        .extensions(&["cob", "cbl", "cpy"])
+        .ignoring_case()
+        .syntax(Syntax::Reader(&cobol::COBOL)),
+    language("css", "CSS").extensions(&["css", "scss", "less"]).syntax(Syntax::Reader(&css::CSS)),
+    language("devicetree", "Device tree")
+        .aliases(&["dts"])
+        .extensions(&["dts", "dtsi", "dtso"])
+        .syntax(Syntax::Reader(&devicetree::DEVICETREE)),
+    language("eiffel", "Eiffel")
+        .extensions(&["e"])
+        .ignoring_case()
+        .syntax(Syntax::Reader(&eiffel::EIFFEL)),
     language("erlang", "Erlang")
         .aliases(&["erl"])
         .extensions(&["erl", "hrl", "escript"])
-        .interpreters(&["escript"]),
+        .interpreters(&["escript"])
+        .syntax(Syntax::Reader(&erlang::ERLANG)),
     language("fortran", "Fortran")
         .extensions(&["f", "for", "f77", "f90", "f95", "f03", "f08", "f15"])
         .ignoring_case()
@@ -28,22 +47,37 @@ pub(super) const LANGUAGES: &[Entry] = &[
     language("haskell", "Haskell")
         .aliases(&["hs"])
         .extensions(&["hs", "hsc"])
-        .interpreters(&["runghc", "runhaskell"]),
-    language("hcl", "HCL").extensions(&["hcl"]),
-    language("json", "JSON").extensions(&["json"]),
-    language("kconfig", "Kconfig").file_names(&["Kconfig", "Kconfig."]),
+        .interpreters(&["runghc", "runhaskell"])
+        .syntax(Syntax::Reader(&haskell::HASKELL)),
+    language("hcl", "HCL").extensions(&["hcl"]).syntax(Syntax::Reader(&hcl::HCL)),
+    language("json", "JSON").extensions(&["json"]).syntax(Syntax::Reader(&json::JSON)),
+    language("kconfig", "Kconfig")
+        .file_names(&["Kconfig", "Kconfig."])
+        .syntax(Syntax::Reader(&kconfig::KCONFIG)),
     language("lisp", "Lisp")
         .aliases(&["elisp", "scheme"])
         .extensions(&["lisp", "lsp", "el", "scm"])
-        .interpreters(&["guile", "sbcl"]),
+        .interpreters(&["guile", "sbcl"])
+        .syntax(Syntax::Reader(&lisp::LISP)),
     language("make", "Make")
         .aliases(&["makefile"])
         .extensions(&["mk", "mak", "gmk"])
         .file_names(&["Makefile", "Makefile.", "makefile", "GNUmakefile", "Kbuild"])
-        .interpreters(&["make"]),
-    language("markdown", "Markdown").aliases(&["md"]).extensions(&["md", "markdown"]),
-    language("ocaml", "OCaml").aliases(&["ml"]).extensions(&["ml", "mli"]).interpreters(&["ocaml"]),
-    language("pascal", "Pascal").extensions(&["pas"]).ignoring_case(),
+        .interpreters(&["make"])
+        .syntax(Syntax::Reader(&make::MAKE)),
+    language("markdown", "Markdown")
+        .aliases(&["md"])
+        .extensions(&["md", "markdown"])
+        .syntax(Syntax::Reader(&markdown::MARKDOWN)),
+    language("ocaml", "OCaml")
+        .aliases(&["ml"])
+        .extensions(&["ml", "mli"])
+        .interpreters(&["ocaml"])
+        .syntax(Syntax::Reader(&ocaml::OCAML)),
+    language("pascal", "Pascal")
+        .extensions(&["pas"])
+        .ignoring_case()
+        .syntax(Syntax::Reader(&pascal::PASCAL)),
     language("perl", "Perl")
         .aliases(&["pl"])
         .extensions(&["pl", "plx", "perl", "pm", "ph"])
@@ -51,32 +85,50 @@ pub(super) const LANGUAGES: &[Entry] = &[
         .syntax(Syntax::Reader(&perl::PERL)),
     language("plsql", "PL/SQL")
         .extensions(&["pls", "pks", "pld", "plb", "pkb", "pck"])
-        .ignoring_case(),
+        .ignoring_case()
+        .syntax(Syntax::Reader(&sql::SQL)),
     language("powershell", "PowerShell")
         .aliases(&["pwsh"])
         .extensions(&["ps1", "psm1"])
         .interpreters(&["pwsh"])
-        .ignoring_case(),
-    language("proto", "Protocol Buffers").aliases(&["protobuf"]).extensions(&["proto"]),
-    language("r", "R").extensions(&["r", "rdata", "rda", "rds"]).interpreters(&["Rscript"]),
-    language("sql", "SQL").extensions(&["sql"]).ignoring_case(),
+        .ignoring_case()
+        .syntax(Syntax::Reader(&powershell::POWERSHELL)),
+    language("proto", "Protocol Buffers")
+        .aliases(&["protobuf"])
+        .extensions(&["proto"])
+        .syntax(Syntax::Reader(&proto::PROTO)),
+    language("r", "R")
+        .extensions(&["r", "rdata", "rda", "rds"])
+        .interpreters(&["Rscript"])
+        .syntax(Syntax::Reader(&r::R)),
+    language("sql", "SQL").extensions(&["sql"]).ignoring_case().syntax(Syntax::Reader(&sql::SQL)),
     language("tcl", "Tcl")
         .extensions(&["tcl", "tm", "tk", "wish", "exp", "tclx", "itcl", "itk"])
-        .interpreters(&["tclsh", "wish", "expect"]),
-    language("terraform", "Terraform").aliases(&["tf"]).extensions(&["tf", "tfvars"]),
-    language("toml", "TOML").extensions(&["toml"]),
+        .interpreters(&["tclsh", "wish", "expect"])
+        .syntax(Syntax::Reader(&tcl::TCL)),
+    language("terraform", "Terraform")
+        .aliases(&["tf"])
+        .extensions(&["tf", "tfvars"])
+        .syntax(Syntax::Reader(&hcl::HCL)),
+    language("toml", "TOML").extensions(&["toml"]).syntax(Syntax::Reader(&toml::TOML)),
     language("vb", "Visual Basic")
         .extensions(&["vb", "cls", "ctl", "bas", "frm", "vbs"])
-        .ignoring_case(),
+        .ignoring_case()
+        .syntax(Syntax::Reader(&vb::VB)),
     language("verilog", "Verilog")
         .aliases(&["systemverilog"])
-        .extensions(&["sv", "svh", "v", "vh"]),
+        .extensions(&["sv", "svh", "v", "vh"])
+        .syntax(Syntax::Reader(&verilog::VERILOG)),
     language("xml", "XML and HTML")
         .aliases(&["html"])
         .extensions(&[
             "xml", "html", "htm", "xhtml", "aspx", "ascx", "asax", "master", "xaml", "xsd", "xsl",
             "xslt", "svg",
         ])
-        .openings(&["<?xml", "<htm", "<HTM", "<!DO", "<!do", "<!--"]),
-    language("yaml", "YAML").aliases(&["yml"]).extensions(&["yaml", "yml"]),
+        .openings(&["<?xml", "<htm", "<HTM", "<!DO", "<!do", "<!--"])
+        .syntax(Syntax::Reader(&xml::XML)),
+    language("yaml", "YAML")
+        .aliases(&["yml"])
+        .extensions(&["yaml", "yml"])
+        .syntax(Syntax::Reader(&yaml::YAML)),
 ];

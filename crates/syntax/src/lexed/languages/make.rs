@@ -1,0 +1,43 @@
+//! Make. Quotes mean nothing to it, but they do to the shell that runs its recipes.
+
+use super::*;
+
+const HOLES: &[Hole] = &[Hole::Code("$("), Hole::Code("${"), Hole::Variable("$$")];
+
+pub(crate) static MAKE: Lexed = Lexed::new(Rules {
+    name_parts: "-./",
+    has_numbers: false,
+    brackets: "",
+    terminators: "",
+    forms: &[
+        line_comment("#").at(NotTouching("\\$({")),
+        continuation("\\"),
+        code("\\\""),
+        code("\\'"),
+        string("\"", "\"").with(HOLES),
+        raw_string("'", "'").with(HOLES),
+    ],
+    terms: &[
+        ("ASSIGN", "'=' | ':=' | '::=' | '?=' | '!='"),
+        ("COLON", "':' | '::' | '&:'"),
+        // A file's name that no variable or wildcard is part of.
+        ("FILE", "(^ | !~) NAME (&COLON | !~)"),
+        ("VARIABLE", "'$' '(' ..(')' | $) ')'"),
+    ],
+    patterns: &[
+        find("^ in:target ANY"),
+        end_of(&[Kind::Macro], "^ endef"),
+        open(Block, "^ (override | export)* define @macro(ANY (~ !ASSIGN ANY)*)"),
+        find("^ (ifeq | ifneq | ifdef | ifndef | else | endif) ..$"),
+        find("^ '-'? (include | sinclude) (@include((!$ (NAME | '.' | '/'))+) &$)? ..$"),
+        find("^ !in:macro (override | export | private)* @global ASSIGN ..$"),
+        find("^ (override | export | unexport | vpath) ..$"),
+        open_as(
+            Kind::Target,
+            Indented,
+            "^ column:0-7 !in:macro (@target(FILE) | VARIABLE | ANY)
+                (!($ | COLON | ASSIGN | '+=') (@target(FILE) | VARIABLE | ANY))* !$ COLON",
+        ),
+    ],
+    ..Rules::DEFAULT
+});

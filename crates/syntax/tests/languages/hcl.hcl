@@ -1,0 +1,4 @@
+«variable|region» = "ghost" // ghost
+job "«node|till»" {
+  count = «ref|region»
+}
