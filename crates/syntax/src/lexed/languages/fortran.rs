@@ -86,7 +86,7 @@ const FREE_FORM: Rules = Rules {
             "^ NUMBER? (end &EOL | (end (function | subroutine | procedure | program | block data)
                 | endfunction | endsubroutine | endprocedure | endprogram | endblockdata) ..$)",
         ),
-        open(Block, "^ PREFIX function PROCEDURE ('*' ANY)? ARGUMENTS SUFFIX"),
+        open(Block, "^ PREFIX function PROCEDURE ('*' ANY)? ARGUMENTS? SUFFIX"),
         open(Block, "^ PREFIX subroutine PROCEDURE ARGUMENTS? SUFFIX"),
         open(Block, "^ !in:interface module procedure @function"),
         open(Block, "^ (module | submodule PARENS) @module &EOL"),
@@ -107,7 +107,7 @@ const FREE_FORM: Rules = Rules {
                 (!$ @constant NEXT)+",
         ),
         find("^ TYPE ATTRIBUTES (!$ @variable NEXT)+"),
-        find("^ (common | namelist) ('/' @global '/')?"),
+        find("^ (common | namelist) ('/' @global '/' | !$ ANY)*"),
         find("^ (@label ':' &('do' | 'if' | 'select' | 'block' | 'associate'))? NUMBER?
               ((else? if | elseif) PARENS (then | !$ !ASSIGNMENT STATEMENT)? | !ASSIGNMENT STATEMENT)"),
     ],

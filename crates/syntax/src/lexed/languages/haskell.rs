@@ -50,7 +50,7 @@ pub(crate) static HASKELL: Lexed = Lexed::new(Rules {
             "AT_TOP (VARIABLE @prototype | '(' @prototype(OPERATOR) ')') (',' @prototype)* '::'",
         ),
         open(Clauses, "AT_TOP (VARIABLE @function | '(' @function(OPERATOR) ')') ARGUMENTS"),
-        find("in:function (^ DIRECT | let | where) VARIABLE @local ARGUMENTS"),
+        find("in:function (let | where | ^ DIRECT) VARIABLE @local ARGUMENTS"),
         find("in:function VARIABLE @local &'<-'"),
         find("in:function '\\' ARGUMENT+ '->'"),
     ],

@@ -40,7 +40,7 @@ pub(crate) static LISP: Lexed = Lexed::new(Rules {
         open(
             List,
             "'(' (defalias | defadvice | define-minor-mode | define-derived-mode
-                | define-globalized-minor-mode) '''? @function",
+                | define-globalized-minor-mode | define-obsolete-function-alias) '''? @function",
         ),
         open(List, "'(' (defmacro | cl-defmacro | define-compiler-macro) @macro PARAMETERS"),
         open(List, "'(' (define-syntax | define-syntax-rule | define-macro) '('? @macro"),

@@ -39,7 +39,7 @@ pub(crate) static OCAML: Lexed = Lexed::new(Rules {
         open(Indented, "TYPE @struct &('=' private? '{')"),
         open(Indented, "TYPE @enum &('=' private? ('|' | CAPITAL NAME !'.'))"),
         open(Indented, "&(type | and ''') TYPE @typedef"),
-        open(Indented, "AT_TOP exception @struct"),
+        open(Indented, "AT_TOP exception @struct !'->'"),
         open(Indented, "^ in:class val (mutable | virtual)* @member"),
         open(Indented, "^ (val | external) (@prototype | '(' @prototype(..')') ')')"),
         open(

@@ -32,6 +32,7 @@ pub(crate) static R: Lexed = Lexed::new(Rules {
     patterns: &[
         open(Statement, "^ (@function(NAME | STRING) ARROW)+ FUNCTION"),
         open(Statement, "^ DIRECT @function(NAME | STRING) '=' FUNCTION"),
+        open(Braces, "^ @function '=' FUNCTION &'{'"),
         open(Statement, "^ ('setClass' | 'setRefClass') '(' @class(STRING)"),
         open(Statement, "^ ('setGeneric' | 'setMethod') '(' @function(STRING)"),
         find("'source' '(' @include(STRING)"),
