@@ -30,20 +30,25 @@ struct Fixture {
 }
 
 #[allow(clippy::unwrap_used, reason = "a test's helper")]
-fn fixtures() -> Vec<Fixture> {
+fn all_fixtures() -> Vec<Fixture> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/languages");
-    let wanted = env::var("FIXTURE").unwrap_or_default();
     let mut fixtures = Vec::new();
     for entry in fs::read_dir(&folder).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
-        if name.contains(&wanted) {
-            let marked = fs::read_to_string(folder.join(&name)).unwrap().replace("\r\n", "\n");
-            let language = Language::detect(&name, &unmarked(&marked));
-            fixtures.push(Fixture { name, language, marked });
-        }
+        let marked = fs::read_to_string(folder.join(&name)).unwrap().replace("\r\n", "\n");
+        let language = Language::detect(&name, &unmarked(&marked));
+        fixtures.push(Fixture { name, language, marked });
     }
-    assert!(!fixtures.is_empty(), "no fixture's name contains {wanted:?}");
     fixtures.sort_by(|a, b| a.name.cmp(&b.name));
+    fixtures
+}
+
+/// Those that `FIXTURE` selects.
+fn fixtures() -> Vec<Fixture> {
+    let wanted = env::var("FIXTURE").unwrap_or_default();
+    let mut fixtures = all_fixtures();
+    fixtures.retain(|fixture| fixture.name.contains(&wanted));
+    assert!(!fixtures.is_empty(), "no fixture's name contains {wanted:?}");
     fixtures
 }
 
@@ -189,4 +194,12 @@ fn shuffled_fixtures_keep_the_contracts() {
             assert_contracts(language, &text, analyser.analyse(language, &text));
         }
     }
+}
+
+#[test]
+fn every_analysed_language_has_a_fixture() {
+    let covered: Vec<_> = all_fixtures().iter().map(|fixture| fixture.language).collect();
+    let is_missing = |language: &Language| language.version() > 0 && !covered.contains(language);
+    let missing: Vec<_> = Language::all().filter(is_missing).map(Language::name).collect();
+    assert!(missing.is_empty(), "no fixture for {missing:?}");
 }

@@ -7,6 +7,9 @@ use crate::{Analysis, Kind, Span, Symbol, Trouble};
 /// Definitions that are nested deeper than this are left out.
 const MAX_DEPTH: usize = 200;
 
+/// Bounds the memory that a file takes.
+const MAX_DEFINITIONS: usize = 500_000;
+
 /// The definitions of one file, and the nameless things that surround them.
 #[derive(Default)]
 pub(super) struct Outline {
@@ -41,6 +44,8 @@ impl Outline {
     pub(super) fn define(&mut self, kind: Kind, name: Span, extent: Span) -> usize {
         let extent = Span { start: extent.start.min(name.start), end: extent.end.max(name.end) };
         let symbol = Symbol { kind, name, spelling: None, extent, parent: None, qualifier: None };
+        // All that are too many take turns in one slot.
+        self.definitions.truncate(MAX_DEFINITIONS);
         self.definitions.push(Definition { symbol, is_implicit: false });
         self.definitions.len() - 1
     }
@@ -61,6 +66,7 @@ impl Outline {
     }
 
     pub(super) fn closure(&mut self, extent: Span) {
+        self.frames.truncate(MAX_DEFINITIONS);
         self.frames.push((extent, Frame::Closure));
     }
 
@@ -70,11 +76,16 @@ impl Outline {
     }
 
     pub(super) fn finish(mut self, text: &str, analysis: &mut Analysis) {
+        if self.definitions.len() > MAX_DEFINITIONS {
+            self.definitions.pop();
+            analysis.trouble = Some(Trouble::OverBudget);
+        }
         self.definitions.sort_by_key(|definition| definition.symbol.name.start);
         self.definitions.dedup_by_key(|definition| definition.symbol.name.start);
         self.frames.sort_by_key(|(extent, _)| (extent.start, u32::MAX - extent.end));
         let mut frames = self.frames.iter().peekable();
         let mut stack: Vec<Around> = Vec::new();
+        let has_implicit = self.definitions.iter().any(|definition| definition.is_implicit);
         let mut bound = HashSet::default();
         let symbols = &mut analysis.symbols;
         for Definition { mut symbol, is_implicit } in self.definitions {
@@ -94,11 +105,14 @@ impl Outline {
             if is_implicit && symbol.kind == Kind::Member {
                 symbol.parent = class_of_method(symbol.parent, symbols).or(symbol.parent);
             }
-            let key = (symbol.parent, symbol.name.of(text));
-            let is_bound_once = is_implicit && matches!(symbol.kind, Kind::Local | Kind::Member);
-            let is_parameter = symbol.kind == Kind::Parameter
-                && stack.last().is_some_and(|around| around.frame.is_none());
-            if (is_bound_once || is_parameter) && !bound.insert(key) && is_implicit {
+            let binds = match symbol.kind {
+                Kind::Local | Kind::Declaration => is_implicit,
+                // A closure's parameter is no variable of the function around it.
+                Kind::Parameter => stack.last().is_some_and(|around| around.frame.is_none()),
+                kind => kind == Kind::Member,
+            };
+            let key = (symbol.parent, symbol.kind.is_local(), symbol.name.of(text));
+            if has_implicit && binds && !bound.insert(key) && is_implicit {
                 continue;
             }
             if symbol.kind == Kind::Function || !(is_implicit || symbol.kind.is_local()) {

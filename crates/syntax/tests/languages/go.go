@@ -40,3 +40,4 @@ func («parameter|s» *Shelf[T]) «function Shelf::Put|Put»(«parameter|a», «
 }
 
 func «function|main»() {}
+func «function|_»() {}

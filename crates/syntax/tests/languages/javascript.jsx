@@ -18,7 +18,10 @@ class «class|Shelf» extends Base {
 }
 
 function* «function|rows»() { «label|outer»: for (;;) {} }
-Shelf.prototype.«function Shelf::fill|fill» = function () {};
+«declaration|Rack».prototype.«function Rack::fill|fill» = function () {};
+Rack.prototype.«member Rack::size|size» = 0;
+exports.«variable|Rack» = Rack;
+shop.«member shop::tools|tools» = { «function shop::tools/mend|mend»() {} };
 export default { «function|open»() {}, «function|close»: () => {}, size: «ref in -|limit» };
 (function «function|start»() { var «local|hidden»; })();
 const «variable|settings» = { «member settings/depth|depth»: 1 };

@@ -13,6 +13,8 @@ module «module|Shop»
       total = «string|%w[ghost ghost]» + «string|/ghost'/» + «string|?"»
       «local|a», («local|b», *«local|c») = "ghost #{«ref in initialize|total»} ghost", «string|'#{ghost}'»
       jars.each { |«parameter|jar»| list <<«ref|jar» }
+      list <<total
+      «ref|total»
       report(<<~TEXT, <<-'RAW', «ref|after»)
         ghost's #{«ref|total»} \#{ghost}
         def ghost

@@ -10,3 +10,4 @@ mod native;
 mod objc;
 mod robustness;
 mod tokens;
+mod trouble;

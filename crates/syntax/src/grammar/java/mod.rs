@@ -38,7 +38,8 @@ impl Reader for Java {
     }
 }
 
-/// Descends only into paired brackets, whose depth the lexer bounds.
+/// Descends only into paired brackets, whose depth the lexer bounds. That holds as long as no step
+/// passes a closing bracket unseen.
 struct Parser<'a> {
     code: Lexemes<'a>,
     outline: Outline,

@@ -10,7 +10,7 @@ impl Parser<'_> {
         loop {
             at = self.after_annotations(at);
             match self.code.at(at) {
-                "non" if self.code.at(at + 2) == "sealed" => {
+                "non" if [self.code.at(at + 1), self.code.at(at + 2)] == ["-", "sealed"] => {
                     self.code.directive(at);
                     at += 1;
                 }
@@ -59,9 +59,12 @@ impl Parser<'_> {
             at = match self.code.at(at) {
                 "<" if let Some(end) = self.after_type_arguments(at) => end,
                 "[" if self.code.at(at + 1) == "]" => at + 2,
-                "." if self.code.is_name(at + 1) => at + 2,
-                "." if self.code.at(at + 1) == "." => at + 3,
-                "." if self.code.at(at + 1) == "@" => self.after_annotations(at + 1) + 1,
+                "." if [self.code.at(at + 1), self.code.at(at + 2)] == ["."; 2] => at + 3,
+                "." if let name = self.after_annotations(at + 1)
+                    && self.code.is_name(name) =>
+                {
+                    name + 1
+                }
                 "@" if self.code.is_name(at + 1) => self.after_annotations(at),
                 _ => return Some(at),
             };
@@ -75,10 +78,10 @@ impl Parser<'_> {
                 "<" => depth += 1,
                 ">" if depth == 1 => return Some(at + 1),
                 ">" => depth -= 1,
-                "@" if self.code.at(at + 2) == "(" => at = self.code.after(at + 2) - 1,
+                "@" if self.code.is_name(at + 1) => at = self.after_annotations(at) - 1,
                 "&" if self.code.at(at + 1) != "&" => {}
                 "[" if self.code.at(at + 1) == "]" => at += 1,
-                "," | "." | "?" | "@" | "extends" | "super" => {}
+                "," | "." | "?" | "extends" | "super" => {}
                 word if self.code.is_name(at) || is_primitive(word) => {}
                 _ => return None,
             }

@@ -17,7 +17,7 @@
 (call
   !receiver
   method: (_) @_method
-  arguments: (_ (simple_symbol) @member.assigned @extent)
+  arguments: (_ (simple_symbol) @member @extent)
   (#any-of? @_method "attr" "attr_reader" "attr_writer" "attr_accessor"))
 (call
   method: (_) @_method

@@ -52,7 +52,29 @@
 (public_field_definition name: (_) @member)
 (property_signature name: (_) @member)
 (assignment_expression left: (member_expression object: (this) property: (_) @member.assigned))
-(variable_declarator value: (object (pair key: (property_identifier) @member) @extent))
+[
+  (variable_declarator value: (object (pair key: (property_identifier) @member) @extent))
+  (assignment_expression right: (object (pair key: (property_identifier) @member) @extent))
+]
+; Before `class` and `export`, types and modules were written as objects and prototypes.
+(assignment_expression left: (identifier) @variable right: (object))
+(assignment_expression left: (member_expression) @member right: (object))
+(assignment_expression
+  left: (member_expression object: (_) @_object property: (_) @variable)
+  right: [(identifier) (call_expression) (new_expression) (array) (string) (number)]
+  (#any-of? @_object "exports" "module.exports"))
+(assignment_expression
+  left: (member_expression object: (member_expression property: (_) @_prototype)) @member
+  (#eq? @_prototype "prototype"))
+(assignment_expression
+  left: [
+    (member_expression object: (identifier) @declaration.assigned property: (_) @_prototype)
+    (member_expression
+      object: (member_expression
+        object: (identifier) @declaration.assigned
+        property: (_) @_prototype))
+  ]
+  (#eq? @_prototype "prototype"))
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (_) @member.assigned)
 (optional_parameter [(accessibility_modifier) "readonly"] pattern: (_) @member.assigned)
 

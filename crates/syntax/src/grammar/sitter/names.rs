@@ -26,7 +26,7 @@ pub(super) fn split(path: Span, text: &str) -> Option<(Option<Box<str>>, Span)> 
         name = name.strip_prefix("r#").unwrap_or(name);
     }
     let end = path.end - u32::from(is_quoted);
-    let is_name = !name.is_empty() && name != "_" && !name.contains(['\n', '\r']);
+    let is_name = !name.is_empty() && !name.contains(['\n', '\r']);
     is_name.then(|| (qualifier, Span { start: end - name.len() as u32, end }))
 }
 

@@ -66,6 +66,7 @@ fn lines_by_text(text: &str) -> HashMap<&str, VecDeque<Span>> {
 }
 
 fn opener(text: &str, mut at: usize) -> Option<Opener<'_>> {
+    let is_operand = text[..at - 2].trim_end().ends_with(['=', '(', ',']);
     let is_indented = text[at..].starts_with(['-', '~']);
     at += usize::from(is_indented);
     let quote = text[at..].chars().next()?;
@@ -75,7 +76,8 @@ fn opener(text: &str, mut at: usize) -> Option<Opener<'_>> {
         return Some(Opener { delimiter, is_interpolated: quote != '\'', end });
     }
     let end = scan::word_end(text, at);
-    let is_opener = end > at && (is_indented || !quote.is_lowercase() || text[end..].is_empty());
+    // Not `list <<item`.
+    let is_opener = end > at && (is_indented || is_operand || !quote.is_lowercase());
     is_opener.then(|| Opener { delimiter: &text[at..end], is_interpolated: true, end })
 }
 

@@ -81,6 +81,10 @@ impl Walk<'_> {
             Role::Binding if !name.of(self.text).starts_with(char::is_uppercase) => Kind::Local,
             Role::Binding | Role::Ignored => return,
         };
+        let is_discarded = kind.is_local() || kind == Kind::Variable;
+        if is_discarded && name.of(self.text) == "_" {
+            return;
+        }
         let definition = self.outline.define(kind, name, extent);
         self.outline.qualify(definition, qualifier);
         if matches!(role, Role::Assigned(_)) {
