@@ -1,6 +1,7 @@
 //! A language's rules as lookup tables, made on first use.
 
 use super::form::{Form, Shape, is_word_byte};
+use super::guard::{Beginning, IdSet, guard_parts};
 use super::pattern::{self, Node};
 use super::rules::{Action, Rules};
 use super::vocabulary::{Id, Traits, Vocabulary};
@@ -86,15 +87,18 @@ impl Compiled {
             let node = pattern::parse(rule.pattern, &terms, &mut |item| self.add(item))?;
             self.patterns.push((node, rule.action));
         }
-        let candidates = |id, starts_statement| {
-            let is_name = self.vocabulary.traits(id).is_name;
-            let patterns = (0..).zip(&self.patterns);
-            let fitting =
-                patterns.filter(|(_, (node, _))| node.may_take(id, is_name, starts_statement));
-            fitting.map(|(index, _)| index).collect()
-        };
         let ids = self.vocabulary.ids();
-        self.candidates = ids.map(|id| [candidates(id, false), candidates(id, true)]).collect();
+        let names = IdSet::of(ids.clone().filter(|&id| self.vocabulary.traits(id).is_name));
+        self.candidates = vec![Default::default(); ids.len()];
+        for (index, (node, _)) in (0..).zip(&mut self.patterns) {
+            for starts_statement in [false, true] {
+                let first = Beginning::of(node, &names, starts_statement).ids;
+                for id in ids.clone().filter(|&id| first.contains(id)) {
+                    self.candidates[usize::from(id)][usize::from(starts_statement)].push(index);
+                }
+            }
+            guard_parts(node, &names);
+        }
         Ok(())
     }
 

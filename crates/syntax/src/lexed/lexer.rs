@@ -147,8 +147,8 @@ impl<'a> Lexer<'a> {
                 starts_statement: starts_line || is_separated,
                 usage: Usage::Unknown,
             });
-            (self.on_new_line, self.is_joined) = (false, false);
         }
+        (self.on_new_line, self.is_joined) = (false, false);
         self.previous = Previous { id, end };
         self.at = end;
     }

@@ -19,15 +19,14 @@ pub(super) struct Matcher<'a> {
     pub(super) lexemes: &'a [Lexeme],
     pub(super) context: Context,
     pub(super) captures: &'a mut Vec<Capture>,
-    /// The steps that are left. Without any, nothing matches.
+    /// The steps that are left. Without any, no compound pattern matches.
     pub(super) budget: &'a mut usize,
 }
 
 impl Matcher<'_> {
     /// Where the match ends. A failure leaves the captures as they were.
-    #[inline]
+    #[inline(always)]
     pub(super) fn matches(&mut self, node: &Node, at: usize) -> Option<usize> {
-        *self.budget = self.budget.checked_sub(1)?;
         let next = self.lexemes.get(at);
         let holds = |condition: bool| condition.then_some(at);
         match node {
@@ -51,20 +50,25 @@ impl Matcher<'_> {
             Node::Direct => holds(self.context.is_direct),
             Node::Declaring => holds(self.context.is_declaring),
             Node::Capital => holds(next?.span.of(self.text).starts_with(char::is_uppercase)),
+            Node::Guarded(ids, node) => ids.contains(next?.id).then(|| self.compound(node, at))?,
             _ => self.compound(node, at),
         }
     }
 
     #[inline(never)]
     fn compound(&mut self, node: &Node, mut at: usize) -> Option<usize> {
+        *self.budget = self.budget.checked_sub(1)?;
         let captured = self.captures.len();
         match node {
             Node::Sequence(nodes) => {
-                let end = nodes.iter().try_fold(at, |at, node| self.matches(node, at));
-                if end.is_none() {
-                    self.captures.truncate(captured);
+                for node in nodes {
+                    let Some(end) = self.matches(node, at) else {
+                        self.captures.truncate(captured);
+                        return None;
+                    };
+                    at = end;
                 }
-                end
+                Some(at)
             }
             Node::Choice(nodes) => nodes.iter().find_map(|node| self.matches(node, at)),
             Node::Optional(node) => self.matches(node, at).or(Some(at)),
@@ -95,6 +99,7 @@ impl Matcher<'_> {
         }
     }
 
+    #[inline(always)]
     fn peeks(&mut self, node: &Node, at: usize) -> bool {
         let captured = self.captures.len();
         let found = self.matches(node, at).is_some();

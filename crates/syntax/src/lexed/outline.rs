@@ -13,7 +13,7 @@ use super::scopes::Scopes;
 use super::vocabulary::{QUOTED_NAME, STRING};
 use crate::{Class, Kind, Span, Symbol, Token, Trouble};
 
-const STEPS_PER_BYTE: usize = 64;
+const STEPS_PER_BYTE: usize = 32;
 const STEPS_PER_FILE: usize = 1 << 20;
 const MOST_SYMBOLS: usize = 1 << 20;
 const LONGEST_NAME: usize = 256;
@@ -111,7 +111,8 @@ impl<'a> Outliner<'a> {
             matcher.captures.clear();
             Some((matcher.matches(pattern, at).filter(|&end| end > at)?, *action))
         });
-        if let Some((end, action)) = found {
+        // A match during which the budget ran out may be cut short.
+        if let Some((end, action)) = found.filter(|_| self.budget > 0) {
             let matched = span_of(&lexemes[at..end]);
             self.matched_end = matched.end;
             self.act(action, matched, lexemes);

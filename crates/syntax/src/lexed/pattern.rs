@@ -25,6 +25,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::guard::IdSet;
 use super::vocabulary::{self, Id};
 use crate::Kind;
 
@@ -60,37 +61,8 @@ pub(super) enum Node {
     Declaring,
     Capital,
     Capture(Meaning, Box<Node>),
-}
-
-impl Node {
-    /// Whether a match might begin by taking such a lexeme.
-    pub(super) fn may_take(&self, id: Id, is_name: bool, starts_statement: bool) -> bool {
-        let takes = |node: &Node| node.may_take(id, is_name, starts_statement);
-        match self {
-            Node::Lexeme(own) | Node::Keyword(own) => *own == id,
-            Node::Name => is_name,
-            Node::Any | Node::Until(_) => true,
-            Node::Sequence(nodes) => {
-                let passed = nodes.iter().take_while(|node| node.may_be_empty(starts_statement));
-                nodes.iter().take(passed.count() + 1).any(takes)
-            }
-            Node::Choice(nodes) => nodes.iter().any(takes),
-            Node::Optional(node) | Node::Repeat(node) | Node::Capture(_, node) => takes(node),
-            _ => false,
-        }
-    }
-
-    fn may_be_empty(&self, starts_statement: bool) -> bool {
-        let empty = |node: &Node| node.may_be_empty(starts_statement);
-        match self {
-            Node::Lexeme(_) | Node::Keyword(_) | Node::Name | Node::Any => false,
-            Node::Sequence(nodes) => nodes.iter().all(empty),
-            Node::Choice(nodes) => nodes.iter().any(empty),
-            Node::Capture(_, node) => empty(node),
-            Node::Start => starts_statement,
-            _ => true,
-        }
-    }
+    /// A node that is worth trying only before one of these lexemes.
+    Guarded(Box<IdSet>, Box<Node>),
 }
 
 pub(super) fn parse(
@@ -125,7 +97,10 @@ impl Parser<'_> {
             if self.rest.is_empty() || self.rest.starts_with(['|', ')']) {
                 return if nodes.len() > 1 { Some(Node::Sequence(nodes)) } else { nodes.pop() };
             }
-            nodes.push(self.item()?);
+            match self.item()? {
+                Node::Sequence(inner) => nodes.extend(inner),
+                node => nodes.push(node),
+            }
         }
     }
 

@@ -5,6 +5,7 @@ mod conditionals;
 mod cxx;
 mod detection;
 mod fixture;
+mod lexed;
 mod macros;
 mod native;
 mod objc;

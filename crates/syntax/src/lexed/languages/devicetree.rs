@@ -14,6 +14,8 @@ pub(crate) static DEVICETREE: Lexed = Lexed::new(Rules {
     ],
     terms: &[("NODE", "@node(NAME ((',' | '.' | '+') ~ NAME)*) ('@' ..('{' | ';'))?")],
     patterns: &[
+        // Most lines are properties, and this spares them the other patterns.
+        find("^ NAME '='"),
         open(Braces, "^ (@node ':')* (NODE | <':' '&' NAME) &'{'"),
         find("^ (@node ':')+"),
         find("^ ('#' include | '/' include '/') @include(STRING | '<' ..('>' | $) '>')"),

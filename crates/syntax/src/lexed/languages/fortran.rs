@@ -125,7 +125,11 @@ fn is_fixed_form(text: &str) -> bool {
         let mut label = code.bytes().take(5).take_while(|&byte| byte != b'\t');
         let is_marked = code.starts_with(['c', 'C', 'd', 'D', '*']) || code.trim().starts_with('#');
         let is_continued = code.ends_with('&') && (7..73).contains(&code.len());
-        !is_marked && (is_continued || label.any(|byte| !matches!(byte, b' ' | b'0'..=b'9')))
+        // `character :: c` is not a comment.
+        let is_declaration =
+            code.contains("::") && code.get(1..2).is_some_and(|second| second != " ");
+        (!is_marked || is_declaration && code.starts_with('c'))
+            && (is_continued || label.any(|byte| !matches!(byte, b' ' | b'0'..=b'9')))
     })
 }
 

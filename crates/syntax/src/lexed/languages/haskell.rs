@@ -3,7 +3,7 @@
 use super::*;
 
 /// What operators are made of.
-const SYMBOLS: &str = "!#$%&*+./<=>?@\\^|~:";
+const SYMBOLS: &str = "!#$%&*+-./<=>?@\\^|~:";
 
 pub(crate) static HASKELL: Lexed = Lexed::new(Rules {
     reserved:
@@ -61,8 +61,7 @@ pub(crate) static HASKELL: Lexed = Lexed::new(Rules {
 fn dashes(text: &[u8], start: usize) -> Option<usize> {
     let end = skip(text, start, |&byte| byte == b'-');
     let is_operator = text.get(end).is_some_and(|byte| SYMBOLS.as_bytes().contains(byte));
-    let is_run = end - start >= 2 && text[..start].last() != Some(&b'-');
-    (is_run && !is_operator).then(|| line_end(text, end))
+    (end - start >= 2 && !is_operator).then(|| line_end(text, end))
 }
 
 fn string_with_gaps(text: &[u8], start: usize) -> Option<usize> {

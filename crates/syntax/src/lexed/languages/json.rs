@@ -8,6 +8,10 @@ pub(crate) static JSON: Lexed = Lexed::new(Rules {
     separators: "{",
     is_data: true,
     forms: &[string("\"", "\""), line_comment("//"), block_comment("/*", "*/")],
-    patterns: &[open(Statement, "^ @key(STRING) ':'")],
+    patterns: &[
+        open(Statement, "^ !in:node @key(STRING) ':'"),
+        // The keys of a list's items repeat, so they are not listed.
+        open_as(Kind::Node, List, "!in:node '['"),
+    ],
     ..Rules::DEFAULT
 });

@@ -26,6 +26,7 @@ pub(crate) static MAKE: Lexed = Lexed::new(Rules {
     ],
     patterns: &[
         find("^ in:target ANY"),
+        find("^ NAME ('$' '(' NAME ')')? '+='"),
         end_of(&[Kind::Macro], "^ endef"),
         open(Block, "^ (override | export)* define @macro(ANY (~ !ASSIGN ANY)*)"),
         find("^ (ifeq | ifneq | ifdef | ifndef | else | endif) ..$"),

@@ -25,7 +25,7 @@ pub(crate) static PASCAL: Lexed = Lexed::new(Rules {
         ("ROUTINE", "^ (class | generic)? (procedure | function | constructor | destructor)"),
         ("MODE", "(var | const | constref | out &NAME)?"),
         ("PARAMETERS", "GENERICS ('(' (MODE (@parameter ','?)+ ..';' ';'?)* ')')?"),
-        ("ELSEWHERE", "'forward' | 'external'"),
+        ("ELSEWHERE", "'forward' | 'external' | 'syscall'"),
         ("NO_BODY", "..';' ';' (!ELSEWHERE NAME ';')* ELSEWHERE"),
         ("IN_TYPE", "in:class | in:struct | in:interface"),
         ("DECLARATION", "^ DIRECT (DECLARING | !in:function !in:label)"),
@@ -35,7 +35,7 @@ pub(crate) static PASCAL: Lexed = Lexed::new(Rules {
     ],
     patterns: &[
         find("^ (program | unit | library) @module(NAME ('.' NAME)*) &(';' | '(')"),
-        open_as(Kind::Declaration, Section(0), "^ in:file interface"),
+        open_as(Kind::Declaration, Section(0), "^ !<'=' interface"),
         open_as(Kind::Namespace, Section(0), "^ implementation"),
         open(Statement, "ROUTINE @prototype PARAMETERS (IN_TYPE | in:declaration | &NO_BODY)"),
         open(Declarations, "ROUTINE @qualifier((NAME GENERICS '.')*) @function PARAMETERS"),
