@@ -41,7 +41,7 @@ mod tests;
 mod update;
 mod walk;
 
-pub use browse::{Download, FolderEntry, FoundPath, Highlighted, Mark, MarkKind};
+pub use browse::{Download, FolderEntry, FoundPath, Highlighted, Mark, MarkKind, languages};
 pub use category::Category;
 pub use config::{Config, ConfigError, Folder, IndexConfig, ServerConfig};
 pub use error::{Error, ErrorKind, Result};

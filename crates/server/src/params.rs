@@ -22,6 +22,11 @@ impl Params {
         self.all(name).next()
     }
 
+    /// Whether `name` is there at all, even without a value.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|(key, _)| key == name)
+    }
+
     /// Every value of `name`.
     pub(crate) fn all(&self, name: &str) -> impl Iterator<Item = &str> {
         let given = self.0.iter().filter(move |(key, value)| key == name && !value.is_empty());

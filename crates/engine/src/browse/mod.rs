@@ -4,8 +4,10 @@ mod download;
 mod finder;
 mod folder;
 mod highlight;
+mod names;
 
 pub use download::Download;
 pub use finder::FoundPath;
 pub use folder::FolderEntry;
 pub use highlight::{Highlighted, Mark, MarkKind};
+pub use names::languages;

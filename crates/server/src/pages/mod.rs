@@ -1,13 +1,55 @@
-//! The pages.
+//! The pages, on OpenGrok's URLs. They work without scripts; what only their scripts and their own
+//! links use is under `/ui/`, which is no contract.
+
+mod assets;
+mod browse;
+mod examples;
+mod finder;
+mod form;
+mod home;
+mod links;
+mod markup;
+mod search;
+mod trouble;
+mod visit;
+mod wording;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::http::StatusCode;
+use axum::routing::get;
 
 use crate::App;
 
+/// Long lists are written in runs of this many rows, which the browser lays out only when they come
+/// near the screen. The styles estimate a run's height from the same number.
+const LINES_PER_RUN: usize = 128;
+
 /// Every page, and the fallback of the whole site. Paths are without the prefix.
 pub(crate) fn routes() -> Router<Arc<App>> {
-    Router::new().fallback(StatusCode::NOT_FOUND)
+    Router::new()
+        .route("/", get(home::home))
+        .route("/index.jsp", get(home::home))
+        .route("/help", get(home::help))
+        .route("/help.jsp", get(home::help))
+        .route("/opensearch", get(home::descriptor))
+        .route("/search", get(search::search))
+        .route("/s", get(search::follow_symbol))
+        .route("/more/{*path}", get(search::lines_matching))
+        .route("/find", get(finder::page))
+        .route("/xref", get(browse::xref))
+        .route("/xref/", get(browse::xref))
+        .route("/xref/{*path}", get(browse::xref))
+        .route("/raw/{*path}", get(browse::raw))
+        .route("/download/{*path}", get(browse::download))
+        .route("/ui/assets/{version}/{*name}", get(assets::serve))
+        .route("/ui/complete", get(search::complete))
+        .route("/ui/files", get(finder::list))
+        .route("/ui/image/{*path}", get(browse::image))
+        .route("/ui/lines/{*path}", get(search::lines_of_hit))
+        .route("/ui/progress", get(trouble::progress))
+        .route("/ui/results", get(search::while_typing))
+        .route("/ui/scope/{*path}", get(browse::enclosing_function))
+        .route("/ui/tree", get(browse::branches))
+        .fallback(trouble::no_such_page)
 }

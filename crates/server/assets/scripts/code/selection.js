@@ -1,0 +1,123 @@
+/** Selected lines, kept in the address as `#12`, `#12-20` or `#name`. */
+
+import { all, around, isModified, one, toast } from "../dom.js";
+import { command, onKey } from "../keys.js";
+
+/** @import { Lines } from "./lines.js" */
+
+/**
+ * The first and last line that a fragment names.
+ * @param {Lines} lines
+ * @param {string} fragment Without its `#`.
+ * @returns {[number, number] | null}
+ */
+function rangeOf(lines, fragment) {
+  const [, from, to = from] = /^L?(\d+)(?:-L?(\d+))?$/.exec(fragment) ?? [];
+  if (from) {
+    /** @param {unknown} number */
+    const inFile = (number) => Math.max(1, Math.min(Number(number), lines.elements.length));
+    return [Math.min(inFile(from), inFile(to)), Math.max(inFile(from), inFile(to))];
+  }
+  const name = new URLSearchParams(`name=${fragment.replaceAll("+", "%2B")}`).get("name");
+  const number = name && lines.numberOf(lines.code.querySelector(`a[name="${CSS.escape(name)}"]`));
+  return number ? [number, number] : null;
+}
+
+async function copyLink() {
+  try {
+    await navigator.clipboard.writeText(location.origin + location.pathname + location.hash);
+    toast("Link copied");
+  } catch {
+    toast("The browser allows no copying here. The address bar has the link.");
+  }
+}
+
+/** @param {(fragment: string) => void} go */
+function setUpLineDialog(go) {
+  const dialog = one("#line-finder", HTMLDialogElement);
+  const input = one("input", HTMLInputElement, dialog);
+  onKey("l", () => {
+    input.value = "";
+    dialog.showModal();
+  });
+  dialog.addEventListener("submit", (event) => {
+    event.preventDefault();
+    dialog.close();
+    go(input.value.trim());
+  });
+}
+
+/**
+ * @param {Lines} lines
+ * @param {(number: number) => void} reveal
+ */
+export function setUpSelection(lines, reveal) {
+  /** The end of the selection that stays when it is extended. */
+  let origin = 0;
+
+  /** @param {[number, number] | null} range */
+  const paint = (range) => {
+    for (const line of all(".selected", HTMLElement, lines.code)) line.classList.remove("selected");
+    if (!range) return;
+    for (const line of lines.elements.slice(range[0] - 1, range[1])) line.classList.add("selected");
+  };
+
+  /**
+   * @param {number} number
+   * @param {boolean} extend
+   */
+  const select = (number, extend) => {
+    if (!extend || !origin) origin = number;
+    const [first, last] = [Math.min(origin, number), Math.max(origin, number)];
+    paint([first, last]);
+    history.replaceState(null, "", first === last ? `#${first}` : `#${first}-${last}`);
+  };
+
+  /** @param {boolean} scroll */
+  const followAddress = (scroll) => {
+    const range = rangeOf(lines, location.hash.slice(1));
+    paint(range);
+    if (!range) return;
+    origin = range[0];
+    reveal(origin);
+    if (scroll) lines.anchorAt(origin)?.scrollIntoView();
+    lines.anchorAt(origin)?.focus({ preventScroll: true, focusVisible: false });
+  };
+
+  /**
+   * @param {number} step
+   * @param {boolean} extend
+   */
+  const move = (step, extend) => {
+    let number = lines.current() + step;
+    while (lines.at(number)?.hidden) number += step;
+    const anchor = lines.anchorAt(number);
+    if (!anchor) return;
+    select(number, extend);
+    anchor.focus({ preventScroll: true });
+    anchor.scrollIntoView({ block: "nearest" });
+  };
+
+  lines.code.addEventListener("click", (event) => {
+    if (!around(event.target, ".l, .hl") || isModified(event)) return;
+    event.preventDefault();
+    select(lines.numberOf(event.target), event.shiftKey);
+  });
+  onKey("j", () => move(1, false));
+  onKey("k", () => move(-1, false));
+  onKey("J", () => move(1, true));
+  onKey("K", () => move(-1, true));
+  command("copy-link", "y", copyLink);
+  setUpLineDialog((fragment) => {
+    location.hash = fragment;
+    followAddress(true);
+  });
+  addEventListener("hashchange", () => followAddress(true));
+
+  // OpenGrok's links carry the fragment in a parameter, since a login's redirects lose it.
+  const parameters = new URLSearchParams(location.search);
+  const carried = parameters.get("h") ?? parameters.get("fi");
+  if (carried && !location.hash) history.replaceState(null, "", `#${carried}`);
+  const [arrival] = performance.getEntriesByType("navigation");
+  followAddress(!(arrival instanceof PerformanceNavigationTiming) || arrival.type === "navigate");
+}

@@ -1,0 +1,106 @@
+/** The tree and the outline: side columns on a wide screen, drawers on a narrow one. */
+
+import { all, around, arrowStep, neighbour, onAction, one } from "./dom.js";
+import { onKey } from "./keys.js";
+import { prefer } from "./preferences.js";
+import { address, load } from "./server.js";
+
+const narrow = matchMedia("(width < 68rem)");
+
+/**
+ * Scrolls `panel` alone, where `scrollIntoView` might move the page too.
+ * @param {HTMLElement} panel
+ * @param {Element} item
+ */
+export function keepInView(panel, item) {
+  const offset = item.getBoundingClientRect().top - panel.getBoundingClientRect().top;
+  if (offset < 48 || offset > panel.clientHeight - 48) {
+    panel.scrollTop += offset - panel.clientHeight / 3;
+  }
+}
+
+/**
+ * @param {"tree" | "outline"} name
+ * @param {string} key Shows the panel and moves the focus into it.
+ * @param {HTMLElement} panel
+ */
+function setUpPanel(name, key, panel) {
+  const current = () => all("[aria-current]", HTMLElement, panel).at(0);
+  /** @param {boolean} isShown */
+  const show = (isShown) => {
+    if (narrow.matches) panel.classList.toggle("drawn", isShown);
+    else prefer(`no-${name}`, !isShown);
+    keepInView(panel, current() ?? panel);
+  };
+
+  keepInView(panel, current() ?? panel);
+  onAction(name, () => show(!panel.checkVisibility()));
+  onKey(key, () => {
+    show(true);
+    (panel.querySelector("input") ?? current() ?? panel.querySelector("a"))?.focus();
+  });
+  document.addEventListener("click", (event) => {
+    const staysOpen = around(event.target, `[data-action=${name}], .${name} :is(button, input)`);
+    if (!staysOpen) panel.classList.remove("drawn");
+  });
+  panel.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") {
+      panel.classList.remove("drawn");
+      one("main", HTMLElement).focus({ preventScroll: true });
+    } else if (arrowStep(event)) {
+      event.preventDefault();
+      const links = all("li:not([hidden]) > a", HTMLElement, panel).filter(
+        (link) => !link.closest("[aria-expanded=false] ~ ul"),
+      );
+      neighbour(links, document.activeElement, arrowStep(event))?.focus();
+    }
+  });
+}
+
+/**
+ * @param {HTMLElement} twist
+ * @param {boolean} isOpen
+ */
+async function setFolderOpen(twist, isOpen) {
+  const item = twist.parentElement;
+  twist.ariaExpanded = String(isOpen);
+  if (!isOpen || !item || item.querySelector("ul")) return;
+  const html = await load(address("/ui/tree", { folder: twist.dataset.folder ?? "" }));
+  if (html !== null && !item.querySelector("ul")) item.insertAdjacentHTML("beforeend", html);
+}
+
+/** @param {HTMLElement} tree */
+function setUpTree(tree) {
+  setUpPanel("tree", "e", tree);
+  onAction("folder", (twist) => setFolderOpen(twist, twist.ariaExpanded !== "true"));
+  tree.addEventListener("keydown", (event) => {
+    const twist = around(event.target, "li")?.querySelector(":scope > .twist");
+    const isSideways = ["ArrowLeft", "ArrowRight"].includes(event.key) && !event.altKey;
+    if (twist instanceof HTMLElement && isSideways) {
+      setFolderOpen(twist, event.key === "ArrowRight");
+    }
+  });
+}
+
+/** @param {HTMLElement} outline */
+function setUpOutline(outline) {
+  setUpPanel("outline", "o", outline);
+  const filter = one("input", HTMLInputElement, outline);
+  filter.addEventListener("input", () => {
+    const wanted = filter.value.trim().toLowerCase();
+    outline.classList.toggle("filtered", wanted !== "");
+    for (const item of all("li", HTMLElement, outline)) {
+      item.hidden = !item.textContent?.toLowerCase().includes(wanted);
+    }
+  });
+  filter.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    all("li:not([hidden]) a", HTMLElement, outline).at(0)?.click();
+  });
+}
+
+export function setUpPanels() {
+  all(".tree", HTMLElement).forEach(setUpTree);
+  all(".outline", HTMLElement).forEach(setUpOutline);
+}

@@ -1,0 +1,92 @@
+//! A file byte for byte, in ways that never let it run.
+
+use axum::extract::Path;
+use axum::http::StatusCode;
+use axum::http::header::{
+    CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, IF_MODIFIED_SINCE,
+    IF_NONE_MATCH, LAST_MODIFIED,
+};
+use axum::response::{IntoResponse, Response};
+use fathom_engine::{File, Snapshot};
+
+use crate::Failure;
+use crate::pages::links::encoded;
+use crate::pages::visit::{Outcome, Visit};
+use crate::pages::wording::{IndexPath, When};
+
+/// Should a browser show the bytes as a document after all, that gets no script and no origin.
+const INERT: &str = "sandbox; default-src 'none'; frame-ancestors 'none'";
+
+/// The media type of an image that browsers show.
+pub(super) fn image_type(path: &str) -> Option<&'static str> {
+    Some(match path.extension().as_str() {
+        "avif" => "image/avif",
+        "bmp" => "image/bmp",
+        "gif" => "image/gif",
+        "ico" => "image/x-icon",
+        "jpeg" | "jpg" => "image/jpeg",
+        "png" => "image/png",
+        "svg" => "image/svg+xml",
+        "webp" => "image/webp",
+        _ => return None,
+    })
+}
+
+/// `/raw/PATH`: always plain text, whatever the file is.
+pub(in crate::pages) async fn raw(Path(path): Path<String>, visit: Visit) -> Response {
+    visit
+        .answer(move |visit, snapshot, _| {
+            let file = snapshot.file(&path)?;
+            // Decoding any other encoding changes the length, and then the browser guesses best.
+            let is_utf8 = snapshot.text(&path)?.len() as u64 == file.size;
+            let media_type = if is_utf8 { "text/plain; charset=utf-8" } else { "text/plain" };
+            send(&visit, snapshot, &file, media_type, "inline")
+        })
+        .await
+}
+
+/// `/download/PATH`
+pub(in crate::pages) async fn download(Path(path): Path<String>, visit: Visit) -> Response {
+    visit
+        .answer(move |visit, snapshot, _| {
+            send(&visit, snapshot, &snapshot.file(&path)?, "application/octet-stream", "attachment")
+        })
+        .await
+}
+
+/// For `<img>`, where SVG runs no script. Opened by itself, it is saved rather than shown.
+pub(in crate::pages) async fn image(Path(path): Path<String>, visit: Visit) -> Response {
+    visit
+        .answer(move |visit, snapshot, _| {
+            let no_image = || Failure::not_found(format!("the file {path} is not an image"));
+            let media_type = image_type(&path).ok_or_else(no_image)?;
+            send(&visit, snapshot, &snapshot.file(&path)?, media_type, "attachment")
+        })
+        .await
+}
+
+fn send(
+    visit: &Visit,
+    snapshot: &Snapshot,
+    file: &File,
+    media_type: &str,
+    disposition: &str,
+) -> Outcome {
+    let modified = file.modified.formatted("%a, %d %b %Y %T GMT");
+    let is_unchanged =
+        visit.header(IF_NONE_MATCH).is_none() && visit.header(IF_MODIFIED_SINCE) == Some(&modified);
+    let response = visit.unless_cached((file.modified, file.size), || {
+        if is_unchanged {
+            return Ok(StatusCode::NOT_MODIFIED.into_response());
+        }
+        let (download, name) = (snapshot.open(&file.path)?, encoded(file.path.file_name()));
+        let headers = [
+            (CONTENT_TYPE, media_type.to_owned()),
+            (CONTENT_LENGTH, download.size().to_string()),
+            (CONTENT_DISPOSITION, format!("{disposition}; filename*=UTF-8''{name}")),
+            (CONTENT_SECURITY_POLICY, INERT.to_owned()),
+        ];
+        Ok((headers, crate::download::body(download)).into_response())
+    })?;
+    Ok(([(LAST_MODIFIED, modified)], response).into_response())
+}

@@ -1,0 +1,55 @@
+//! The page of a file.
+
+use askama::Template;
+use fathom_engine::{File, Snapshot};
+use fathom_text::LineTable;
+
+use super::code::{self, Code};
+use super::symbols::{self, OutlineEntry};
+use super::{bytes, tree};
+use crate::pages::LINES_PER_RUN;
+use crate::pages::visit::{Outcome, Visit, page, redirect};
+use crate::pages::wording::{Figure, IndexPath, Size};
+
+#[derive(Template)]
+#[template(path = "file.html")]
+struct FilePage<'a> {
+    visit: &'a Visit,
+    path: &'a str,
+    tree: String,
+    file: &'a File,
+    is_image: bool,
+    /// `None` for a file without text.
+    code: Option<Code>,
+    outline: Vec<OutlineEntry<'a>>,
+}
+
+pub(super) fn show(visit: &Visit, snapshot: &Snapshot, file: &File) -> Outcome {
+    let path = &file.path;
+    if let (Some(offset), None) = (visit.params.number("mo")?, visit.params.get("fi")) {
+        return redirect(visit.links.place(path, line_at(&snapshot.text(path)?, offset)));
+    }
+    visit.unless_cached((snapshot.updated(), file.modified, file.size), || {
+        let highlighted = snapshot.highlight(path)?;
+        page(&FilePage {
+            visit,
+            path,
+            tree: tree::leading_to(&visit.links, snapshot, path)?,
+            file,
+            is_image: bytes::image_type(path).is_some(),
+            code: (!highlighted.text.is_empty())
+                .then(|| code::write(visit, snapshot, &highlighted)),
+            outline: symbols::outline(&highlighted.symbols),
+        })
+    })
+}
+
+/// The line, from 1, at an offset in UTF-16 units, which is how OpenGrok's links count.
+fn line_at(text: &str, offset: usize) -> usize {
+    let mut units = 0;
+    let found = text.char_indices().find(|(_, character)| {
+        units += character.len_utf16();
+        units > offset
+    });
+    LineTable::new(text).line_of(found.map_or(text.len(), |(byte, _)| byte)) + 1
+}

@@ -1,0 +1,129 @@
+//! The page of a folder.
+
+use std::cmp::Ordering;
+
+use askama::Template;
+use fathom_engine::{FolderEntry, Snapshot};
+
+use super::readme::{self, Content, Readme};
+use super::tree;
+use crate::pages::links::encoded;
+use crate::pages::visit::{Outcome, Visit, page};
+use crate::pages::wording::{Figure, IndexPath, Size, When};
+
+struct Column {
+    title: &'static str,
+    class: &'static str,
+    /// Its value of `sort`; with a leading `-` the order is falling.
+    key: &'static str,
+    compare: fn(&FolderEntry, &FolderEntry) -> Ordering,
+}
+
+const COLUMNS: [Column; 4] = [
+    Column {
+        title: "Name",
+        class: "",
+        key: "name",
+        compare: |a, b| a.name.to_lowercase().cmp(&b.name.to_lowercase()),
+    },
+    Column {
+        title: "Size",
+        class: "figure",
+        key: "size",
+        compare: |a, b| a.tally.bytes.cmp(&b.tally.bytes),
+    },
+    Column {
+        title: "Lines",
+        class: "figure minor",
+        key: "lines",
+        compare: |a, b| a.tally.lines.cmp(&b.tally.lines),
+    },
+    Column {
+        title: "Date",
+        class: "figure",
+        key: "date",
+        compare: |a, b| a.modified.cmp(&b.modified),
+    },
+];
+
+struct Heading {
+    title: &'static str,
+    class: &'static str,
+    /// Its `aria-sort`, if the listing is sorted by it.
+    order: Option<&'static str>,
+    next_sort: String,
+}
+
+impl Heading {
+    fn new(column: &Column, sort: &str) -> Heading {
+        let is_rising = (sort.trim_start_matches('-') == column.key).then(|| sort == column.key);
+        // Of a figure, the largest is wanted first.
+        let falls_next = is_rising.unwrap_or(column.key != "name");
+        Heading {
+            title: column.title,
+            class: column.class,
+            order: is_rising.map(|is_rising| if is_rising { "ascending" } else { "descending" }),
+            next_sort: format!("{}{}", if falls_next { "-" } else { "" }, column.key),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "folder.html")]
+struct FolderPage<'a> {
+    visit: &'a Visit,
+    path: &'a str,
+    tree: String,
+    file_count: u64,
+    line_count: u64,
+    headings: [Heading; 4],
+    entries: Vec<FolderEntry>,
+    readme: Option<Readme>,
+}
+
+impl FolderPage<'_> {
+    fn link(&self, entry: &FolderEntry) -> String {
+        let slash = if entry.is_folder { "/" } else { "" };
+        format!("{}{}{slash}", self.visit.links.folder(self.path), encoded(&entry.name))
+    }
+}
+
+pub(super) fn show(visit: &Visit, snapshot: &Snapshot, path: &str) -> Outcome {
+    let mut entries = snapshot.list(path)?;
+    let readme = readme::find(&visit.links, snapshot, path, &entries)?;
+    for entry in entries.iter_mut().filter(|entry| entry.is_folder) {
+        let chain = lone_folders(snapshot, &format!("{path}/{}", entry.name));
+        entry.name = format!("{}/{chain}", entry.name).trim_end_matches('/').to_owned();
+    }
+
+    let sort = visit.params.get("sort").unwrap_or("name");
+    if let Some(column) = COLUMNS.iter().find(|column| column.key == sort.trim_start_matches('-')) {
+        entries.sort_by(|a, b| {
+            let order =
+                if sort == column.key { (column.compare)(a, b) } else { (column.compare)(b, a) };
+            b.is_folder.cmp(&a.is_folder).then(order)
+        });
+    }
+
+    page(&FolderPage {
+        visit,
+        path,
+        tree: tree::leading_to(&visit.links, snapshot, path)?,
+        file_count: entries.iter().map(|entry| entry.tally.files).sum(),
+        line_count: entries.iter().map(|entry| entry.tally.lines).sum(),
+        headings: COLUMNS.each_ref().map(|column| Heading::new(column, sort)),
+        entries,
+        readme,
+    })
+}
+
+/// The way down from `folder` for as long as each holds one folder and nothing else: `src/main/`.
+pub(in crate::pages) fn lone_folders(snapshot: &Snapshot, folder: &str) -> String {
+    let mut chain = String::new();
+    while let [only] = &snapshot.names(&format!("{folder}/{chain}"))[..]
+        && only.ends_with('/')
+    {
+        chain.push_str(only);
+    }
+    chain
+}

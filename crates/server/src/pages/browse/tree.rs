@@ -1,0 +1,73 @@
+//! The tree of files beside a page.
+
+use askama::Template;
+use axum::response::Response;
+use fathom_engine::Snapshot;
+
+use crate::pages::links::Links;
+use crate::pages::visit::{Outcome, Visit, html, render};
+use crate::pages::wording::Figure;
+
+/// Of a folder with more entries, the tree shows those around the present one.
+const MOST_BRANCHES: usize = 300;
+
+#[derive(Template)]
+#[template(path = "parts/tree.html")]
+struct Tree {
+    href: String,
+    branches: Vec<Branch>,
+    left_out: usize,
+}
+
+struct Branch {
+    name: String,
+    href: String,
+    /// Its path, if it is a folder.
+    folder: Option<String>,
+    is_current: bool,
+    /// The HTML of what an open folder holds.
+    inside: Option<String>,
+}
+
+/// The tree from the root, with the folders on the way to `current` open.
+pub(super) fn leading_to(links: &Links, snapshot: &Snapshot, current: &str) -> Outcome<String> {
+    tree(links, snapshot, "", current)
+}
+
+/// What a folder holds, for when it is opened in the tree.
+pub(in crate::pages) async fn branches(visit: Visit) -> Response {
+    visit
+        .answer(|visit, snapshot, _| {
+            let folder = visit.params.get("folder").unwrap_or_default().trim_matches('/');
+            tree(&visit.links, snapshot, folder, "").map(html)
+        })
+        .await
+}
+
+fn tree(links: &Links, snapshot: &Snapshot, folder: &str, current: &str) -> Outcome<String> {
+    let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+    let on_the_way = current.strip_prefix(&prefix).and_then(|below| below.split('/').next());
+    let names = snapshot.names(folder);
+    let place = names.iter().position(|name| Some(name.trim_end_matches('/')) == on_the_way);
+    let first = place.unwrap_or(0).saturating_sub(MOST_BRANCHES / 2);
+    let first = first.min(names.len().saturating_sub(MOST_BRANCHES));
+
+    let branch = |(index, name): (usize, &String)| {
+        let (is_folder, name) = (name.ends_with('/'), name.trim_end_matches('/'));
+        let path = format!("{prefix}{name}");
+        let is_open = is_folder && Some(index) == place;
+        Ok(Branch {
+            name: name.to_owned(),
+            href: if is_folder { links.folder(&path) } else { links.file(&path) },
+            is_current: path == current,
+            inside: is_open.then(|| tree(links, snapshot, &path, current)).transpose()?,
+            folder: is_folder.then_some(path),
+        })
+    };
+    let shown = names.iter().enumerate().skip(first).take(MOST_BRANCHES);
+    render(&Tree {
+        href: links.folder(folder),
+        branches: shown.map(branch).collect::<Outcome<_>>()?,
+        left_out: names.len().saturating_sub(MOST_BRANCHES),
+    })
+}

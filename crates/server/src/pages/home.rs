@@ -1,0 +1,121 @@
+//! The pages about the index as a whole: home, query help and the OpenSearch descriptor.
+
+use std::cmp::Reverse;
+use std::time::SystemTime;
+
+use askama::Template;
+use axum::http::header::{CONTENT_TYPE, HOST};
+use axum::response::{IntoResponse, Response};
+use fathom_engine::{Field, Snapshot, Tally};
+
+use super::examples::{Example, Sample};
+use super::form::language_title;
+use super::links::{Choice, encoded};
+use super::visit::{Outcome, Visit, page, render};
+use super::wording::{Figure, Size, When};
+use super::{browse, trouble};
+use crate::Budget;
+
+const MOST_LANGUAGES: usize = 12;
+
+#[derive(Template)]
+#[template(path = "home.html")]
+struct HomePage<'a> {
+    visit: &'a Visit,
+    content: String,
+}
+
+#[derive(Template)]
+#[template(path = "parts/overview.html")]
+struct Overview<'a> {
+    visit: &'a Visit,
+    name: &'a str,
+    total: Tally,
+    updated: SystemTime,
+    starters: Vec<Example>,
+    places_heading: &'static str,
+    places: Vec<(Choice, Tally)>,
+    languages: Vec<(Choice, Tally)>,
+}
+
+#[derive(Template)]
+#[template(path = "help.html")]
+struct HelpPage<'a> {
+    visit: &'a Visit,
+    topics: [(&'static str, Vec<Example>); 4],
+}
+
+#[derive(Template)]
+#[template(path = "opensearch.xml")]
+struct Descriptor {
+    projects: String,
+    logo: String,
+    search: String,
+}
+
+pub(super) async fn home(mut visit: Visit) -> Response {
+    if visit.session.snapshot.is_none() {
+        return trouble::or_text(trouble::indexing_page(&visit));
+    }
+    visit.form.focus.get_or_insert(Field::Full);
+    visit
+        .answer(|visit, snapshot, budget| {
+            page(&HomePage { content: overview(&visit, snapshot, budget)?, visit: &visit })
+        })
+        .await
+}
+
+/// What the index holds, and how to start.
+pub(super) fn overview(visit: &Visit, snapshot: &Snapshot, budget: &Budget) -> Outcome<String> {
+    let (status, links) = (snapshot.status()?, &visit.links);
+    let has_projects = visit.projects.iter().any(|name| !snapshot.project_folder(name).is_empty());
+    let top = if has_projects { String::new() } else { browse::lone_folders(snapshot, "") };
+    let folders = snapshot.list(&top)?.into_iter().filter(|entry| entry.is_folder);
+    let paths = folders.map(|entry| (format!("{top}{}", entry.name), entry.tally));
+    let mut places: Vec<_> =
+        paths.map(|(path, tally)| (Choice::new(&path, links.folder(&path)), tally)).collect();
+    if places.is_empty() {
+        places.push((Choice::new(visit.root_name(), links.folder("")), status.total));
+    }
+
+    let mut languages: Vec<_> = status.languages.into_iter().collect();
+    languages.sort_by_key(|(_, tally)| Reverse(tally.lines));
+    let languages = languages.into_iter().take(MOST_LANGUAGES).map(|(name, tally)| {
+        (Choice::new(language_title(name), links.search(&format!("type:{name}"))), tally)
+    });
+
+    render(&Overview {
+        visit,
+        name: visit.root_name(),
+        total: status.total,
+        updated: status.updated,
+        starters: Sample::from_index(snapshot, &budget.search_options()).starters(),
+        places_heading: if has_projects { "Project" } else { "Folder" },
+        places,
+        languages: languages.collect(),
+    })
+}
+
+pub(super) async fn help(visit: Visit) -> Response {
+    visit
+        .answer(|visit, snapshot, budget| {
+            let sample = Sample::from_index(&visit.form.narrow(snapshot), &budget.search_options());
+            page(&HelpPage { visit: &visit, topics: sample.topics() })
+        })
+        .await
+}
+
+/// Lets a browser search the chosen projects from its address bar.
+pub(super) async fn descriptor(visit: Visit) -> Response {
+    let scheme = if visit.header("x-forwarded-proto") == Some("https") { "https" } else { "http" };
+    let origin = format!("{scheme}://{}", visit.header(HOST).unwrap_or("localhost"));
+    let chosen = &visit.form.projects;
+    let within: String = chosen.iter().map(|name| format!("project={}&", encoded(name))).collect();
+    let descriptor = render(&Descriptor {
+        projects: if chosen.is_empty() { "all projects".to_owned() } else { chosen.join(", ") },
+        logo: format!("{origin}{}", visit.links.asset("logo.svg")),
+        search: format!("{origin}{}/search?{within}", visit.links.base),
+    });
+    let media_type = [(CONTENT_TYPE, "application/opensearchdescription+xml")];
+    trouble::or_text(descriptor.map(|xml| (media_type, xml).into_response()))
+}

@@ -1,0 +1,135 @@
+//! The files of a page of results, and the groups that they fall into.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fathom_engine::{Category, File, FileMatch, Line, Matches, Order, Query, Relation, Snapshot};
+use rayon::prelude::*;
+
+use super::rows::{self, LINES_PER_HIT};
+use crate::Budget;
+use crate::pages::visit::{Outcome, Visit};
+use crate::pages::wording::{Figure, IndexPath};
+
+/// The budget is looked at after this many files.
+const FILES_PER_BATCH: usize = 50;
+/// Counting a file's matching lines ends here.
+const MOST_LINES_COUNTED: usize = 5000;
+const MOST_DEFINITIONS_ADDED: usize = 3;
+
+pub(super) struct Hit {
+    pub(super) file: File,
+    relation: Relation,
+    /// Its lines as HTML; empty if only its path was asked about.
+    pub(super) rows: String,
+    /// How many lines its Lines Matching page has, where that is more than are shown.
+    pub(super) all_lines: Option<String>,
+    pub(super) more_href: String,
+    pub(super) lines_href: String,
+}
+
+impl Hit {
+    pub(super) fn new(
+        FileMatch { file, relation, mut lines, has_more_lines, .. }: FileMatch,
+        visit: &Visit,
+        snapshot: &Snapshot,
+        query: &Query,
+        budget: &Budget,
+    ) -> Outcome<Hit> {
+        let mut all_lines = None;
+        if has_more_lines {
+            let mut options = rows::options(MOST_LINES_COUNTED + 1, &visit.form, budget);
+            options.context = 0;
+            let all = snapshot.lines(query, &file.path, &budget.search_options(), &options)?;
+            let plus = if all.len() > MOST_LINES_COUNTED { "+" } else { "" };
+            all_lines = Some(all.len().min(MOST_LINES_COUNTED).grouped() + plus);
+            if relation == Relation::Definition {
+                add_definitions(&mut lines, all, visit.form.context > 0);
+            }
+        }
+        let boxes = visit.form.boxes_as_query_string();
+        Ok(Hit {
+            rows: rows::of_hit(visit, &file.path, &lines)?,
+            more_href: visit.links.to("more", &file.path) + &boxes,
+            lines_href: visit.links.to("ui/lines", &file.path) + &boxes,
+            all_lines,
+            relation,
+            file,
+        })
+    }
+
+    pub(super) fn folder(&self) -> &str {
+        self.file.path.folder()
+    }
+
+    /// Its group's place and title.
+    fn group(&self) -> (u8, &'static str) {
+        match (self.file.category, self.relation) {
+            (Category::Test, _) => (4, "Tests"),
+            (Category::Generated, _) => (5, "Generated code"),
+            (Category::Vendored, _) => (6, "Vendored code"),
+            _ if self.rows.is_empty() => (3, "Files"),
+            (_, Relation::Definition) => (0, "Definitions"),
+            (_, Relation::Use) => (1, "Uses"),
+            _ => (2, "Text"),
+        }
+    }
+}
+
+pub(super) struct Group {
+    pub(super) title: Option<&'static str>,
+    pub(super) hits: Vec<Hit>,
+}
+
+/// The hits at `places`, or the first of them if the budget ends before the rest.
+pub(super) fn read(
+    visit: &Visit,
+    snapshot: &Snapshot,
+    matches: &Matches<'_>,
+    places: Range<usize>,
+    budget: &Budget,
+) -> Outcome<Vec<Hit>> {
+    let query = visit.form.query()?;
+    let options = rows::options(LINES_PER_HIT, &visit.form, budget);
+    let describe = |found| Hit::new(found, visit, snapshot, &query, budget);
+
+    let (mut hits, mut bytes) = (Vec::<Hit>::new(), 0);
+    for start in places.clone().step_by(FILES_PER_BATCH) {
+        let batch = matches.page(start..places.end.min(start + FILES_PER_BATCH), &options)?;
+        for hit in batch.into_par_iter().map(describe).collect::<Outcome<Vec<_>>>()? {
+            bytes += hit.rows.len() + hit.more_href.len() * 4;
+            hits.push(hit);
+            if bytes > budget.max_bytes {
+                return Ok(hits);
+            }
+        }
+        if budget.is_spent() {
+            break;
+        }
+    }
+    Ok(hits)
+}
+
+/// A file that is listed for a definition must show it, even if ten uses come before it.
+fn add_definitions(shown: &mut Vec<Line>, all: Vec<Line>, has_context: bool) {
+    let is_defining = |line: &Line| line.kind.is_some();
+    let last_shown = shown.last().map_or(0, |line| line.number);
+    let later = all.into_iter().filter(|line| line.number > last_shown && is_defining(line));
+    for definition in later.take(MOST_DEFINITIONS_ADDED) {
+        if !has_context {
+            let Some(last_use) = shown.iter().rposition(|line| !is_defining(line)) else { return };
+            shown.remove(last_use);
+        }
+        shown.push(definition);
+    }
+}
+
+/// Groups would break any order but that of relevance.
+pub(super) fn group(hits: Vec<Hit>, order: Order) -> Vec<Group> {
+    let mut groups: BTreeMap<_, Vec<Hit>> = BTreeMap::new();
+    for hit in hits {
+        groups.entry((order == Order::Relevance).then(|| hit.group())).or_default().push(hit);
+    }
+    let groups = groups.into_iter();
+    groups.map(|(group, hits)| Group { title: group.map(|(_, title)| title), hits }).collect()
+}

@@ -1,0 +1,79 @@
+//! The matching lines of one file.
+
+use askama::Template;
+use axum::extract::Path;
+use axum::response::Response;
+use fathom_engine::Snapshot;
+
+use super::fault_page;
+use super::hits::Hit;
+use super::rows::{self, LINES_PER_HIT, USUAL_CONTEXT};
+use crate::Budget;
+use crate::pages::links::Choice;
+use crate::pages::visit::{Outcome, Visit, html, page, redirect};
+use crate::pages::wording::{Figure, IndexPath};
+
+/// About what one row of a listing costs.
+const BYTES_PER_ROW: usize = 256;
+
+#[derive(Template)]
+#[template(path = "more.html")]
+struct ListingPage<'a> {
+    visit: &'a Visit,
+    path: &'a str,
+    query: String,
+    count: usize,
+    is_complete: bool,
+    context: Choice,
+    runs: Vec<String>,
+}
+
+/// `/more/PATH`
+pub(in crate::pages) async fn lines_matching(Path(path): Path<String>, visit: Visit) -> Response {
+    visit
+        .answer(move |visit, snapshot, budget| {
+            let listing = listing(visit.clone(), &path, snapshot, budget);
+            listing.or_else(|failure| fault_page(&visit, failure))
+        })
+        .await
+}
+
+fn listing(mut visit: Visit, path: &str, snapshot: &Snapshot, budget: &Budget) -> Outcome {
+    if visit.form.is_blank() {
+        return redirect(visit.links.file(path));
+    }
+    let query = visit.form.typed_query()?;
+    let context = visit.form.context.min(budget.max_context);
+    let limit = (budget.max_bytes / BYTES_PER_ROW / (2 * context + 1)).max(1);
+    let options = rows::options(limit + 1, &visit.form, budget);
+    let lines = snapshot.lines(&query, path, &budget.search_options(), &options)?;
+    let count = lines.iter().filter(|line| !line.ranges.is_empty()).count();
+
+    let other_context = if context == 0 { USUAL_CONTEXT } else { 0 };
+    let other_context = format!("{}&context={other_context}", visit.form.boxes_as_query_string());
+    visit.form.set_query(query.text());
+    visit.form.current_folder = path.folder().to_owned();
+    page(&ListingPage {
+        visit: &visit,
+        path,
+        query: query.to_string(),
+        count,
+        is_complete: count <= limit,
+        context: Choice::new("With context", other_context).chosen_if(context > 0),
+        runs: rows::of_listing(&visit, path, &lines)?,
+    })
+}
+
+/// The lines that a hit shows, again, with another amount of context.
+pub(in crate::pages) async fn lines_of_hit(Path(path): Path<String>, visit: Visit) -> Response {
+    visit
+        .answer(move |visit, snapshot, budget| {
+            // A search, since a listing gives `defs:` a wider meaning.
+            let query = visit.form.query_of_file(&path)?;
+            let matches = snapshot.search(&query, &budget.search_options())?;
+            let hit = matches.page(0..1, &rows::options(LINES_PER_HIT, &visit.form, budget))?.pop();
+            let hit = hit.map(|found| Hit::new(found, &visit, snapshot, &query, budget));
+            Ok(html(hit.transpose()?.map(|hit| hit.rows).unwrap_or_default()))
+        })
+        .await
+}

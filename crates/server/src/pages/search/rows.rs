@@ -1,0 +1,82 @@
+//! Matching lines, as results and Lines Matching both show them.
+
+use askama::Template;
+use fathom_engine::{Line, LineOptions};
+
+use crate::Budget;
+use crate::pages::LINES_PER_RUN;
+use crate::pages::form::Form;
+use crate::pages::markup::emboldened;
+use crate::pages::visit::{Outcome, Visit, render};
+
+pub(super) const LINES_PER_HIT: usize = 10;
+/// The lines around a match when context is switched on.
+pub(super) const USUAL_CONTEXT: usize = 3;
+/// A longer line is cut around its first match.
+const LINE_WIDTH: usize = 240;
+
+#[derive(Template)]
+#[template(path = "parts/rows.html")]
+struct Rows<'a> {
+    href: String,
+    scope_href: String,
+    rows: &'a [Row<'a>],
+}
+
+struct Row<'a> {
+    number: u32,
+    html: String,
+    is_match: bool,
+    /// Whether lines are left out before it, where context would suggest otherwise.
+    follows_gap: bool,
+    scope: Option<&'a str>,
+    kind: Option<&'static str>,
+}
+
+pub(super) fn options(limit: usize, form: &Form, budget: &Budget) -> LineOptions {
+    let mut options = LineOptions::default();
+    options.limit = Some(limit);
+    options.context = form.context.min(budget.max_context);
+    options.width = Some(LINE_WIDTH);
+    options
+}
+
+/// The lines of one hit. Those that stand alone lose their indentation, which says nothing there.
+pub(super) fn of_hit(visit: &Visit, path: &str, lines: &[Line]) -> Outcome<String> {
+    let mut rows = rows(lines, visit.form.context > 0, visit.form.context > 0);
+    for row in rows.iter_mut().filter(|row| row.kind == Some("function")) {
+        row.scope = None;
+    }
+    write(visit, path, &rows)
+}
+
+/// The lines of a Lines Matching page, in runs.
+pub(super) fn of_listing(visit: &Visit, path: &str, lines: &[Line]) -> Outcome<Vec<String>> {
+    let rows = rows(lines, visit.form.context > 0, true);
+    rows.chunks(LINES_PER_RUN).map(|run| write(visit, path, run)).collect()
+}
+
+fn write(Visit { links, .. }: &Visit, path: &str, rows: &[Row<'_>]) -> Outcome<String> {
+    render(&Rows { href: links.file(path), scope_href: links.to("ui/scope", path), rows })
+}
+
+fn rows(lines: &[Line], has_context: bool, keep_indentation: bool) -> Vec<Row<'_>> {
+    let previous = std::iter::once(None).chain(lines.iter().map(|line| Some(line.number)));
+    let row = |(line, previous): (_, Option<u32>)| {
+        let line: &Line = line;
+        let indentation = line.text.len() - line.text.trim_start().len();
+        let first_match = line.ranges.first().map_or(0, |range| range.start);
+        let start = if keep_indentation { 0 } else { indentation.min(first_match) };
+        let text = emboldened(&line.text, start..line.text.len(), line.ranges.iter().cloned());
+        let ellipsis = |cut: usize| if cut > 0 { "…" } else { "" };
+        Row {
+            number: line.number,
+            html: [ellipsis(line.cut_before), &text, ellipsis(line.cut_after)].concat(),
+            is_match: !line.ranges.is_empty(),
+            follows_gap: has_context && previous.is_some_and(|number| number + 1 < line.number),
+            scope: line.scope.as_deref(),
+            kind: line.kind,
+        }
+    };
+    lines.iter().zip(previous).map(row).collect()
+}

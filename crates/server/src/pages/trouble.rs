@@ -1,0 +1,66 @@
+//! What is shown in place of a page: a failure, or the progress of the first index.
+
+use askama::Template;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+
+use super::visit::{Outcome, Visit, html, page, render};
+use super::wording::{Figure, Size, sentence};
+use crate::{Failure, Indexing};
+
+#[derive(Template)]
+#[template(path = "failure.html")]
+struct FailurePage<'a> {
+    visit: &'a Visit,
+    title: &'a str,
+    message: String,
+    nearby: &'a str,
+}
+
+#[derive(Template)]
+#[template(path = "indexing.html")]
+struct IndexingPage<'a> {
+    visit: &'a Visit,
+    progress: String,
+}
+
+#[derive(Template)]
+#[template(path = "parts/progress.html")]
+struct Progress {
+    indexing: Option<Indexing>,
+}
+
+/// A page with the status of `failure`. `nearby` is the HTML of links that may have been meant.
+pub(super) fn explain(visit: &Visit, failure: &Failure, nearby: &str) -> Response {
+    let shown = if visit.session.snapshot.is_none() && failure.status != StatusCode::NOT_FOUND {
+        indexing_page(visit)
+    } else {
+        let title = sentence(&failure.status.canonical_reason().unwrap_or("error").to_lowercase());
+        page(&FailurePage { visit, title: &title, message: sentence(&failure.message), nearby })
+    };
+    (failure.status, or_text(shown)).into_response()
+}
+
+pub(super) fn indexing_page(visit: &Visit) -> Outcome {
+    page(&IndexingPage {
+        visit,
+        progress: render(&Progress { indexing: visit.session.indexing() })?,
+    })
+}
+
+/// How far the first index has come; nothing once it is there.
+pub(super) async fn progress(visit: Visit) -> Response {
+    match visit.session.snapshot {
+        Some(_) => html(String::new()),
+        None => or_text(page(&Progress { indexing: visit.session.indexing() })),
+    }
+}
+
+pub(super) async fn no_such_page(visit: Visit) -> Response {
+    explain(&visit, &Failure::not_found("there is no page at this address"), "")
+}
+
+/// The last resort, for when not even a page can be made.
+pub(super) fn or_text(outcome: Outcome) -> Response {
+    outcome.unwrap_or_else(|failure| (failure.status, failure.message).into_response())
+}

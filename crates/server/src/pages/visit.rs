@@ -1,0 +1,159 @@
+//! One request for a page: what every template needs, and how its work becomes a response.
+
+use std::convert::Infallible;
+use std::hash::Hash;
+use std::sync::Arc;
+
+use askama::Template;
+use axum::extract::FromRequestParts;
+use axum::http::header::{CACHE_CONTROL, COOKIE, ETAG, IF_NONE_MATCH, LOCATION};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderName, StatusCode};
+use axum::response::{Html, IntoResponse, Response};
+use fathom_engine::{Field, Snapshot};
+use percent_encoding::percent_decode_str;
+
+use super::form::{Form, SIDE_BOXES};
+use super::links::{Choice, Links};
+use super::wording::IndexPath;
+use super::{assets, trouble};
+use crate::{App, Budget, Failure, Params, Session};
+
+/// What `preferences.js` keeps in its cookie.
+const PREFERENCES: [&str; 6] = ["light", "dark", "no-keys", "no-outline", "no-tree", "no-wrap"];
+
+pub(super) type Outcome<T = Response> = Result<T, Failure>;
+
+#[derive(Clone)]
+pub(super) struct Visit {
+    pub(super) session: Session,
+    pub(super) params: Params,
+    pub(super) links: Links,
+    pub(super) form: Form,
+    /// The projects that the visitor may see.
+    pub(super) projects: Vec<String>,
+    /// The classes of the root element. Setting them here keeps a wrong theme from flashing.
+    pub(super) preferences: String,
+    headers: HeaderMap,
+}
+
+#[derive(Template)]
+#[template(path = "parts/form.html")]
+struct SearchForm<'a> {
+    visit: &'a Visit,
+}
+
+impl FromRequestParts<Arc<App>> for Visit {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Visit, Infallible> {
+        let session = Session::from_request_parts(parts, app).await?;
+        let params = Params::from_request_parts(parts, app).await?;
+        let projects = session.snapshot.as_ref().map(Snapshot::projects).unwrap_or_default();
+        let cookie = |name: &str| cookie(&parts.headers, name);
+        let chosen = cookie("fathom").unwrap_or_default();
+        let preferences: Vec<_> =
+            chosen.split('.').filter(|name| PREFERENCES.contains(name)).collect();
+        Ok(Visit {
+            links: Links { base: session.base.clone() },
+            form: Form::read(&params, cookie, &projects),
+            preferences: preferences.join(" "),
+            headers: parts.headers.clone(),
+            session,
+            params,
+            projects,
+        })
+    }
+}
+
+impl Visit {
+    /// Does `work` within the request's budget, and shows a failure as a page.
+    pub(super) async fn answer(
+        self,
+        work: impl FnOnce(Visit, &Snapshot, &Budget) -> Outcome + Send + 'static,
+    ) -> Response {
+        let visit = self.clone();
+        match self.session.run(|snapshot, budget| work(visit, snapshot, budget)).await {
+            Ok(response) => response,
+            Err(failure) => trouble::explain(&self, &failure, ""),
+        }
+    }
+
+    pub(super) fn header(&self, name: impl TryInto<HeaderName>) -> Option<&str> {
+        self.headers.get(name.try_into().ok()?)?.to_str().ok()
+    }
+
+    /// Answers 304 if the browser holds the page as of `state`, which must cover all that the page
+    /// shows of the index.
+    pub(super) fn unless_cached(
+        &self,
+        state: impl Hash,
+        respond: impl FnOnce() -> Outcome,
+    ) -> Outcome {
+        let program = (env!("CARGO_PKG_VERSION"), &*assets::VERSION);
+        let visitor = (&self.preferences, &self.projects, &self.form.projects);
+        let tag = format!("W/\"{}\"", assets::digest((program, visitor, state)));
+        let is_cached = self.header(IF_NONE_MATCH).is_some_and(|tags| tags.contains(&tag));
+        let response =
+            if is_cached { StatusCode::NOT_MODIFIED.into_response() } else { respond()? };
+        Ok(([(ETAG, tag.as_str()), (CACHE_CONTROL, "private, no-cache")], response).into_response())
+    }
+
+    pub(super) fn search_form(&self) -> impl Template {
+        SearchForm { visit: self }
+    }
+
+    /// Clients read from this which of OpenGrok's interfaces they may use.
+    pub(super) fn generator(&self) -> &'static str {
+        concat!("{OpenGrok 1.14.15 (Fathom ", env!("CARGO_PKG_VERSION"), ")")
+    }
+
+    /// Clients read the path from this.
+    pub(super) fn xref_title(&self, path: &str) -> String {
+        let name = if path.is_empty() { "/" } else { path.file_name() };
+        format!("{name} - OpenGrok cross reference for /{path}")
+    }
+
+    /// What the source root is called.
+    pub(super) fn root_name(&self) -> &str {
+        match (&self.projects[..], &self.session.snapshot) {
+            ([only], Some(snapshot)) if snapshot.project_folder(only).is_empty() => only,
+            _ => "Projects",
+        }
+    }
+
+    /// The root, each folder on the way to `path`, and `path` itself.
+    pub(super) fn crumbs(&self, path: &str) -> Vec<Choice> {
+        let folders = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        let root = Choice::new(self.root_name(), self.links.folder("")).chosen_if(path.is_empty());
+        let end = Choice::new(path.file_name(), self.links.file(path)).chosen_if(true);
+        std::iter::once(root)
+            .chain(folders.map(|folder| Choice::new(folder.file_name(), self.links.folder(folder))))
+            .chain((!path.is_empty()).then_some(end))
+            .collect()
+    }
+}
+
+fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
+    let lists = headers.get_all(COOKIE).into_iter().filter_map(|list| list.to_str().ok());
+    let mut pairs = lists.flat_map(|list| list.split(';')).filter_map(|pair| pair.split_once('='));
+    let (_, value) = pairs.find(|(key, _)| key.trim() == name)?;
+    Some(percent_decode_str(value.trim_matches('"')).decode_utf8_lossy().into_owned())
+}
+
+pub(super) fn render(template: &impl Template) -> Outcome<String> {
+    template.render().map_err(Failure::internal)
+}
+
+pub(super) fn page(template: &impl Template) -> Outcome {
+    render(template).map(html)
+}
+
+pub(super) fn html(markup: String) -> Response {
+    Html(markup).into_response()
+}
+
+/// A 302, as OpenGrok sends.
+pub(super) fn redirect(location: String) -> Outcome {
+    Ok((StatusCode::FOUND, [(LOCATION, location)]).into_response())
+}

@@ -1,0 +1,132 @@
+//! Numbers, times and paths as people read them.
+
+use std::time::SystemTime;
+
+use jiff::Timestamp;
+
+/// A whole number.
+pub(super) trait Figure: ToString {
+    /// `12,345`
+    fn grouped(&self) -> String {
+        let mut digits = self.to_string();
+        for place in (1..digits.len()).rev().skip(2).step_by(3) {
+            digits.insert(place, ',');
+        }
+        digits
+    }
+
+    /// `1 file`, `2 files`
+    fn counted(&self, noun: &str) -> String {
+        let number = self.grouped();
+        format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+    }
+}
+
+impl Figure for u32 {}
+impl Figure for u64 {}
+impl Figure for usize {}
+
+/// A number of bytes.
+pub(super) trait Size {
+    /// `812 B`, `1.5 KiB`
+    fn in_bytes(&self) -> String;
+}
+
+impl Size for u64 {
+    fn in_bytes(&self) -> String {
+        let units = [(40, "TiB"), (30, "GiB"), (20, "MiB"), (10, "KiB")];
+        match units.into_iter().find(|(bits, _)| self >> bits > 0) {
+            Some((bits, unit)) => format!("{:.1} {unit}", *self as f64 / (1u64 << bits) as f64),
+            None => format!("{self} B"),
+        }
+    }
+}
+
+/// A point in time. It is shown in UTC, since the reader's zone is unknown.
+pub(super) trait When {
+    fn formatted(&self, pattern: &str) -> String;
+
+    /// `2024-03-05`
+    fn date(&self) -> String {
+        self.formatted("%F")
+    }
+
+    /// `2024-03-05 01:02 UTC`
+    fn moment(&self) -> String {
+        self.formatted("%F %R UTC")
+    }
+}
+
+impl When for SystemTime {
+    fn formatted(&self, pattern: &str) -> String {
+        Timestamp::try_from(*self).unwrap_or_default().strftime(pattern).to_string()
+    }
+}
+
+/// A path in the index.
+pub(super) trait IndexPath {
+    /// What stands before the last slash; empty in the root.
+    fn folder(&self) -> &str;
+    /// What stands after it.
+    fn file_name(&self) -> &str;
+    /// What follows the last dot of the name, in lower case.
+    fn extension(&self) -> String;
+    /// The path that `relative` names from this folder, unless it climbs out of the root.
+    fn resolve(&self, relative: &str) -> Option<String>;
+}
+
+impl IndexPath for str {
+    fn folder(&self) -> &str {
+        self.rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    fn file_name(&self) -> &str {
+        self.rsplit_once('/').map_or(self, |(_, name)| name)
+    }
+
+    fn extension(&self) -> String {
+        self.file_name().rsplit_once('.').map_or("", |(_, end)| end).to_ascii_lowercase()
+    }
+
+    fn resolve(&self, relative: &str) -> Option<String> {
+        let mut parts = Vec::new();
+        for part in self.split('/').chain(relative.split('/')) {
+            match part {
+                "" | "." => {}
+                ".." => _ = parts.pop()?,
+                name => parts.push(name),
+            }
+        }
+        Some(parts.join("/"))
+    }
+}
+
+/// `text` with its first letter in upper case.
+pub(super) fn sentence(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_are_grouped_and_scaled() {
+        assert_eq!(
+            [0u32, 999, 1000, 1234567].map(|n| n.grouped()),
+            ["0", "999", "1,000", "1,234,567"]
+        );
+        assert_eq!([1u32, 2].map(|n| n.counted("file")), ["1 file", "2 files"]);
+        assert_eq!(
+            [1023u64, 1536, 5 << 20].map(|n| n.in_bytes()),
+            ["1023 B", "1.5 KiB", "5.0 MiB"]
+        );
+    }
+
+    #[test]
+    fn relative_paths_stay_inside_the_root() {
+        assert_eq!("a/b".resolve("../c/./d.h").as_deref(), Some("a/c/d.h"));
+        assert_eq!("a".resolve("../../etc"), None);
+    }
+}
