@@ -26,5 +26,5 @@ for (const code of all(".code", HTMLElement)) {
   setUpSelection(lines, reveal);
   setUpScopes(lines);
   setUpSymbols(lines, reveal);
-  command("wrap", "w", () => prefer("no-wrap"));
+  command("wrap", "w", () => prefer("other-wrap"));
 }

@@ -126,7 +126,11 @@ impl Form {
     /// What was typed, without the language and folder that narrow it unless they are all there is.
     pub(super) fn typed_query(&self) -> Result<Query, QueryError> {
         let typed: Vec<_> = self.filled().filter(|(field, _)| *field != Field::Type).collect();
-        if typed.is_empty() { self.query() } else { Query::from_fields(&typed) }
+        if typed.is_empty() {
+            return self.query();
+        }
+        // Negative terms alone are no fault if they filter a language or a folder.
+        Query::from_fields(&typed).or_else(|fault| self.query().or(Err(fault)))
     }
 
     /// All that a hit has to meet, but for its project.

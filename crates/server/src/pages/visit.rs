@@ -20,7 +20,7 @@ use super::{assets, trouble};
 use crate::{App, Budget, Failure, Params, Session};
 
 /// What `preferences.js` keeps in its cookie.
-const PREFERENCES: [&str; 6] = ["light", "dark", "no-keys", "no-outline", "no-tree", "no-wrap"];
+const PREFERENCES: [&str; 6] = ["light", "dark", "no-keys", "no-outline", "no-tree", "other-wrap"];
 
 pub(super) type Outcome<T = Response> = Result<T, Failure>;
 

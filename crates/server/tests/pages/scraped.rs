@@ -15,7 +15,7 @@ fn home_lists_the_projects_and_names_its_generator() {
 
 #[test]
 fn results_are_rows_of_folders_files_and_lines() {
-    let page = Page::at(&site(), "/source/search?refs=load&project=app&sort=fullpath");
+    let page = Page::at(&site(), "/source/search?refs=load&type=c&project=app&sort=fullpath");
     assert_eq!(
         page.texts("div#results p.pagetitle"),
         ["Searched refs:load (Results 1 – 3 of 3) sorted by path"]

@@ -16,6 +16,7 @@ pub(super) fn class_of(kind: &str) -> &'static str {
         "struct" => "xs",
         "typedef" => "xt",
         "union" => "xu",
+        "record" | "multiclass" | "table" | "section" | "target" => "xr",
         _ => "xv",
     }
 }

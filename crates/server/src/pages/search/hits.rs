@@ -70,7 +70,8 @@ impl Hit {
             (Category::Vendored, _) => (6, "Vendored code"),
             _ if self.rows.is_empty() => (3, "Files"),
             (_, Relation::Definition) => (0, "Definitions"),
-            (_, Relation::Use) => (1, "Uses"),
+            // In plain text, `refs:` takes any word for an identifier.
+            (_, Relation::Use) if self.file.language != "plain" => (1, "Uses"),
             _ => (2, "Text"),
         }
     }

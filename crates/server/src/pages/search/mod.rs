@@ -86,9 +86,7 @@ fn answer(mut visit: Visit, snapshot: &Snapshot, budget: &Budget, by_name: bool)
 
 fn run<'a>(form: &Form, snapshot: &'a Snapshot, budget: &Budget) -> Outcome<Matches<'a>> {
     // First by itself, so that a fault is shown in the text as it was typed.
-    if let (Err(fault), Err(_)) = (form.typed_query(), form.query()) {
-        return Err(fault.into());
-    }
+    form.typed_query()?;
     let mut options = budget.search_options();
     options.order = form.sort.order;
     Ok(snapshot.search(&form.query()?, &options)?)
