@@ -135,8 +135,9 @@ impl<'a> Lexer<'a> {
         if self.nesting == 0 {
             let starts_line = self.on_new_line && !self.is_joined;
             let mut column = start.saturating_sub(self.line_begin);
-            if starts_line && self.bytes().get(self.line_begin) == Some(&b'\t') {
-                column = indentation(rest(self.bytes(), self.line_begin));
+            if starts_line && column > 0 {
+                // Only a comment before the lexeme makes this less.
+                column = column.max(indentation(rest(self.bytes(), self.line_begin)));
             }
             let is_separated = self.compiled.vocabulary.traits(self.previous.id).separates;
             self.lexemes.push(Lexeme {

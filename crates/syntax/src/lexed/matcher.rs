@@ -74,6 +74,7 @@ impl Matcher<'_> {
             Node::Optional(node) => self.matches(node, at).or(Some(at)),
             Node::Repeat(node) => {
                 while let Some(end) = self.matches(node, at).filter(|&end| end > at) {
+                    *self.budget = self.budget.saturating_sub(1);
                     at = end;
                 }
                 Some(at)

@@ -3,7 +3,7 @@
 000300* ghost isn't code
        DATA DIVISION.
        WORKING-STORAGE SECTION.
-       COPY «include|ghost».
+       COPY «include|ghost».                                                      TILL0060
        01 «variable TILL/WS-DRAWER|WS-DRAWER».
           05 «member TILL/WS-DRAWER/END-OF-DAY|END-OF-DAY» PIC X(5) VALUE 'ghost'.
           05 FILLER PIC 9V99. *> ghost

@@ -3,7 +3,7 @@ feature {NONE} -- ghost
 	«member TILL/total|total»: INTEGER
 	«constant|limit»: INTEGER = 3
 	«function TILL/ring|ring» («parameter|a», «parameter|b»: INTEGER): STRING
-		local
+ 		local
 			«local|mark»: CHARACTER
 		«keyword|do»
 			mark := '%''

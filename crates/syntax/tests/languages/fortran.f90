@@ -17,6 +17,10 @@
   interface «interface|fill»
     module procedure «ref in -|filled»
   end interface fill
+  interface «interface|write»(formatted)
+  end interface
+  interface operator(.«interface|cross».)
+  end interface
 contains
   pure real(8) FUNCTION «function tanks/Filled|Filled»(«parameter|t», &
       «parameter|data») result(«local|r»)

@@ -1,5 +1,6 @@
 CREATE OR REPLACE PACKAGE BODY «module|till» AS
   «variable till/cash|cash» NUMBER := 0;
+  TYPE «struct|coin» IS RECORD («member till/coin/worth|worth» NUMBER(3, 1), «member|year» DATE);
   PROCEDURE «prototype|close_up»;
   FUNCTION «function till/ring|ring»(«parameter|item» IN VARCHAR2) RETURN NUMBER IS
     «local till/ring/mark|mark» VARCHAR2(9) := q'[ghost's]';

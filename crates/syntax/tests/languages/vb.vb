@@ -9,6 +9,7 @@ Public Class «class|Till»
             Optional «parameter|n» As Integer = 1) As String
         Dim «local Till/Ring/text|text» = "ghost ""ghost"" ' \" & $"ghost {«ref|item»} {{ghost}}"
         If n > 1 Then Exit Function
+«label|Done»:
         Return «ref in Ring|remainder».«ref|Next»
     End Function
     Enum «enum Till/Coin|Coin»

@@ -17,6 +17,8 @@ pub(crate) static COBOL: Lexed = Lexed::new(Rules {
     forms: &[
         comment(" 0123456789", Measured(comment_line)).at(Column(0)),
         form(Role::Blank, "0123456789", Measured(sequence_number)).at(Column(0)),
+        form(Role::Blank, "-0123456789abcdefghijklmnopqrstuvwxyz", Measured(card_label))
+            .at(Column(72)),
         line_comment("*>"),
         line_comment("*").at(Column(0)),
         raw_string("\"", "\""),
@@ -46,6 +48,11 @@ const SEQUENCE_AREA: usize = 6;
 fn sequence_number(text: &[u8], line: usize) -> Option<usize> {
     let area = text.get(line..line + SEQUENCE_AREA)?;
     area.iter().all(u8::is_ascii_digit).then_some(line + SEQUENCE_AREA)
+}
+
+/// The last eight columns of a card, which the compiler ignores.
+fn card_label(text: &[u8], start: usize) -> Option<usize> {
+    Some(line_end(text, start)).filter(|&end| end == start + 8)
 }
 
 fn comment_line(text: &[u8], line: usize) -> Option<usize> {

@@ -95,7 +95,8 @@ const FREE_FORM: Rules = Rules {
         open_as(
             Kind::Interface,
             Block,
-            "^ abstract? interface (!$ ((operator | assignment | read | write) PARENS | @interface))?",
+            "^ abstract? interface
+                (!$ (operator '(' '.' @interface | (operator | assignment) PARENS | @interface))?",
         ),
         open(Block, "^ type !('is' '(') ATTRIBUTES @struct | ^ structure '/' @struct '/'"),
         open_as(Kind::Enum, Block, "^ enum ',' bind"),

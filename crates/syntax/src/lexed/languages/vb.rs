@@ -50,6 +50,7 @@ pub(crate) static VB: Lexed = Lexed::new(Rules {
         open(Block, "START (sub | function | property (get | let | set)) @function PARAMETERS"),
         open(Block, "START property @function PARAMETERS &(..$ MODIFIER* ('get' | 'set'))"),
         open_as(Kind::Function, Block, "START operator | (sub | function) &(&'(' ANY $)"),
+        find("^ in:function column:0 !'else' @label ~ ':' $"),
         find("START (property | event) @member"),
         find("START const (in:function (!$ @local NEXT)+ | (!$ @constant NEXT)+)"),
         find("^ (MODIFIER+ dim? | dim) (!$ @variable NEXT)+"),
