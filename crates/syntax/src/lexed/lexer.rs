@@ -3,7 +3,7 @@
 use fathom_text::is_word;
 
 use super::compiled::{Compiled, Start};
-use super::form::{indentation, is_word_byte, rest, skip};
+use super::form::{indentation, is_blank, is_word_byte, rest, skip};
 use super::literal::Heredoc;
 use super::vocabulary::{self, Id};
 use crate::{Class, Span, Token, Trouble};
@@ -109,7 +109,7 @@ impl<'a> Lexer<'a> {
             return;
         }
         match self.compiled.starts[byte] {
-            Start::Blank => self.at = skip(bytes, start + 1, |&byte| byte == b' '),
+            Start::Blank => self.at = skip(bytes, start + 1, is_blank),
             Start::LineEnd => {
                 self.at += 1;
                 if !self.heredocs.is_empty() && self.nesting == 0 {
@@ -135,9 +135,9 @@ impl<'a> Lexer<'a> {
         if self.nesting == 0 {
             let starts_line = self.on_new_line && !self.is_joined;
             let mut column = start.saturating_sub(self.line_begin);
-            if starts_line && column > 0 {
-                // Only a comment before the lexeme makes this less.
-                column = column.max(indentation(rest(self.bytes(), self.line_begin)));
+            let is_tab = |at: usize| self.bytes().get(at) == Some(&b'\t');
+            if starts_line && column > 0 && (is_tab(self.line_begin) || is_tab(start - 1)) {
+                column = indentation(rest(self.bytes(), self.line_begin));
             }
             let is_separated = self.compiled.vocabulary.traits(self.previous.id).separates;
             self.lexemes.push(Lexeme {

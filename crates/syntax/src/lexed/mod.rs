@@ -27,7 +27,7 @@ use crate::reader::{Reader, Scratch};
 use crate::{Analysis, Token, Trouble};
 
 /// Rises with each change to the lexer or outliner that alters results.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// How many lexemes are held at a time, so that memory does not grow with the file.
 const WINDOW: usize = 16 * 1024;
