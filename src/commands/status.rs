@@ -51,13 +51,22 @@ fn write_status(status: &Status, place: &str, out: &mut Output) -> io::Result<()
     languages.sort_by_key(|(_, tally)| Reverse(tally.files));
     write_tallies("Languages", languages, out)?;
 
-    if !status.left_out.is_empty() {
-        write_heading("Left out", out)?;
+    write_reasons("Left out", status.left_out.iter().map(|it| (&it.path, &it.reason)), out)?;
+    write_reasons("Incomplete", status.incomplete.iter().map(|it| (&it.path, &it.reason)), out)
+}
+
+fn write_reasons<'a>(
+    heading: &str,
+    rows: impl ExactSizeIterator<Item = (&'a String, &'a String)>,
+    out: &mut Output,
+) -> io::Result<()> {
+    if rows.len() > 0 {
+        write_heading(heading, out)?;
     }
-    for omission in &status.left_out {
+    for (path, reason) in rows {
         write!(out, "  ")?;
-        out.path(&omission.path)?;
-        writeln!(out, ": {}", Inert(&omission.reason))?;
+        out.path(path)?;
+        writeln!(out, ": {}", Inert(reason))?;
     }
     Ok(())
 }

@@ -43,7 +43,9 @@ mod walk;
 
 pub use browse::{Download, FolderEntry, FoundPath, Highlighted, Mark, MarkKind, languages};
 pub use category::Category;
-pub use config::{Config, ConfigError, Folder, IndexConfig, ServerConfig};
+pub use config::{
+    Config, ConfigError, DefiningMacro, Folder, IndexConfig, LanguageOverrides, ServerConfig,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use file::File;
 pub use index::Index;
@@ -51,6 +53,6 @@ pub use outline::Symbol;
 pub use query::{Field, Query, QueryError};
 pub use search::{Facets, FileMatch, Line, LineOptions, Matches, Order, Relation, SearchOptions};
 pub use snapshot::Snapshot;
-pub use status::{Omission, Status, Tally};
+pub use status::{Incomplete, Omission, Status, Tally};
 pub use suggest::{Completion, SpellingHint};
 pub use update::{Progress, Summary};

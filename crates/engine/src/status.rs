@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use crate::update::Flaw;
 use crate::walk::LeftOut;
 use crate::{File, Result, Snapshot};
 
@@ -25,6 +26,8 @@ pub struct Status {
     pub languages: BTreeMap<&'static str, Tally>,
     /// What is in the source and not in the index, by path.
     pub left_out: Vec<Omission>,
+    /// The files that are in the index with less than all their text and symbols, by path.
+    pub incomplete: Vec<Incomplete>,
 }
 
 /// How much some files come to.
@@ -59,6 +62,16 @@ pub struct Omission {
     pub is_fault: bool,
 }
 
+/// A file that could not be read or analysed to its end.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Incomplete {
+    /// Its path.
+    pub path: String,
+    /// Why, and what is missing.
+    pub reason: String,
+}
+
 impl Omission {
     pub(crate) fn new(left_out: &LeftOut) -> Omission {
         Omission {
@@ -83,9 +96,14 @@ pub(crate) fn read(Snapshot { reader, scope }: &Snapshot) -> Result<Status> {
         projects: BTreeMap::new(),
         languages: BTreeMap::new(),
         left_out: reader.annex()?.left_out.iter().filter(is_visible).map(Omission::new).collect(),
+        incomplete: Vec::new(),
     };
     for (id, _) in reader.files_under("", scope) {
-        let file = File::new(reader.entry(id)?, reader.line_count(id)?);
+        let entry = reader.entry(id)?;
+        if let Some(flaw) = Flaw::from_flags(entry.flags) {
+            status.incomplete.push(Incomplete { path: entry.path.clone(), reason: flaw.reason() });
+        }
+        let file = File::new(entry, reader.line_count(id)?);
         status.total.add(&file);
         status.languages.entry(file.language).or_default().add(&file);
         status.projects.entry(file.project.clone()).or_default().add(&file);

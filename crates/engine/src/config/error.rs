@@ -42,13 +42,23 @@ fn unknown_key(message: &str) -> Option<String> {
     const ALIKE: f64 = 0.75;
     let (key, expected) = message.strip_prefix("unknown field `")?.rsplit_once("`, expected ")?;
     let known: Vec<_> = expected.split('`').skip(1).step_by(2).collect();
-    let (likeness, nearest) = known
-        .iter()
-        .map(|name| (strsim::jaro_winkler(&key.to_lowercase(), name), name))
-        .max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (likeness, nearest) = nearest(key, known.iter().copied())?;
     Some(if likeness >= ALIKE {
         format!("unknown key `{key}`; did you mean `{nearest}`?")
     } else {
         format!("unknown key `{key}`; the keys here are `{}`", known.join("`, `"))
     })
+}
+
+/// Says that `name` is no `what`, and which of those that are `known` is the nearest.
+pub(super) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let (_, nearest) = nearest(name, known).unwrap_or_default();
+    format!("unknown {what} `{name}`; did you mean `{nearest}`?")
+}
+
+fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<(f64, &'a str)> {
+    let name = name.to_lowercase();
+    known
+        .map(|other| (strsim::jaro_winkler(&name, other), other))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
 }

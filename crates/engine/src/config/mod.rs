@@ -1,6 +1,8 @@
 //! The settings of `fathom.toml`.
 
 mod error;
+mod languages;
+mod macros;
 mod server;
 #[cfg(test)]
 mod tests;
@@ -14,6 +16,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use toml::de::DeTable;
 
 pub use error::ConfigError;
+pub use languages::LanguageOverrides;
+pub use macros::DefiningMacro;
 pub use server::ServerConfig;
 
 const FILE_NAME: &str = "fathom.toml";
@@ -27,6 +31,10 @@ pub struct Config {
     pub index: IndexConfig,
     /// The `[[folders]]` tables.
     pub folders: Vec<Folder>,
+    /// The `[languages]` table.
+    pub languages: LanguageOverrides,
+    /// The `[[macros]]` tables.
+    pub macros: Vec<DefiningMacro>,
     /// The `[server]` table.
     pub server: ServerConfig,
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use fathom_index::{
     BlobKey, Chunk, Entry, NewBlob, Original, Place, Role, Stamp, Standing, TermPattern,
 };
-use fathom_syntax::Language;
+use fathom_syntax::{Language, Settings};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use embedded::Embedded;
@@ -34,8 +34,12 @@ pub(crate) const WORKING_TREE: &str = "";
 pub(crate) struct Label {
     pub(crate) source: String,
     pub(crate) has_project_folders: bool,
-    /// Stands for the versions of all analysers. When it differs, no file counts as unchanged.
+    /// Stands for how files are read. When it differs, no file counts as unchanged.
     pub(crate) recipe: String,
+    /// The same for the files of each language: its analyser's version and settings.
+    pub(crate) analysers: BTreeMap<String, String>,
+    /// The same for the files whose language or category is overridden.
+    pub(crate) overrides: String,
     /// In seconds since 1970.
     pub(crate) updated: u64,
 }
@@ -175,8 +179,15 @@ pub(crate) trait Update: Send + Sync {
     /// A sink for one thread.
     fn sink(&self) -> Box<dyn Sink + '_>;
 
-    /// Makes `entries`, sorted by path, the whole index.
-    fn commit(self: Box<Self>, entries: &[Entry], label: &Label, annex: &Annex) -> Result<()>;
+    /// Makes `entries`, sorted by path, the whole index. Blobs that it moves are analysed again
+    /// with `settings`.
+    fn commit(
+        self: Box<Self>,
+        entries: &[Entry],
+        label: &Label,
+        annex: &Annex,
+        settings: &Settings,
+    ) -> Result<()>;
     /// Ends an update that found nothing to change.
     fn keep(self: Box<Self>) -> Result<()>;
 }

@@ -1,5 +1,6 @@
 //! A query in the terms of a store: plain data, with no query text left in it.
 
+use fathom_extract::Format;
 use fathom_index::{Lookup, TermPattern};
 use fathom_syntax::Language;
 
@@ -36,10 +37,20 @@ impl FileFilter {
     pub(crate) fn accepts(&self, Facts { path, project, language, .. }: Facts<'_>) -> bool {
         match self {
             FileFilter::Path(pattern) => pattern.matches(path),
-            FileFilter::Language(languages) => languages.contains(&language),
+            FileFilter::Language(languages) => {
+                languages.contains(&language)
+                    || compression(path, language).is_some_and(|outer| languages.contains(&outer))
+            }
             FileFilter::Project(pattern) => pattern.matches(project),
         }
     }
+}
+
+/// `main.c.gz` is analysed as C, and is gzip as well.
+fn compression(path: &str, language: Language) -> Option<Language> {
+    let is_compressed =
+        (path.ends_with(".gz") || path.ends_with(".bz2")) && language.has_analyser();
+    is_compressed.then(|| Format::named_by(path)).flatten().map(Format::language)
 }
 
 /// A condition on content, as far as postings can tell it.

@@ -1,28 +1,24 @@
 //! Reads one file, and analyses and stores it unless the index has its blob already.
 
-use std::borrow::Cow;
-use std::fs;
-use std::io::Read;
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use fathom_index::{BlobKey, NewBlob, Original, Stamp};
-use fathom_syntax::{Analyser, Language};
-use fathom_text::{SNIFF_LENGTH, decode, is_binary_head};
+use fathom_index::{BlobKey, Entry, NewBlob, Original, Stamp};
+use fathom_syntax::{Analyser, Language, Settings};
 
+use super::Flaw;
+use super::content::{self, Content};
+use super::overrides::{Override, Overrides};
 use crate::store::{Sink, Update};
 use crate::walk::{File, Reason};
 use crate::{Category, Result};
 
-/// The largest text file that is indexed.
-const LARGEST_FILE: u64 = 1 << 30;
-/// Decoding can make text longer, and offsets into it must fit in 31 bits.
-const LARGEST_TEXT: usize = i32::MAX as usize;
-/// A larger binary file is known by its stamp and read from the source when asked for.
-pub(super) const LARGEST_STORED_BINARY: u64 = 1 << 20;
-
 /// The flag of an entry whose file was so fresh that it could change again and keep its stamp.
 pub(super) const UNSETTLED: u8 = 1 << 2;
+/// The flag of an entry to which an override applied.
+pub(super) const OVERRIDDEN: u8 = 1 << 3;
 
 pub(super) struct Stored {
     pub(super) key: BlobKey,
@@ -30,23 +26,59 @@ pub(super) struct Stored {
     pub(super) flags: u8,
 }
 
+/// What the threads of one update share.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub(super) update: &'a dyn Update,
+    pub(super) settings: &'a Settings,
+    pub(super) overrides: &'a Overrides,
+    /// When the update began, since 1970.
+    pub(super) started: Duration,
+}
+
+/// How the analysis of each blob went, for the files that find theirs stored already.
+pub(super) struct Verdicts<'a> {
+    previous_entries: &'a [Option<Entry>],
+    previous: OnceLock<HashMap<BlobKey, Option<Flaw>>>,
+    new: Mutex<HashMap<BlobKey, Option<Flaw>>>,
+}
+
+impl<'a> Verdicts<'a> {
+    pub(super) fn new(previous_entries: &'a [Option<Entry>]) -> Self {
+        Verdicts { previous_entries, previous: OnceLock::new(), new: Mutex::default() }
+    }
+
+    fn get(&self, key: BlobKey) -> Option<Option<Flaw>> {
+        let previous = self.previous.get_or_init(|| {
+            let entries = self.previous_entries.iter().flatten();
+            let verdicts = entries.map(|entry| (entry.blob, Flaw::from_flags(entry.flags)));
+            verdicts.filter(|(_, flaw)| flaw.is_none_or(Flaw::is_of_analysis)).collect()
+        });
+        let new = || self.new.lock().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
+        previous.get(&key).copied().or_else(new)
+    }
+
+    fn insert(&self, key: BlobKey, flaw: Option<Flaw>) {
+        self.new.lock().unwrap_or_else(PoisonError::into_inner).insert(key, flaw);
+    }
+}
+
 pub(super) struct Ingester<'a> {
-    update: &'a dyn Update,
+    context: Context<'a>,
+    verdicts: &'a Verdicts<'a>,
     sink: Box<dyn Sink + 'a>,
     analyser: Analyser,
     bytes: Vec<u8>,
-    /// When the update began, since 1970.
-    started: Duration,
 }
 
 impl<'a> Ingester<'a> {
-    pub(super) fn new(update: &'a dyn Update, started: Duration) -> Self {
+    pub(super) fn new(context: Context<'a>, verdicts: &'a Verdicts<'a>) -> Self {
         Ingester {
-            update,
-            sink: update.sink(),
-            analyser: Analyser::default(),
+            context,
+            verdicts,
+            sink: context.update.sink(),
+            analyser: Analyser::new(context.settings.clone()),
             bytes: Vec::new(),
-            started,
         }
     }
 
@@ -56,43 +88,35 @@ impl<'a> Ingester<'a> {
         file: &File,
         location: &Path,
     ) -> Result<std::result::Result<Stored, Reason>> {
-        let is_whole = match read(location, file.stamp.size, &mut self.bytes) {
-            Ok(is_whole) => is_whole,
+        let Context { update, settings, overrides, started } = self.context;
+        let chosen = overrides.of(&file.path);
+        let content = match content::read(file, location, chosen.language, &mut self.bytes) {
+            Ok(content) => content,
             Err(reason) => return Ok(Err(reason)),
         };
-        let decoded = if is_whole { decode(&self.bytes) } else { None };
-        let (language, original) = match &decoded {
-            Some(text) if text.len() > LARGEST_TEXT => return Ok(Err(Reason::TooLarge)),
-            Some(text) => {
-                let is_verbatim =
-                    matches!(text, Cow::Borrowed(text) if text.len() == self.bytes.len());
-                let original = if is_verbatim {
-                    Original::SameAsText
-                } else {
-                    Original::Stored(&self.bytes[..])
-                };
-                (Language::detect(&file.path, text), original)
-            }
-            None if file.stamp.size <= LARGEST_STORED_BINARY => {
-                (Language::BINARY, Original::Stored(&self.bytes[..]))
-            }
-            None => (Language::BINARY, Original::Absent),
-        };
-        let text = decoded.as_deref().unwrap_or_default();
+        let key = key(file, &content, settings);
+        let Content { language, ref text, original, shortfall, .. } = content;
 
-        let mut hasher = blake3::Hasher::new();
-        match original {
-            Original::Absent => hasher.update(format!("{} {:?}", file.path, file.stamp).as_bytes()),
-            _ => hasher.update(&self.bytes),
+        let is_new = update.claim(key)?;
+        // A stored blob that no file has had since the last update is analysed for its verdict alone.
+        let trouble = match (!is_new).then(|| self.verdicts.get(key)).flatten() {
+            Some(trouble) => trouble,
+            None => {
+                let analysis = self.analyser.analyse(language, text);
+                let trouble = analysis.trouble.map(Flaw::from);
+                self.verdicts.insert(key, trouble);
+                if is_new {
+                    self.sink.add(NewBlob { key, language, text, analysis, original })?;
+                }
+                trouble
+            }
         };
-        hasher.update(format!("\0{} {}", language.name(), language.version()).as_bytes());
-        let key = BlobKey(hasher.finalize().into());
-        if self.update.claim(key)? {
-            let analysis = self.analyser.analyse(language, text);
-            self.sink.add(NewBlob { key, language, text, analysis, original })?;
-        }
-        let freshness = if is_settled(file.stamp, self.started) { 0 } else { UNSETTLED };
-        Ok(Ok(Stored { key, language, flags: Category::of(&file.path, text) as u8 | freshness }))
+
+        let flags = Category::of(&file.path, text, chosen.is_generated, chosen.is_vendored) as u8
+            | if is_settled(file.stamp, started) { 0 } else { UNSETTLED }
+            | if chosen == Override::default() { 0 } else { OVERRIDDEN }
+            | Flaw::flags(shortfall.map(Flaw::from).or(trouble));
+        Ok(Ok(Stored { key, language, flags }))
     }
 
     pub(super) fn finish(self) -> Result<()> {
@@ -101,22 +125,19 @@ impl<'a> Ingester<'a> {
     }
 }
 
-/// Reads the file into `bytes`. False if it stopped early because the file is large and binary.
-fn read(location: &Path, size: u64, bytes: &mut Vec<u8>) -> std::result::Result<bool, Reason> {
-    let mut file = fs::File::open(location)?;
-    bytes.clear();
-    if size > LARGEST_STORED_BINARY {
-        file.by_ref().take(SNIFF_LENGTH as u64).read_to_end(bytes)?;
-        if is_binary_head(bytes) {
-            return Ok(false);
-        }
+fn key(file: &File, content: &Content<'_>, settings: &Settings) -> BlobKey {
+    let mut hasher = blake3::Hasher::new();
+    match content.original {
+        Original::SameAsText => hasher.update(content.text.as_bytes()),
+        Original::Stored(bytes) => hasher.update(bytes),
+        Original::Absent => hasher.update(format!("{} {:?}", file.path, file.stamp).as_bytes()),
+    };
+    // The same bytes may give another text under another name, or in another release.
+    if content.is_derived {
+        hasher.update(blake3::hash(content.text.as_bytes()).as_bytes());
     }
-    if size <= LARGEST_FILE {
-        // With room to spare, one call reads the file and a second finds its end.
-        bytes.reserve(size as usize + 64);
-        file.take(LARGEST_FILE + 1).read_to_end(bytes)?;
-    }
-    if size.max(bytes.len() as u64) > LARGEST_FILE { Err(Reason::TooLarge) } else { Ok(true) }
+    hasher.update(b"\0").update(settings.recipe(content.language).as_bytes());
+    BlobKey(hasher.finalize().into())
 }
 
 /// Whether any write after `started` must give the file another stamp.

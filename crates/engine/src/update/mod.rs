@@ -1,7 +1,10 @@
 //! Brings an index in line with its source.
 
 mod batches;
+mod content;
+mod flaw;
 mod ingest;
+mod overrides;
 mod progress;
 
 use std::cmp::Ordering;
@@ -9,13 +12,16 @@ use std::fs;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use fathom_index::Entry;
-use fathom_syntax::Language;
+use fathom_syntax::{Language, Settings};
 use rayon::ThreadPoolBuilder;
 
-use ingest::{Ingester, LARGEST_STORED_BINARY, UNSETTLED};
+use content::LARGEST_STORED_BINARY;
+pub(crate) use flaw::Flaw;
+use ingest::{Context, Ingester, OVERRIDDEN, UNSETTLED, Verdicts};
+use overrides::{Override, Overrides};
 pub use progress::Progress;
 
 use crate::error::{Cause, Error, Result};
@@ -91,19 +97,28 @@ fn attempt(
         rayon::join(|| walk::walk(root, config, data), || update.previous_entries());
     let (mut tree, previous) = (tree?, previous?);
 
+    let settings = Settings::new(config.macros.iter().map(|it| it.rule.clone()).collect());
+    let overrides = Overrides::read(config, root, &tree)?;
+    let analyser =
+        |language: Language| (language.name().to_owned(), fingerprint(&settings.recipe(language)));
+
     let previous_label = update.previous_label().unwrap_or_default();
     let label = Label {
         source: root.to_string_lossy().into_owned(),
         has_project_folders: tree.has_project_folders,
         recipe: recipe(),
+        analysers: Language::all().map(analyser).collect(),
+        overrides: overrides.fingerprint.clone(),
         updated: previous_label.updated,
     };
     let mut summary =
         Summary { repaired: update.damage(), projects: tree.projects.len(), ..Summary::default() };
     let (entries, is_altered) = {
-        let merge = Merge { tree: &tree, update: &*update, progress, started };
+        let context =
+            Context { update: &*update, settings: &settings, overrides: &overrides, started };
+        let merge = Merge { tree: &tree, context, progress };
         let (entries, failures, is_altered) =
-            merge.run(previous, label.recipe == previous_label.recipe, &mut summary)?;
+            merge.run(previous, &Changes::between(&previous_label, &label), &mut summary)?;
         tree.left_out.extend(failures);
         tree.left_out.sort();
         (entries, is_altered)
@@ -116,18 +131,51 @@ fn attempt(
     if !is_altered && label == previous_label && update.previous_annex()?.as_ref() == Some(&annex) {
         update.keep()?;
     } else {
-        update.commit(&entries, &Label { updated: started.as_secs(), ..label }, &annex)?;
+        update.commit(
+            &entries,
+            &Label { updated: started.as_secs(), ..label },
+            &annex,
+            &settings,
+        )?;
     }
     Ok(summary)
 }
 
+/// Stands for all that decides the text and the language of a file, overrides apart.
 fn recipe() -> String {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update(&READING_VERSION.to_le_bytes());
-    for language in Language::all() {
-        hasher.update(language.name().as_bytes()).update(&language.version().to_le_bytes());
+    let names: Vec<&str> = Language::all().map(Language::name).collect();
+    fingerprint(&format!("{READING_VERSION} {} {names:?}", fathom_extract::VERSION))
+}
+
+fn fingerprint(description: &str) -> String {
+    blake3::hash(description.as_bytes()).to_hex()[..16].to_owned()
+}
+
+/// What has changed since the last update, besides files.
+struct Changes {
+    is_recipe_new: bool,
+    are_overrides_new: bool,
+    /// Those whose analyser or settings are new.
+    languages: Vec<Language>,
+}
+
+impl Changes {
+    fn between(old: &Label, new: &Label) -> Changes {
+        let is_new = |name| old.analysers.get(name) != new.analysers.get(name);
+        Changes {
+            is_recipe_new: old.recipe != new.recipe,
+            are_overrides_new: old.overrides != new.overrides,
+            languages: Language::all().filter(|language| is_new(language.name())).collect(),
+        }
     }
-    hasher.finalize().to_hex()[..16].to_owned()
+
+    fn affect(&self, entry: &Entry, overrides: &Overrides) -> bool {
+        let has_or_had_override =
+            || entry.flags & OVERRIDDEN != 0 || overrides.of(&entry.path) != Override::default();
+        self.is_recipe_new
+            || self.languages.contains(&entry.language)
+            || self.are_overrides_new && has_or_had_override()
+    }
 }
 
 fn annex(tree: Tree, root: &Path) -> Annex {
@@ -142,9 +190,8 @@ fn annex(tree: Tree, root: &Path) -> Annex {
 /// Merges what the walk found with what the index held.
 struct Merge<'a> {
     tree: &'a Tree,
-    update: &'a dyn Update,
+    context: Context<'a>,
     progress: &'a Progress,
-    started: Duration,
 }
 
 impl Merge<'_> {
@@ -152,7 +199,7 @@ impl Merge<'_> {
     fn run(
         &self,
         previous: Vec<Entry>,
-        trusts_stamps: bool,
+        changes: &Changes,
         summary: &mut Summary,
     ) -> Result<(Vec<Entry>, Vec<LeftOut>, bool)> {
         let files = &self.tree.files;
@@ -161,7 +208,7 @@ impl Merge<'_> {
         summary.removed = previous_count - slots.iter().flatten().count();
 
         let is_unchanged = |file: &walk::File, entry: &Entry| {
-            trusts_stamps
+            !changes.affect(entry, self.context.overrides)
                 && entry.stamp == file.stamp
                 && entry.flags & UNSETTLED == 0
                 && *entry.project == self.tree.projects[file.project as usize]
@@ -173,7 +220,8 @@ impl Merge<'_> {
         summary.read = to_read.len();
 
         let (mut failures, mut is_altered) = (Vec::new(), summary.removed > 0);
-        for (&index, outcome) in to_read.iter().zip(self.read(&to_read)?) {
+        let outcomes = self.read(&to_read, &Verdicts::new(&slots))?;
+        for (&index, outcome) in to_read.iter().zip(outcomes) {
             let entry = outcome
                 .map_err(|reason| {
                     failures.push(LeftOut { path: files[index].path.clone(), reason })
@@ -192,7 +240,11 @@ impl Merge<'_> {
     }
 
     /// Reads and stores the files with these indexes, in parallel.
-    fn read(&self, indexes: &[usize]) -> Result<Vec<std::result::Result<Entry, walk::Reason>>> {
+    fn read(
+        &self,
+        indexes: &[usize],
+        verdicts: &Verdicts<'_>,
+    ) -> Result<Vec<std::result::Result<Entry, walk::Reason>>> {
         let projects: Vec<Arc<str>> =
             self.tree.projects.iter().map(|name| Arc::from(&**name)).collect();
         let revisions: Arc<[String]> = Arc::new([WORKING_TREE.to_owned()]);
@@ -204,7 +256,7 @@ impl Merge<'_> {
             &files,
             |file| file.stamp.size,
             |batch| {
-                let mut ingester = Ingester::new(self.update, self.started);
+                let mut ingester = Ingester::new(self.context, verdicts);
                 let mut outcomes = Vec::with_capacity(batch.len());
                 for file in batch {
                     outcomes.push(ingester.ingest(file, &self.tree.location(file))?.map(

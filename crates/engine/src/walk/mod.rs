@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use crate::config::Config;
 pub(crate) use filters::compile_globs;
 pub(crate) use reason::Reason;
+pub(crate) use repository::Repository;
 
 /// What a walk found.
 #[derive(Debug)]

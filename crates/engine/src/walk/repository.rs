@@ -9,11 +9,12 @@ use std::sync::OnceLock;
 use gix_config::file::Metadata;
 use gix_config::path::interpolate;
 
-pub(super) struct Repository {
+pub(crate) struct Repository {
     work_tree: PathBuf,
     index_file: PathBuf,
     hash: gix_hash::Kind,
-    pub(super) ignores_case: bool,
+    pub(crate) ignores_case: bool,
+    pub(crate) attributes_file: PathBuf,
     /// The files of patterns for the whole work tree, the weakest first.
     pub(super) exclude_files: Vec<PathBuf>,
     /// Sorted; `None` if Git's index cannot be read. Loaded only once something is ignored.
@@ -22,7 +23,7 @@ pub(super) struct Repository {
 
 impl Repository {
     /// Opens the repository whose `.git` is directly in `work_tree`, if there is one.
-    pub(super) fn open(work_tree: &Path) -> Option<Repository> {
+    pub(crate) fn open(work_tree: &Path) -> Option<Repository> {
         // A submodule or linked work tree has a file that names the real folder, and a linked work
         // tree shares all but its index and HEAD: see gitrepository-layout(5).
         let dot_git = work_tree.join(".git");
@@ -44,6 +45,7 @@ impl Repository {
             index_file: own.join("index"),
             hash,
             ignores_case: matches!(config.boolean("core.ignoreCase"), Ok(Some(true))),
+            attributes_file: common.join("info/attributes"),
             exclude_files: user_excludes.into_iter().chain([common.join("info/exclude")]).collect(),
             tracked: OnceLock::new(),
         })

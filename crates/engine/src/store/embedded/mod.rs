@@ -10,7 +10,7 @@ use fathom_index::{
     Blob, BlobKey, BlobWriter, Catalog, Chunk, Entry, NewBlob, Original, Place, Role, Row,
     Snapshot, Stamp, TermPattern, Transaction, Tuning,
 };
-use fathom_syntax::{Analyser, Language};
+use fathom_syntax::{Analyser, Language, Settings};
 use serde::Deserialize;
 
 use super::{
@@ -220,10 +220,16 @@ impl Update for Transaction {
         Box::new(self.writer())
     }
 
-    fn commit(self: Box<Self>, entries: &[Entry], label: &Label, annex: &Annex) -> Result<()> {
+    fn commit(
+        self: Box<Self>,
+        entries: &[Entry],
+        label: &Label,
+        annex: &Annex,
+        settings: &Settings,
+    ) -> Result<()> {
         let (label, annex) =
             (from_json(serde_json::to_value(label))?, from_json(serde_json::to_vec(annex))?);
-        Ok((*self).commit(entries, label, &annex, &Analyser::default)?)
+        Ok((*self).commit(entries, label, &annex, &|| Analyser::new(settings.clone()))?)
     }
 
     fn keep(self: Box<Self>) -> Result<()> {

@@ -1,0 +1,99 @@
+//! From a file on disk to the text that is indexed, and its language.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use fathom_extract::{Extracted, Format, Limits, Shortfall, Source, extract, without_markup};
+use fathom_index::Original;
+use fathom_syntax::Language;
+use fathom_text::{SNIFF_LENGTH, decode, is_binary_head};
+
+use crate::walk::{File, Reason};
+
+/// The largest text file that is indexed.
+const LARGEST_FILE: u64 = 1 << 30;
+/// Decoding can make text longer, and offsets into it must fit in 31 bits.
+const LARGEST_TEXT: usize = i32::MAX as usize;
+/// A larger file that is not indexed as it is written is read from the source when asked for.
+pub(super) const LARGEST_STORED_BINARY: u64 = 1 << 20;
+
+pub(super) struct Content<'a> {
+    pub(super) language: Language,
+    pub(super) text: Cow<'a, str>,
+    pub(super) original: Original<&'a [u8]>,
+    /// Whether the text was extracted, rather than decoded.
+    pub(super) is_derived: bool,
+    pub(super) shortfall: Option<Shortfall>,
+}
+
+/// Reads `file` with the help of `bytes`. A `chosen` language of text applies to text only, also
+/// inside a compressed file.
+pub(super) fn read<'a>(
+    file: &File,
+    location: &Path,
+    chosen: Option<Language>,
+    bytes: &'a mut Vec<u8>,
+) -> Result<Content<'a>, Reason> {
+    let (path, size) = (&*file.path, file.stamp.size);
+    let mut opened = fs::File::open(location)?;
+    let is_small = size <= LARGEST_STORED_BINARY;
+    bytes.clear();
+    if is_small {
+        read_rest(&mut opened, size, bytes)?;
+    } else {
+        opened.by_ref().take(SNIFF_LENGTH as u64).read_to_end(bytes)?;
+    }
+
+    let is_opaque = chosen == Some(Language::BINARY);
+    let chosen_format = chosen.and_then(Format::of_language);
+    let format = chosen_format.or_else(|| Format::detect(path, bytes)).filter(|_| !is_opaque);
+    let may_be_text = !is_opaque && format.is_none() && (is_small || !is_binary_head(bytes));
+    if may_be_text && !is_small {
+        read_rest(&mut opened, size, bytes)?;
+    }
+
+    let bytes = &bytes[..];
+    let kept = if is_small { Original::Stored(bytes) } else { Original::Absent };
+    let derived = |Extracted { language, text, shortfall }| Content {
+        language,
+        text: Cow::Owned(text),
+        original: kept,
+        is_derived: true,
+        shortfall,
+    };
+    let chosen = chosen.filter(|_| chosen_format.is_none());
+    let detect = |path: &str, text: &str| chosen.unwrap_or_else(|| Language::detect(path, text));
+    if let Some(format) = format {
+        let source: &mut dyn Source = if is_small { &mut Cursor::new(bytes) } else { &mut opened };
+        return Ok(derived(extract(format, path, source, Limits::STANDARD, &detect)));
+    }
+
+    let (language, text, original) = match may_be_text.then(|| decode(bytes)).flatten() {
+        None => (Language::BINARY, Cow::Borrowed(""), kept),
+        Some(text) if text.len() > LARGEST_TEXT => return Err(Reason::TooLarge),
+        Some(text) => {
+            let language = detect(path, &text);
+            if let Some(text) = without_markup(language, &text) {
+                return Ok(derived(Extracted { language, text, shortfall: None }));
+            }
+            let is_verbatim = matches!(text, Cow::Borrowed(text) if text.len() == bytes.len());
+            (
+                language,
+                text,
+                if is_verbatim { Original::SameAsText } else { Original::Stored(bytes) },
+            )
+        }
+    };
+    Ok(Content { language, text, original, is_derived: false, shortfall: None })
+}
+
+fn read_rest(file: &mut fs::File, size: u64, bytes: &mut Vec<u8>) -> Result<(), Reason> {
+    if size <= LARGEST_FILE {
+        // With room to spare, one call reads the file and a second finds its end.
+        bytes.reserve(size as usize + 64);
+        file.take(LARGEST_FILE + 1).read_to_end(bytes)?;
+    }
+    if size.max(bytes.len() as u64) > LARGEST_FILE { Err(Reason::TooLarge) } else { Ok(()) }
+}

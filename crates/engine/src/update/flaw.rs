@@ -1,0 +1,90 @@
+//! Why a file is in the index with less than all its text and symbols.
+
+use fathom_extract::{Limits, Shortfall};
+use fathom_syntax::Trouble;
+
+/// Kept in the high bits of an entry's flags, so the numbers never change.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Flaw {
+    Unparsed = 1,
+    TooDeep = 2,
+    OverBudget = 3,
+    AnalyserCrashed = 4,
+    Damaged = 8,
+    TooLarge = 9,
+    TooManyLayers = 10,
+    ExtractorCrashed = 11,
+}
+
+use Flaw::*;
+
+const SHIFT: u8 = 4;
+
+impl Flaw {
+    pub(super) fn flags(flaw: Option<Flaw>) -> u8 {
+        flaw.map_or(0, |flaw| (flaw as u8) << SHIFT)
+    }
+
+    pub(crate) fn from_flags(flags: u8) -> Option<Flaw> {
+        [
+            Unparsed,
+            TooDeep,
+            OverBudget,
+            AnalyserCrashed,
+            Damaged,
+            TooLarge,
+            TooManyLayers,
+            ExtractorCrashed,
+        ]
+        .into_iter()
+        .find(|&flaw| flaw as u8 == flags >> SHIFT)
+    }
+
+    /// Whether this follows from the blob's text, rather than from the file that gave it.
+    pub(super) fn is_of_analysis(self) -> bool {
+        matches!(self, Unparsed | TooDeep | OverBudget | AnalyserCrashed)
+    }
+
+    pub(crate) fn reason(self) -> String {
+        let Limits { text, decompressed, layers } = Limits::STANDARD;
+        let symbols = |cause: &str| format!("{cause}, so symbols may be missing");
+        match self {
+            Unparsed => symbols("it does not parse as its language"),
+            TooDeep => symbols("it nests too deeply"),
+            OverBudget => symbols("it takes too long to analyse"),
+            AnalyserCrashed => "its analyser failed, so it has no symbols".to_owned(),
+            Damaged => "it is damaged, so its content is missing from there on".to_owned(),
+            TooLarge => format!(
+                "its content is cut short at the limit of {} MiB of text or {} MiB decompressed",
+                text >> 20,
+                decompressed >> 20
+            ),
+            TooManyLayers => {
+                format!("it is compressed more than {layers} times over, so it is not read")
+            }
+            ExtractorCrashed => "its reader failed, so its content may be missing".to_owned(),
+        }
+    }
+}
+
+impl From<Trouble> for Flaw {
+    fn from(trouble: Trouble) -> Flaw {
+        match trouble {
+            Trouble::Unparsed => Unparsed,
+            Trouble::TooDeep => TooDeep,
+            Trouble::OverBudget => OverBudget,
+            Trouble::Crashed => AnalyserCrashed,
+        }
+    }
+}
+
+impl From<Shortfall> for Flaw {
+    fn from(shortfall: Shortfall) -> Flaw {
+        match shortfall {
+            Shortfall::Damaged => Damaged,
+            Shortfall::TooLarge => TooLarge,
+            Shortfall::TooManyLayers => TooManyLayers,
+            Shortfall::Crashed => ExtractorCrashed,
+        }
+    }
+}

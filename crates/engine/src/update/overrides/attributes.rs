@@ -1,0 +1,238 @@
+//! Linguist's attributes, with the precedence of gitattributes(5): a repository's
+//! `info/attributes` first, then the deepest `.gitattributes`, and in each file the last line.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use fathom_syntax::Language;
+use gix_attributes::StateRef;
+use gix_attributes::glob::pattern::Case;
+use gix_attributes::glob::{Pattern, wildmatch};
+use gix_attributes::parse::{Iter, Kind};
+
+use super::{Override, linguist};
+use crate::walk::{Reason, Repository, Tree};
+
+const FILE_NAME: &str = ".gitattributes";
+/// Git ignores larger files too.
+const LARGEST_FILE: u64 = 100 << 20;
+
+/// What a line says. The outer `None` is silence, and the inner one undoes weaker lines.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+struct Says {
+    language: Option<Option<Language>>,
+    is_generated: Option<Option<bool>>,
+    is_vendored: Option<Option<bool>>,
+}
+
+impl Says {
+    fn or(self, weaker: Says) -> Says {
+        Says {
+            language: self.language.or(weaker.language),
+            is_generated: self.is_generated.or(weaker.is_generated),
+            is_vendored: self.is_vendored.or(weaker.is_vendored),
+        }
+    }
+}
+
+type Rules = Vec<(Pattern, Says)>;
+/// What `[attr]` lines have defined.
+type Macros = HashMap<String, Says>;
+
+#[derive(Default)]
+struct Folder {
+    rules: Rules,
+    /// Set at the top of a work tree, which no rule from above reaches into.
+    top: Option<Top>,
+}
+
+struct Top {
+    rules: Rules,
+    case: Case,
+}
+
+#[derive(Default)]
+pub(super) struct Attributes {
+    /// The way from the top of the work tree around the source root, if there is one, to that root.
+    root_prefix: String,
+    /// By their paths from that top, each empty or ending in `/`.
+    folders: HashMap<String, Folder>,
+}
+
+/// The files that may give a folder rules.
+#[derive(Default)]
+struct Sources {
+    attributes: Option<PathBuf>,
+    repository: Option<Repository>,
+}
+
+impl Attributes {
+    /// Appends to `description` all that decides what a path gets.
+    pub(super) fn read(root: &Path, tree: &Tree, description: &mut String) -> Attributes {
+        let (root_prefix, sources) = find_sources(root, tree);
+        let (mut folders, mut summary) = (HashMap::new(), root_prefix.clone());
+        // Only the files at the top of a work tree define macros, and a top sorts before its folders.
+        let mut macros_of_tops = HashMap::from([(String::new(), Macros::new())]);
+        for (prefix, Sources { attributes, repository }) in sources {
+            let own = read_small(attributes.as_deref());
+            let info = read_small(repository.as_ref().map(|it| &*it.attributes_file));
+            if repository.is_some() || prefix.is_empty() {
+                macros_of_tops.insert(prefix.clone(), macros([&own, &info]));
+            }
+            let Some(macros) = folders_above(&prefix).find_map(|top| macros_of_tops.get(top))
+            else {
+                continue;
+            };
+            let top = repository.map(|repository| Top {
+                rules: rules(&info, macros),
+                case: if repository.ignores_case { Case::Fold } else { Case::Sensitive },
+            });
+            let folder = Folder { rules: rules(&own, macros), top };
+            let top = folder.top.as_ref().map(|top| (&top.rules, top.case));
+            if !folder.rules.is_empty() || top.is_some() {
+                summary += &format!("\n{prefix:?} {:?} {top:?}", folder.rules);
+                folders.insert(prefix, folder);
+            }
+        }
+        let has_rules = |folder: &Folder| {
+            !folder.rules.is_empty() || folder.top.as_ref().is_some_and(|top| !top.rules.is_empty())
+        };
+        if !folders.values().any(has_rules) {
+            return Attributes::default();
+        }
+        description.push_str(&summary);
+        Attributes { root_prefix, folders }
+    }
+
+    pub(super) fn of(&self, path: &str) -> Override {
+        if self.folders.is_empty() {
+            return Override::default();
+        }
+        let path = [&self.root_prefix, path].concat();
+        let (mut layers, mut case) = (Vec::new(), Case::Sensitive);
+        for prefix in folders_above(&path) {
+            let Some(folder) = self.folders.get(prefix) else { continue };
+            let relative = &path[prefix.len()..];
+            layers.push((&folder.rules, relative));
+            if let Some(top) = &folder.top {
+                layers.insert(0, (&top.rules, relative));
+                case = top.case;
+                break;
+            }
+        }
+        let mut said = Says::default();
+        for (rules, relative) in layers {
+            let name_start = relative.rfind('/').map(|slash| slash + 1);
+            let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+            for (pattern, says) in rules.iter().rev() {
+                if pattern.matches_repo_relative_path(relative.into(), name_start, None, case, mode)
+                {
+                    said = said.or(*says);
+                }
+            }
+        }
+        Override {
+            language: said.language.flatten(),
+            is_generated: said.is_generated.flatten(),
+            is_vendored: said.is_vendored.flatten(),
+        }
+    }
+}
+
+/// Gives `a/b/`, `a/` and the empty prefix for `a/b/c` and for `a/b/`.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(slash, _)| &path[..=slash]).chain([""])
+}
+
+/// The walk has seen every `.gitattributes` and `.git` below the root, so this lists no folder.
+fn find_sources(root: &Path, tree: &Tree) -> (String, BTreeMap<String, Sources>) {
+    let mut sources = BTreeMap::<String, Sources>::new();
+    let mut root_prefix = String::new();
+    let around = root.ancestors().find_map(|top| Some((top, Repository::open(top)?)));
+    if let Some((top, repository)) = around {
+        sources.entry(String::new()).or_default().repository = Some(repository);
+        for name in root.strip_prefix(top).into_iter().flatten() {
+            let file = top.join(&root_prefix).join(FILE_NAME);
+            sources.entry(root_prefix.clone()).or_default().attributes = Some(file);
+            root_prefix += &format!("{}/", name.to_string_lossy());
+        }
+    }
+
+    let key = |prefix: &str| [&root_prefix, prefix].concat();
+    for file in &tree.files {
+        if let Some(prefix) = folder_of(&file.path, FILE_NAME) {
+            sources.entry(key(prefix)).or_default().attributes = Some(tree.location(file));
+        }
+    }
+    for left_out in &tree.left_out {
+        let path = left_out.path.trim_end_matches('/');
+        if let Some(prefix) = folder_of(&left_out.path, FILE_NAME) {
+            sources.entry(key(prefix)).or_default().attributes = Some(root.join(path));
+        } else if left_out.reason == Reason::VersionControl
+            && let Some(prefix) = folder_of(path, ".git").filter(|prefix| !prefix.is_empty())
+        {
+            sources.entry(key(prefix)).or_default().repository =
+                Repository::open(&root.join(prefix));
+        }
+    }
+    (root_prefix, sources)
+}
+
+/// The folder of `path`, if its last part is `name`.
+fn folder_of<'a>(path: &'a str, name: &str) -> Option<&'a str> {
+    path.strip_suffix(name).filter(|prefix| prefix.is_empty() || prefix.ends_with('/'))
+}
+
+/// Empty for a link, which Git does not follow either, and for what cannot be read.
+fn read_small(file: Option<&Path>) -> Vec<u8> {
+    let is_fit = |file: &&Path| {
+        file.symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_file() && metadata.len() < LARGEST_FILE)
+    };
+    file.filter(is_fit).and_then(|file| fs::read(file).ok()).unwrap_or_default()
+}
+
+/// `files` has the weakest first.
+fn macros(files: [&[u8]; 2]) -> Macros {
+    let mut macros = Macros::new();
+    for (kind, assignments, _) in files.into_iter().flat_map(gix_attributes::parse).flatten() {
+        if let Kind::Macro(name) = kind {
+            macros.insert(name.as_str().to_owned(), says(assignments, &macros));
+        }
+    }
+    macros
+}
+
+/// Like Git, passes over malformed lines.
+fn rules(file: &[u8], macros: &Macros) -> Rules {
+    let rule = |(kind, assignments, _)| match kind {
+        Kind::Pattern(pattern) => Some((pattern, says(assignments, macros))),
+        Kind::Macro(_) => None,
+    };
+    let rules = gix_attributes::parse(file).flatten().filter_map(rule);
+    rules.filter(|(_, says)| *says != Says::default()).collect()
+}
+
+fn says(assignments: Iter<'_>, macros: &Macros) -> Says {
+    let mut says = Says::default();
+    for assignment in assignments.flatten() {
+        let value = assignment.state.as_bstr().map(ToString::to_string);
+        let truth = match assignment.state {
+            StateRef::Unspecified => None,
+            state => Some(state != StateRef::Unset && value.as_deref() != Some("false")),
+        };
+        match assignment.name.as_str() {
+            "linguist-language" => {
+                says.language = Some(value.and_then(|name| linguist::language(&name)))
+            }
+            "linguist-generated" => says.is_generated = Some(truth),
+            "linguist-vendored" => says.is_vendored = Some(truth),
+            name if assignment.state == StateRef::Set => {
+                says = macros.get(name).copied().unwrap_or_default().or(says);
+            }
+            _ => {}
+        }
+    }
+    says
+}

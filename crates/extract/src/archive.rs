@@ -1,0 +1,120 @@
+//! The names of the members of zip and tar archives. Only the classes in a jar are opened.
+
+use std::cell::Cell;
+use std::io::{self, Read, Seek, SeekFrom};
+
+use fathom_text::decode;
+use flate2::read::DeflateDecoder;
+use rawzip::{CompressionMethod, RECOMMENDED_BUFFER_SIZE, ZipArchive};
+
+use crate::{Listing, Outcome, Shortfall, Source, class, read_up_to};
+
+const LARGEST_CLASS: u64 = 16 << 20;
+/// What the headers of one member of a tar archive may take, its long name included.
+const LONGEST_HEADERS: u64 = 1 << 20;
+
+impl From<rawzip::Error> for Shortfall {
+    fn from(_: rawzip::Error) -> Shortfall {
+        Shortfall::Damaged
+    }
+}
+
+/// With a `class_budget`, the classes are listed too, until that many bytes of them have been read.
+pub(crate) fn zip(
+    source: &mut dyn Source,
+    mut class_budget: Option<u64>,
+    listing: &mut Listing,
+) -> Outcome {
+    let mut buffer = vec![0; RECOMMENDED_BUFFER_SIZE];
+    let archive = ZipArchive::from_seekable(source, &mut buffer)?;
+    let mut members = archive.entries(&mut buffer);
+    // A class that cannot be read does not hide the members after it.
+    let mut outcome = Ok(());
+    while let Some(member) = members.next_entry()? {
+        let path = member.file_path();
+        list_name(path.as_ref(), listing)?;
+        let Some(budget) = class_budget.as_mut().filter(|_| path.as_ref().ends_with(b".class"))
+        else {
+            continue;
+        };
+        let mut list_class = || {
+            // Members may share their bytes, so what is read counts as well as what comes out.
+            let cost = member.compressed_size_hint().max(member.uncompressed_size_hint());
+            let is_affordable = cost <= LARGEST_CLASS.min(*budget);
+            *budget -= is_affordable.then_some(cost).ok_or(Shortfall::TooLarge)?;
+            let packed = archive.get_entry(member.wayfinder())?.reader();
+            let bytes = match member.compression_method() {
+                CompressionMethod::STORE => read_up_to(packed, cost),
+                _ => read_up_to(DeflateDecoder::new(packed), cost),
+            };
+            class::list(&bytes?, "  ", listing)
+        };
+        outcome = outcome.and(list_class());
+    }
+    outcome
+}
+
+pub(crate) fn tar_file(source: &mut dyn Source, listing: &mut Listing) -> Outcome {
+    let length = source.seek(SeekFrom::End(0))?;
+    source.rewind()?;
+    let allowance = Cell::new(LONGEST_HEADERS);
+    let mut archive = tar::Archive::new(Rationed { source, allowance: &allowance });
+    let end = list_members(archive.entries_with_seek()?, &allowance, listing)?;
+    // Seeking past the end is no error.
+    if end > length { Err(Shortfall::Damaged) } else { Ok(()) }
+}
+
+pub(crate) fn tar_stream(source: impl Read, listing: &mut Listing) -> Outcome {
+    let allowance = Cell::new(LONGEST_HEADERS);
+    let mut archive = tar::Archive::new(Rationed { source, allowance: &allowance });
+    list_members(archive.entries()?, &allowance, listing).map(drop)
+}
+
+/// Gives the offset at which the last member ends.
+fn list_members<R: Read>(
+    members: tar::Entries<'_, R>,
+    allowance: &Cell<u64>,
+    listing: &mut Listing,
+) -> Outcome<u64> {
+    let mut end = 0;
+    for member in members {
+        let member = member?;
+        let kind = member.header().entry_type();
+        if !kind.is_pax_global_extensions() {
+            list_name(&member.path_bytes(), listing)?;
+        }
+        let size = if kind.is_gnu_sparse() { member.header().entry_size()? } else { member.size() };
+        end = member.raw_file_position().saturating_add(size);
+        allowance.set(size.saturating_add(LONGEST_HEADERS));
+    }
+    Ok(end)
+}
+
+/// The name is never indented, which tells it from the lines of a class.
+fn list_name(name: &[u8], listing: &mut Listing) -> Outcome {
+    let name = decode(name).unwrap_or_else(|| String::from_utf8_lossy(name));
+    listing.line(name.trim_start_matches(|first: char| first == ' ' || first.is_control()))
+}
+
+/// Fails once its allowance is used up, since the tar reader keeps a name of any length in memory.
+pub(crate) struct Rationed<'a, R> {
+    pub(crate) source: R,
+    pub(crate) allowance: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Rationed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        let left = self.allowance.get().checked_sub(count as u64);
+        self.allowance.set(left.unwrap_or(0));
+        left.map(|_| count).ok_or_else(|| io::ErrorKind::FileTooLarge.into())
+    }
+}
+
+impl<R: Seek> Seek for Rationed<'_, R> {
+    /// What is passed over needs no allowance.
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        self.allowance.set(self.allowance.get().min(LONGEST_HEADERS));
+        self.source.seek(position)
+    }
+}

@@ -1,0 +1,38 @@
+//! The text that is being written for a file.
+
+use std::fmt::Display;
+
+use crate::{Outcome, Shortfall};
+
+pub(crate) struct Listing {
+    text: String,
+    limit: usize,
+}
+
+impl Listing {
+    pub(crate) fn new(limit: usize) -> Listing {
+        Listing { text: String::new(), limit }
+    }
+
+    /// Adds one line. Names may hold line ends, and those must not begin another.
+    pub(crate) fn line(&mut self, line: impl Display) -> Outcome {
+        let line = line.to_string().replace(char::is_control, " ");
+        if self.text.len() + line.len() >= self.limit {
+            return Err(Shortfall::TooLarge);
+        }
+        self.text.extend([&line, "\n"]);
+        Ok(())
+    }
+
+    /// Makes `text` the whole content, or as much of it as fits.
+    pub(crate) fn replace(&mut self, mut text: String) -> Outcome {
+        let is_cut = text.len() > self.limit;
+        text.truncate(text.floor_char_boundary(self.limit));
+        self.text = text;
+        if is_cut { Err(Shortfall::TooLarge) } else { Ok(()) }
+    }
+
+    pub(crate) fn into_text(self) -> String {
+        self.text
+    }
+}
