@@ -36,7 +36,7 @@ fn every_key_is_read() {
     };
     let folders =
         vec![Folder { path: folder.path().join("build/include"), at: "app/generated".into() }];
-    assert_eq!(Config::load(&path).unwrap(), Config { index, folders });
+    assert_eq!(Config::load(&path).unwrap(), Config { index, folders, ..Config::default() });
 }
 
 #[test]

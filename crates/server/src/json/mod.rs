@@ -15,7 +15,7 @@ pub use errors::{Error, QueryFault};
 pub use files::{Entry, FileFacts, Symbol};
 pub use requests::{LinesRequest, PathRequest, SearchRequest, Sort};
 pub use results::{Cut, File, Line, Results};
-pub use status::{Omission, Status, Tally};
+pub use status::{Incomplete, Omission, Status, Tally};
 
 /// Where the native API is, below a server's address.
 pub const ROOT: &str = "/api/fathom/v1";

@@ -26,11 +26,14 @@ pub struct Status {
     pub languages: BTreeMap<String, Tally>,
     /// What is in the source and not in the index, by path.
     pub left_out: Vec<Omission>,
+    /// The files that are in the index with less than all their text and symbols, by path.
+    pub incomplete: Vec<Incomplete>,
 }
 
 impl From<engine::Status> for Status {
     fn from(status: engine::Status) -> Status {
         let omission = |engine::Omission { path, reason, .. }| Omission { path, reason };
+        let incomplete = |engine::Incomplete { path, reason, .. }| Incomplete { path, reason };
         Status {
             source: status.source.to_string_lossy().into_owned(),
             updated: seconds(status.updated),
@@ -39,6 +42,7 @@ impl From<engine::Status> for Status {
             projects: tallies(status.projects),
             languages: tallies(status.languages),
             left_out: status.left_out.into_iter().map(omission).collect(),
+            incomplete: status.incomplete.into_iter().map(incomplete).collect(),
         }
     }
 }
@@ -70,5 +74,14 @@ pub struct Omission {
     /// A folder ends in `/`, and stands for all below it.
     pub path: String,
     /// Why, as a phrase.
+    pub reason: String,
+}
+
+/// A file that could not be read or analysed to its end.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct Incomplete {
+    /// Its path.
+    pub path: String,
+    /// Why, and what is missing.
     pub reason: String,
 }

@@ -13,7 +13,7 @@ const NAMES: &[(&str, &[&str])] = &[
     ("make", &["makefile"]),
     ("objc", &["objective-c++", "obj-c", "obj-c++", "objectivec++"]),
     ("plsql", &["plpgsql"]),
-    ("protobuf", &["protocol-buffer", "protocol-buffers"]),
+    ("proto", &["protocol-buffer", "protocol-buffers"]),
     ("sh", &["shell", "shell-script", "bash", "zsh", "tcsh"]),
     ("sql", &["tsql", "sqlpl"]),
     ("troff", &["roff-manpage", "groff", "nroff", "manpage", "man-page"]),
