@@ -181,3 +181,13 @@ fn a_view_of_some_projects_shows_nothing_of_the_others() {
     );
     assert!(view.text("closed/a.c").is_err() && !view.is_folder("closed"));
 }
+
+#[test]
+fn status_names_the_files_that_are_incomplete() {
+    let sandbox = Sandbox::indexed(&[("a.c", "int a;\n"), ("cut.zip", "PK\x03\x04")]);
+    let reason = "it is damaged, so its content is missing from there on";
+    let listed = json!([{"path": "cut.zip", "reason": reason}]);
+    assert_eq!(sandbox.json(&["status"])["incomplete"], listed);
+    let text = sandbox.run(&["status"]).succeeded();
+    assert!(text.ends_with(&format!("\nIncomplete\n  cut.zip: {reason}\n")), "{text}");
+}
