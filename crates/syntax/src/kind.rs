@@ -68,6 +68,8 @@ kinds! {
     Node = 26 "node",
     /// A table or view of a database.
     Table = 27 "table",
+    /// A tracepoint or a hook of the kernel.
+    Event = 28 "event",
 }
 
 impl Kind {

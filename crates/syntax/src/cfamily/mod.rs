@@ -26,7 +26,7 @@ use stream::{Pairing, Stream};
 pub(crate) use keyword::is_reserved;
 
 /// Raise this with any change to the results.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 
 /// A member of the family.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

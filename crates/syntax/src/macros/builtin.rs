@@ -6,14 +6,14 @@ use std::borrow::Cow;
 
 use super::Form::{self, Any, Arity, Body, BodyWithPairs};
 use super::MacroRule;
-use crate::Kind::{self, Declaration, Function, Typedef, Variable};
+use crate::Kind::{self, Declaration, Event, Function, Typedef, Variable};
 
 const fn rule(kind: Kind, form: Form, templates: &'static str, globs: &'static str) -> MacroRule {
     MacroRule { globs: Cow::Borrowed(globs), templates: Cow::Borrowed(templates), kind, form }
 }
 
 pub(super) static RULES: &[MacroRule] = &[
-    // Linux: functions.
+    // Linux: functions and tracepoints.
     rule(Function, BodyWithPairs, "sys_$1 $1", "SYSCALL_DEFINE?"),
     rule(Function, BodyWithPairs, "compat_sys_$1 $1", "COMPAT_SYSCALL_DEFINE?"),
     rule(Function, BodyWithPairs, "$1", "BPF_CALL_?"),
@@ -24,13 +24,13 @@ pub(super) static RULES: &[MacroRule] = &[
         "DEFINE_IDTENTRY* DEFINE_INTERRUPT_HANDLER* BPF_PROG BPF_KPROBE BPF_KRETPROBE",
     ),
     rule(
-        Function,
+        Event,
         Any,
         "trace_$1 $1",
         "TRACE_EVENT TRACE_EVENT_CONDITION TRACE_EVENT_FN* DECLARE_TRACE",
     ),
     rule(
-        Function,
+        Event,
         Any,
         "trace_$2 $2",
         "DEFINE_EVENT DEFINE_EVENT_CONDITION DEFINE_EVENT_FN DEFINE_EVENT_PRINT",
@@ -103,7 +103,7 @@ pub(super) static RULES: &[MacroRule] = &[
         "I$1::asInterface",
         "IMPLEMENT_META_INTERFACE DO_NOT_DIRECTLY_USE_ME_IMPLEMENT_META_INTERFACE",
     ),
-    rule(Function, Any, "trace_$1 $1", "DECLARE_HOOK DECLARE_RESTRICTED_HOOK"),
+    rule(Event, Any, "trace_$1 $1", "DECLARE_HOOK DECLARE_RESTRICTED_HOOK"),
     rule(Variable, Any, "android_kabi_reserved$1", "ANDROID_KABI_RESERVE"),
     rule(Variable, Any, "android_vendor_data$1", "ANDROID_VENDOR_DATA ANDROID_VENDOR_DATA_ARRAY"),
     rule(Variable, Any, "android_oem_data$1", "ANDROID_OEM_DATA ANDROID_OEM_DATA_ARRAY"),

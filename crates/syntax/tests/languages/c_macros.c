@@ -24,9 +24,9 @@ SYSCALL_DEFINE0(«function sync|sync») { return «ref in sys_sync|flush»(); }
 
 int BPF_PROG(«function|on_open», struct file *«parameter on_open/file|file») { return 0; }
 
-TRACE_EVENT(«function sched_wake|sched_wake»,
+TRACE_EVENT(«event sched_wake|sched_wake»,
 	TP_PROTO(int pid),
-	TP_fast_assign(__entry->«ref in trace_sched_wake|pid» = pid;)
+	TP_fast_assign(__entry->«ref in -|pid» = pid;)
 );
 #define «macro|LOCK»(name) DEFINE_MUTEX(name)
 int «variable|last» = «ref in -|seed»;
