@@ -36,7 +36,9 @@ fn all_fixtures() -> Vec<Fixture> {
     for entry in fs::read_dir(&folder).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let marked = fs::read_to_string(folder.join(&name)).unwrap().replace("\r\n", "\n");
-        let language = Language::detect(&name, &unmarked(&marked));
+        // The text that stands for a compiled file is never detected.
+        let named = name.strip_prefix("listing.").and_then(Language::from_name);
+        let language = named.unwrap_or_else(|| Language::detect(&name, &unmarked(&marked)));
         fixtures.push(Fixture { name, language, marked });
     }
     fixtures.sort_by(|a, b| a.name.cmp(&b.name));

@@ -20,7 +20,7 @@ fn read_lines(scanner: &mut Scanner<'_>, is_entry: fn(u8) -> bool) {
         let end = scanner.line_end(scanner.at);
         if is_entry(first) {
             scanner.up_to(end, entry);
-        } else {
+        } else if end > scanner.at {
             scanner.close(0, 0);
         }
         scanner.at = end + 1;
