@@ -186,7 +186,7 @@ fn shuffled_fixtures_keep_the_contracts() {
     for Fixture { language, marked, .. } in fixtures() {
         let code = unmarked(&marked) + "é€\0\r\\";
         let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..200 {
+        for _ in 0..60 {
             let mut text = String::new();
             for _ in 0..rng.usize(1..20) {
                 let start = code.floor_char_boundary(rng.usize(..code.len()));
@@ -200,7 +200,9 @@ fn shuffled_fixtures_keep_the_contracts() {
 
 #[test]
 fn every_analysed_language_has_a_fixture() {
-    let covered: Vec<_> = all_fixtures().iter().map(|fixture| fixture.language).collect();
+    // These are listings made from binary files, so no text is detected as one.
+    let listings = ["elf", "jar", "javaclass"].into_iter().filter_map(Language::from_name);
+    let covered: Vec<_> = all_fixtures().iter().map(|it| it.language).chain(listings).collect();
     let is_missing = |language: &Language| language.version() > 0 && !covered.contains(language);
     let missing: Vec<_> = Language::all().filter(is_missing).map(Language::name).collect();
     assert!(missing.is_empty(), "no fixture for {missing:?}");

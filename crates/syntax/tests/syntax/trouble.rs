@@ -22,6 +22,18 @@ fn another_language_is_unparsed() {
 }
 
 #[test]
+fn endless_errors_stop_the_parse() {
+    let analysis = analyse("rust", &format!("fn first() {{}}\n{}", "if a ".repeat(100_000)));
+    assert_eq!((analysis.trouble, analysis.symbols), (Some(Trouble::Unparsed), Vec::new()));
+}
+
+#[test]
+fn a_long_file_is_read_to_its_end() {
+    let analysis = analyse("ruby", &"def f(a)\n  \"#{a}\" if a\nend\n".repeat(2000));
+    assert_eq!((analysis.trouble, analysis.symbols.len()), (None, 4000));
+}
+
+#[test]
 fn one_fault_costs_only_its_own_definition() {
     for (language, text) in [
         ("rust", "fn broken() { let = ; }\nfn kept() {}\n"),

@@ -1,5 +1,6 @@
 //! Languages that a tree-sitter grammar parses and a query file describes.
 
+mod budget;
 mod matcher;
 mod names;
 mod query;
@@ -71,7 +72,7 @@ impl Grammar {
         debug_assert_eq!(dialects.as_ref().err(), None, "in a query file");
         let mut best: Result<(Tree, &Query), Trouble> = Err(Trouble::Unparsed);
         for (language, query) in dialects.iter().flatten() {
-            let tree = Tree::parse(language, text);
+            let tree = budget::parse(language, text).map(|tree| Tree::flatten(&tree));
             match (&best, &tree) {
                 (Ok(_), Err(_)) => {}
                 (Ok((best, _)), Ok(tree)) if best.faults <= tree.faults => {}

@@ -1,15 +1,6 @@
-//! Parses within a budget, and lays the tree out flat, since each step through tree-sitter's own
-//! tree is slow.
+//! A syntax tree laid out flat, since each step through tree-sitter's own is slow.
 
-use std::cell::Cell;
-use std::ops::ControlFlow;
-
-use tree_sitter::{Language, ParseOptions, ParseState, Parser};
-
-use crate::{Span, Trouble};
-
-/// The parser is fed this much text at a time, so that its reading can be counted.
-const CHUNK: usize = 1024;
+use crate::Span;
 
 /// One node. Its descendants follow it directly.
 #[derive(Clone, Copy)]
@@ -33,56 +24,8 @@ pub(super) struct Tree {
     pub(super) faults: usize,
 }
 
-/// The work that is left for one file. Nothing in it depends on the machine or on time.
-struct Budget {
-    /// The parser reports its progress after every hundred steps.
-    reports: Cell<usize>,
-    /// A lexer may look far ahead, again and again, within few steps.
-    chunks: Cell<usize>,
-}
-
-impl Budget {
-    /// Each step may allocate a node, so this bounds the memory that the largest file takes.
-    const MAX_REPORTS: usize = 25_000;
-
-    fn new(length: usize) -> Budget {
-        let reports = (500 + length / 16).min(Budget::MAX_REPORTS);
-        Budget { reports: reports.into(), chunks: (4096 + length / 16).into() }
-    }
-
-    /// Takes one from `account`, and says whether the work may go on.
-    fn spend(&self, account: &Cell<usize>) -> bool {
-        account.set(account.get().saturating_sub(1));
-        self.is_left()
-    }
-
-    fn is_left(&self) -> bool {
-        self.reports.get() > 0 && self.chunks.get() > 0
-    }
-}
-
 impl Tree {
-    pub(super) fn parse(language: &Language, text: &str) -> Result<Tree, Trouble> {
-        // A new parser costs microseconds, and keeps no state or memory from another file.
-        let mut parser = Parser::new();
-        parser.set_language(language).map_err(|_| Trouble::Unparsed)?;
-        let budget = Budget::new(text.len());
-        let mut read = |offset: usize, _| {
-            let chunk = text.as_bytes().get(offset..text.ceil_char_boundary(offset + CHUNK));
-            chunk.filter(|_| budget.spend(&budget.chunks)).unwrap_or_default()
-        };
-        let mut progress = |_: &ParseState| match budget.spend(&budget.reports) {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
-        };
-        let options = ParseOptions::new().progress_callback(&mut progress);
-        let tree = parser.parse_with_options(&mut read, None, Some(options));
-        tree.filter(|_| budget.is_left())
-            .map(|tree| Tree::flatten(&tree))
-            .ok_or(Trouble::OverBudget)
-    }
-
-    fn flatten(tree: &tree_sitter::Tree) -> Tree {
+    pub(super) fn flatten(tree: &tree_sitter::Tree) -> Tree {
         let nodes = Vec::with_capacity(tree.root_node().descendant_count());
         let mut flat = Tree { nodes, tokens: 0, faults: 0 };
         let mut ancestors: Vec<(usize, bool)> = Vec::new();
