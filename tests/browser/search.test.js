@@ -8,16 +8,16 @@ const visit = browserTests();
 
 visit("results follow the typing, and Back returns to them", { start: "/" }, async (page) => {
   await page.locator("[name=full]").pressSequentially("open_nam");
-  await page.getByText("Searched open_nam*").waitFor();
+  await page.locator("main").getByText("Searched open_nam*").waitFor();
   await page.getByRole("option", { name: "open_named" }).waitFor();
   await assertAccessible(page);
 
   await press(page, "ArrowDown", "Enter");
-  await page.getByText("Searched open_named (").waitFor();
+  await page.locator("main").getByText("Searched open_named (").waitFor();
   await page.getByRole("link", { name: "table.c" }).click();
   await arrive(page, "/xref/app/src/table.c");
   await page.goBack();
-  await page.getByText("Searched open_named (").waitFor();
+  await page.locator("main").getByText("Searched open_named (").waitFor();
 });
 
 visit("paths complete, and a bad query is explained at once", { start: "/" }, async (page) => {
@@ -39,7 +39,7 @@ visit(
   async (page) => {
     await page.getByTitle("Choose projects").click();
     await page.getByLabel("Projects", { exact: true }).selectOption("lib");
-    await page.getByText("Results 1 – 1 of 1").waitFor();
+    await page.locator("main").getByText("Results 1 – 1 of 1").waitFor();
     await assertAccessible(page);
     await page.goto("/");
     assert.equal(await page.getByTitle("Choose projects").innerText(), "lib");

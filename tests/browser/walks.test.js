@@ -45,7 +45,7 @@ visit("the walk by keyboard", { start: "/help" }, async (page) => {
   await press(page, "j", "Tab", "Tab", "Enter", "Enter");
   await arrive(page, "/xref/app/src/table.c?fi=count_rows#count_rows");
 
-  await press(page, "Tab", "Tab", "Enter", "ArrowDown", "Enter");
+  await press(page, "Enter", "ArrowDown", "Enter");
   await page.waitForURL(/refs=count_rows/);
   await press(page, "j", "j", "Enter");
   await arrive(page, "/xref/app/src/table.c#8");

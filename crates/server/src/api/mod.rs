@@ -14,6 +14,8 @@ use axum::{Json, Router};
 use fathom_engine::Snapshot;
 use serde::Serialize;
 
+pub(crate) use opengrok::VERSION as OPENGROK_VERSION;
+
 use crate::{App, Budget, Failure, Session, json};
 
 pub(crate) fn routes() -> Router<Arc<App>> {

@@ -17,6 +17,7 @@ use super::form::{Form, SIDE_BOXES};
 use super::links::{Choice, Links};
 use super::wording::IndexPath;
 use super::{assets, trouble};
+use crate::api::OPENGROK_VERSION;
 use crate::{App, Budget, Failure, Params, Session};
 
 /// What `preferences.js` keeps in its cookie.
@@ -104,8 +105,8 @@ impl Visit {
     }
 
     /// Clients read from this which of OpenGrok's interfaces they may use.
-    pub(super) fn generator(&self) -> &'static str {
-        concat!("{OpenGrok 1.14.15 (Fathom ", env!("CARGO_PKG_VERSION"), ")")
+    pub(super) fn generator(&self) -> String {
+        format!("{{OpenGrok {OPENGROK_VERSION}")
     }
 
     /// Clients read the path from this.

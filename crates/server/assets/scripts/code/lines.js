@@ -11,6 +11,8 @@ export class Lines {
   constructor(code) {
     this.code = code;
     this.elements = all(":scope > div > div", HTMLElement, code);
+    /** @type {HTMLElement[]} Kept here, since looking for them would mean a pass over the file. */
+    this.selected = [];
     /** @type {Scope[]} In the order of their first lines. */
     this.scopes = all("[data-end]", HTMLElement, code).map((head) => ({
       first: this.numberOf(head),
@@ -53,7 +55,7 @@ export class Lines {
   current() {
     return (
       this.numberOf(document.activeElement) ||
-      this.numberOf(this.code.querySelector(".selected")) ||
+      this.numberOf(this.selected[0] ?? null) ||
       this.numberAtHeight(innerHeight / 3) ||
       1
     );

@@ -45,7 +45,7 @@ export function setUpScopes(lines) {
     const top = lines.numberAtHeight(pinned.getBoundingClientRect().top + 1);
     const scopes = lines.scopesAt(top).filter(({ first, last }) => first < top && top < last);
     // The outline follows the selected line while it is in view, and otherwise the top one.
-    const selected = lines.code.querySelector(".selected");
+    const selected = lines.selected[0] ?? null;
     const height = selected?.getBoundingClientRect().top ?? -1;
     const read = height > 0 && height < innerHeight ? lines.numberOf(selected) : top;
     const current = lines.scopesAt(read).at(-1);

@@ -6,6 +6,17 @@ import { command, onKey } from "../keys.js";
 /** @import { Lines } from "./lines.js" */
 
 /**
+ * The definition or the line number that a fragment names.
+ * @param {Lines} lines
+ * @param {string} fragment
+ */
+function anchorNamed(lines, fragment) {
+  // Unlike decodeURIComponent, this takes a stray % sign as it is.
+  const name = new URLSearchParams(`name=${fragment.replaceAll("+", "%2B")}`).get("name");
+  return name ? (all(`a[name="${CSS.escape(name)}"]`, HTMLElement, lines.code)[0] ?? null) : null;
+}
+
+/**
  * The first and last line that a fragment names.
  * @param {Lines} lines
  * @param {string} fragment Without its `#`.
@@ -18,8 +29,7 @@ function rangeOf(lines, fragment) {
     const inFile = (number) => Math.max(1, Math.min(Number(number), lines.elements.length));
     return [Math.min(inFile(from), inFile(to)), Math.max(inFile(from), inFile(to))];
   }
-  const name = new URLSearchParams(`name=${fragment.replaceAll("+", "%2B")}`).get("name");
-  const number = name && lines.numberOf(lines.code.querySelector(`a[name="${CSS.escape(name)}"]`));
+  const number = lines.numberOf(anchorNamed(lines, fragment));
   return number ? [number, number] : null;
 }
 
@@ -57,9 +67,9 @@ export function setUpSelection(lines, reveal) {
 
   /** @param {[number, number] | null} range */
   const paint = (range) => {
-    for (const line of all(".selected", HTMLElement, lines.code)) line.classList.remove("selected");
-    if (!range) return;
-    for (const line of lines.elements.slice(range[0] - 1, range[1])) line.classList.add("selected");
+    for (const line of lines.selected) line.classList.remove("selected");
+    lines.selected = range ? lines.elements.slice(range[0] - 1, range[1]) : [];
+    for (const line of lines.selected) line.classList.add("selected");
   };
 
   /**
@@ -75,13 +85,15 @@ export function setUpSelection(lines, reveal) {
 
   /** @param {boolean} scroll */
   const followAddress = (scroll) => {
-    const range = rangeOf(lines, location.hash.slice(1));
+    const fragment = location.hash.slice(1);
+    const range = rangeOf(lines, fragment);
     paint(range);
     if (!range) return;
     origin = range[0];
     reveal(origin);
-    if (scroll) lines.anchorAt(origin)?.scrollIntoView();
-    lines.anchorAt(origin)?.focus({ preventScroll: true, focusVisible: false });
+    const target = anchorNamed(lines, fragment) ?? lines.anchorAt(origin);
+    if (scroll) target?.scrollIntoView();
+    target?.focus({ preventScroll: true, focusVisible: false });
   };
 
   /**

@@ -18,7 +18,7 @@ use super::{Answer, Refusal, index_path};
 use crate::{App, Failure, Params, Session};
 
 /// Clients look at the number to learn which endpoints there are.
-const VERSION: &str = concat!("1.14.15 (Fathom ", env!("CARGO_PKG_VERSION"), ")");
+pub(crate) const VERSION: &str = concat!("1.14.15 (Fathom ", env!("CARGO_PKG_VERSION"), ")");
 
 /// Each search box, with the names that the API and its clients have for it.
 const BOXES: [(Field, &[&str]); 6] = [

@@ -109,7 +109,8 @@ impl<'a> Writer<'a> {
         }
         self.prose(self.text(done..marked_end))?;
         self.pieces(self.text(marked_end..line.end));
-        self.html.write_str("</div>\n")
+        // Browsers would leave an empty element out of copied text.
+        self.html.write_str(if line.is_empty() { "<br></div>\n" } else { "</div>\n" })
     }
 
     fn text(&self, range: Range<usize>) -> &'a str {
