@@ -18,7 +18,7 @@ use fathom_syntax::Kind;
 use crate::bits::{BitReader, BitWriter};
 
 /// A word in fewer chunks than this has no pairs: reading those chunks is quick enough.
-const PAIRS_FROM: usize = 4;
+const PAIRS_FROM: usize = 8;
 
 /// The sizes of a segment, which bound the numbers in its postings.
 #[derive(Clone, Copy)]

@@ -39,7 +39,7 @@ impl<'a> NotesWriter<'a> {
         let mut previous = chunk.start;
         for (index, symbol) in (first_symbol..).zip(symbols) {
             write_symbol(symbol, index, previous, out);
-            previous = symbol.name.start;
+            previous = resting_point(symbol);
             if symbol.kind == Kind::Function && symbol.extent.end > chunk.end {
                 let name = symbol.name_in(text);
                 self.open_functions.push((
@@ -64,11 +64,18 @@ impl<'a> NotesWriter<'a> {
     }
 }
 
+/// Where the next symbol's name is counted from. In a list of macros or members, what lies between
+/// one's end and the next name is much the same each time, and so compresses to nothing.
+fn resting_point(symbol: &Symbol) -> u32 {
+    let is_listed = matches!(symbol.kind, Kind::Macro | Kind::Member | Kind::Enumerator);
+    if is_listed { symbol.extent.end } else { symbol.name.end }
+}
+
 fn write_symbol(symbol: &Symbol, index: u32, previous: u32, out: &mut Vec<u8>) {
     let has_names = symbol.spelling.is_some() || symbol.qualifier.is_some();
     let flags = u32::from(symbol.parent.is_some()) * HAS_PARENT + u32::from(has_names) * HAS_NAMES;
     push(out, (symbol.kind as u32) << FLAG_BITS | flags);
-    push(out, symbol.name.start.wrapping_sub(previous));
+    push_signed(out, symbol.name.start.wrapping_sub(previous) as i32);
     push(out, symbol.name.end.wrapping_sub(symbol.name.start));
     push(out, symbol.name.start.wrapping_sub(symbol.extent.start));
     push(out, symbol.extent.end.wrapping_sub(symbol.name.end));
@@ -120,7 +127,7 @@ pub(super) fn read(notes: &[u8], chunk: &mut Chunk) -> Option<()> {
     chunk.symbols.reserve(notes.len().min(count as usize));
     for index in 0..count {
         let symbol = read_symbol(&mut input, chunk.place.symbol.checked_add(index)?, previous)?;
-        previous = symbol.name.start;
+        previous = resting_point(&symbol);
         chunk.symbols.push(symbol);
     }
 
@@ -137,7 +144,7 @@ pub(super) fn read(notes: &[u8], chunk: &mut Chunk) -> Option<()> {
 
 fn read_symbol(input: &mut Reader<'_>, index: u32, previous: u32) -> Option<Symbol> {
     let head = input.number()?;
-    let start = previous.wrapping_add(input.number()?);
+    let start = previous.wrapping_add_signed(input.signed()?);
     let name = Span { start, end: start.wrapping_add(input.number()?) };
     let extent = Span {
         start: name.start.wrapping_sub(input.number()?),

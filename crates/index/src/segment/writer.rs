@@ -44,7 +44,7 @@ pub(crate) struct SegmentWriter {
     inverter: Inverter,
     blobs: Vec<BlobRecord>,
     chunks: Vec<ChunkRecord>,
-    plain: Vec<u8>,
+    encoded_notes: Vec<u8>,
     packed: Vec<u8>,
 }
 
@@ -61,7 +61,7 @@ impl SegmentWriter {
             inverter: Inverter::new(),
             blobs: Vec::new(),
             chunks: Vec::new(),
-            plain: Vec::new(),
+            encoded_notes: Vec::new(),
             packed: Vec::new(),
         })
     }
@@ -75,7 +75,7 @@ impl SegmentWriter {
         let line_count = self.add_text(blob)?;
         let (original, original_frame) = match blob.original {
             Original::SameAsText => (ORIGINAL_IS_TEXT, Frame::default()),
-            Original::Stored(bytes) => (ORIGINAL_IS_STORED, self.write_frame(bytes)?),
+            Original::Stored(bytes) => (ORIGINAL_IS_STORED, self.write_frame(&[bytes])?),
             Original::Absent => (ORIGINAL_IS_ABSENT, Frame::default()),
         };
         self.blobs.push(BlobRecord {
@@ -91,7 +91,7 @@ impl SegmentWriter {
 
     /// Adds the chunks of a blob, and gives its number of lines.
     fn add_text(&mut self, NewBlob { text, analysis, language, .. }: NewBlob<'_>) -> Result<u32> {
-        let (mut notes, mut plain) = (NotesWriter::default(), std::mem::take(&mut self.plain));
+        let (mut notes, mut encoded_notes) = (NotesWriter::default(), std::mem::take(&mut self.encoded_notes));
         let (mut tokens, mut symbols) = (&analysis.tokens[..], &analysis.symbols[..]);
         let (mut start, mut first_line) = (0, 0);
         while start < text.len() {
@@ -108,10 +108,9 @@ impl SegmentWriter {
             }
             self.inverter.add_chunk(text, span.range(), own_tokens, !language.has_analyser());
 
-            plain.clear();
-            plain.extend_from_slice(span.of(text).as_bytes());
-            notes.write(text, span, own_tokens, (first_symbol, own_symbols), &mut plain);
-            let frame = self.write_frame(&plain)?;
+            encoded_notes.clear();
+            notes.write(text, span, own_tokens, (first_symbol, own_symbols), &mut encoded_notes);
+            let frame = self.write_frame(&[span.of(text).as_bytes(), &encoded_notes])?;
             self.chunks.push(ChunkRecord {
                 frame,
                 text_length: (span.end - span.start).into(),
@@ -123,7 +122,7 @@ impl SegmentWriter {
             start = span.end as usize;
         }
         self.inverter.end_blob();
-        self.plain = plain;
+        self.encoded_notes = encoded_notes;
         Ok(first_line + u32::from(!text.is_empty() && !text.ends_with(['\n', '\r'])))
     }
 
@@ -134,21 +133,25 @@ impl SegmentWriter {
         next_line_start(text, start + left / shares - 1)
     }
 
-    fn write_frame(&mut self, plain: &[u8]) -> Result<Frame> {
-        self.packed.clear();
-        self.packed.reserve(zstd::zstd_safe::compress_bound(plain.len()));
-        self.compressor.compress_to_buffer(plain, &mut self.packed).at(self.out.path())?;
-        let frame = Frame {
-            offset: self.out.position().into(),
-            packed_length: (self.packed.len() as u32).into(),
-            length: (plain.len() as u32).into(),
-        };
-        self.out.write(&self.packed)?;
-        Ok(frame)
+    /// Packs each part by itself, so that text and notes get their own entropy codes. Zstandard
+    /// unpacks such a row of frames as if it were one.
+    fn write_frame(&mut self, parts: &[&[u8]]) -> Result<Frame> {
+        let offset = self.out.position();
+        for part in parts {
+            self.packed.clear();
+            self.packed.reserve(zstd::zstd_safe::compress_bound(part.len()));
+            self.compressor.compress_to_buffer(part, &mut self.packed).at(self.out.path())?;
+            self.out.write(&self.packed)?;
+        }
+        Ok(Frame {
+            offset: offset.into(),
+            packed_length: ((self.out.position() - offset) as u32).into(),
+            length: (parts.iter().map(|part| part.len()).sum::<usize>() as u32).into(),
+        })
     }
 
     pub(crate) fn finish(mut self) -> Result<Seal> {
-        drop((self.plain, self.packed));
+        drop((self.encoded_notes, self.packed));
         self.out.end_section(&[])?;
         self.out.end_section(self.blobs.as_bytes())?;
         self.out.end_section(self.chunks.as_bytes())?;
