@@ -9,6 +9,7 @@ use crate::TermPattern;
 
 /// A question whose answer is a set of chunks.
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a query has a handful")]
 pub enum Lookup {
     /// Every chunk.
     All,

@@ -1,10 +1,9 @@
 //! Patterns on one whole term: a word, a symbol's name or a run of marks.
 
 use std::ops::Bound::{self, Excluded, Included};
-use std::ops::RangeBounds;
+use std::ops::{Range, RangeBounds};
 
-use fathom_text::{Case, fold};
-use regex_automata::meta::Regex;
+use fathom_text::{Case, CharClass, LazyRegex, classify, fold, words};
 
 /// Decides on terms, and says what a vocabulary can skip without asking.
 #[derive(Clone, Debug)]
@@ -20,7 +19,7 @@ pub struct TermPattern {
 #[derive(Clone, Debug)]
 enum Test {
     Text { text: String, open_start: bool, open_end: bool },
-    Regex(Regex),
+    Regex(LazyRegex),
     Near { text: String, edits: usize },
     Between(Bound<String>, Bound<String>),
 }
@@ -46,7 +45,7 @@ impl TermPattern {
 
     /// Terms in which `regex` finds a match. The caller vouches that each of them, folded, starts
     /// with `prefix` and holds all the `fragments` of one alternative.
-    pub fn regex(regex: Regex, prefix: String, fragments: Vec<Vec<String>>) -> TermPattern {
+    pub fn regex(regex: LazyRegex, prefix: String, fragments: Vec<Vec<String>>) -> TermPattern {
         TermPattern { test: Test::Regex(regex), case: Case::Exact, prefix, fragments }
     }
 
@@ -95,67 +94,115 @@ impl TermPattern {
 
     #[inline]
     pub fn matches(&self, term: &str) -> bool {
+        self.matches_utf8(term.as_bytes())
+    }
+
+    /// Spares a dictionary from validating the terms that it only passes over.
+    #[inline]
+    pub(crate) fn matches_utf8(&self, term: &[u8]) -> bool {
+        let as_text = || String::from_utf8_lossy(term);
         match &self.test {
             Test::Text { text, open_start, open_end } => {
                 if self.case == Case::Exact {
-                    holds(term, text, *open_start, *open_end, <[u8]>::eq)
+                    holds(term, text, *open_start, *open_end, |byte| byte)
                 } else if term.is_ascii() {
-                    holds(term, text, *open_start, *open_end, <[u8]>::eq_ignore_ascii_case)
+                    holds(term, text, *open_start, *open_end, |byte| byte.to_ascii_lowercase())
                 } else {
-                    holds(&fold(term), text, *open_start, *open_end, <[u8]>::eq)
+                    holds(fold(&as_text()).as_bytes(), text, *open_start, *open_end, |byte| byte)
                 }
             }
-            Test::Regex(regex) => self.may_match(term) && regex.is_match(term),
+            Test::Regex(regex) => {
+                let is_possible = if term.is_ascii() {
+                    self.may_match(term)
+                } else {
+                    self.may_match(fold(&as_text()).as_bytes())
+                };
+                is_possible && regex.for_text(term).is_match(term)
+            }
             Test::Near { text, edits } => is_near(term, text, self.case, *edits),
             Test::Between(low, high) => {
                 let bounds = (low.as_ref().map(String::as_str), high.as_ref().map(String::as_str));
-                RangeBounds::<str>::contains(&bounds, &self.case.apply(term))
+                RangeBounds::<str>::contains(&bounds, &self.case.apply(&as_text()))
             }
         }
     }
 
-    /// Rules out most terms for less than it costs to start a regex.
+    /// Rules out most terms, ASCII or folded, for less than it costs to start a regex.
     #[inline]
-    fn may_match(&self, term: &str) -> bool {
-        let total = |fragments: &Vec<String>| fragments.iter().map(String::len).sum::<usize>();
-        !term.is_ascii()
-            || (holds(term, &self.prefix, false, true, <[u8]>::eq_ignore_ascii_case)
-                && self.fragments.iter().any(|fragments| total(fragments) <= term.len()))
+    fn may_match(&self, term: &[u8]) -> bool {
+        let has = |text: &str, open_start: bool| {
+            holds(term, text, open_start, true, |byte| byte.to_ascii_lowercase())
+        };
+        has(&self.prefix, false)
+            && self
+                .fragments
+                .iter()
+                .any(|fragments| fragments.iter().all(|fragment| has(fragment, true)))
+    }
+
+    /// The words of `text` that match, in order.
+    pub fn words_in(&self, text: &str) -> Vec<Range<usize>> {
+        let fragments = if let [only] = &self.fragments[..] { &only[..] } else { &[] };
+        let clue = fragments
+            .iter()
+            .chain([&self.prefix])
+            .max_by_key(|clue| clue.len())
+            .filter(|clue| clue.len() > 1);
+        let Some(clue) = clue.filter(|_| text.is_ascii()) else {
+            return words(text)
+                .filter(|word| self.matches_utf8(&text.as_bytes()[word.clone()]))
+                .collect();
+        };
+        // Scanning for the clue is many times quicker than trying each word.
+        let (folded, is_in_word) = (text.as_bytes().to_ascii_lowercase(), |byte: &&u8| {
+            classify(char::from(**byte)) == CharClass::Word
+        });
+        let (finder, mut found, mut done) = (memchr::memmem::Finder::new(clue), Vec::new(), 0);
+        while let Some(at) =
+            folded.get(done..).and_then(|rest| finder.find(rest)).map(|distance| done + distance)
+        {
+            let start = at - folded[..at].iter().rev().take_while(is_in_word).count();
+            let end = at + folded[at..].iter().take_while(is_in_word).count();
+            if at < end && self.matches_utf8(&text.as_bytes()[start..end]) {
+                found.push(start..end);
+            }
+            done = end + 1;
+        }
+        found
     }
 }
 
-#[inline]
+/// Whether `term`, with each byte put through `read`, holds `text`.
+#[inline(always)]
 fn holds(
-    term: &str,
+    term: &[u8],
     text: &str,
     open_start: bool,
     open_end: bool,
-    same: impl Fn(&[u8], &[u8]) -> bool,
+    read: impl Fn(u8) -> u8,
 ) -> bool {
-    let (term, text) = (term.as_bytes(), text.as_bytes());
     let Some(spare) = term.len().checked_sub(text.len()) else { return false };
-    let stands_at = |start: usize| same(&term[start..start + text.len()], text);
+    let stands_at = |start: usize| {
+        term[start..].iter().zip(text.bytes()).all(|(&own, wanted)| read(own) == wanted)
+    };
     match (open_start, open_end) {
         (false, false) => spare == 0 && stands_at(0),
         (false, true) => stands_at(0),
         (true, false) => stands_at(spare),
-        (true, true) => (0..=spare).any(stands_at),
+        (true, true) => (0..spare + 1).any(stands_at),
     }
 }
 
-fn is_near(term: &str, text: &str, case: Case, edits: usize) -> bool {
-    if term.is_ascii() && text.is_ascii() {
-        // An edit changes the length by one at most, and brings in one new letter at most.
-        let letters = |text: &str| text.bytes().fold(0u128, |set, byte| set | 1 << (byte | 0x20));
-        if term.len().abs_diff(text.len()) > edits
-            || (letters(term) & !letters(text)).count_ones() as usize > edits
-        {
-            return false;
-        }
-    } else if term.chars().count().abs_diff(text.chars().count()) > edits {
-        return false;
-    }
-    strsim::osa_distance(&case.apply(term), text) <= edits
+fn is_near(term: &[u8], text: &str, case: Case, edits: usize) -> bool {
+    // An edit changes the length by one character at most, and brings in one new letter at most.
+    let letters = |text: &[u8]| text.iter().fold(0u64, |set, byte| set | 1 << (byte % 32));
+    let is_possible = if term.is_ascii() && text.is_ascii() {
+        term.len().abs_diff(text.len()) <= edits
+            && (letters(term) & !letters(text.as_bytes())).count_ones() as usize <= edits
+    } else {
+        String::from_utf8_lossy(term).chars().count().abs_diff(text.chars().count()) <= edits
+    };
+    is_possible && strsim::osa_distance(&case.apply(&String::from_utf8_lossy(term)), text) <= edits
 }
 
 #[cfg(test)]

@@ -6,11 +6,13 @@
 mod case;
 mod decode;
 mod lines;
+mod regex;
 mod words;
 
 pub use case::{Case, fold, fold_char};
 pub use decode::{SNIFF_LENGTH, decode, is_binary_head};
 pub use lines::{LineTable, count_line_ends, next_line_start};
+pub use regex::{LazyRegex, REGEX_SIZE_LIMIT, rewrite_leaves};
 pub use words::{
     CharClass, Lexemes, UNSPACED_SCRIPTS, classify, is_word, lexemes, marks, push_marks, words,
 };

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 /// Where the line that holds `offset` ends, before its line end.
 fn line_end(text: &str, offset: usize) -> usize {
     let rest = text.as_bytes().get(offset..).unwrap_or_default();
@@ -36,11 +38,27 @@ impl LineTable {
     /// `text` must be shorter than 4 GiB. A final line end starts no further line.
     pub fn new(text: &str) -> LineTable {
         let bytes = text.as_bytes();
-        let after_ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
-            .map(|at| at + 1);
-        let starts = std::iter::once(0).chain(after_ends).filter(|&start| start < bytes.len());
-        LineTable { starts: starts.map(|start| start as u32).collect() }
+        let mut starts = Vec::with_capacity(bytes.len() / 32 + 1);
+        starts.push(0);
+        let mut note = |at: usize| {
+            if bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')) {
+                starts.push(at as u32 + 1);
+            }
+        };
+        // Lines are short, so one pass over vectors beats a call to `memchr` for each.
+        let (lanes, tail) = bytes.as_chunks::<16>();
+        for (index, &lane) in lanes.iter().enumerate() {
+            let lane = u8x16::from_array(lane);
+            let mut ends = (lane.simd_eq(u8x16::splat(b'\n')) | lane.simd_eq(u8x16::splat(b'\r')))
+                .to_bitmask();
+            while ends != 0 {
+                note(16 * index + ends.trailing_zeros() as usize);
+                ends &= ends - 1;
+            }
+        }
+        (bytes.len() - tail.len()..bytes.len()).for_each(note);
+        starts.pop_if(|start| *start as usize == bytes.len());
+        LineTable { starts }
     }
 
     pub fn len(&self) -> usize {

@@ -3,14 +3,15 @@
 use std::cmp::Reverse;
 
 use fathom_index::{Lookup, Role, TermPattern};
-use fathom_text::{Case, CharClass, UNSPACED_SCRIPTS, classify, fold, fold_char, marks, words};
-use regex_automata::meta::Regex;
+use fathom_text::{
+    Case, CharClass, LazyRegex, UNSPACED_SCRIPTS, classify, fold, fold_char, marks, words,
+};
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 
 use super::phrase::MOST_LOOKUPS;
 
 /// With less text than a trigram, a pattern has to try most of the dictionary.
-const SHORTEST_SELECTIVE: usize = 3;
+pub(super) const SHORTEST_SELECTIVE: usize = 3;
 /// Past this many alternatives, fragments cost more to check than they save.
 const MOST_ALTERNATIVES: usize = 64;
 
@@ -157,12 +158,8 @@ fn branches(hir: &Hir) -> &[Hir] {
 }
 
 /// A lookup that leads to every match of `hir`, and whether what it asks for is a match.
-pub(super) fn lookup(
-    hir: &Hir,
-    spans_lines: bool,
-    build: &dyn Fn(&Hir) -> Option<Regex>,
-) -> (Lookup, bool) {
-    let narrower = Narrower { spans_lines, build };
+pub(super) fn lookup(hir: &Hir, spans_lines: bool) -> (Lookup, bool) {
+    let narrower = Narrower { spans_lines };
     let atoms = atoms(hir);
     let is_within_word =
         atoms.iter().all(Atom::is_within_word) && hir.properties().minimum_len() > Some(0);
@@ -181,12 +178,11 @@ struct Need {
     is_costly: bool,
 }
 
-struct Narrower<'a> {
+struct Narrower {
     spans_lines: bool,
-    build: &'a dyn Fn(&Hir) -> Option<Regex>,
 }
 
-impl Narrower<'_> {
+impl Narrower {
     fn narrow(&self, hir: &Hir) -> Option<Need> {
         let atoms = atoms(hir);
         let mut needs: Vec<Need> =
@@ -242,7 +238,7 @@ impl Narrower<'_> {
             [(text, Case::Exact)] if text.chars().count() == run.len() => {
                 TermPattern::partial(text, Case::Exact, true, true)
             }
-            _ => TermPattern::regex((self.build)(&hir)?, String::new(), fragments(&hir)),
+            _ => TermPattern::regex(LazyRegex::new(&hir)?, String::new(), fragments(&hir)),
         };
         let Need { mut lookup, strength, is_costly } = of_word(pattern);
         if reaches_unspaced(&hir) {
@@ -285,8 +281,9 @@ fn of_text(text: &str, case: Case) -> Vec<Need> {
                 strength,
                 is_costly: alone.is_costly,
             });
+        } else {
+            needs.push(alone);
         }
-        needs.push(alone);
         previous = Some((right, range.end));
     }
     let after = marks(&text[previous.as_ref().map_or(0, |&(_, end)| end)..]);
@@ -295,7 +292,7 @@ fn of_text(text: &str, case: Case) -> Vec<Need> {
         needs.push(Need {
             lookup: Lookup::Marks(run(&after, previous.is_none(), true)),
             strength,
-            is_costly: false,
+            is_costly: strength < SHORTEST_SELECTIVE,
         });
     }
     needs

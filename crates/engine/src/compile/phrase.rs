@@ -5,6 +5,7 @@ use fathom_query::Term;
 use fathom_text::{Case, CharClass, classify};
 
 use super::glob::{self, Glyph};
+use super::narrowing::SHORTEST_SELECTIVE;
 use super::{Outcome, Search};
 use crate::search::{Finder, Phrase, PhrasePart, Stream};
 
@@ -105,14 +106,19 @@ pub(super) fn in_text(pieces: &[Piece<'_>], slop: u32, case: Case, term: &Term) 
                 words.is_empty(),
                 true,
             );
-            leads.push(Lead { lookup: Lookup::Marks(run), part, strength: 0 });
+            // A short run is the start of so many others that reading them all does not pay.
+            let strength = usize::from(run.certain_length() >= SHORTEST_SELECTIVE);
+            leads.push(Lead { lookup: Lookup::Marks(run), part, strength });
         }
     }
 
     let is_one_pair =
         pairs.len() == 1 && pairs[0].strength > 0 && (words.len() == 1 || words[0] == 0);
     let is_exact = is_one_pair && !has_quotes && pairs[0].part + 1 == parts.len();
-    leads.extend(pairs.into_iter().filter(|lead| lead.strength > 0));
+    // A pair says all that its right word does.
+    pairs.retain(|pair| pair.strength > 0);
+    leads.retain(|lead| pairs.iter().all(|pair| pair.part != lead.part));
+    leads.extend(pairs);
     Ok(search(leads, is_exact, Phrase { parts, anchor: 0, slop, stream }))
 }
 
@@ -135,9 +141,7 @@ fn word_lead(parts: &[PhrasePart], part: usize, role: Role) -> Lead {
 fn search(mut leads: Vec<Lead>, is_exact: bool, phrase: Phrase) -> Search {
     leads.sort_by_key(|lead| std::cmp::Reverse(lead.strength));
     let anchor = leads.first().map_or(0, |lead| lead.part);
-    let is_worthwhile = |(place, lead): &(usize, Lead)| {
-        *place == 0 || lead.strength > 0 || matches!(lead.lookup, Lookup::Marks(_))
-    };
+    let is_worthwhile = |(place, lead): &(usize, Lead)| *place == 0 || lead.strength > 0;
     let lookups = leads.into_iter().enumerate().filter(is_worthwhile).map(|(_, lead)| lead.lookup);
     let lookup = Lookup::SameBlob(lookups.take(MOST_LOOKUPS).collect());
     Search { lookup, is_exact, finder: Finder::Phrase(Phrase { anchor, ..phrase }) }

@@ -2,21 +2,17 @@
 
 use fathom_index::TermPattern;
 use fathom_query::{Error as Fault, Term};
-use fathom_text::Case;
-use regex_automata::meta::{self, Regex};
+use fathom_text::{Case, LazyRegex, REGEX_SIZE_LIMIT, rewrite_leaves};
 use regex_syntax::ast::{self, Ast, ClassSetItem, Flag};
 use regex_syntax::hir::translate::TranslatorBuilder;
 use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange};
-use regex_syntax::hir::{Hir, HirKind, Look, Repetition};
+use regex_syntax::hir::{Hir, HirKind, Look};
 
 use super::{Outcome, Search, narrowing};
 use crate::search::Finder;
 
-/// The most memory that a compiled regex may take.
-const SIZE_LIMIT: usize = 10 << 20;
-
 /// A regex that is searched for in a short text.
-pub(super) fn plain(source: &str, case: Case, term: &Term) -> Outcome<Regex> {
+pub(super) fn plain(source: &str, case: Case, term: &Term) -> Outcome<LazyRegex> {
     build(&parse(source, case, term)?.1, term)
 }
 
@@ -34,12 +30,12 @@ pub(super) fn in_text(source: &str, case: Case, term: &Term) -> Outcome<Search> 
     let written = ast::visit(&ast, LineEnds::default()).unwrap_or_else(|never| match never {});
     let spans_lines = written.line_feed || written.carriage_return;
     let hir = match (spans_lines, written.carriage_return) {
-        (false, _) => rewrite(&hir, &|leaf| with_line_ends(leaf, |_| false)),
-        (true, false) => rewrite(&hir, &any_line_end),
+        (false, _) => rewrite_leaves(&hir, &|leaf| with_line_ends(leaf, |_| false)),
+        (true, false) => rewrite_leaves(&hir, &any_line_end),
         (true, true) => hir,
     };
     let regex = build(&hir, term)?;
-    let (lookup, is_exact) = narrowing::lookup(&hir, spans_lines, &|part| build(part, term).ok());
+    let (lookup, is_exact) = narrowing::lookup(&hir, spans_lines);
     let needs_whole_text = spans_lines || hir.properties().look_set().contains_anchor_haystack();
     let finder = if needs_whole_text { Finder::TextRegex(regex) } else { Finder::LineRegex(regex) };
     Ok(Search { lookup, is_exact, finder })
@@ -61,16 +57,12 @@ fn parse(source: &str, case: Case, term: &Term) -> Outcome<(Ast, Hir)> {
     Ok((ast, hir))
 }
 
-fn build(hir: &Hir, term: &Term) -> Outcome<Regex> {
-    // A full DFA takes longer to build than most searches take to run.
-    let config = meta::Config::new().nfa_size_limit(Some(SIZE_LIMIT)).dfa(false).onepass(false);
-    let config = config.which_captures(regex_automata::nfa::thompson::WhichCaptures::Implicit);
-    meta::Builder::new().configure(config).build_from_hir(hir).map_err(|_| {
-        Fault::new(
-            format!("this regex is too large: it compiles to over {} MiB", SIZE_LIMIT >> 20),
-            term.span.clone(),
-        )
-        .with_hint("lower the counts in braces, or write ASCII classes such as [a-z] for \\w")
+fn build(hir: &Hir, term: &Term) -> Outcome<LazyRegex> {
+    LazyRegex::new(hir).ok_or_else(|| {
+        let message =
+            format!("this regex is too large: it compiles to over {} MiB", REGEX_SIZE_LIMIT >> 20);
+        Fault::new(message, term.span.clone())
+            .with_hint("lower the counts in braces, or write ASCII classes such as [a-z] for \\w")
     })
 }
 
@@ -119,22 +111,6 @@ impl ast::Visitor for LineEnds {
             self.note(literal.c);
         }
         Ok(())
-    }
-}
-
-/// Replaces each literal and class, and drops the captures. The parser has limited the depth.
-fn rewrite(hir: &Hir, replace: &dyn Fn(&Hir) -> Hir) -> Hir {
-    let each = |members: &[Hir]| members.iter().map(|member| rewrite(member, replace)).collect();
-    match hir.kind() {
-        HirKind::Empty | HirKind::Look(_) => hir.clone(),
-        HirKind::Literal(_) | HirKind::Class(_) => replace(hir),
-        HirKind::Capture(capture) => rewrite(&capture.sub, replace),
-        HirKind::Repetition(repetition) => Hir::repetition(Repetition {
-            sub: Box::new(rewrite(&repetition.sub, replace)),
-            ..*repetition
-        }),
-        HirKind::Concat(members) => Hir::concat(each(members)),
-        HirKind::Alternation(members) => Hir::alternation(each(members)),
     }
 }
 

@@ -49,18 +49,21 @@ pub(super) fn collect(
 
     let limit = options.limit.unwrap_or(usize::MAX);
     let (mut touched, mut spans) = (BTreeMap::<u32, Touched<'_>>::new(), Vec::new());
+    let mut is_stopped = false;
     for same_chunk in visits.chunk_by(|a, b| a.0 == b.0) {
+        is_stopped = !touched.is_empty()
+            && options.should_stop.as_ref().is_some_and(|should_stop| should_stop());
+        if is_stopped || touched.len() > limit {
+            break;
+        }
         for &(chunk, matcher) in same_chunk {
             matcher.find(document, chunk, &mut spans)?;
         }
         for span in spans.drain(..) {
             spread(document, span, &mut touched)?;
         }
-        if touched.len() > limit {
-            break;
-        }
     }
-    let has_more = touched.len() > limit;
+    let has_more = is_stopped || touched.len() > limit;
     let lines =
         touched.into_values().take(limit).map(|line| describe(line, options.width)).collect();
     Ok((add_context(document, lines, options)?, has_more))

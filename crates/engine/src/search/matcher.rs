@@ -2,8 +2,7 @@
 
 use fathom_index::{Chunk, ChunkSymbol, TermPattern};
 use fathom_syntax::{Class, KindSet, Language, Span};
-use fathom_text::words;
-use regex_automata::meta::Regex;
+use fathom_text::LazyRegex;
 
 use super::{Document, Phrase};
 use crate::Result;
@@ -38,9 +37,9 @@ pub(crate) enum Finder {
     },
     Phrase(Phrase),
     /// A regex that cannot match a line end.
-    LineRegex(Regex),
+    LineRegex(LazyRegex),
     /// A regex that has to see the whole text.
-    TextRegex(Regex),
+    TextRegex(LazyRegex),
 }
 
 #[derive(Debug)]
@@ -137,10 +136,7 @@ impl Finder {
 }
 
 pub(super) fn matching_words(chunk: &Chunk, pattern: &TermPattern) -> impl Iterator<Item = Span> {
-    let text = chunk.text();
-    words(text)
-        .filter(move |word| pattern.matches(&text[word.clone()]))
-        .map(|word| chunk.span_of(word))
+    pattern.words_in(chunk.text()).into_iter().map(|word| chunk.span_of(word))
 }
 
 pub(super) fn is_identifier(chunk: &Chunk, word: Span, language: Language) -> bool {
@@ -148,9 +144,10 @@ pub(super) fn is_identifier(chunk: &Chunk, word: Span, language: Language) -> bo
 }
 
 /// Leaves out an empty match after the last line end, where there is no line.
-fn regex_matches(regex: &Regex, text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+fn regex_matches(regex: &LazyRegex, text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
     let is_open = !text.ends_with(['\n', '\r']);
     regex
+        .for_text(text.as_bytes())
         .find_iter(text)
         .map(|found| found.range())
         .filter(move |range| is_open || range.start < text.len())

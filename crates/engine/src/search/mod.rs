@@ -45,7 +45,7 @@ pub struct FileMatch {
     pub relation: Relation,
     /// Rising, each once. Empty if only its path, language or project was asked about.
     pub lines: Vec<Line>,
-    /// Whether [`LineOptions::limit`] left out matching lines.
+    /// Whether [`LineOptions`] left out lines that match, or stopped before all were tried.
     pub has_more_lines: bool,
 }
 

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use fathom_index::TermPattern;
-use regex_automata::meta::Regex;
+use fathom_text::LazyRegex;
 
 #[derive(Debug)]
 pub(crate) enum PathPattern {
     /// Steps that match in a row, and a regex that finds something in every path where they do.
-    Steps { steps: Vec<PathStep>, clue: Option<Regex> },
+    Steps { steps: Vec<PathStep>, clue: Option<LazyRegex> },
     /// Searched for in the whole path.
-    Regex(Regex),
+    Regex(LazyRegex),
 }
 
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub(crate) enum PathStep {
 impl PathPattern {
     pub(crate) fn matches(&self, path: &str) -> bool {
         match self {
-            PathPattern::Regex(regex) => regex.is_match(path),
+            PathPattern::Regex(regex) => regex.for_text(path.as_bytes()).is_match(path),
             PathPattern::Steps { steps, .. } => {
                 // Where the steps so far can have ended. Tracking them all at once avoids backtracking.
                 let mut ends = vec![0];

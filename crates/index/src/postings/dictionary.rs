@@ -150,8 +150,8 @@ impl<'a> Dictionary<'a> {
         for block in self.blocks_for(pattern)? {
             cursor.enter(block)?;
             while cursor.advance()? {
-                let text = cursor.text()?;
-                if pattern.matches(text) {
+                if pattern.matches_utf8(&cursor.term) {
+                    let text = str::from_utf8(&cursor.term).map_err(|_| self.terms.malformed())?;
                     let postings = self.postings.bytes(cursor.postings.clone())?;
                     visit(Term { rank: cursor.next_rank - 1, text, postings })?;
                 }
@@ -243,7 +243,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The term of this rank. Asking in rising order is cheapest.
-    pub(super) fn seek(&mut self, rank: u32) -> Result<&str> {
+    pub(super) fn seek(&mut self, rank: u32) -> Result<&[u8]> {
         let block = rank as usize / BLOCK_TERMS;
         if self.rest.0.is_empty()
             || rank < self.next_rank
@@ -256,7 +256,7 @@ impl<'a> Cursor<'a> {
                 return Err(self.dictionary.terms.malformed());
             }
         }
-        self.text()
+        Ok(&self.term)
     }
 
     fn enter(&mut self, block: usize) -> Result<()> {
@@ -284,10 +284,5 @@ impl<'a> Cursor<'a> {
         self.postings = self.postings.end..self.postings.end.saturating_add(length as usize);
         self.next_rank += 1;
         Ok(true)
-    }
-
-    #[inline]
-    fn text(&self) -> Result<&str> {
-        str::from_utf8(&self.term).map_err(|_| self.dictionary.terms.malformed())
     }
 }

@@ -145,7 +145,7 @@ impl Postings<'_> {
         let mut wants_left = |rank: u32| match &wanted_lefts {
             Some(ranks) => Ok(ranks.binary_search(&rank).is_ok()),
             None if left.is_any() => Ok(true),
-            None => Ok(rank != bounds.no_word() && left.matches(cursor.seek(rank)?)),
+            None => Ok(rank != bounds.no_word() && left.matches_utf8(cursor.seek(rank)?)),
         };
 
         let mut entry = EntryReader::default();

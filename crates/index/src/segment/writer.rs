@@ -16,6 +16,10 @@ use crate::error::{AtPath, Result};
 use crate::postings::Inverter;
 
 const COMPRESSION_LEVEL: i32 = 1;
+/// How many times smaller ordinary source gets, at best.
+const USUAL_RATIO: u64 = 4;
+/// How many times the usual length a chunk of repetitive text may be.
+const LONGEST_STRETCH: usize = 4;
 
 /// A blob to be stored.
 #[derive(Clone, Copy)]
@@ -91,11 +95,12 @@ impl SegmentWriter {
 
     /// Adds the chunks of a blob, and gives its number of lines.
     fn add_text(&mut self, NewBlob { text, analysis, language, .. }: NewBlob<'_>) -> Result<u32> {
-        let (mut notes, mut encoded_notes) = (NotesWriter::default(), std::mem::take(&mut self.encoded_notes));
+        let (mut notes, mut encoded_notes) =
+            (NotesWriter::default(), std::mem::take(&mut self.encoded_notes));
         let (mut tokens, mut symbols) = (&analysis.tokens[..], &analysis.symbols[..]);
-        let (mut start, mut first_line) = (0, 0);
+        let (mut start, mut first_line, mut wanted_length) = (0, 0, self.chunk_length);
         while start < text.len() {
-            let span = Span::new(start, self.chunk_end(text, start));
+            let span = Span::new(start, chunk_end(text, start, wanted_length));
             tokens = &tokens[tokens.partition_point(|token| token.span.end <= span.start)..];
             let own_tokens = &tokens[..tokens.partition_point(|token| token.span.start < span.end)];
             let first_symbol = (analysis.symbols.len() - symbols.len()) as u32;
@@ -120,17 +125,18 @@ impl SegmentWriter {
             });
             first_line += count_line_ends(span.of(text)) as u32;
             start = span.end as usize;
+            wanted_length = self.length_after(frame);
         }
         self.inverter.end_blob();
         self.encoded_notes = encoded_notes;
         Ok(first_line + u32::from(!text.is_empty() && !text.ends_with(['\n', '\r'])))
     }
 
-    /// Cuts what is left into equal shares, since a short last chunk would compress badly.
-    fn chunk_end(&self, text: &str, start: usize) -> usize {
-        let left = text.len() - start;
-        let shares = ((left + self.chunk_length / 2) / self.chunk_length).max(1);
-        next_line_start(text, start + left / shares - 1)
+    /// Repetitive text unpacks faster and gains more from being packed together, so it gets longer chunks.
+    fn length_after(&self, previous: Frame) -> usize {
+        let usual_length = USUAL_RATIO * u64::from(previous.packed_length.get()).max(1);
+        let scaled = self.chunk_length as u64 * u64::from(previous.length.get()) / usual_length;
+        (scaled as usize).clamp(self.chunk_length, LONGEST_STRETCH * self.chunk_length)
     }
 
     /// Packs each part by itself, so that text and notes get their own entropy codes. Zstandard
@@ -158,4 +164,11 @@ impl SegmentWriter {
         self.inverter.finish(&mut self.out)?;
         self.out.finish()
     }
+}
+
+/// Cuts what is left into equal shares, since a short last chunk would compress badly.
+fn chunk_end(text: &str, start: usize, wanted_length: usize) -> usize {
+    let left = text.len() - start;
+    let shares = ((left + wanted_length / 2) / wanted_length).max(1);
+    next_line_start(text, start + left / shares - 1)
 }

@@ -92,7 +92,7 @@ async fn lines(session: Session, Asked(request): Asked<LinesRequest>) -> Answer 
         let search = request.search_options(budget.search_options());
         let options = page::bound(&request.line_options(), budget);
         let mut lines = snapshot.lines(&query, &path, &search, &options)?;
-        let is_trimmed = page::trim(&mut lines, budget);
+        let is_trimmed = page::trim(&mut lines, budget) || budget.is_spent();
         let cut_short = (is_trimmed || lines.iter().any(page::is_clipped)).then_some(Cut::Lines);
         let found = json::File::new(snapshot.file(&path)?, lines, is_trimmed);
         let files = if found.lines.is_empty() { Vec::new() } else { vec![found] };

@@ -64,7 +64,10 @@ pub(super) fn with_lines(
             room = room.saturating_sub(size);
             let is_trimmed = trim(&mut found.lines, budget);
             found.has_more_lines |= is_trimmed;
-            if is_trimmed || found.lines.iter().any(is_clipped) {
+            if is_trimmed
+                || (found.has_more_lines && budget.is_spent())
+                || found.lines.iter().any(is_clipped)
+            {
                 page.cut_by(Cut::Lines);
             }
             page.files.push(found);
@@ -82,6 +85,7 @@ pub(super) fn bound(asked: &LineOptions, budget: &Budget) -> LineOptions {
     let mut options = asked.clone();
     options.limit = Some(asked.limit.unwrap_or(usize::MAX).min(budget.max_lines + 1));
     options.width = Some(budget.max_bytes / 2);
+    options.should_stop = budget.search_options().should_stop;
     options
 }
 

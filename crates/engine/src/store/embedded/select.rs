@@ -148,6 +148,7 @@ impl Answers<'_> {
         // One scan of all the paths is far quicker than starting on each.
         let (mut kept, mut input) =
             (FixedBitSet::with_capacity(domain.len()), Input::new(catalog.joined_paths()));
+        let clue = clue.for_text(input.haystack());
         while let Some((row, path_end)) =
             clue.search(&input).and_then(|found| catalog.row_at(found.start()))
         {
