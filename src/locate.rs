@@ -51,7 +51,10 @@ pub(crate) fn index_and_source(common: &Common, source: Option<&Path>) -> Result
         (Some(index), Some(source)) => (index, source.to_owned()),
         (None, Some(source)) => (Index::cached_for(source)?, source.to_owned()),
         (Some(index), None) => match index.source() {
-            Err(error) if error.kind() == ErrorKind::NoIndex => (index, here()?),
+            // What is left of an index must not be overwritten with whichever folder this is.
+            Err(error) if error.kind() == ErrorKind::NoIndex && is_empty(index.folder()) => {
+                (index, here()?)
+            }
             source => (index, source?),
         },
         (None, None) => match Index::discover(&here()?)? {
@@ -59,6 +62,10 @@ pub(crate) fn index_and_source(common: &Common, source: Option<&Path>) -> Result
             None => (Index::cached_for(&here()?)?, here()?),
         },
     })
+}
+
+fn is_empty(folder: &Path) -> bool {
+    folder.read_dir().map_or(true, |mut entries| entries.next().is_none())
 }
 
 /// The configuration of `source`, with the flags added.

@@ -203,3 +203,45 @@ fn a_malformed_query_gets_its_column_and_a_hint() {
         sandbox.run(&["search", "--", query]).failed_with(message);
     }
 }
+
+#[test]
+fn a_keyword_in_another_case_is_a_name() {
+    let sandbox = Sandbox::indexed(&[("r.cpp", "register int a;\nRegister b;\n")]);
+    check(
+        &sandbox,
+        &[
+            ("refs:register", ""),
+            ("refs:register case:no", "r.cpp:2"),
+            (r#"refs:"register b" case:no"#, "r.cpp:2"),
+        ],
+    );
+}
+
+#[test]
+fn a_wildcard_in_a_phrase_needs_a_word_to_stand_for() {
+    // Enough files for `foo` to have pairs.
+    let sandbox = Sandbox::new(&[("lead.txt", ".foo\n"), ("han.txt", "缓存区\n")]);
+    (0..9).for_each(|number| sandbox.write(&format!("{number}.txt"), format!("x{number}.foo\n")));
+    sandbox.index();
+    check(&sandbox, &[("foo -*.foo", "lead.txt:1"), ("缓?区", "han.txt:1"), ("*存*", "han.txt:1")]);
+}
+
+#[test]
+fn a_boost_lifts_only_the_files_that_hold_the_phrase() {
+    let sandbox = Sandbox::indexed(&[
+        ("a.txt", "common\n"),
+        ("b.txt", "common beta alpha\n"),
+        ("c.txt", "common alpha beta\n"),
+    ]);
+    check(&sandbox, &[(r#"common OR "alpha beta"^5"#, "c.txt:1 a.txt:1 b.txt:1")]);
+}
+
+#[test]
+fn a_regex_finds_the_same_whatever_ends_the_lines() {
+    let sandbox = Sandbox::indexed(&[("cr", "a\rb\r"), ("crlf", "a\r\nb\r\n"), ("lf", "a\nb\n")]);
+    let all = "cr:1,2 crlf:1,2 lf:1,2";
+    check(
+        &sandbox,
+        &[(r"re:/a[,\n]b/", all), ("re:/(?s)a.b/", all), (r"re:/a\n\n/", ""), (r"re:/\B/", "")],
+    );
+}

@@ -80,6 +80,11 @@ impl TermPattern {
         self.fragments.iter().map(longest).min().unwrap_or(0).max(self.prefix.len())
     }
 
+    /// How much memory its regex takes, if it has one.
+    pub fn regex_bytes(&self) -> usize {
+        if let Test::Regex(regex) = &self.test { regex.size() } else { 0 }
+    }
+
     pub(crate) fn prefix(&self) -> &str {
         &self.prefix
     }

@@ -72,15 +72,22 @@ fn bare_utf16(head: &[u8]) -> Option<&'static Encoding> {
     let (units, []) = head.as_chunks::<2>() else { return None };
     let fits = |read_unit: fn([u8; 2]) -> u16| {
         let (mut ascii, mut controls, mut breaks) = (0, 0, 0);
+        let mut odd = 0;
         for &unit in units {
             match read_unit(unit) {
                 0x09..=0x0d => breaks += 1,
                 0x20..=0x7e => ascii += 1,
                 0..=0x9f => controls += 1,
+                0xd800..=0xf8ff => odd += 1,
                 _ => {}
             }
         }
-        let share = if breaks > 0 { 16 } else { 2 };
+        // Chinese may have no ASCII but its line ends. Noise has surrogates and private characters.
+        let share = match (breaks, controls + odd) {
+            (0, _) => 2,
+            (_, 0) => 256,
+            _ => 16,
+        };
         (controls * 100 <= units.len() && (ascii + breaks) * share > units.len())
             .then_some(ascii + breaks)
     };
@@ -103,7 +110,7 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
         valid += chunk.valid().chars().filter(|character| !character.is_ascii()).count();
         invalid += usize::from(!chunk.invalid().is_empty());
     }
-    valid >= 2 * invalid
+    valid + 1 >= 2 * invalid
 }
 
 /// Reads the stray bytes of a UTF-8 file as Windows-1252, which is where they tend to come from.
@@ -143,8 +150,13 @@ mod tests {
 
     #[test]
     fn utf16_is_read_with_or_without_a_mark() {
-        for text in ["int naïve;\r\n", "x", "// 如果缓存失效就重新加载\n", "привет, мир\n"]
-        {
+        for text in [
+            "int naïve;\r\n",
+            "x",
+            "// 如果缓存失效就重新加载\n",
+            "привет, мир\n",
+            &("如果缓存失效就重新加载一下".repeat(4) + "\n"),
+        ] {
             for write_unit in [u16::to_le_bytes, u16::to_be_bytes] {
                 assert_eq!(decode(&utf16(text, write_unit)).unwrap(), text);
                 assert_eq!(decode(&utf16(&format!("\u{feff}{text}"), write_unit)).unwrap(), text);
@@ -174,8 +186,8 @@ mod tests {
 
     #[test]
     fn a_stray_byte_does_not_garble_utf8() {
-        let bytes = ["größer ".as_bytes(), b"caf\xe9"].concat();
-        assert_eq!(decode(&bytes).unwrap(), "größer café");
+        let bytes = ["über ".as_bytes(), b"caf\xe9"].concat();
+        assert_eq!(decode(&bytes).unwrap(), "über café");
     }
 
     #[test]

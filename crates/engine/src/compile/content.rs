@@ -5,7 +5,7 @@ use fathom_query::{Error as Fault, Term, Value};
 use fathom_syntax::KindSet;
 use fathom_text::{Case, CharClass};
 
-use super::glob::{self, Shape};
+use super::glob::{self, Glyph, Shape};
 use super::{Outcome, Search, phrase, regex, symbols};
 use crate::search::Finder;
 
@@ -25,30 +25,34 @@ pub(super) fn full(term: &Term, case: Case, kinds: Option<KindSet>) -> Outcome<S
     }
 }
 
-/// A term of `refs:`, in languages where the `reserved` words are no identifiers. `None` if that
-/// leaves nothing to find.
+/// The searches, any of which satisfies a term of `refs:` in languages where the `reserved` words
+/// are no identifiers.
 pub(super) fn references(
     term: &Term,
     case: Case,
     kinds: Option<KindSet>,
     reserved: &[&str],
-) -> Outcome<Option<Search>> {
+) -> Outcome<Vec<Search>> {
     let (glyphs, slop) = match glob::shape(term, case)? {
-        Shape::Pattern(pattern) => return Ok(Some(word(pattern, Role::Identifier, kinds))),
+        Shape::Pattern(pattern) => return Ok(vec![word(pattern, Role::Identifier, kinds)]),
         Shape::Glyphs { glyphs, slop } => (glyphs, slop),
     };
-    let mut patterns = Vec::new();
-    for (class, glyphs) in phrase::split(&glyphs) {
-        if class == CharClass::Word
-            && glob::plain(glyphs).is_none_or(|word| !reserved.contains(&&*word))
-        {
-            patterns.push(glob::pattern(glyphs, case, term)?);
-        }
-    }
-    Ok(match patterns.len() {
-        0 | 1 => patterns.pop().map(|pattern| word(pattern, Role::Identifier, kinds)),
-        _ => Some(phrase::of_identifiers(patterns, slop)),
-    })
+    let without = |dropped: &[&str]| {
+        let is_kept =
+            |glyphs: &[Glyph]| glob::plain(glyphs).is_none_or(|word| !dropped.contains(&&*word));
+        let words = phrase::split(&glyphs)
+            .into_iter()
+            .filter(|&(class, glyphs)| class == CharClass::Word && is_kept(glyphs));
+        let mut patterns: Vec<_> =
+            words.map(|(_, glyphs)| glob::pattern(glyphs, case, term)).collect::<Outcome<_>>()?;
+        Ok(match patterns.len() {
+            0 | 1 => patterns.pop().map(|pattern| word(pattern, Role::Identifier, kinds)),
+            _ => Some(phrase::of_identifiers(patterns, slop)),
+        })
+    };
+    // `register` is a keyword, but with case ignored it also stands for the name `Register`.
+    let as_names = (case == Case::Ignore && !reserved.is_empty()).then(|| without(&[]));
+    [without(reserved)].into_iter().chain(as_names).filter_map(Outcome::transpose).collect()
 }
 
 /// A term of `text:` or `re:`.

@@ -22,6 +22,9 @@ use crate::search::{Finder, Matcher};
 use crate::store::{Clause, Filter, Plan};
 use crate::{Query, QueryError, SearchOptions};
 
+/// The most memory that the compiled regexes of one query may take together.
+const ALL_REGEXES_LIMIT: usize = 32 << 20;
+
 type Outcome<T> = Result<T, Fault>;
 
 pub(crate) struct Compiled {
@@ -44,7 +47,8 @@ pub(crate) fn compile(
 ) -> Result<Compiled, QueryError> {
     let build = || {
         let case = modifiers::case(&query.tree)?.or(options.ignore_case.then_some(Case::Ignore));
-        let mut compiler = Compiler { case, purpose, clauses: Vec::new(), matchers: Vec::new() };
+        let mut compiler =
+            Compiler { case, purpose, regex_bytes: 0, clauses: Vec::new(), matchers: Vec::new() };
         let filter = compiler.group(std::slice::from_ref(&query.tree), Context::default())?;
         let plan = Plan { filter, clauses: compiler.clauses, order: options.order };
         Ok(Compiled { plan, matchers: compiler.matchers })
@@ -71,6 +75,7 @@ struct Compiler {
     /// What overrides each field's own way with case.
     case: Option<Case>,
     purpose: Purpose,
+    regex_bytes: usize,
     clauses: Vec<Clause>,
     matchers: Vec<Matcher>,
 }
@@ -90,7 +95,16 @@ impl Compiler {
                 let context = Context { is_negated: !context.is_negated, ..context };
                 Ok(Filter::Not(Box::new(self.tree(inner, context)?)))
             }
-            Tree::Term(term) => self.term(term, context),
+            Tree::Term(term) => {
+                let filter = self.term(term, context)?;
+                if self.regex_bytes > ALL_REGEXES_LIMIT {
+                    let most = ALL_REGEXES_LIMIT >> 20;
+                    let message = format!("the regexes compile to over {most} MiB in all");
+                    return Err(Fault::new(message, term.span.clone())
+                        .with_hint("split the query, or lower the counts in braces"));
+                }
+                Ok(filter)
+            }
         }
     }
 
@@ -126,7 +140,9 @@ impl Compiler {
         let case = |default: Case| self.case.unwrap_or(default);
         match term.field {
             Field::Path | Field::File | Field::Type | Field::Project => {
-                Ok(Filter::File(files::filter(term, case(Case::Ignore))?))
+                let filter = files::filter(term, case(Case::Ignore))?;
+                self.regex_bytes += filter.regex_bytes();
+                Ok(Filter::File(filter))
             }
             Field::Hist | Field::Rev => {
                 let message = format!(
@@ -181,9 +197,7 @@ impl Compiler {
         let mut filters = Vec::new();
         for ((case, reserved), languages) in sets {
             let searches = match term.field {
-                Field::Refs => {
-                    content::references(term, case, kinds, &reserved)?.into_iter().collect()
-                }
+                Field::Refs => content::references(term, case, kinds, &reserved)?,
                 _ => symbols::named(term, case, kinds, self.purpose)?,
             };
             for search in searches {
@@ -207,6 +221,7 @@ impl Compiler {
     ) -> Filter {
         let Modifiers { zones, kinds } = context.modifiers;
         let kinds = kinds.filter(|_| !matches!(search.finder, Finder::Symbol { .. }));
+        self.regex_bytes += search.finder.regex_bytes();
         self.clauses.push(Clause {
             lookup: search.lookup,
             is_exact: search.is_exact && zones.is_none() && kinds.is_none(),

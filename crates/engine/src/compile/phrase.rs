@@ -15,28 +15,24 @@ pub(super) const MOST_LOOKUPS: usize = 8;
 /// One word, mark or quote of a phrase.
 pub(super) type Piece<'a> = (CharClass, &'a [Glyph]);
 
-/// Cuts glyphs as text is cut, a wildcard counting as part of a word.
+/// Cuts glyphs as text is cut, a wildcard counting as part of a word. Next to a character that is
+/// a word by itself, it is another word; only a `*` at either end is not.
 pub(super) fn split(mut glyphs: &[Glyph]) -> Vec<Piece<'_>> {
-    let class = |glyph: &Glyph| glyph.char().map(classify);
-    let mut pieces = Vec::new();
-    while let Some(first) = glyphs.first() {
-        let run = |from: usize, joins: &dyn Fn(Option<CharClass>) -> bool| {
-            from + glyphs[from..].iter().take_while(|glyph| joins(class(glyph))).count()
-        };
-        let wildcards = run(0, &|class| class.is_none());
-        let (own_class, length) = match class(first) {
-            Some(other @ (CharClass::Space | CharClass::Quote | CharClass::Mark)) => (other, 1),
-            _ if glyphs.get(wildcards).and_then(class) == Some(CharClass::Unspaced) => {
-                (CharClass::Word, run(wildcards + 1, &|class| class.is_none()))
-            }
-            _ => (CharClass::Word, run(0, &|class| matches!(class, None | Some(CharClass::Word)))),
-        };
-        if own_class != CharClass::Space {
-            pieces.push((own_class, &glyphs[..length]));
-        }
-        glyphs = &glyphs[length..];
+    let class = |glyph: &Glyph| glyph.char().map_or(CharClass::Word, classify);
+    let is_unspaced = |glyph: &Glyph| class(glyph) == CharClass::Unspaced;
+    if matches!(glyphs, [Glyph::AnyRun, next, ..] if is_unspaced(next)) {
+        glyphs = &glyphs[1..];
     }
-    pieces
+    if matches!(glyphs, [.., before, Glyph::AnyRun] if is_unspaced(before)) {
+        glyphs = &glyphs[..glyphs.len() - 1];
+    }
+    let pieces = glyphs.chunk_by(|a, b| class(a) == CharClass::Word && class(b) == CharClass::Word);
+    let classified = pieces.filter_map(|piece| match class(&piece[0]) {
+        CharClass::Space => None,
+        CharClass::Unspaced => Some((CharClass::Word, piece)),
+        other => Some((other, piece)),
+    });
+    classified.collect()
 }
 
 /// The words of a term that hold no wildcard.
@@ -112,8 +108,10 @@ pub(super) fn in_text(pieces: &[Piece<'_>], slop: u32, case: Case, term: &Term) 
         }
     }
 
+    // A pair's left word is not asked about if any will do, so there may be none.
+    let starts_with_word = words.first() == Some(&0) && parts[0].pattern.certain_length() > 0;
     let is_one_pair =
-        pairs.len() == 1 && pairs[0].strength > 0 && (words.len() == 1 || words[0] == 0);
+        pairs.len() == 1 && pairs[0].strength > 0 && (words.len() == 1 || starts_with_word);
     let is_exact = is_one_pair && !has_quotes && pairs[0].part + 1 == parts.len();
     // A pair says all that its right word does.
     pairs.retain(|pair| pair.strength > 0);

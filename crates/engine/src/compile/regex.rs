@@ -5,7 +5,7 @@ use fathom_query::{Error as Fault, Term};
 use fathom_text::{Case, LazyRegex, REGEX_SIZE_LIMIT, rewrite_leaves};
 use regex_syntax::ast::{self, Ast, ClassSetItem, Flag};
 use regex_syntax::hir::translate::TranslatorBuilder;
-use regex_syntax::hir::{Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange};
+use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange};
 use regex_syntax::hir::{Hir, HirKind, Look};
 
 use super::{Outcome, Search, narrowing};
@@ -30,8 +30,8 @@ pub(super) fn in_text(source: &str, case: Case, term: &Term) -> Outcome<Search> 
     let written = ast::visit(&ast, LineEnds::default()).unwrap_or_else(|never| match never {});
     let spans_lines = written.line_feed || written.carriage_return;
     let hir = match (spans_lines, written.carriage_return) {
-        (false, _) => rewrite_leaves(&hir, &|leaf| with_line_ends(leaf, |_| false)),
-        (true, false) => rewrite_leaves(&hir, &any_line_end),
+        (false, _) => rewrite_leaves(&hir, &without_line_ends),
+        (true, false) => rewrite_leaves(&hir, &with_any_line_end),
         (true, true) => hir,
     };
     let regex = build(&hir, term)?;
@@ -114,39 +114,36 @@ impl ast::Visitor for LineEnds {
     }
 }
 
-/// A class with both LF and CR or with neither, as `keep` says when told whether it has LF.
-fn with_line_ends(leaf: &Hir, keep: fn(bool) -> bool) -> Hir {
-    let mut class = match leaf.kind() {
-        HirKind::Class(Class::Unicode(class)) => class.clone(),
-        HirKind::Class(Class::Bytes(class)) => {
-            let mut ascii = class.clone();
-            ascii.intersect(&ClassBytes::new([ClassBytesRange::new(0, 0x7f)]));
-            ascii.to_unicode_class().unwrap_or_else(ClassUnicode::empty)
-        }
-        _ => return leaf.clone(),
-    };
-    let line_ends = ClassUnicode::new(['\n', '\r'].map(|end| ClassUnicodeRange::new(end, end)));
-    if keep(class.iter().any(|range| (range.start()..=range.end()).contains(&'\n'))) {
-        class.union(&line_ends);
-    } else {
-        class.difference(&line_ends);
+/// The characters of a class. The parser lets a class of bytes hold only ASCII.
+fn characters(class: &Class) -> ClassUnicode {
+    match class {
+        Class::Unicode(class) => class.clone(),
+        Class::Bytes(class) => class.to_unicode_class().unwrap_or_else(ClassUnicode::empty),
     }
+}
+
+fn without_line_ends(leaf: &Hir) -> Hir {
+    let HirKind::Class(class) = leaf.kind() else { return leaf.clone() };
+    let mut class = characters(class);
+    class.difference(&ClassUnicode::new(['\n', '\r'].map(|end| ClassUnicodeRange::new(end, end))));
     Hir::class(Class::Unicode(class))
 }
 
 /// Lets `\n` stand for any line end, so that a regex finds the same however a file was saved.
-fn any_line_end(leaf: &Hir) -> Hir {
-    let HirKind::Literal(literal) = leaf.kind() else {
-        return with_line_ends(leaf, |has_line_feed| has_line_feed);
-    };
-    let line_end =
+fn with_any_line_end(leaf: &Hir) -> Hir {
+    let ends =
         Hir::alternation(["\r\n", "\n", "\r"].map(|end| Hir::literal(end.as_bytes())).into());
-    let mut members = Vec::new();
-    for (index, line) in literal.0.split(|&byte| byte == b'\n').enumerate() {
-        if index > 0 {
-            members.extend([line_end.clone(), Hir::look(Look::StartCRLF)]);
+    let line_end = Hir::concat(vec![ends, Hir::look(Look::StartCRLF)]);
+    let has_line_feed =
+        |class| characters(class).iter().any(|range| (range.start()..=range.end()).contains(&'\n'));
+    match leaf.kind() {
+        HirKind::Literal(literal) => {
+            let lines = literal.0.split(|&byte| byte == b'\n').map(Hir::literal);
+            Hir::concat(lines.flat_map(|line| [line_end.clone(), line]).skip(1).collect())
         }
-        members.push(Hir::literal(line));
+        HirKind::Class(class) if has_line_feed(class) => {
+            Hir::alternation(vec![without_line_ends(leaf), line_end])
+        }
+        _ => without_line_ends(leaf),
     }
-    Hir::concat(members)
 }

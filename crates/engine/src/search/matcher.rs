@@ -1,5 +1,7 @@
 //! Finds the matches of one clause in stored content. This, and not the postings, defines a match.
 
+use std::ops::Range;
+
 use fathom_index::{Chunk, ChunkSymbol, TermPattern};
 use fathom_syntax::{Class, KindSet, Language, Span};
 use fathom_text::LazyRegex;
@@ -96,6 +98,17 @@ impl Matcher {
 }
 
 impl Finder {
+    /// How much memory its regexes take, leaving aside those of wildcards, which are small.
+    pub(crate) fn regex_bytes(&self) -> usize {
+        match self {
+            Finder::Word(pattern)
+            | Finder::Identifier(pattern)
+            | Finder::Symbol { name: pattern, .. } => pattern.regex_bytes(),
+            Finder::LineRegex(regex) | Finder::TextRegex(regex) => regex.size(),
+            Finder::Phrase(_) => 0,
+        }
+    }
+
     fn find(&self, document: &Document<'_>, index: usize, spans: &mut Vec<Span>) -> Result<()> {
         match self {
             Finder::Word(pattern) => spans.extend(matching_words(document.chunk(index)?, pattern)),
@@ -143,12 +156,15 @@ pub(super) fn is_identifier(chunk: &Chunk, word: Span, language: Language) -> bo
     chunk.class_at(word.start).is_none() && language.may_be_identifier(chunk.slice(word))
 }
 
-/// Leaves out an empty match after the last line end, where there is no line.
-fn regex_matches(regex: &LazyRegex, text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let is_open = !text.ends_with(['\n', '\r']);
-    regex
-        .for_text(text.as_bytes())
-        .find_iter(text)
-        .map(|found| found.range())
-        .filter(move |range| is_open || range.start < text.len())
+/// Leaves out an empty match where there is no line: after the last line end, or inside a CRLF.
+fn regex_matches(regex: &LazyRegex, text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_off_lines = |offset: usize| {
+        let (before, after) = text.as_bytes().split_at(offset);
+        matches!(
+            (before.last(), after.first()),
+            (Some(b'\n' | b'\r'), None) | (Some(b'\r'), Some(b'\n'))
+        )
+    };
+    let ranges = regex.for_text(text.as_bytes()).find_iter(text).map(|found| found.range());
+    ranges.filter(move |range| !(range.is_empty() && is_off_lines(range.start)))
 }

@@ -19,7 +19,7 @@ pub use lines::Line;
 pub(crate) use matcher::{Finder, Matcher, Zones};
 pub use options::{LineOptions, Order, SearchOptions};
 pub(crate) use phrase::{Phrase, PhrasePart, Stream};
-use verify::Verifier;
+use verify::{SearchReferee, Verifier};
 
 use crate::compile::{Compiled, Purpose, compile};
 use crate::error::{ErrorKind, Result};
@@ -77,8 +77,8 @@ pub(crate) fn run<'a>(
     options: &SearchOptions,
 ) -> Result<Matches<'a>> {
     let compiled = compile(query, options, Purpose::Search)?;
-    let selection =
-        snapshot.reader.select(&compiled.plan, &snapshot.scope, &|| options.is_stopped())?;
+    let referee = SearchReferee { reader: &*snapshot.reader, compiled: &compiled, options };
+    let selection = snapshot.reader.select(&compiled.plan, &snapshot.scope, &referee)?;
     let mut matches = Matches {
         snapshot,
         compiled,

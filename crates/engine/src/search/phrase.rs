@@ -74,54 +74,68 @@ impl Phrase {
             Side::new(document, chunk, self.stream, false),
             Side::new(document, chunk, self.stream, true),
         ];
+        let mut sightings = Vec::new();
         for span in anchors {
             sides.iter_mut().for_each(|side| side.start_at(index, chunk, span));
-            // Every match through this anchor has its parts out of place by one of these ranges.
-            let mut touched: Option<Span> = None;
-            for earliest in -(self.slop as isize)..=0 {
-                if let Some(found) =
-                    self.fit(span, earliest..=earliest + self.slop as isize, &mut sides)?
-                {
-                    touched = Some(touched.map_or(found, |touched| cover(touched, found)));
-                }
+            if self.sight(&mut sides, &mut sightings)? {
+                // Every match through this anchor has its parts out of place by one of these ranges.
+                let slop = self.slop as isize;
+                let matches = (-slop..=0)
+                    .filter_map(|earliest| fit(span, &sightings, earliest..=earliest + slop));
+                spans.extend(matches.reduce(cover));
             }
-            spans.extend(touched);
         }
         Ok(())
     }
 
-    /// If each part has a lexeme of its own that is out of place by one of `shifts`, all such lexemes.
-    fn fit(
-        &self,
-        anchor: Span,
-        shifts: RangeInclusive<isize>,
-        sides: &mut [Side<'_>; 2],
-    ) -> Result<Option<Span>> {
-        let (mut touched, mut taken) = (anchor, Vec::new());
-        for (index, part) in
-            self.parts.iter().enumerate().filter(|&(index, _)| index != self.anchor)
-        {
-            let mut is_placed = false;
-            for distance in
-                shifts.clone().map(|shift| index as isize - self.anchor as isize + shift)
-            {
+    /// Lists where each part but the anchor stands within reach. False once one stands nowhere.
+    fn sight(&self, sides: &mut [Side<'_>; 2], sightings: &mut Vec<Vec<Sighting>>) -> Result<bool> {
+        sightings.resize_with(self.parts.len() - 1, Vec::new);
+        let others = self.parts.iter().enumerate().filter(|&(index, _)| index != self.anchor);
+        for ((index, part), own) in others.zip(sightings) {
+            own.clear();
+            for shift in -(self.slop as isize)..=self.slop as isize {
+                let distance = index as isize - self.anchor as isize + shift;
                 let Some(steps) = distance.unsigned_abs().checked_sub(1) else { continue };
-                let Some(lexeme) = sides[usize::from(distance > 0)].get(steps)? else { continue };
-                if part.matches(lexeme) {
-                    touched = cover(touched, lexeme.span);
-                    // Equal parts take their lexemes in order, so the earliest free one is never a mistake.
-                    if !is_placed && (self.slop == 0 || !taken.contains(&distance)) {
-                        taken.extend((self.slop > 0).then_some(distance));
-                        is_placed = true;
-                    }
-                }
+                let lexeme = sides[usize::from(distance > 0)]
+                    .get(steps)?
+                    .filter(|&lexeme| part.matches(lexeme));
+                own.extend(lexeme.map(|lexeme| Sighting { shift, distance, span: lexeme.span }));
             }
-            if !is_placed {
-                return Ok(None);
+            if own.is_empty() {
+                return Ok(false);
             }
         }
-        Ok(Some(touched))
+        Ok(true)
     }
+}
+
+/// A lexeme that matches a part.
+struct Sighting {
+    /// How far it is from where the part belongs.
+    shift: isize,
+    /// How far it is from the anchor.
+    distance: isize,
+    span: Span,
+}
+
+/// If each part has a lexeme of its own that is out of place by one of `shifts`, all such lexemes.
+fn fit(anchor: Span, sightings: &[Vec<Sighting>], shifts: RangeInclusive<isize>) -> Option<Span> {
+    let (mut touched, mut taken) = (anchor, Vec::new());
+    for own in sightings {
+        let own = &own[own.partition_point(|sighting| sighting.shift < *shifts.start())..];
+        let own = &own[..own.partition_point(|sighting| sighting.shift <= *shifts.end())];
+        touched = cover(touched, cover(own.first()?.span, own.last()?.span));
+        if shifts.start() < shifts.end() {
+            // Equal parts take their lexemes in order, so the earliest free one is never a mistake.
+            taken.push(
+                own.iter()
+                    .map(|sighting| sighting.distance)
+                    .find(|distance| !taken.contains(distance))?,
+            );
+        }
+    }
+    Some(touched)
 }
 
 fn cover(a: Span, b: Span) -> Span {

@@ -1,10 +1,10 @@
 //! Decides a query for one file, reading only what the store left in doubt.
 
 use super::lines::Source;
-use super::{Document, Matcher};
+use super::{Document, Matcher, SearchOptions};
 use crate::compile::Compiled;
 use crate::error::{Cause, Result};
-use crate::store::{FileId, Filter, Leads, Reader};
+use crate::store::{FileId, Filter, Leads, Reader, Referee};
 
 pub(super) struct Verifier<'a> {
     pub(super) reader: &'a dyn Reader,
@@ -33,8 +33,12 @@ impl<'a> Verifier<'a> {
         match filter {
             Filter::Clause(clause) => match self.leads.verdict(*clause, self.file) {
                 Some(verdict) => Ok(verdict),
-                None => self
-                    .finds(&self.compiled.matchers[*clause], self.leads.chunks(*clause, self.file)),
+                None => finds(
+                    &self.compiled.matchers[*clause],
+                    &self.document,
+                    self.leads.chunks(*clause, self.file),
+                    self.should_stop,
+                ),
             },
             Filter::File(filter) => Ok(filter.accepts(self.reader.facts(self.file))),
             Filter::Not(inner) => Ok(!self.decide(inner)?),
@@ -46,20 +50,6 @@ impl<'a> Verifier<'a> {
     fn any_is(&self, members: &[Filter], value: bool) -> Result<bool> {
         for member in members {
             if self.decide(member)? == value {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    fn finds(&self, matcher: &Matcher, chunks: Vec<usize>) -> Result<bool> {
-        let mut spans = Vec::new();
-        for chunk in matcher.starting_points(chunks) {
-            if (self.should_stop)() {
-                return Err(Cause::Stopped.into());
-            }
-            matcher.find(&self.document, chunk, &mut spans)?;
-            if !spans.is_empty() {
                 return Ok(true);
             }
         }
@@ -86,5 +76,43 @@ impl<'a> Verifier<'a> {
             }
         }
         Ok(())
+    }
+}
+
+fn finds(
+    matcher: &Matcher,
+    document: &Document<'_>,
+    chunks: Vec<usize>,
+    should_stop: &dyn Fn() -> bool,
+) -> Result<bool> {
+    let mut spans = Vec::new();
+    for chunk in matcher.starting_points(chunks) {
+        if should_stop() {
+            return Err(Cause::Stopped.into());
+        }
+        matcher.find(document, chunk, &mut spans)?;
+        if !spans.is_empty() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Answers a store's questions about a running search.
+pub(super) struct SearchReferee<'a> {
+    pub(super) reader: &'a dyn Reader,
+    pub(super) compiled: &'a Compiled,
+    pub(super) options: &'a SearchOptions,
+}
+
+impl Referee for SearchReferee<'_> {
+    fn should_stop(&self) -> bool {
+        self.options.is_stopped()
+    }
+
+    fn finds(&self, clause: usize, file: FileId, chunks: Vec<usize>) -> Result<bool> {
+        finds(&self.compiled.matchers[clause], &Document::open(self.reader, file)?, chunks, &|| {
+            self.should_stop()
+        })
     }
 }

@@ -101,13 +101,8 @@ pub(crate) trait Reader: Send + Sync {
         prefix: &str,
         scope: &Scope,
     ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_>;
-    /// Every file that matches the plan, and perhaps more. `should_stop` is asked now and then.
-    fn select(
-        &self,
-        plan: &Plan,
-        scope: &Scope,
-        should_stop: &dyn Fn() -> bool,
-    ) -> Result<Selection<'_>>;
+    /// Every file that matches the plan, and perhaps more.
+    fn select(&self, plan: &Plan, scope: &Scope, referee: &dyn Referee) -> Result<Selection<'_>>;
 
     /// The matching terms that play `role` in any of `files`, each with the number of those files.
     fn terms(
@@ -131,6 +126,13 @@ pub(crate) struct Facts<'a> {
     pub(crate) project: &'a str,
     pub(crate) language: Language,
     pub(crate) flags: u8,
+}
+
+/// What a store can ask the engine while it selects.
+pub(crate) trait Referee {
+    fn should_stop(&self) -> bool;
+    /// Reads these chunks of a file to say whether a clause matches it.
+    fn finds(&self, clause: usize, file: FileId, chunks: Vec<usize>) -> Result<bool>;
 }
 
 /// What a store makes of a plan.

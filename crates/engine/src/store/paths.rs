@@ -43,9 +43,16 @@ impl PathPattern {
 }
 
 impl PathStep {
+    pub(super) fn pattern(&self) -> Option<&TermPattern> {
+        match self {
+            PathStep::Part(pattern) | PathStep::PartOrName(pattern) => Some(pattern),
+            PathStep::AnyFolders => None,
+        }
+    }
+
     /// Where this step can end if it starts at one of `starts`. Both are rising.
     fn advance(&self, path: &str, starts: &[usize]) -> Vec<usize> {
-        let (PathStep::Part(pattern) | PathStep::PartOrName(pattern)) = self else {
+        let Some(pattern) = self.pattern() else {
             let next = |&end: &usize| part_from(path, end).map(|part| part.end);
             return std::iter::successors(starts.first().copied(), next).collect();
         };

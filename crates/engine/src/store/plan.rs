@@ -4,7 +4,7 @@ use fathom_extract::Format;
 use fathom_index::{Lookup, TermPattern};
 use fathom_syntax::Language;
 
-use super::{Facts, PathPattern};
+use super::{Facts, PathPattern, PathStep};
 use crate::Order;
 
 #[derive(Debug)]
@@ -34,6 +34,18 @@ pub(crate) enum FileFilter {
 }
 
 impl FileFilter {
+    /// How much memory its regexes take.
+    pub(crate) fn regex_bytes(&self) -> usize {
+        match self {
+            FileFilter::Path(PathPattern::Regex(regex)) => regex.size(),
+            FileFilter::Path(PathPattern::Steps { steps, .. }) => {
+                steps.iter().filter_map(PathStep::pattern).map(TermPattern::regex_bytes).sum()
+            }
+            FileFilter::Project(pattern) => pattern.regex_bytes(),
+            _ => 0,
+        }
+    }
+
     pub(crate) fn accepts(&self, Facts { path, project, language, .. }: Facts<'_>) -> bool {
         match self {
             FileFilter::Path(pattern) => pattern.matches(path),

@@ -190,7 +190,17 @@ impl Question {
                 each(&|source| words(source, &regex, *place))
             }
             Question::Phrase { lexemes, slop, of_identifiers } => each(&|source| {
-                phrase(source, lexemes, *slop, *of_identifiers, ignores_case || !of_identifiers)
+                let read = |keeps_keywords| {
+                    phrase(
+                        source,
+                        lexemes,
+                        *slop,
+                        *of_identifiers,
+                        ignores_case || !of_identifiers,
+                        keeps_keywords,
+                    )
+                };
+                &read(false) | &read(ignores_case)
             }),
             Question::Lines { regex: source, .. } => {
                 let regex = regex(source, ignores_case);
@@ -249,6 +259,7 @@ fn phrase(
     slop: usize,
     of_identifiers: bool,
     ignores_case: bool,
+    keeps_keywords: bool,
 ) -> BTreeSet<u32> {
     let has_quotes = parts.iter().any(Lexeme::is_quote);
     let counts = |lexeme: &&Lexeme| {
@@ -256,7 +267,8 @@ fn phrase(
     };
     let stream: Vec<&Lexeme> = source.lexemes.iter().filter(counts).collect();
     let is_kept = |part: &&Lexeme| {
-        !of_identifiers || (part.is_word && source.language.may_be_identifier(&part.text))
+        !of_identifiers
+            || (part.is_word && (keeps_keywords || source.language.may_be_identifier(&part.text)))
     };
     let same = |a: &str, b: &str| a == b || (ignores_case && a.to_lowercase() == b.to_lowercase());
 

@@ -133,7 +133,7 @@ fn key(file: &File, content: &Content<'_>, settings: &Settings) -> BlobKey {
         Original::Absent => hasher.update(format!("{} {:?}", file.path, file.stamp).as_bytes()),
     };
     // The same bytes may give another text under another name, or in another release.
-    if content.is_derived {
+    if content.is_derived || content.original != Original::SameAsText {
         hasher.update(blake3::hash(content.text.as_bytes()).as_bytes());
     }
     hasher.update(b"\0").update(settings.recipe(content.language).as_bytes());

@@ -14,8 +14,8 @@ use fathom_syntax::{Analyser, Language, Settings};
 use serde::Deserialize;
 
 use super::{
-    Annex, Content, Facts, FileId, Label, Plan, Reader, Scope, Selection, Sink, Store, Update,
-    WORKING_TREE,
+    Annex, Content, Facts, FileId, Label, Plan, Reader, Referee, Scope, Selection, Sink, Store,
+    Update, WORKING_TREE,
 };
 use crate::error::{Cause, Error, Result};
 
@@ -116,13 +116,8 @@ impl Reader for EmbeddedReader {
         Box::new(files.map(|file| (file, catalog.path(file.0))))
     }
 
-    fn select(
-        &self,
-        plan: &Plan,
-        scope: &Scope,
-        should_stop: &dyn Fn() -> bool,
-    ) -> Result<Selection<'_>> {
-        select::run(&self.snapshot, plan, self.is_in(scope), should_stop)
+    fn select(&self, plan: &Plan, scope: &Scope, referee: &dyn Referee) -> Result<Selection<'_>> {
+        select::run(&self.snapshot, plan, self.is_in(scope), referee)
     }
 
     fn terms(

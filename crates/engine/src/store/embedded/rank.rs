@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use fathom_index::{Lookup, Standing, TermPattern};
 
 use super::select::{Answers, Rows};
-use crate::store::{Candidate, FileFilter, FileId, Filter, PathPattern, Plan};
+use crate::store::{Candidate, FileFilter, FileId, Filter, Leads, PathPattern, Plan, Referee};
 use crate::{Category, Order, Result};
 
 /// What a file gains by being named after the term, in units of one matching term.
@@ -16,12 +16,22 @@ const NAME_BONUS: f32 = 0.9;
 /// What it gains each time the number of its matching chunks doubles.
 const SPREAD_BONUS: f32 = 0.1;
 
-pub(super) fn sort(plan: &Plan, answers: &Answers<'_>, rows: &Rows) -> Result<Vec<Candidate>> {
+pub(super) fn sort(
+    plan: &Plan,
+    answers: &Answers<'_>,
+    rows: &Rows,
+    referee: &dyn Referee,
+) -> Result<Vec<Candidate>> {
     let catalog = answers.catalog;
     let path_patterns = path_patterns(&plan.filter);
+    let has_boosts =
+        plan.clauses.iter().any(|clause| clause.boost.is_some_and(|boost| boost != 1.0));
     let mut keyed = Vec::with_capacity(rows.possible.count_ones(..));
     for row in rows.possible.ones() {
-        let (standing, score) = weigh(plan, answers, &path_patterns, row);
+        let (standing, mut score) = weigh(plan, answers, &path_patterns, row);
+        if has_boosts {
+            score += weigh_by_content(plan, answers, FileId(row), referee)?;
+        }
         let key = match plan.order {
             Order::Relevance => {
                 let is_source =
@@ -62,14 +72,36 @@ fn weigh(
             let spread = SPREAD_BONUS * evidence.chunks.max(1).ilog2() as f32;
             score += boost
                 * (1.0 + spread + if is_named_after(name, pattern) { NAME_BONUS } else { 0.0 });
-        } else if boost != 1.0 {
-            score += boost;
         }
     }
     if plan.clauses.is_empty() {
         score += path_patterns.iter().filter(|pattern| pattern.matches(name)).count() as f32;
     }
     (standing, score)
+}
+
+/// The weight of the phrases and regexes that match. Which files are candidates for them depends on
+/// the segments, so this reads content, and is done only for a query that gives weights.
+fn weigh_by_content(
+    plan: &Plan,
+    answers: &Answers<'_>,
+    file: FileId,
+    referee: &dyn Referee,
+) -> Result<f32> {
+    let mut score = 0.0;
+    for (index, clause) in plan.clauses.iter().enumerate() {
+        let Some(boost) = clause.boost.filter(|_| !matches!(clause.lookup, Lookup::Term(..)))
+        else {
+            continue;
+        };
+        if answers
+            .verdict(index, file)
+            .map_or_else(|| referee.finds(index, file, answers.chunks(index, file)), Ok)?
+        {
+            score += boost;
+        }
+    }
+    Ok(score)
 }
 
 fn is_named_after(name: &str, pattern: &TermPattern) -> bool {

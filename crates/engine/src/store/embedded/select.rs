@@ -6,24 +6,26 @@ use regex_automata::Input;
 
 use super::rank;
 use crate::error::{Cause, Result};
-use crate::store::{Clause, FileFilter, FileId, Filter, Leads, PathPattern, Plan, Selection};
+use crate::store::{
+    Clause, FileFilter, FileId, Filter, Leads, PathPattern, Plan, Referee, Selection,
+};
 
 pub(super) fn run<'a>(
     snapshot: &'a Snapshot,
     plan: &Plan,
     is_in_scope: impl Fn(&Row) -> bool,
-    should_stop: &dyn Fn() -> bool,
+    referee: &dyn Referee,
 ) -> Result<Selection<'a>> {
     let catalog = snapshot.catalog();
     let mut answers = Answers { catalog, clauses: Vec::new() };
     for clause in &plan.clauses {
-        if should_stop() {
+        if referee.should_stop() {
             return Err(Cause::Stopped.into());
         }
         answers.clauses.push(Answer::find(snapshot, clause)?);
     }
     let rows = answers.evaluate(&plan.filter, &rows_where(catalog, is_in_scope));
-    let candidates = rank::sort(plan, &answers, &rows)?;
+    let candidates = rank::sort(plan, &answers, &rows, referee)?;
     Ok(Selection { candidates, leads: Box::new(answers) })
 }
 
