@@ -245,3 +245,12 @@ fn a_regex_finds_the_same_whatever_ends_the_lines() {
         &[(r"re:/a[,\n]b/", all), ("re:/(?s)a.b/", all), (r"re:/a\n\n/", ""), (r"re:/\B/", "")],
     );
 }
+
+#[test]
+fn makefiles_count_as_shell_under_opengroks_name_only() {
+    let sandbox = Sandbox::indexed(&[("Makefile", "all:\n"), ("run.sh", "true\n")]);
+    check(
+        &sandbox,
+        &[("type:sh", "Makefile run.sh"), ("type:shell", "run.sh"), ("type:make", "Makefile")],
+    );
+}

@@ -6,7 +6,11 @@ use fathom_index::{Entry, Stamp};
 use fathom_syntax::Language;
 
 use crate::Category;
-use crate::store::WORKING_TREE;
+use crate::store::{TextSize, WORKING_TREE, compression};
+
+/// The types whose text is taken from the file.
+const EXTRACTED: [&str; 9] =
+    ["bzip2", "elf", "gzip", "jar", "javaclass", "mandoc", "tar", "troff", "zip"];
 
 /// One version of a file in the index.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,8 +30,12 @@ pub struct File {
     pub category: Category,
     /// Whether it is not text, and so is found by its path alone.
     pub is_binary: bool,
+    /// Whether its text is not its own but taken from it, as the names in an archive are.
+    pub is_extracted: bool,
     /// Its length on disk, in bytes.
     pub size: u64,
+    /// The length of its text, in bytes of UTF-8.
+    pub text_size: u64,
     /// How many lines it has.
     pub line_count: u32,
     /// When it was last changed.
@@ -40,7 +48,9 @@ pub(crate) fn time_of(stamp: Stamp) -> SystemTime {
 }
 
 impl File {
-    pub(crate) fn new(entry: Entry, line_count: u32) -> File {
+    pub(crate) fn new(entry: Entry, text: TextSize) -> File {
+        let is_extracted = EXTRACTED.contains(&entry.language.name())
+            || compression(&entry.path, entry.language).is_some();
         File {
             project: entry.project.to_string(),
             path: entry.path,
@@ -55,7 +65,9 @@ impl File {
             category: Category::from_flags(entry.flags),
             is_binary: entry.language == Language::BINARY,
             size: entry.stamp.size,
-            line_count,
+            is_extracted,
+            text_size: text.bytes.into(),
+            line_count: text.lines,
             modified: time_of(entry.stamp),
         }
     }

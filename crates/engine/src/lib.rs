@@ -29,7 +29,6 @@ mod error;
 mod file;
 mod index;
 mod outline;
-mod owner;
 mod query;
 mod search;
 mod snapshot;

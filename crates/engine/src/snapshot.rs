@@ -99,6 +99,6 @@ impl Snapshot {
     }
 
     pub(crate) fn describe(&self, file: FileId) -> Result<File> {
-        Ok(File::new(self.reader.entry(file)?, self.reader.line_count(file)?))
+        Ok(File::new(self.reader.entry(file)?, self.reader.text_size(file)?))
     }
 }

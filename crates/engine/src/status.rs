@@ -103,7 +103,7 @@ pub(crate) fn read(Snapshot { reader, scope }: &Snapshot) -> Result<Status> {
         if let Some(flaw) = Flaw::from_flags(entry.flags) {
             status.incomplete.push(Incomplete { path: entry.path.clone(), reason: flaw.reason() });
         }
-        let file = File::new(entry, reader.line_count(id)?);
+        let file = File::new(entry, reader.text_size(id)?);
         status.total.add(&file);
         status.languages.entry(file.language).or_default().add(&file);
         status.projects.entry(file.project.clone()).or_default().add(&file);

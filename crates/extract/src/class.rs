@@ -167,6 +167,7 @@ fn signature(descriptor: &str) -> String {
     }
 }
 
+/// Each byte gives some text, even a malformed one, so the cap on text bounds the work too.
 fn types(descriptors: &str) -> Vec<String> {
     let (mut types, mut dimensions, mut rest) = (Vec::new(), 0, descriptors.chars());
     while let Some(code) = rest.next() {
@@ -186,7 +187,9 @@ fn types(descriptors: &str) -> Vec<String> {
             'Z' => "boolean",
             _ => "void",
         };
+        let name = if name.is_empty() { "?" } else { name };
         types.push(name.to_owned() + &"[]".repeat(std::mem::take(&mut dimensions)));
     }
+    types.extend((dimensions > 0).then(|| "[]".repeat(dimensions)));
     types
 }

@@ -63,6 +63,8 @@ impl Standing {
 pub struct Evidence {
     /// How many of its chunks are candidates.
     pub chunks: usize,
+    /// How many it has.
+    pub all_chunks: usize,
     pub standing: Standing,
 }
 
@@ -105,6 +107,7 @@ impl Hits {
     pub(crate) fn evidence(&self, chunks: Range<usize>) -> Evidence {
         let standings = self.standings.get(chunks.clone()).unwrap_or_default();
         Evidence {
+            all_chunks: chunks.len(),
             chunks: self.candidates.count_ones(chunks),
             standing: standings.iter().copied().max().unwrap_or_default(),
         }

@@ -1,5 +1,6 @@
 //! Patterns on one whole term: a word, a symbol's name or a run of marks.
 
+use std::cmp::Reverse;
 use std::ops::Bound::{self, Excluded, Included};
 use std::ops::{Range, RangeBounds};
 
@@ -45,7 +46,12 @@ impl TermPattern {
 
     /// Terms in which `regex` finds a match. The caller vouches that each of them, folded, starts
     /// with `prefix` and holds all the `fragments` of one alternative.
-    pub fn regex(regex: LazyRegex, prefix: String, fragments: Vec<Vec<String>>) -> TermPattern {
+    pub fn regex(regex: LazyRegex, prefix: String, mut fragments: Vec<Vec<String>>) -> TermPattern {
+        // The longest rules out the most, and the prefix is tested anyway.
+        for alternative in &mut fragments {
+            alternative.retain(|fragment| *fragment != prefix);
+            alternative.sort_by_key(|fragment| Reverse(fragment.len()));
+        }
         TermPattern { test: Test::Regex(regex), case: Case::Exact, prefix, fragments }
     }
 
@@ -194,7 +200,17 @@ fn holds(
         (false, false) => spare == 0 && stands_at(0),
         (false, true) => stands_at(0),
         (true, false) => stands_at(spare),
-        (true, true) => (0..spare + 1).any(stands_at),
+        (true, true) => {
+            // Few terms get past two bytes, and looking for those takes no branch for each.
+            let has_ends = |(&first, &last): (&u8, &u8)| {
+                let ends = term.iter().zip(&term[text.len() - 1..]);
+                ends.fold(false, |seen, (&a, &b)| {
+                    seen | ((a | 0x20 == first | 0x20) & (b | 0x20 == last | 0x20))
+                })
+            };
+            text.as_bytes().first().zip(text.as_bytes().last()).is_none_or(has_ends)
+                && (0..spare + 1).any(stands_at)
+        }
     }
 }
 

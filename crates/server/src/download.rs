@@ -1,4 +1,4 @@
-//! Sends a file's bytes without holding all of a large one.
+//! Sends a download in pieces, so that one read from the source is never held whole.
 
 use std::io::{self, Read};
 

@@ -37,7 +37,7 @@ impl Snapshot {
             if let Some(entry) = entries.last_mut() {
                 let stamp = self.reader.stamp(file)?;
                 entry.tally.files += 1;
-                entry.tally.lines += u64::from(self.reader.line_count(file)?);
+                entry.tally.lines += u64::from(self.reader.text_size(file)?.lines);
                 entry.tally.bytes += stamp.size;
                 entry.modified = entry.modified.max(time_of(stamp));
             }

@@ -29,7 +29,10 @@ fn languages(term: &Term) -> Outcome<Vec<Language>> {
                 &Language::all().map(Language::name).collect::<Vec<_>>(),
             )
         };
-        return Ok(vec![Language::from_name(name).ok_or_else(unknown)?]);
+        let language = Language::from_name(name).ok_or_else(unknown)?;
+        // OpenGrok files Makefiles under this name, and its users' bookmarks rely on that.
+        let make = Language::from_name("make").filter(|_| name.eq_ignore_ascii_case("sh"));
+        return Ok([language].into_iter().chain(make).collect());
     }
     let pattern = glob::name_pattern(term, Case::Ignore)?;
     Ok(Language::all().filter(|language| pattern.matches(language.name())).collect())

@@ -222,13 +222,17 @@ impl Compiler {
         let Modifiers { zones, kinds } = context.modifiers;
         let kinds = kinds.filter(|_| !matches!(search.finder, Finder::Symbol { .. }));
         self.regex_bytes += search.finder.regex_bytes();
+        let is_exact = search.is_exact && zones.is_none() && kinds.is_none();
+        let is_sure_of_leads = is_exact
+            && self.purpose == Purpose::Search
+            && matches!(search.lookup, Lookup::Term(..));
         self.clauses.push(Clause {
             lookup: search.lookup,
-            is_exact: search.is_exact && zones.is_none() && kinds.is_none(),
+            is_exact,
             languages,
             boost: (!context.is_negated).then_some(boost),
         });
-        self.matchers.push(Matcher { finder: search.finder, zones, kinds });
+        self.matchers.push(Matcher { finder: search.finder, zones, kinds, is_sure_of_leads });
         Filter::Clause(self.clauses.len() - 1)
     }
 }

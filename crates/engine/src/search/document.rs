@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use fathom_index::{Chunk, Place};
-use fathom_syntax::{Language, Span, Symbol};
+use fathom_syntax::{Kind, Language, Span, Symbol};
 use fathom_text::LineTable;
 use rayon::prelude::*;
 
@@ -113,7 +113,7 @@ impl<'a> Document<'a> {
         Ok(&self.unpacked_from(|place| place.offset <= offset)?.chunk)
     }
 
-    pub(crate) fn chunk_of_symbol(&self, index: u32) -> Result<&Chunk> {
+    fn chunk_of_symbol(&self, index: u32) -> Result<&Chunk> {
         Ok(&self.unpacked_from(|place| place.symbol <= index)?.chunk)
     }
 
@@ -127,6 +127,22 @@ impl<'a> Document<'a> {
         let unpacked = self.unpacked_from(|place| place.line <= index)?;
         let within = (index - unpacked.chunk.place().line) as usize;
         Ok((within < unpacked.lines().len()).then(|| unpacked.line(within)))
+    }
+
+    /// The type that `symbol` is a method or member of.
+    pub(crate) fn owner<'b>(&'b self, symbol: &'b Symbol) -> Result<Option<&'b str>> {
+        if !matches!(symbol.kind, Kind::Function | Kind::Prototype | Kind::Member) {
+            return Ok(None);
+        }
+        // A qualifier may name a type of another file, so it is taken at its word.
+        if let Some(qualifier) = &symbol.qualifier {
+            return Ok(qualifier.rsplit("::").next());
+        }
+        let Some(index) = symbol.parent else { return Ok(None) };
+        let is_type =
+            |kind| matches!(kind, Kind::Class | Kind::Struct | Kind::Union | Kind::Interface);
+        let parent = self.chunk_of_symbol(index)?.symbol(index);
+        Ok(parent.filter(|parent| is_type(parent.symbol.kind)).map(|parent| parent.name))
     }
 
     /// The names of what `symbol` belongs to, the nearest first, and no more than `most` of them.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fathom_syntax::{Kind, Span};
+use fathom_syntax::Span;
 
 use super::document::DocumentLine;
 use super::{Document, LineOptions, Matcher};
@@ -25,6 +25,8 @@ pub struct Line {
     pub ranges: Vec<Range<usize>>,
     /// The kind of the symbol that is defined or declared where the line matches.
     pub kind: Option<&'static str>,
+    /// The type that this symbol is a method or member of.
+    pub owner: Option<String>,
     /// The named function in which the first match lies, unqualified.
     pub scope: Option<String>,
 }
@@ -53,6 +55,9 @@ pub(super) fn collect(
     for same_chunk in visits.chunk_by(|a, b| a.0 == b.0) {
         is_stopped = !touched.is_empty()
             && options.should_stop.as_ref().is_some_and(|should_stop| should_stop());
+        // A chunk that a term's postings list has a match, so it need not be read to know of more.
+        is_stopped |= touched.len() == limit
+            && same_chunk.iter().any(|(_, matcher)| matcher.is_sure_of_leads);
         if is_stopped || touched.len() > limit {
             break;
         }
@@ -64,8 +69,11 @@ pub(super) fn collect(
         }
     }
     let has_more = is_stopped || touched.len() > limit;
-    let lines =
-        touched.into_values().take(limit).map(|line| describe(line, options.width)).collect();
+    let lines = touched
+        .into_values()
+        .take(limit)
+        .map(|line| describe(document, line, options.width))
+        .collect::<Result<_>>()?;
     Ok((add_context(document, lines, options)?, has_more))
 }
 
@@ -88,7 +96,11 @@ fn spread<'a>(
     }
 }
 
-fn describe((line, mut spans): Touched<'_>, width: Option<usize>) -> Line {
+fn describe(
+    document: &Document<'_>,
+    (line, mut spans): Touched<'_>,
+    width: Option<usize>,
+) -> Result<Line> {
     spans.sort_unstable();
     if spans.iter().any(|span| span.start < span.end) {
         spans.retain(|span| span.start < span.end);
@@ -100,8 +112,9 @@ fn describe((line, mut spans): Touched<'_>, width: Option<usize>) -> Line {
         }
         overlaps
     });
-    let kinds =
-        spans.iter().flat_map(|&span| line.chunk.symbols_at(span)).map(|found| found.symbol.kind);
+    let symbols =
+        spans.iter().flat_map(|&span| line.chunk.symbols_at(span)).map(|found| found.symbol);
+    let symbol = symbols.max_by_key(|symbol| symbol.kind.prominence());
     let (text, within) =
         (line.chunk.slice(line.span), |offset: u32| (offset - line.span.start) as usize);
     let shown = window(
@@ -112,17 +125,18 @@ fn describe((line, mut spans): Touched<'_>, width: Option<usize>) -> Line {
     let ranges = spans.iter().map(|span| within(span.start)..within(span.end).min(shown.end));
     let ranges =
         ranges.enumerate().take_while(|(index, range)| *index == 0 || range.start < shown.end);
-    Line {
+    Ok(Line {
         number: line.index + 1,
         text: text[shown.clone()].to_owned(),
         cut_before: shown.start,
         cut_after: text.len() - shown.end,
-        kind: kinds.max_by_key(|kind| kind.prominence()).map(Kind::name),
+        kind: symbol.map(|symbol| symbol.kind.name()),
+        owner: symbol.map_or(Ok(None), |symbol| document.owner(symbol))?.map(String::from),
         scope: spans.first().and_then(|span| line.chunk.function_at(span.start)).map(String::from),
         ranges: ranges
             .map(|(_, range)| range.start - shown.start..range.end - shown.start)
             .collect(),
-    }
+    })
 }
 
 /// About `width` bytes of `text` with `focus` among them: its start, unless the focus lies far on.
@@ -148,7 +162,7 @@ fn add_context(
     let fill = |numbers: Range<u32>, all: &mut Vec<Line>| -> Result<()> {
         for number in numbers {
             let Some(line) = document.line(number - 1)? else { break };
-            all.push(describe((line, Vec::new()), options.width));
+            all.push(describe(document, (line, Vec::new()), options.width)?);
         }
         Ok(())
     };

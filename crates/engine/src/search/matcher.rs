@@ -51,6 +51,8 @@ pub(crate) struct Matcher {
     pub(crate) zones: Option<Zones>,
     /// Keeps the matches that touch the name of such a symbol.
     pub(crate) kinds: Option<KindSet>,
+    /// Whether every chunk that it is led to holds a match.
+    pub(crate) is_sure_of_leads: bool,
 }
 
 impl Matcher {

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use embedded::Embedded;
 pub(crate) use paths::{PathPattern, PathStep};
-pub(crate) use plan::{Clause, FileFilter, Filter, Plan};
+pub(crate) use plan::{Clause, FileFilter, Filter, Plan, compression};
 
 use crate::walk::LeftOut;
 use crate::{Error, Result};
@@ -116,7 +116,7 @@ pub(crate) trait Reader: Send + Sync {
     /// The parts of the entry that cost nothing to ask for.
     fn facts(&self, file: FileId) -> Facts<'_>;
     fn stamp(&self, file: FileId) -> Result<Stamp>;
-    fn line_count(&self, file: FileId) -> Result<u32>;
+    fn text_size(&self, file: FileId) -> Result<TextSize>;
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>>;
 }
 
@@ -126,6 +126,12 @@ pub(crate) struct Facts<'a> {
     pub(crate) project: &'a str,
     pub(crate) language: Language,
     pub(crate) flags: u8,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TextSize {
+    pub(crate) lines: u32,
+    pub(crate) bytes: u32,
 }
 
 /// What a store can ask the engine while it selects.

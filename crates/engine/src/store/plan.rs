@@ -59,7 +59,7 @@ impl FileFilter {
 }
 
 /// `main.c.gz` is analysed as C, and is gzip as well.
-fn compression(path: &str, language: Language) -> Option<Language> {
+pub(crate) fn compression(path: &str, language: Language) -> Option<Language> {
     let is_compressed =
         (path.ends_with(".gz") || path.ends_with(".bz2")) && language.has_analyser();
     is_compressed.then(|| Format::named_by(path)).flatten().map(Format::language)

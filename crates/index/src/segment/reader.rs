@@ -84,6 +84,10 @@ impl Blob<'_> {
         self.record.key
     }
 
+    pub fn text_length(&self) -> u32 {
+        self.record.text_length.get()
+    }
+
     pub fn line_count(&self) -> u32 {
         self.record.line_count.get()
     }

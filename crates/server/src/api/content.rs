@@ -21,7 +21,8 @@ pub(super) async fn send(session: &Session, path: String, headers: &HeaderMap) -
 }
 
 fn read(snapshot: &Snapshot, path: &str, [text, bytes]: [Wish; 2]) -> Result<Response, Failure> {
-    let is_text = !snapshot.file(path)?.is_binary;
+    let file = snapshot.file(path)?;
+    let is_text = !file.is_binary && !file.is_extracted;
     if is_text && text.is_acceptable() && text >= bytes {
         return Ok(snapshot.text(path)?.into_response());
     }

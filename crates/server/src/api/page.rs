@@ -111,7 +111,7 @@ fn batch_length(
     let most_lines = options.limit.unwrap_or(usize::MAX).saturating_mul(per_match);
     let worst_size = |file: &File| {
         let lines = most_lines.min(file.line_count as usize);
-        if file.is_binary { 0 } else { file.size as usize + lines * ITEM_BYTES }
+        file.text_size as usize + lines * ITEM_BYTES
     };
     let files = matches.files(places.start..places.end.min(places.start + BATCH))?;
     Ok(fitting(files.iter().map(worst_size), budget))

@@ -30,6 +30,8 @@ pub(crate) fn routes() -> Router<Arc<App>> {
     Router::new()
         .route("/", get(home::home))
         .route("/index.jsp", get(home::home))
+        .route("/settings.jsp", get(home::home))
+        .route("/status.jsp", get(home::home))
         .route("/help", get(home::help))
         .route("/help.jsp", get(home::help))
         .route("/opensearch", get(home::descriptor))

@@ -126,3 +126,11 @@ fn nothing_outside_the_index_can_be_read() {
         assert_eq!(reply.status, 404, "{route}");
     }
 }
+
+#[test]
+fn a_readme_that_would_be_slow_to_sanitise_is_shown_as_text() {
+    let unclosed = format!("<div>{}</div>{}", "<b id=1>".repeat(600), "<p>x".repeat(600));
+    let site = Site::new(&[("a/README.md", &unclosed), ("b/README.md", &">".repeat(500))]);
+    assert_eq!(Page::at(&site, "/xref/a/").texts(".readme pre"), [unclosed]);
+    assert_eq!(Page::at(&site, "/xref/b/").texts(".readme pre"), [">".repeat(500)]);
+}

@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use super::{
     Annex, Content, Facts, FileId, Label, Plan, Reader, Referee, Scope, Selection, Sink, Store,
-    Update, WORKING_TREE,
+    TextSize, Update, WORKING_TREE,
 };
 use crate::error::{Cause, Error, Result};
 
@@ -143,8 +143,9 @@ impl Reader for EmbeddedReader {
         Ok(self.snapshot.entry(file.0)?)
     }
 
-    fn line_count(&self, file: FileId) -> Result<u32> {
-        Ok(self.snapshot.blob(self.row(file).blob())?.line_count())
+    fn text_size(&self, file: FileId) -> Result<TextSize> {
+        let blob = self.snapshot.blob(self.row(file).blob())?;
+        Ok(TextSize { lines: blob.line_count(), bytes: blob.text_length() })
     }
 
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>> {

@@ -13,8 +13,9 @@ use crate::{Category, Order, Result};
 
 /// What a file gains by being named after the term, in units of one matching term.
 const NAME_BONUS: f32 = 0.9;
-/// What it gains each time the number of its matching chunks doubles.
-const SPREAD_BONUS: f32 = 0.1;
+/// What it gains at most by matching throughout. Going by the share of chunks, and not by their
+/// number, keeps the same few giant files from leading every search.
+const SPREAD_BONUS: f32 = 0.5;
 
 pub(super) fn sort(
     plan: &Plan,
@@ -69,7 +70,7 @@ fn weigh(
         };
         standing = standing.max(evidence.standing);
         if let Lookup::Term(pattern, _) = &clause.lookup {
-            let spread = SPREAD_BONUS * evidence.chunks.max(1).ilog2() as f32;
+            let spread = SPREAD_BONUS * evidence.chunks as f32 / (evidence.all_chunks + 1) as f32;
             score += boost
                 * (1.0 + spread + if is_named_after(name, pattern) { NAME_BONUS } else { 0.0 });
         }

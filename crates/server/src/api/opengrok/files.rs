@@ -18,10 +18,11 @@ pub(super) async fn content(session: Session, params: Params, headers: HeaderMap
 /// OpenGrok calls all source and other text plain, and keeps no genre for a binary.
 pub(super) async fn genre(session: Session, params: Params) -> Answer {
     let path = path(&params)?;
-    if session.index()?.file(&path).map_err(Failure::from)?.is_binary {
+    let file = session.index()?.file(&path).map_err(Failure::from)?;
+    if file.is_binary {
         return Err(Failure::not_found(format!("{path} is binary, and so has no genre")).into());
     }
-    Ok("PLAIN".into_response())
+    Ok(if file.is_extracted { "XREFABLE" } else { "PLAIN" }.into_response())
 }
 
 #[derive(Serialize)]

@@ -59,12 +59,9 @@ fn find(snapshot: &Snapshot, params: &Params, budget: &Budget) -> Result<Results
     let matches = snapshot.search(&query, &options)?;
     let places = start.min(matches.total())..end.min(matches.total());
     let page = page::with_lines(&matches, places, &lines, budget)?;
-    let results = page
-        .files
-        .iter()
-        .map(|found| Ok((format!("/{}", found.file.path), hits(snapshot, found, budget)?)));
+    let results = page.files.iter().map(|found| (format!("/{}", found.file.path), hits(found)));
     Ok(Results {
-        results: results.collect::<Result<_, Failure>>()?,
+        results: results.collect(),
         time: budget.elapsed().as_millis(),
         result_count: matches.total(),
         start_document: start,
@@ -88,31 +85,18 @@ fn as_message_only(failure: Failure) -> Failure {
     Failure::new(failure.status, format!("{place}{}", failure.message))
 }
 
-fn hits(snapshot: &Snapshot, found: &FileMatch, budget: &Budget) -> Result<Vec<Hit>, Failure> {
+fn hits(found: &FileMatch) -> Vec<Hit> {
     if found.lines.is_empty() {
-        return Ok(vec![Hit { line: "...".to_owned(), line_number: String::new(), tag: None }]);
+        return vec![Hit { line: "...".to_owned(), line_number: String::new(), tag: None }];
     }
     let hit = |line: &Line| {
-        let owner = if budget.is_spent() { None } else { owner(snapshot, &found.file.path, line)? };
-        let tag = line.kind.map(kind_label).map(|label| match owner {
+        let tag = line.kind.map(kind_label).map(|label| match &line.owner {
             Some(owner) => format!("{label} in {owner}"),
             None => label.to_owned(),
         });
-        Ok(Hit { line: html(line), line_number: line.number.to_string(), tag })
+        Hit { line: html(line), line_number: line.number.to_string(), tag }
     };
     found.lines.iter().map(hit).collect()
-}
-
-/// The class of the method or member that is defined where `line` matches.
-fn owner(snapshot: &Snapshot, path: &str, line: &Line) -> Result<Option<String>, Failure> {
-    /// A line of minified code can hold any number of matches.
-    const MOST_TRIED: usize = 4;
-    if !matches!(line.kind, Some("function" | "prototype" | "member")) {
-        return Ok(None);
-    }
-    let columns = line.ranges.iter().take(MOST_TRIED).map(|range| line.cut_before + range.end);
-    let mut owners = columns.map(|column| snapshot.owner_at(path, line.number, column as u32));
-    Ok(owners.find_map(Result::transpose).transpose()?)
 }
 
 /// Clients decode exactly these three entities, and look for exactly this tag.

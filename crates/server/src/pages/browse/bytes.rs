@@ -38,7 +38,7 @@ pub(in crate::pages) async fn raw(Path(path): Path<String>, visit: Visit) -> Res
         .answer(move |visit, snapshot, _| {
             let file = snapshot.file(&path)?;
             // Decoding any other encoding changes the length, and then the browser guesses best.
-            let is_utf8 = snapshot.text(&path)?.len() as u64 == file.size;
+            let is_utf8 = file.text_size == file.size;
             let media_type = if is_utf8 { "text/plain; charset=utf-8" } else { "text/plain" };
             send(&visit, snapshot, &file, media_type, "inline")
         })
@@ -72,6 +72,9 @@ fn send(
     media_type: &str,
     disposition: &str,
 ) -> Outcome {
+    if let Some(revision) = visit.params.get("r") {
+        return Err(Failure::not_found(format!("this index holds no revision {revision}")));
+    }
     let modified = file.modified.formatted("%a, %d %b %Y %T GMT");
     let is_unchanged =
         visit.header(IF_NONE_MATCH).is_none() && visit.header(IF_MODIFIED_SINCE) == Some(&modified);

@@ -263,9 +263,11 @@ fn first_url(text: &str) -> Option<Range<usize>> {
         let rest = text[colon..].strip_prefix("://")?;
         let is_outside = |c: char| !c.is_ascii_graphic() || "\"'<>\\`{}|".contains(c);
         let mut url = &rest[..rest.find(is_outside).unwrap_or(rest.len())];
+        let mut unopened = url.matches(')').count().saturating_sub(url.matches('(').count());
         while url.ends_with(['.', ',', ';', ':', '!', '?', '*', ']'])
-            || (url.ends_with(')') && url.matches('(').count() < url.matches(')').count())
+            || (url.ends_with(')') && unopened > 0)
         {
+            unopened -= usize::from(url.ends_with(')'));
             url = &url[..url.len() - 1];
         }
         (!url.is_empty()).then(|| colon - scheme.len()..colon + "://".len() + url.len())

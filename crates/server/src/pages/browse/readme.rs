@@ -11,6 +11,9 @@ use crate::pages::visit::Outcome;
 use crate::pages::wording::IndexPath;
 
 const LARGEST_README: u64 = 512 << 10;
+const DEEPEST_NESTING: usize = 64;
+const MOST_RAW_TAGS: usize = 4000;
+const MOST_REOPENED: usize = 250_000;
 /// Keeps a README's ids apart from those of the page.
 const ID_PREFIX: &str = "readme-";
 
@@ -33,24 +36,31 @@ pub(super) fn find(
     let is_markdown = |name: &str| matches!(name.extension().as_str(), "md" | "markdown");
     let candidates = entries.iter().filter(|entry| {
         let name = entry.name.to_lowercase();
-        let is_shown = entry.tally.lines > 0 && entry.tally.bytes <= LARGEST_README;
+        let is_shown = entry.tally.lines > 0;
         !entry.is_folder && is_shown && (name.starts_with("readme") || name.ends_with("readme"))
     });
     let best = candidates.min_by_key(|entry| (!is_markdown(&entry.name), entry.name.len()));
     let Some(path) = best.and_then(|entry| folder.resolve(&entry.name)) else { return Ok(None) };
 
-    let text = snapshot.text(&path)?;
-    if !is_markdown(&path) {
-        return Ok(Some(Readme { path, content: Content::Text(text) }));
+    if snapshot.file(&path)?.text_size > LARGEST_README {
+        return Ok(None);
     }
+    let text = snapshot.text(&path)?;
+    let Some(html) = is_markdown(&path).then(|| to_html(&text)).flatten() else {
+        return Ok(Some(Readme { path, content: Content::Text(text) }));
+    };
     let project = snapshot.project_folder(&snapshot.file(&path)?.project).to_owned();
     let place = Place { links: links.clone(), folder: folder.to_owned(), project };
-    Ok(Some(Readme { path, content: Content::Sanitised(sanitise(&to_html(&text), place)) }))
+    Ok(Some(Readme { path, content: Content::Sanitised(sanitise(&html, place)) }))
 }
 
-fn to_html(markdown: &str) -> String {
+/// `None` if sanitising the result could cost too much.
+fn to_html(markdown: &str) -> Option<String> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
     let mut events: Vec<Event<'_>> = Parser::new_ext(markdown, options).collect();
+    if !is_tame(&events) {
+        return None;
+    }
     for start in 0..events.len() {
         if let [Event::Start(Tag::Heading { id, .. }), rest @ ..] = &mut events[start..] {
             *id = Some(slug(rest).into());
@@ -58,7 +68,39 @@ fn to_html(markdown: &str) -> String {
     }
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());
-    html
+    Some(html)
+}
+
+/// An HTML parser walks all open elements for each tag, and opens again each unclosed formatting
+/// element in every later paragraph. Raw closing tags may be fakes, so none is counted on.
+fn is_tame(events: &[Event<'_>]) -> bool {
+    const FORMATTING: [&str; 14] = [
+        "a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt",
+        "u",
+    ];
+    let (mut depth, mut deepest, mut elements, mut raw_tags, mut formatting) =
+        (0usize, 0, 0, 0, 0usize);
+    for event in events {
+        match event {
+            Event::Start(_) => {
+                (depth, deepest, elements) = (depth + 1, deepest.max(depth), elements + 1)
+            }
+            Event::End(_) => depth = depth.saturating_sub(1),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                for tag in html.split('<').skip(1).filter(|tag| !tag.starts_with('/')) {
+                    let name = tag.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or(tag);
+                    raw_tags += 1;
+                    formatting += usize::from(
+                        FORMATTING.iter().any(|known| known.eq_ignore_ascii_case(name)),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    deepest <= DEEPEST_NESTING
+        && raw_tags <= MOST_RAW_TAGS
+        && formatting.saturating_mul(elements + raw_tags) <= MOST_REOPENED
 }
 
 /// The fragment that code hosts give the heading whose content starts `events`.

@@ -7,7 +7,7 @@ use fathom_engine::Symbol;
 /// The class that OpenGrok gives a definition, which its clients read and our styles colour.
 pub(super) fn class_of(kind: &str) -> &'static str {
     match kind {
-        "function" => "xf",
+        "function" | "event" => "xf",
         "macro" => "xm",
         "class" => "xc",
         "enum" => "xe",

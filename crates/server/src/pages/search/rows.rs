@@ -31,6 +31,7 @@ struct Row<'a> {
     follows_gap: bool,
     scope: Option<&'a str>,
     kind: Option<&'static str>,
+    owner: Option<&'a str>,
 }
 
 pub(super) fn options(limit: usize, form: &Form, budget: &Budget) -> LineOptions {
@@ -76,6 +77,7 @@ fn rows(lines: &[Line], has_context: bool, keep_indentation: bool) -> Vec<Row<'_
             follows_gap: has_context && previous.is_some_and(|number| number + 1 < line.number),
             scope: line.scope.as_deref(),
             kind: line.kind,
+            owner: line.owner.as_deref(),
         }
     };
     lines.iter().zip(previous).map(row).collect()
