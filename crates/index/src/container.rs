@@ -108,7 +108,7 @@ impl ContainerWriter {
         self.page_checksums.push(std::mem::take(&mut self.page).finalize().into());
     }
 
-    /// Completes the file and waits until it is on disk.
+    /// Completes the file. It is not sure to be on disk before [`sync`].
     pub(crate) fn finish(mut self) -> Result<Seal> {
         let section_ends = std::mem::take(&mut self.section_ends);
         self.write(section_ends.as_bytes())?;
@@ -128,10 +128,13 @@ impl ContainerWriter {
         self.file.write_all(self.page_checksums.as_bytes())?;
         self.file.write_all(trailer.as_bytes())?;
         self.file.flush()?;
-        checkpoint("sync")?;
-        self.file.get_ref().sync_all()?;
         Ok(Stamp::of(&self.file.get_ref().metadata()?))
     }
+}
+
+/// Waits until a finished file is on disk.
+pub(crate) fn sync(path: &Path) -> Result<()> {
+    checkpoint("sync").and_then(|()| File::options().append(true).open(path)?.sync_all()).at(path)
 }
 
 /// A container, mapped into memory.

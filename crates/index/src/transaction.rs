@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use fathom_syntax::{Analyser, Language};
@@ -14,7 +15,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::compaction::{self, Usage};
-use crate::container::{Container, ContainerWriter, Seal};
+use crate::container::{self, Container, ContainerWriter, Seal};
 use crate::error::{AtPath, Error, Result};
 use crate::lock::WriteLock;
 use crate::manifest::Manifest;
@@ -115,6 +116,8 @@ pub struct Transaction {
     /// The blobs that are stored, or that some writer is storing. Filled when first needed.
     claimed: Mutex<Option<HashSet<BlobKey>>>,
     written: Mutex<Vec<Part>>,
+    /// Segments go to disk in the background, while their writers go on.
+    syncs: Mutex<Vec<JoinHandle<Result<()>>>>,
     next_number: AtomicU64,
     _lock: WriteLock,
 }
@@ -139,6 +142,7 @@ impl Transaction {
             base,
             claimed: Mutex::default(),
             written: Mutex::default(),
+            syncs: Mutex::default(),
             next_number: AtomicU64::new(now.as_nanos() as u64),
             _lock: lock,
         })
@@ -227,6 +231,10 @@ impl Transaction {
 
         let out = ContainerWriter::create(&self.folder, self.new_name(CATALOG_SUFFIX))?;
         let catalog = catalog::write(out, entries, &blobs, attachment)?;
+        container::sync(&self.folder.join(&catalog.name))?;
+        for sync in std::mem::take(&mut *locked(&self.syncs)) {
+            sync.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
         let segments = parts.into_iter().map(|part| part.seal).collect();
         Manifest { catalog, segments, label }.publish(&self.folder)
     }
@@ -355,6 +363,10 @@ impl BlobWriter<'_> {
         if let Some(writer) = self.segment.take() {
             let seal = writer.finish()?;
             let segment = Segment::open(&self.transaction.folder, &seal)?;
+            let (folder, path) =
+                (&self.transaction.folder, self.transaction.folder.join(&seal.name));
+            let sync = thread::Builder::new().spawn(move || container::sync(&path)).at(folder)?;
+            locked(&self.transaction.syncs).push(sync);
             locked(&self.transaction.written).push(Part { seal, segment });
         }
         Ok(())

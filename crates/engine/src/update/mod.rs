@@ -5,6 +5,7 @@ mod content;
 mod flaw;
 mod ingest;
 mod overrides;
+mod prefetch;
 mod progress;
 
 use std::cmp::Ordering;
@@ -258,20 +259,25 @@ impl Merge<'_> {
             |batch| {
                 let mut ingester = Ingester::new(self.context, verdicts);
                 let mut outcomes = Vec::with_capacity(batch.len());
-                for file in batch {
-                    outcomes.push(ingester.ingest(file, &self.tree.location(file))?.map(
-                        |stored| Entry {
-                            path: file.path.clone(),
-                            project: Arc::clone(&projects[file.project as usize]),
-                            revisions: Arc::clone(&revisions),
-                            blob: stored.key,
-                            language: stored.language,
-                            flags: stored.flags,
-                            stamp: file.stamp,
-                        },
-                    ));
-                    self.progress.advance(file.stamp.size);
-                }
+                prefetch::for_each(
+                    batch,
+                    |file| self.tree.location(file),
+                    |file| {
+                        outcomes.push(ingester.ingest(file, &self.tree.location(file))?.map(
+                            |stored| Entry {
+                                path: file.path.clone(),
+                                project: Arc::clone(&projects[file.project as usize]),
+                                revisions: Arc::clone(&revisions),
+                                blob: stored.key,
+                                language: stored.language,
+                                flags: stored.flags,
+                                stamp: file.stamp,
+                            },
+                        ));
+                        self.progress.advance(file.stamp.size);
+                        Ok::<(), crate::Error>(())
+                    },
+                )?;
                 ingester.finish()?;
                 Ok(outcomes)
             },

@@ -1,0 +1,48 @@
+//! Has the system read files a little ahead of their turn, so that no core waits for the disk.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+/// How many files are asked for at once.
+const GROUP: usize = 64;
+
+/// Calls `work` with each item in order, until it fails.
+pub(super) fn for_each<T: Sync, E>(
+    items: &[T],
+    location: impl Fn(&T) -> PathBuf + Sync,
+    work: impl FnMut(&T) -> Result<(), E>,
+) -> Result<(), E> {
+    std::thread::scope(|scope| {
+        let (location, (sender, ready)) = (&location, mpsc::sync_channel(1));
+        let ask_ahead = move || {
+            items.chunks(GROUP).try_for_each(|group| {
+                group.iter().for_each(|item| ask_for(&location(item)));
+                sender.send(group)
+            })
+        };
+        if items.len() > GROUP && std::thread::Builder::new().spawn_scoped(scope, ask_ahead).is_ok()
+        {
+            ready.into_iter().flatten().try_for_each(work)
+        } else {
+            items.iter().try_for_each(work)
+        }
+    })
+}
+
+/// Whatever fails here fails again when the file is read, and is reported then.
+#[cfg(target_os = "linux")]
+fn ask_for(location: &Path) {
+    use rustix::fs::{Advice, fadvise};
+
+    /// From there on, the system's own read-ahead keeps up.
+    const LONGEST: u64 = 1 << 20;
+    if let Ok(file) = std::fs::File::open(location) {
+        let _ = fadvise(&file, 0, std::num::NonZeroU64::new(LONGEST), Advice::WillNeed);
+    }
+}
+
+/// Opening it brings in at least the folder and the inode.
+#[cfg(not(target_os = "linux"))]
+fn ask_for(location: &Path) {
+    let _ = std::fs::File::open(location);
+}
