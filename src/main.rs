@@ -9,6 +9,10 @@ mod report;
 
 use std::process::ExitCode;
 
+/// The system's allocator takes a tenth of the time of a search.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     // Only test builds have fail points; they read theirs from the environment.
     let _scenario = fail::has_failpoints().then(fail::FailScenario::setup);

@@ -46,13 +46,15 @@ impl LineTable {
             }
         };
         // Lines are short, so one pass over vectors beats a call to `memchr` for each.
-        let (lanes, tail) = bytes.as_chunks::<16>();
-        for (index, &lane) in lanes.iter().enumerate() {
-            let lane = u8x16::from_array(lane);
-            let mut ends = (lane.simd_eq(u8x16::splat(b'\n')) | lane.simd_eq(u8x16::splat(b'\r')))
-                .to_bitmask();
+        let (blocks, tail) = bytes.as_chunks::<64>();
+        for (index, block) in blocks.iter().enumerate() {
+            let mut ends = 0;
+            for (place, &lane) in block.as_chunks::<16>().0.iter().enumerate() {
+                let is = |byte: u8| u8x16::from_array(lane).simd_eq(u8x16::splat(byte));
+                ends |= u64::from((is(b'\n') | is(b'\r')).to_bitmask()) << (16 * place);
+            }
             while ends != 0 {
-                note(16 * index + ends.trailing_zeros() as usize);
+                note(64 * index + ends.trailing_zeros() as usize);
                 ends &= ends - 1;
             }
         }
@@ -100,6 +102,7 @@ mod tests {
         assert_eq!(lines("a\nb\r\nc\rd"), ["a", "b", "c", "d"]);
         assert_eq!(lines("\r\r\n\n"), ["", "", ""]);
         assert_eq!(lines(""), [""; 0]);
+        assert_eq!(lines(&"a\nb\r\nc\r".repeat(70)), ["a", "b", "c"].repeat(70));
         assert_eq!(count_line_ends("a\nb\r\nc\rd"), 3);
     }
 
