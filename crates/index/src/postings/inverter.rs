@@ -18,6 +18,8 @@ use crate::container::ContainerWriter;
 use crate::error::Result;
 
 const NONE: u32 = u32::MAX;
+/// A little more than a full segment has.
+const USUAL_PAIRS: usize = 7 << 20;
 const RECENT_SLOTS: usize = 1 << 12;
 
 /// A word with what comes before it, in the interners' numbers.
@@ -48,7 +50,8 @@ impl Inverter {
             words: Interner::default(),
             memo: Memo::new(),
             marks: Marks::new(),
-            pairs: Vec::new(),
+            // Room that is never written costs nothing, and growing would hold two copies at once.
+            pairs: Vec::with_capacity(USUAL_PAIRS),
             chunk_ends: Vec::new(),
             recent: Box::new([NONE; RECENT_SLOTS]),
             symbols: Vec::new(),
