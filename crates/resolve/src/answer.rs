@@ -117,6 +117,15 @@ impl Answer {
     pub fn by_name(targets: Vec<Definition>) -> Answer {
         Answer { targets, certainty: Certainty::ByName }
     }
+
+    /// For a name that is known to be defined outside the corpus, so that no namesake is offered.
+    pub fn external() -> Answer {
+        Answer { targets: Vec::new(), certainty: Certainty::Resolved }
+    }
+
+    pub fn is_external(&self) -> bool {
+        self.targets.is_empty() && self.certainty == Certainty::Resolved
+    }
 }
 
 /// The identity that a definition and its declarations share. Compare with [`Entity::is`].
@@ -158,12 +167,23 @@ pub enum Role {
 }
 
 /// An occurrence that stands, or may stand, for an [`Entity`].
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Use {
     pub span: Span,
     pub role: Role,
     /// False if the occurrence only matches by name.
     pub is_resolved: bool,
+    /// Set for a call through a function pointer. `span` is then the name of the member.
+    pub via: Option<Via>,
+}
+
+/// How a call through a function pointer reaches a function.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Via {
+    /// Such as `file_operations::read_iter`.
+    pub member: String,
+    /// The variable whose initializer, or the function whose assignment, fills the member.
+    pub table: Option<Definition>,
 }
 
 /// An include or import.

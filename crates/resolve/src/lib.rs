@@ -12,13 +12,15 @@ mod corpus;
 mod file;
 #[cfg(test)]
 mod fixture;
+mod note;
 mod proximity;
 mod scoped;
 mod session;
 mod usage;
 
-pub use answer::{Answer, Certainty, Definition, DefinitionSite, Entity, Include, Role, Use};
+pub use answer::{Answer, Certainty, Definition, DefinitionSite, Entity, Include, Role, Use, Via};
 pub use corpus::{Corpus, Error, FileId, MAX_CACHED_TEXT, Result, Version};
 pub use file::{File, ParsedFile};
+pub use note::Note;
 pub use session::{FileCache, Resolver, Session};
 pub use usage::Search;

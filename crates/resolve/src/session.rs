@@ -3,6 +3,7 @@
 use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use crate::cache::Cache;
 use crate::proximity::Proximity;
 use crate::{
     Answer, Certainty, Corpus, Definition, DefinitionSite, Entity, Error, File, FileId, Include,
-    MAX_CACHED_TEXT, Result, Role, Version, bridges, cfamily, scoped,
+    MAX_CACHED_TEXT, Note, Result, Role, Version, bridges, cfamily, scoped,
 };
 
 const MEGABYTE: usize = 1 << 20;
@@ -54,7 +55,8 @@ impl Resolver {
 
     /// Every session of one resolver must be given the same files under the same numbers.
     pub fn session<'a>(&'a self, corpus: &'a dyn Corpus) -> Session<'a> {
-        Session { resolver: self, corpus, failure: RefCell::default() }
+        let (failure, notes) = Default::default();
+        Session { resolver: self, corpus, arch: None, failure, notes }
     }
 }
 
@@ -65,6 +67,25 @@ pub struct Session<'a> {
     /// The corpus's first failure. The work continues as if nothing was found, and the public
     /// method then returns this in place of its answer.
     failure: RefCell<Option<Error>>,
+    notes: RefCell<BTreeSet<Note>>,
+    /// The architecture whose definitions come first, as its folder under `arch/` is named.
+    pub(crate) arch: Option<&'a str>,
+}
+
+impl<'a> Session<'a> {
+    /// Puts the definitions of one architecture before those of the others.
+    pub fn preferring(self, arch: Option<&'a str>) -> Session<'a> {
+        Session { arch, ..self }
+    }
+
+    /// What the answers so far could not see.
+    pub fn take_notes(&self) -> BTreeSet<Note> {
+        self.notes.take()
+    }
+
+    pub(crate) fn note(&self, note: Note) {
+        self.notes.borrow_mut().insert(note);
+    }
 }
 
 impl Session<'_> {

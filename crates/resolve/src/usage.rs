@@ -224,7 +224,7 @@ impl Session<'_> {
                 let role = self.role(file, span);
                 let is_resolved = relation == UseMatch::Same;
                 let counts = relation > UseMatch::Overridden || role == Role::Call;
-                uses.extend(counts.then_some(Use { span, role, is_resolved }));
+                uses.extend(counts.then_some(Use { span, role, is_resolved, via: None }));
             }
         }
         self.checked(uses)
