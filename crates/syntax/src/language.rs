@@ -2,6 +2,7 @@
 
 use crate::cfamily::{self, Dialect};
 use crate::table::{LANGUAGES, LanguageSpec, Syntax};
+use crate::tree;
 
 /// A language, or one of the two fallbacks for files that have none.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -70,6 +71,22 @@ impl Language {
     pub fn may_be_identifier(self, word: &str) -> bool {
         !self.has_analyser()
             || !(word.starts_with(|c: char| c.is_ascii_digit()) || self.is_reserved(word))
+    }
+
+    /// The dialect of the language's syntax trees, if it has them.
+    pub fn tree_dialect(self) -> Option<tree::Dialect> {
+        match self.syntax() {
+            Syntax::Reader(reader) => reader.dialect(),
+            _ => None,
+        }
+    }
+
+    /// Parses `text`, if the language has syntax trees.
+    pub fn tree(self, text: &str) -> Option<tree::Tree> {
+        match self.syntax() {
+            Syntax::Reader(reader) => reader.tree(text),
+            _ => None,
+        }
     }
 
     pub(crate) fn find(wanted: impl Fn(&LanguageSpec) -> bool) -> Option<Language> {

@@ -14,6 +14,7 @@ mod native;
 mod reader;
 mod settings;
 mod table;
+pub mod tree;
 
 use std::panic::{self, AssertUnwindSafe};
 

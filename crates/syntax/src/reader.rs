@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use crate::Analysis;
+use crate::tree::{Dialect, Tree};
 
 /// Reads the files of one language.
 pub(crate) trait Reader: Sync {
@@ -15,6 +16,16 @@ pub(crate) trait Reader: Sync {
 
     /// Fills `analysis`, which is empty. The same text always gives the same result.
     fn analyse(&self, text: &str, scratch: &mut Scratch, analysis: &mut Analysis);
+
+    /// The dialect of the trees that [`Reader::tree`] gives.
+    fn dialect(&self) -> Option<Dialect> {
+        None
+    }
+
+    /// The syntax tree of `text`, for a language that has one.
+    fn tree(&self, _text: &str) -> Option<Tree> {
+        None
+    }
 }
 
 /// Parsers and buffers that readers keep from file to file, one value of each type.

@@ -1,15 +1,9 @@
-//! The mainstream languages.
-//!
-//! Most are parsed by tree-sitter and described by a query file. Python and Java have hand-written
-//! parsers, since tree-sitter is too slow on them for the indexing budget.
+//! The languages that tree-sitter parses and a query file describes, and what they share with the
+//! hand-written parsers of [`crate::tree`].
 
-mod java;
-mod lexeme;
 mod outline;
-mod python;
-mod scan;
+pub(crate) mod scan;
 mod sitter;
 
-pub(crate) use java::Java;
-pub(crate) use python::Python;
+pub(crate) use outline::OutlineBuilder;
 pub(crate) use sitter::{Grammar, ruby};

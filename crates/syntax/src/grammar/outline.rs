@@ -12,7 +12,7 @@ const MAX_DEFINITIONS: usize = 500_000;
 
 /// The definitions and anonymous scopes of one file.
 #[derive(Default)]
-pub(super) struct OutlineBuilder {
+pub(crate) struct OutlineBuilder {
     definitions: Vec<PendingSymbol>,
     scopes: Vec<(Span, AnonymousScope)>,
 }
@@ -41,7 +41,7 @@ struct Enclosing<'a> {
 impl OutlineBuilder {
     /// Adds a definition and returns its number. A variable becomes a local or a member according
     /// to what surrounds it.
-    pub(super) fn define(&mut self, kind: Kind, name: Span, extent: Span) -> usize {
+    pub(crate) fn define(&mut self, kind: Kind, name: Span, extent: Span) -> usize {
         let extent = Span { start: extent.start.min(name.start), end: extent.end.max(name.end) };
         let symbol = Symbol { kind, name, spelling: None, extent, parent: None, qualifier: None };
         // Definitions beyond the limit overwrite each other in one spare slot.
@@ -52,30 +52,25 @@ impl OutlineBuilder {
 
     /// Marks `definition` as made by assignment. An assigned member belongs to the class around its
     /// method.
-    pub(super) fn mark_implicit(&mut self, definition: usize) {
+    pub(crate) fn mark_implicit(&mut self, definition: usize) {
         self.definitions[definition].is_implicit = true;
     }
 
-    pub(super) fn qualify(&mut self, definition: usize, qualifier: Option<Box<str>>) {
+    pub(crate) fn qualify(&mut self, definition: usize, qualifier: Option<Box<str>>) {
         self.definitions[definition].symbol.qualifier = qualifier;
     }
 
-    pub(super) fn extend(&mut self, definition: usize, end: u32) {
-        let extent = &mut self.definitions[definition].symbol.extent;
-        extent.end = extent.end.max(end);
-    }
-
-    pub(super) fn closure(&mut self, extent: Span) {
+    pub(crate) fn closure(&mut self, extent: Span) {
         self.scopes.truncate(MAX_DEFINITIONS);
         self.scopes.push((extent, AnonymousScope::Closure));
     }
 
     /// Gives `qualifier` to the definitions that lie directly in `extent`.
-    pub(super) fn extension(&mut self, extent: Span, qualifier: Box<str>) {
+    pub(crate) fn extension(&mut self, extent: Span, qualifier: Box<str>) {
         self.scopes.push((extent, AnonymousScope::Extension(qualifier)));
     }
 
-    pub(super) fn finish(mut self, text: &str, analysis: &mut Analysis) {
+    pub(crate) fn finish(mut self, text: &str, analysis: &mut Analysis) {
         if self.definitions.len() > MAX_DEFINITIONS {
             self.definitions.pop();
             analysis.failure = Some(AnalysisFailure::OverBudget);

@@ -2,13 +2,13 @@
 
 use fathom_text::is_combining_mark;
 
-pub(super) fn is_word_char(c: char) -> bool {
+pub(crate) fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || is_combining_mark(c)
 }
 
 /// The end of the word at `at`, or `at` if there is none.
 #[inline]
-pub(super) fn word_end(text: &str, at: usize) -> usize {
+pub(crate) fn word_end(text: &str, at: usize) -> usize {
     let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
     let end = at + text.as_bytes()[at..].iter().take_while(is_plain).count();
     if text.as_bytes().get(end).is_none_or(u8::is_ascii) {
@@ -18,7 +18,7 @@ pub(super) fn word_end(text: &str, at: usize) -> usize {
 }
 
 /// The end of the number at `start`, with its fraction and signed exponent.
-pub(super) fn number_end(text: &str, start: usize) -> usize {
+pub(crate) fn number_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let is_hex = matches!(bytes[start..], [b'0', b'x' | b'X', ..]);
     let mut end = word_end(text, start);
@@ -34,12 +34,12 @@ pub(super) fn number_end(text: &str, start: usize) -> usize {
 }
 
 /// The offset of the next line end, or of the end of the text.
-pub(super) fn line_end(text: &str, at: usize) -> usize {
+pub(crate) fn line_end(text: &str, at: usize) -> usize {
     memchr::memchr2(b'\n', b'\r', &text.as_bytes()[at..]).map_or(text.len(), |length| at + length)
 }
 
 /// The end of the `//` or `/*` comment at `at`, if there is one.
-pub(super) fn slash_comment_end(text: &str, at: usize) -> Option<usize> {
+pub(crate) fn slash_comment_end(text: &str, at: usize) -> Option<usize> {
     match &text.as_bytes()[at..] {
         [b'/', b'/', ..] => Some(line_end(text, at)),
         [b'/', b'*', body @ ..] => {
@@ -51,7 +51,7 @@ pub(super) fn slash_comment_end(text: &str, at: usize) -> Option<usize> {
 }
 
 /// The end of the character at `at`, taking CRLF for one.
-pub(super) fn char_end(text: &str, at: usize) -> usize {
+pub(crate) fn char_end(text: &str, at: usize) -> usize {
     match text.as_bytes().get(at..) {
         Some([b'\r', b'\n', ..]) => at + 2,
         _ => text.ceil_char_boundary(at + 1),
@@ -59,14 +59,14 @@ pub(super) fn char_end(text: &str, at: usize) -> usize {
 }
 
 /// The one or three quote marks that open the literal at `at`.
-pub(super) fn quotes(text: &str, at: usize) -> &str {
+pub(crate) fn quotes(text: &str, at: usize) -> &str {
     let is_triple = text.as_bytes()[at..].starts_with(&[text.as_bytes()[at]; 3]);
     &text[at..at + if is_triple { 3 } else { 1 }]
 }
 
 /// The end of the literal whose quotes begin at `start`; for an unterminated one, `Err` with where
 /// it stops.
-pub(super) fn string_end(text: &str, start: usize) -> Result<usize, usize> {
+pub(crate) fn string_end(text: &str, start: usize) -> Result<usize, usize> {
     let quotes = quotes(text, start).as_bytes();
     let mut at = start + quotes.len();
     loop {

@@ -1,14 +1,15 @@
-//! The mainstream languages. Most are read by a tree-sitter grammar and a query file.
+//! The mainstream languages. Each has a hand-written parser, or a tree-sitter grammar and a query.
 
 use super::{LanguageSpec, Syntax, language};
-use crate::grammar::{Grammar, Java, Python, ruby};
+use crate::grammar::{Grammar, ruby};
 use crate::lexed::languages::{kotlin::KOTLIN, shell::SHELL};
+use crate::tree::Dialect;
 
 pub(super) const LANGUAGES: &[LanguageSpec] = &[
     language("blueprint", "Android.bp")
         .aliases(&["bp", "soong"])
         .extensions(&["bp"])
-        .syntax(Syntax::Reader(&Python::Blueprint)),
+        .syntax(Syntax::Reader(&Dialect::Blueprint)),
     language("csharp", "C#")
         .aliases(&["c#", "cs"])
         .extensions(&["cs"])
@@ -17,13 +18,18 @@ pub(super) const LANGUAGES: &[LanguageSpec] = &[
         .extensions(&["dart"])
         .interpreters(&["dart"])
         .syntax(Syntax::Reader(&DART)),
-    language("golang", "Go").aliases(&["go"]).extensions(&["go"]).syntax(Syntax::Reader(&GO)),
-    language("java", "Java").extensions(&["java", "aidl", "jav"]).syntax(Syntax::Reader(&Java)),
+    language("golang", "Go")
+        .aliases(&["go"])
+        .extensions(&["go"])
+        .syntax(Syntax::Reader(&Dialect::Go)),
+    language("java", "Java")
+        .extensions(&["java", "aidl", "jav"])
+        .syntax(Syntax::Reader(&Dialect::Java)),
     language("javascript", "JavaScript")
         .aliases(&["js", "jsx"])
         .extensions(&["js", "jsx", "mjs", "cjs"])
         .interpreters(&["node", "nodejs"])
-        .syntax(Syntax::Reader(&JAVASCRIPT)),
+        .syntax(Syntax::Reader(&Dialect::Script)),
     language("kotlin", "Kotlin")
         .aliases(&["kt"])
         .extensions(&["kt", "kts"])
@@ -41,14 +47,17 @@ pub(super) const LANGUAGES: &[LanguageSpec] = &[
         .aliases(&["py"])
         .extensions(&["py", "pyi", "pyw"])
         .interpreters(&["python", "pypy"])
-        .syntax(Syntax::Reader(&Python::Standard)),
+        .syntax(Syntax::Reader(&Dialect::Python)),
     language("ruby", "Ruby")
         .aliases(&["rb"])
         .extensions(&["rb", "ruby"])
         .file_names(&["Rakefile", "Gemfile"])
         .interpreters(&["ruby"])
         .syntax(Syntax::Reader(&RUBY)),
-    language("rust", "Rust").aliases(&["rs"]).extensions(&["rs"]).syntax(Syntax::Reader(&RUST)),
+    language("rust", "Rust")
+        .aliases(&["rs"])
+        .extensions(&["rs"])
+        .syntax(Syntax::Reader(&Dialect::Rust)),
     language("scala", "Scala")
         .extensions(&["scala"])
         .interpreters(&["scala"])
@@ -64,7 +73,7 @@ pub(super) const LANGUAGES: &[LanguageSpec] = &[
         .aliases(&["bazel", "bzl"])
         .extensions(&["bzl", "bazel", "star"])
         .file_names(&["BUILD", "WORKSPACE"])
-        .syntax(Syntax::Reader(&Python::Starlark)),
+        .syntax(Syntax::Reader(&Dialect::Starlark)),
     language("swift", "Swift")
         .extensions(&["swift"])
         .interpreters(&["swift"])
@@ -72,11 +81,11 @@ pub(super) const LANGUAGES: &[LanguageSpec] = &[
     language("typescript", "TypeScript")
         .aliases(&["ts", "tsx"])
         .extensions(&["ts", "tsx", "mts", "cts"])
-        .syntax(Syntax::Reader(&TYPESCRIPT)),
+        .syntax(Syntax::Reader(&Dialect::Script)),
     language("zig", "Zig").extensions(&["zig"]).syntax(Syntax::Reader(&ZIG)),
 ];
 
-// JavaScript, PHP, Ruby and Swift reserve no word, since any may name a property or a method.
+// PHP, Ruby and Swift reserve no word, since any may name a property or a method.
 
 static CSHARP: Grammar = Grammar::new(
     &[tree_sitter_c_sharp::LANGUAGE],
@@ -100,17 +109,6 @@ static DART: Grammar = Grammar::new(
     for if in is new null rethrow return super switch this throw true try var void while with",
 );
 
-static GO: Grammar =
-    Grammar::new(&[tree_sitter_go::LANGUAGE], include_str!("../grammar/queries/go.scm")).reserving(
-        "break case chan const continue default defer else fallthrough for func go goto if import
-    interface map package range return select struct switch type var",
-    );
-
-static JAVASCRIPT: Grammar = Grammar::new(
-    &[tree_sitter_typescript::LANGUAGE_TSX],
-    include_str!("../grammar/queries/typescript.scm"),
-);
-
 static LUA: Grammar = Grammar::new(
     &[tree_sitter_lua::LANGUAGE],
     include_str!("../grammar/queries/lua.scm"),
@@ -127,10 +125,6 @@ static RUBY: Grammar =
     Grammar::new(&[tree_sitter_ruby::LANGUAGE], include_str!("../grammar/queries/ruby.scm"))
         .sanitised_by(ruby::hide_here_documents);
 
-static RUST: Grammar = Grammar::new(&[tree_sitter_rust::LANGUAGE], include_str!("../grammar/queries/rust.scm")).reserving(
-"as break const continue crate else enum extern false fn for if impl in let loop mod move mut pub
-    ref return self static struct super trait true unsafe use where while");
-
 static SCALA: Grammar = Grammar::new(
     &[tree_sitter_scala::LANGUAGE],
     include_str!("../grammar/queries/scala.scm"),
@@ -143,11 +137,6 @@ static SCALA: Grammar = Grammar::new(
 
 static SWIFT: Grammar =
     Grammar::new(&[tree_sitter_swift::LANGUAGE], include_str!("../grammar/queries/swift.scm"));
-
-static TYPESCRIPT: Grammar = Grammar::new(
-    &[tree_sitter_typescript::LANGUAGE_TYPESCRIPT, tree_sitter_typescript::LANGUAGE_TSX],
-    include_str!("../grammar/queries/typescript.scm"),
-);
 
 static ZIG: Grammar = Grammar::new(
     &[tree_sitter_zig::LANGUAGE],

@@ -23,7 +23,7 @@ fn another_language_is_unparsed() {
 
 #[test]
 fn endless_errors_stop_the_parse() {
-    let analysis = analyse("rust", &format!("fn first() {{}}\n{}", "if a ".repeat(100_000)));
+    let analysis = analyse("zig", &format!("fn first() void {{}}\n{}", "if a ".repeat(100_000)));
     assert_eq!((analysis.failure, analysis.symbols), (Some(AnalysisFailure::Unparsed), Vec::new()));
 }
 
@@ -61,8 +61,8 @@ fn deep_nesting_is_reported() {
 
 #[test]
 fn looking_ahead_again_and_again_exhausts_the_budget() {
-    let text = format!("func kept() {{}}\n{}", "/* a ".repeat(10_000));
-    let analysis = analyse("go", &text);
+    let text = format!("class Kept {{}}\n{}", "/* a ".repeat(10_000));
+    let analysis = analyse("csharp", &text);
     assert_eq!(analysis.failure, Some(AnalysisFailure::OverBudget));
     assert_eq!(Vec::from_iter(analysis.tokens.iter().map(|token| token.class)), [Class::Keyword]);
 }
@@ -82,5 +82,31 @@ fn here_documents_do_not_crash_the_ruby_scanner() {
     for length in 1..20 {
         let text = format!("f({}<<{})\n", "<<A, ".repeat(202), "B".repeat(length));
         assert_eq!(analyse("ruby", &text).symbols, []);
+    }
+}
+
+#[test]
+fn a_table_of_megabytes_keeps_the_symbols_around_it() {
+    let rows = "0x1234, 0x5678, 0x9abc, 0xdef0,\n".repeat(70_000);
+    let text = format!("fn before() {{}}\nstatic T: &[u16] = &[\n{rows}];\nfn after() {{}}\n");
+    let analysis = analyse("rust", &text);
+    assert_eq!((analysis.failure, analysis.symbols.len()), (None, 3));
+}
+
+#[test]
+fn repetition_does_not_overflow_the_stack_of_a_tree_parser() {
+    #[rustfmt::skip]
+    let units = [
+        "(", "{", "[", "<", "a<", "a.", "a::", "-", "*", "&", "a = ", "a => ", "a -> ", "|a| ",
+        "if a ", "if (a) ", "else ", "a ? ", "lambda a=", "not ", "new ", "@a(", "<a>", "<a>{",
+        "`${", "f'{", "func ", "[]", "a @ ", "type a = ", "class a extends ", "a!{", "'a: ", "= /[",
+        "(a): ", "case ", "keyof ", "not(", "let a: ", "...",
+    ];
+    for language in ["go", "rust", "typescript", "java", "python"] {
+        for unit in units {
+            for before in ["", "let ", "class A { int a = ", "type A = "] {
+                analyse(language, &(before.to_owned() + &unit.repeat(2000)));
+            }
+        }
     }
 }
