@@ -22,6 +22,8 @@ pub enum DefinitionSite {
     Parameter(Span),
     /// The argument from which a macro makes a definition.
     Generated(Span),
+    /// A key of an object literal that is no symbol.
+    Key(Span),
     /// A whole file, as the target of an include.
     File,
 }
@@ -45,7 +47,7 @@ impl Definition {
     /// The span of the name; for a file, an empty span at its start.
     pub fn span(&self) -> Span {
         match self.place {
-            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) => span,
+            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) | DefinitionSite::Key(span) => span,
             _ => self.symbol().map(|symbol| symbol.name).unwrap_or_default(),
         }
     }
@@ -53,7 +55,7 @@ impl Definition {
     /// The name, which for a file is its path.
     pub fn name(&self) -> &str {
         match self.place {
-            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) => {
+            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) | DefinitionSite::Key(span) => {
                 span.of(&self.file.text)
             }
             _ => self.symbol().map_or(&self.file.path, |symbol| symbol.name_in(&self.file.text)),
@@ -65,6 +67,7 @@ impl Definition {
         match self.place {
             DefinitionSite::Parameter(_) => Kind::Parameter,
             DefinitionSite::Generated(_) => Kind::Constant,
+            DefinitionSite::Key(_) => Kind::Member,
             _ => self.symbol().map_or(Kind::Module, |symbol| symbol.kind),
         }
     }

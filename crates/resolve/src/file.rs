@@ -9,7 +9,7 @@ use fathom_syntax::{Analysis, Language, Span, Symbol, Token};
 use fathom_text::CharClass;
 use foldhash::fast::FixedState;
 
-use crate::{FileId, cfamily, scoped};
+use crate::{FileId, cfamily, scoped, typed};
 
 /// A file under the number that it has in one corpus.
 pub struct File {
@@ -28,6 +28,7 @@ pub struct ParsedFile {
     by_name: OnceLock<Vec<(u32, u32)>>,
     pub(crate) cfamily: cfamily::Tables,
     pub(crate) scoped: scoped::Tables,
+    pub(crate) typed: typed::Tables,
 }
 
 impl File {
@@ -41,8 +42,8 @@ impl File {
         let Analysis { mut tokens, mut symbols, .. } = analysis;
         tokens.shrink_to_fit();
         symbols.shrink_to_fit();
-        let (by_name, cfamily, scoped) = Default::default();
-        let parsed = ParsedFile { path, language, text, tokens, symbols, by_name, cfamily, scoped };
+        let (by_name, cfamily, scoped, typed) = Default::default();
+        let parsed = ParsedFile { path, language, text, tokens, symbols, by_name, cfamily, scoped, typed };
         File { id, parsed: Arc::new(parsed) }
     }
 

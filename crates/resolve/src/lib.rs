@@ -16,6 +16,7 @@ mod note;
 mod proximity;
 mod scoped;
 mod session;
+mod typed;
 mod usage;
 
 pub use answer::{Answer, Certainty, Definition, DefinitionSite, Entity, Include, Role, Use, Via};

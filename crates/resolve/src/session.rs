@@ -14,7 +14,7 @@ use crate::cache::Cache;
 use crate::proximity::Proximity;
 use crate::{
     Answer, Certainty, Corpus, Definition, DefinitionSite, Entity, Error, File, FileId, Include,
-    MAX_CACHED_TEXT, Note, Result, Role, Version, bridges, cfamily, scoped,
+    MAX_CACHED_TEXT, Note, Result, Role, Version, bridges, cfamily, scoped, typed,
 };
 
 const MEGABYTE: usize = 1 << 20;
@@ -106,6 +106,7 @@ impl Session<'_> {
         let name = self.name_at(file, offset).filter(|_| is_in_code);
         let answer = match name {
             Some(name) if cfamily::reads(file) => cfamily::goto(self, file, name),
+            Some(name) if typed::reads(file) => typed::resolve(self, file, &[name]).remove(0),
             Some(name) => scoped::resolve(self, file, name),
             None => return self.checked(bridges::goto_in_token(self, file, offset)),
         };
@@ -117,6 +118,8 @@ impl Session<'_> {
     pub fn resolve(&self, file: &Arc<File>, names: &[Span]) -> Result<Vec<Answer>> {
         let answers = if cfamily::reads(file) {
             cfamily::resolve(self, file, names)
+        } else if typed::reads(file) {
+            typed::resolve(self, file, names)
         } else {
             names.iter().map(|&name| scoped::resolve(self, file, name)).collect()
         };
@@ -130,6 +133,7 @@ impl Session<'_> {
 
     pub fn role(&self, file: &Arc<File>, name: Span) -> Role {
         match file.symbol_at(name.start).and_then(|index| file.symbol(index)) {
+            _ if typed::reads(file) && let Some(role) = typed::role(file, name) => role,
             Some(symbol) if symbol.kind.is_declaration() => Role::Declaration,
             Some(_) => Role::Definition,
             None if cfamily::reads(file) => cfamily::role(self, file, name),
@@ -142,12 +146,22 @@ impl Session<'_> {
     pub fn bases(&self, class: &Definition) -> Result<Vec<(Definition, bool)>> {
         self.checked(match cfamily::reads(&class.file) {
             true => cfamily::bases(self, class),
+            false if typed::reads(&class.file) => typed::bases(self, class),
             false => scoped::bases(self, class).into_iter().map(|base| (base, true)).collect(),
         })
     }
 
+    /// The types that satisfy an interface of Go without naming it, each with whether that is
+    /// certain.
+    pub fn implementers(&self, interface: &Definition) -> Result<Vec<(Definition, bool)>> {
+        self.checked(typed::implementers(self, interface))
+    }
+
     /// The nearest methods of its class's bases that `method` overrides.
     pub fn overridden(&self, method: &Definition) -> Result<Vec<Definition>> {
+        if typed::reads(&method.file) {
+ return self.checked(typed::overridden(self, method));
+}
         let is_cfamily = cfamily::reads(&method.file);
         let overridden = if is_cfamily { cfamily::overridden } else { scoped::overridden };
         self.checked(overridden(self, method))
@@ -155,6 +169,9 @@ impl Session<'_> {
 
     /// What `file` includes or imports, in the order of its text.
     pub fn includes(&self, file: &Arc<File>) -> Result<Vec<Include>> {
+        if typed::reads(file) {
+ return self.checked(typed::includes(self, file));
+}
         let includes = if cfamily::reads(file) { cfamily::includes } else { scoped::includes };
         self.checked(includes(self, file))
     }
@@ -231,6 +248,7 @@ impl Session<'_> {
                 Entity { qualified_name: definition.name().into(), ..Entity::default() }
             }
             _ if cfamily::reads(&definition.file) => cfamily::entity(self, definition),
+            _ if typed::reads(&definition.file) => typed::entity(definition),
             _ => scoped::entity(definition),
         }
     }

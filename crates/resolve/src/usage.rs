@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use crate::proximity::stem;
 use crate::{
     Answer, Certainty, Definition, Entity, File, FileId, Result, Role, Session, Use, bridges,
-    cfamily, scoped,
+    cfamily, scoped, typed,
 };
 
 /// The most overridden methods that are followed up from one method.
@@ -91,17 +91,22 @@ impl Session<'_> {
             return self.checked(search);
         };
         let entity = self.identity(first);
-        if answer.certainty == Certainty::OneOf {
+        // A shorthand such as `{ size }` names a variable and a field at once.
+        let is_typed = typed::reads(&first.file);
+        let is_field = |it: &Definition| is_typed && it.kind() == Kind::Member && it.name() == name;
+        let has_fields = answer.targets[1..].iter().any(is_field);
+        if answer.certainty == Certainty::OneOf || has_fields {
             search.alternatives = answer.targets.iter().map(|it| self.identity(it)).collect();
         }
         search.overridden =
             self.all_overridden(first)?.iter().map(|it| self.identity(it)).collect();
         let own = Spelling { text: first.name().to_owned(), kind: SpellingKind::Own };
-        match entity.home {
+        match entity.home.filter(|_| !has_fields) {
             Some(home) if entity.offset.is_some() => search.add(own, [home]),
             Some(home) => search.add(own, self.sharing_unit(home)?),
             None => {
-                let files = self.candidate_files(first, &own)?;
+                let widest = answer.targets.iter().find(|it| is_field(it)).unwrap_or(first);
+let files = self.candidate_files(widest, &own)?;
                 search.add(own, files);
                 for spelling in self.other_spellings(first, name) {
                     let files = self.files_with(&spelling, &first.file);
@@ -142,7 +147,7 @@ impl Session<'_> {
         }
         files.push(definition.file.id);
         // A default export is imported under any name.
-        if scoped::is_default_export(self, definition) {
+        if typed::is_default_export(self, definition) {
             files.extend(self.may_include(&definition.file)?);
         }
         Ok(files)

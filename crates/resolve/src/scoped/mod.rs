@@ -32,7 +32,7 @@ pub(crate) use heads::is_type;
 use lookup::{NameLookup, Resolution};
 pub(crate) use names::{name_at, occurrences};
 pub(crate) use relations::{
-    aliases, bases, class_of_constructor, heir, includes, is_default_export, is_included_by_name,
+    aliases, bases, class_of_constructor, heir, includes, is_included_by_name,
     overridden, role, shares_namespaces,
 };
 use rules::{ScopeRules, Visibility};
@@ -174,7 +174,7 @@ fn choose(code: Code<'_>, span: Span, mut targets: Vec<Definition>) -> Answer {
 }
 
 /// The fallback: symbols called `name`, with those of `file` first and of unrelated languages last.
-fn by_name(session: &Session, file: &Arc<File>, name: &str) -> Vec<Definition> {
+pub(crate) fn by_name(session: &Session, file: &Arc<File>, name: &str) -> Vec<Definition> {
     let kinds = KindSet::matching(|kind| !kind.is_local());
     let mut files = session.defining(name, kinds).to_vec();
     if ScopeRules::of(file.language).is_closed {

@@ -11,7 +11,7 @@ use super::imports::{Binding, ImportRoot};
 use super::lookup::{NameLookup, Resolution};
 use super::rules::{ImportStyle, ScopeRules, Visibility};
 use super::{flat, interoperates, is_label, members, modules, names};
-use crate::{Definition, File, FileId, Include, Role, Session};
+use crate::{Definition, File, FileId, Include, Role, Session, typed};
 
 pub(crate) fn role(file: &Arc<File>, name: Span) -> Role {
     if flat::reads(file) {
@@ -82,6 +82,9 @@ fn derived_type_of(code: Code<'_>, index: usize) -> Option<usize> {
 
 /// The derived type in whose base list the name at `base` stands.
 pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<Definition> {
+    if typed::reads(file) {
+ return typed::heir(session, file, base);
+}
     let code = Code::of(file);
     let name = derived_type_of(code, code.index_at(base.start))?;
     code.definition(name).or_else(|| NameLookup::new(session).types(code, &[name]).pop())
@@ -105,13 +108,6 @@ pub(crate) fn class_of_constructor(function: &Definition) -> Option<Definition> 
     function.parent().filter(|class| members::constructors(class).contains(function))
 }
 
-pub(crate) fn is_default_export(session: &Session, definition: &Definition) -> bool {
-    let file = Resolution::File(Arc::clone(&definition.file));
-    let default = || NameLookup::new(session).find_in(&file, "default");
-    ScopeRules::of(definition.file.language).style == ImportStyle::JavaScript
-        && default().is_some_and(|it| it.definitions().contains(definition))
-}
-
 /// Whether other files include `file` by its whole file name.
 pub(crate) fn is_included_by_name(file: &File) -> bool {
     let rules = ScopeRules::of(file.language);
@@ -127,6 +123,9 @@ pub(crate) fn aliases<'a>(file: &'a Arc<File>, definition: &Definition) -> Vec<&
     let class = class_of_constructor(definition);
     let definition = class.as_ref().unwrap_or(definition);
     let name = definition.name();
+    if typed::reads(file) {
+ return typed::aliases(file, name, definition.parent().is_none());
+}
     if flat::reads(file)
         || ScopeRules::of(file.language).style == ImportStyle::Include
         || !interoperates(file, definition.file.language)
