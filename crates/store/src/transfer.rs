@@ -22,7 +22,7 @@ pub fn transfer(
 fn send(
     reader: &dyn Reader,
     update: &dyn Update,
-    files: &[(FileId, Entry)],
+    files: &mut batches::Batch<'_, (FileId, Entry)>,
     settings: &Settings,
     progress: &Progress,
 ) -> Result<Vec<()>> {

@@ -3,15 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
+use fathom_store::batches::Batch;
+
 /// How many files are asked for at once.
 const GROUP: usize = 64;
 
 /// Calls `work` with each item in order, until it fails.
 pub(super) fn for_each<T: Sync, E>(
-    items: &[T],
+    batch: &mut Batch<'_, T>,
     location: impl Fn(&T) -> PathBuf + Sync,
-    work: impl FnMut(&T) -> Result<(), E>,
+    mut work: impl FnMut(&T) -> Result<(), E>,
 ) -> Result<(), E> {
+    let items = batch.planned();
     std::thread::scope(|scope| {
         let (location, (sender, ready)) = (&location, mpsc::sync_channel(1));
         let ask_ahead = move || {
@@ -22,9 +25,13 @@ pub(super) fn for_each<T: Sync, E>(
         };
         if items.len() > GROUP && std::thread::Builder::new().spawn_scoped(scope, ask_ahead).is_ok()
         {
-            ready.into_iter().flatten().try_for_each(work)
+            let mut ready = ready.into_iter().flatten();
+            batch.try_for_each(|item| {
+                ready.next();
+                work(item)
+            })
         } else {
-            items.iter().try_for_each(work)
+            batch.try_for_each(work)
         }
     })
 }

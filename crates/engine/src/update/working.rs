@@ -111,7 +111,7 @@ impl Merge<'_> {
             |file| file.stamp.size,
             |batch| {
                 let mut ingester = Ingester::new(self.context, verdicts);
-                let mut outcomes = Vec::with_capacity(batch.len());
+                let mut outcomes = Vec::with_capacity(batch.planned().len());
                 prefetch::for_each(
                     batch,
                     |file| self.tree.location(file),
