@@ -20,6 +20,7 @@ pub struct File {
 /// What one version of a file says by itself, whatever the rest of the corpus is.
 pub struct ParsedFile {
     pub path: String,
+    /// The language of its code, which for a page or a grammar is not that of the file.
     pub language: Language,
     pub text: String,
     pub tokens: Vec<Token>,
@@ -42,6 +43,7 @@ impl File {
         tokens.shrink_to_fit();
         symbols.shrink_to_fit();
         let (by_name, cfamily, scoped) = Default::default();
+        let language = language.of_code();
         let parsed = ParsedFile { path, language, text, tokens, symbols, by_name, cfamily, scoped };
         File { id, parsed: Arc::new(parsed) }
     }

@@ -192,7 +192,7 @@ impl Session<'_> {
     }
 
     pub(crate) fn language(&self, id: FileId) -> Language {
-        self.corpus.language(id)
+        self.corpus.language(id).of_code()
     }
 
     /// The files that define `name`. Like every list of files from a session, it is sorted by id.

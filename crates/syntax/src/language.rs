@@ -40,10 +40,14 @@ impl Language {
 
     /// Rises whenever the analyser's results change, so that its files are indexed again.
     pub fn version(self) -> u32 {
+        self.syntax().version()
+    }
+
+    /// The language of the code in its files: TypeScript for Vue, C for Yacc, and mostly itself.
+    pub fn of_code(self) -> Language {
         match self.syntax() {
-            Syntax::Unknown => 0,
-            Syntax::CFamily(_) => cfamily::VERSION,
-            Syntax::Reader(reader) => reader.version(),
+            Syntax::Host(host) => host.guests().next().unwrap_or(self),
+            _ => self,
         }
     }
 
@@ -57,10 +61,20 @@ impl Language {
         self.entry().ignores_case
     }
 
+    /// Whether `$name` reads a variable that is defined without the `$`, as in a shell script.
+    pub fn expands_variables(self) -> bool {
+        matches!(self.name(), "sh" | "make" | "cmake" | "tcl" | "perl" | "powershell")
+    }
+
+    /// Whether a name may end in a question mark.
+    pub fn has_predicate_names(self) -> bool {
+        matches!(self.name(), "ruby" | "elixir" | "lisp" | "clojure")
+    }
+
     /// Whether `word` is a keyword wherever it stands in code.
     pub fn is_reserved(self, word: &str) -> bool {
         match self.syntax() {
-            Syntax::Unknown => false,
+            Syntax::Unknown | Syntax::Host(_) => false,
             Syntax::CFamily(dialect) => cfamily::is_reserved(dialect, word),
             Syntax::Reader(reader) => reader.is_reserved(word),
         }

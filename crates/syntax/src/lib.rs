@@ -5,6 +5,8 @@
 mod analysis;
 pub mod cfamily;
 mod detect;
+mod embedding;
+mod excerpt;
 mod grammar;
 mod kind;
 mod language;
@@ -58,20 +60,35 @@ impl Analyser {
             *self = Analyser::new(self.settings.clone());
         }
         self.previous_length = text.len();
-        let Analyser { settings, analysis, cfamily, scratch, .. } = self;
+        let mut analysis = std::mem::take(&mut self.analysis);
         analysis.tokens.clear();
         analysis.symbols.clear();
         analysis.failure = None;
-        let work = AssertUnwindSafe(|| match syntax {
-            Syntax::Unknown => {}
-            Syntax::CFamily(dialect) => cfamily.analyse(dialect, &settings.macros, text, analysis),
-            Syntax::Reader(reader) => reader.analyse(text, scratch, analysis),
-        });
-        if panic::catch_unwind(work).is_err() {
+        if panic::catch_unwind(AssertUnwindSafe(|| self.read(syntax, text, &mut analysis))).is_err()
+        {
             *self = Analyser::new(self.settings.clone());
-            self.analysis.failure = Some(AnalysisFailure::Crashed);
+            analysis = Analysis { failure: Some(AnalysisFailure::Crashed), ..Analysis::default() };
         }
+        self.analysis = analysis;
         &self.analysis
+    }
+
+    /// Fills `analysis`, which is empty.
+    fn read(&mut self, syntax: Syntax, text: &str, analysis: &mut Analysis) {
+        match syntax {
+            Syntax::Unknown => {}
+            Syntax::CFamily(dialect) => {
+                self.cfamily.analyse(dialect, &self.settings.macros, text, analysis)
+            }
+            Syntax::Reader(reader) => reader.analyse(text, &mut self.scratch, analysis),
+            Syntax::Host(host) => {
+                *analysis = host.analyse(text, |syntax, excerpt| {
+                    let mut part = Analysis::default();
+                    self.read(syntax, excerpt, &mut part);
+                    part
+                })
+            }
+        }
     }
 }
 

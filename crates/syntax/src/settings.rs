@@ -22,8 +22,10 @@ impl Settings {
 
     /// A cache key for files in `language`: it changes exactly when their analysis or words may.
     pub fn recipe(&self, language: Language) -> String {
+        let has_c = |language: Language| matches!(language.syntax(), Syntax::CFamily(_));
         let own = match language.syntax() {
             Syntax::CFamily(_) => self.macros.description(),
+            Syntax::Host(host) if host.guests().any(has_c) => self.macros.description(),
             _ => String::new(),
         };
         format!("{} {} {WORDS_VERSION}\n{own}", language.name(), language.version())

@@ -55,6 +55,15 @@ pub(super) fn references(
     [without(reserved)].into_iter().chain(as_names).filter_map(Outcome::transpose).collect()
 }
 
+/// For a term such as `valid?`, the search in which the `?` is the end of a name and no wildcard.
+pub(super) fn predicate(term: &Term, case: Case, role: Role) -> Option<Search> {
+    let glyphs = glob::glyphs(&term.value);
+    let stem = glob::plain(glyphs.strip_suffix(&[Glyph::AnyOne])?)?;
+    let stem = TermPattern::whole(Some(&*stem).filter(|it| fathom_text::is_word(it))?, case);
+    let finder = Finder::Predicate { stem: stem.clone(), is_code: role == Role::Identifier };
+    Some(Search { lookup: Lookup::Term(stem, role), is_exact: false, finder })
+}
+
 /// A term of `text:` or `re:`.
 pub(super) fn characters(term: &Term, case: Case) -> Outcome<Search> {
     match &term.value {

@@ -29,9 +29,15 @@ fn languages(term: &Term) -> Outcome<Vec<Language>> {
             )
         };
         let language = Language::from_name(name).ok_or_else(unknown)?;
-        // OpenGrok files Makefiles under this name, and its users' bookmarks rely on that.
-        let make = Language::from_name("make").filter(|_| name.eq_ignore_ascii_case("sh"));
-        return Ok([language].into_iter().chain(make).collect());
+        // OpenGrok files these under one name, and its users' bookmarks rely on that.
+        let others: &[&str] = match name.to_ascii_lowercase().as_str() {
+            "sh" => &["make"],
+            "c" => &["lex", "yacc"],
+            "xml" => &["html"],
+            _ => &[],
+        };
+        let others = others.iter().copied().filter_map(Language::from_name);
+        return Ok([language].into_iter().chain(others).collect());
     }
     let pattern = glob::name_pattern(term, Case::Ignore)?;
     Ok(Language::all().filter(|language| pattern.matches(language.name())).collect())

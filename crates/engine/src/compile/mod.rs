@@ -15,7 +15,7 @@ mod revisions;
 mod symbols;
 
 use fathom_query::{Error as Fault, Field, Query as Tree, Term};
-use fathom_store::{Clause, FileFilter, Filter, Lookup, Plan, Scope};
+use fathom_store::{Clause, FileFilter, Filter, Lookup, Plan, Role, Scope};
 use fathom_syntax::Language;
 use fathom_text::Case;
 
@@ -217,12 +217,32 @@ impl Compiler<'_> {
                 term.boost,
                 context,
             )),
-            Field::Refs | Field::Defs | Field::Decls => self.by_language(term, context),
+            Field::Defs | Field::Decls => self.by_language(term, context),
+            Field::Refs => {
+                let predicate = content::predicate(term, case(Case::Exact), Role::Identifier);
+                let filter = self.by_language(term, context)?;
+                Ok(self.or_predicate(filter, predicate, term, context))
+            }
             Field::Full | Field::Case | Field::In | Field::Kind => {
                 let search = content::full(term, case(Case::Ignore), context.modifiers.kinds)?;
-                Ok(self.add(search, None, term.boost, context))
+                let predicate = content::predicate(term, case(Case::Ignore), Role::Word);
+                let filter = self.add(search, None, term.boost, context);
+                Ok(self.or_predicate(filter, predicate, term, context))
             }
         }
+    }
+
+    /// Adds the search for a name that ends in `?`, in the languages that have such names.
+    fn or_predicate(
+        &mut self,
+        filter: Filter,
+        predicate: Option<Search>,
+        term: &Term,
+        context: Context,
+    ) -> Filter {
+        let Some(search) = predicate else { return filter };
+        let languages = Language::all().filter(|language| language.has_predicate_names()).collect();
+        Filter::Or(vec![filter, self.add(search, Some(languages), term.boost, context)])
     }
 
     /// Compiles a term on identifiers once for each set of languages that read it alike.

@@ -9,12 +9,25 @@ use super::glob::{self, Glyph, Shape};
 use super::{Outcome, Purpose, Search, content, phrase};
 use crate::matching::Finder;
 
+/// The marks that some language writes before a name.
+const SIGILS: &str = "$@%#&!";
+
 pub(super) fn all_of(kinds: KindSet) -> Search {
     search(TermPattern::any(), kinds, Vec::new())
 }
 
 /// `containers` has the nearest first.
 pub(super) fn search(name: TermPattern, kinds: KindSet, containers: Vec<TermPattern>) -> Search {
+    with_sigil(String::new(), name, kinds, containers)
+}
+
+/// Finds only the symbols that are written after `sigil`.
+fn with_sigil(
+    sigil: String,
+    name: TermPattern,
+    kinds: KindSet,
+    containers: Vec<TermPattern>,
+) -> Search {
     let named = Lookup::Term(name.clone(), Role::Symbol(kinds));
     let written = containers
         .iter()
@@ -28,8 +41,8 @@ pub(super) fn search(name: TermPattern, kinds: KindSet, containers: Vec<TermPatt
     };
     Search {
         lookup,
-        is_exact: containers.is_empty(),
-        finder: Finder::Symbol { name, kinds, containers },
+        is_exact: containers.is_empty() && sigil.is_empty(),
+        finder: Finder::Symbol { sigil, name, kinds, containers },
     }
 }
 
@@ -58,13 +71,22 @@ pub(super) fn named(
     let mut searches = vec![search(glob::pattern(&glyphs, case, term)?, kinds, Vec::new())];
     let names = split_qualified(&glyphs);
     let Some((&name, containers)) = names.split_last() else { return Ok(searches) };
+    let containers = containers.iter().rev().map(|glyphs| glob::pattern(glyphs, case, term));
+    let containers: Vec<_> = containers.collect::<Outcome<_>>()?;
     if name.len() < glyphs.len() {
-        let containers = containers
-            .iter()
-            .rev()
-            .map(|glyphs| glob::pattern(glyphs, case, term))
-            .collect::<Outcome<_>>()?;
-        searches.push(search(glob::pattern(name, case, term)?, kinds, containers));
+        searches.push(search(glob::pattern(name, case, term)?, kinds, containers.clone()));
+    }
+    // Symbols are stored without their sigils. Only a name can hold a dot after one: `@llvm.fma`.
+    let mut spellings = vec![(&glyphs[..], Vec::new())];
+    spellings.extend((name.len() < glyphs.len()).then_some((name, containers)));
+    for (written, containers) in spellings {
+        let sigils =
+            written.iter().map_while(|glyph| glyph.char().filter(|it| SIGILS.contains(*it)));
+        let sigil: String = sigils.collect();
+        if (1..written.len()).contains(&sigil.len()) {
+            let name = glob::pattern(&written[sigil.len()..], case, term)?;
+            searches.push(with_sigil(sigil, name, kinds, containers));
+        }
     }
     if lists_uses {
         searches.push(phrase::in_text(&phrase::split(name), 0, case, term)?);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fathom_store::{Chunk, ChunkSymbol, TermPattern};
-use fathom_syntax::{Class, KindSet, Language, Span};
+use fathom_syntax::{Class, Kind, KindSet, Language, Span, Symbol};
 use fathom_text::{Composition, LazyRegex, is_after_escape};
 
 use super::{Document, Phrase};
@@ -45,8 +45,15 @@ pub(crate) enum Form {
 pub(crate) enum Finder {
     Word(TermPattern),
     Identifier(TermPattern),
+    /// A word that a question mark follows, anywhere or only in code.
+    Predicate {
+        stem: TermPattern,
+        is_code: bool,
+    },
     /// Symbols by name, and by the names of what they belong to, the nearest first.
     Symbol {
+        /// What must be written before the name; mostly nothing.
+        sigil: String,
         name: TermPattern,
         kinds: KindSet,
         containers: Vec<TermPattern>,
@@ -138,6 +145,7 @@ impl Finder {
         match self {
             Finder::Word(pattern)
             | Finder::Identifier(pattern)
+            | Finder::Predicate { stem: pattern, .. }
             | Finder::Symbol { name: pattern, .. } => pattern.regex_bytes(),
             Finder::LineRegex(regex, _) | Finder::TextRegex(regex, _) => regex.size(),
             Finder::Phrase(_) => 0,
@@ -155,11 +163,31 @@ impl Finder {
                 let counts = |word: &Range<usize>| is_identifier(chunk, word, document.language());
                 offer(chunk, pattern.words_in(chunk.composed_text()).filter(counts), take)
             }
-            Finder::Symbol { name, kinds, containers } => {
-                let is_named = |found: &ChunkSymbol<'_>| {
-                    kinds.contains(found.symbol.kind) && name.matches(found.name)
+            Finder::Predicate { stem, is_code } => {
+                let chunk = document.chunk(index)?;
+                let text = chunk.composed_text();
+                let counts = |word: &Range<usize>| {
+                    text[word.end..].starts_with('?')
+                        && (!is_code || is_identifier(chunk, word, document.language()))
                 };
-                for found in document.chunk(index)?.symbols().filter(is_named) {
+                offer(
+                    chunk,
+                    stem.words_in(text).filter(counts).map(|it| it.start..it.end + 1),
+                    take,
+                )
+            }
+            Finder::Symbol { sigil, name, kinds, containers } => {
+                let chunk = document.chunk(index)?;
+                let is_implied = sigil == "$" && document.language().expands_variables();
+                let is_named = |found: &ChunkSymbol<'_>| {
+                    let Symbol { kind, name: span, .. } = *found.symbol;
+                    let before =
+                        || chunk.slice(Span { start: chunk.span().start, end: span.start });
+                    kinds.contains(kind)
+                        && name.matches(found.name)
+                        && (before().ends_with(sigil) || is_implied && kind != Kind::Function)
+                };
+                for found in chunk.symbols().filter(is_named) {
                     let names = document.containers(found.symbol, containers.len())?;
                     if names.len() == containers.len()
                         && containers.iter().zip(names).all(|(wanted, name)| wanted.matches(name))

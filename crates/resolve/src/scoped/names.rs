@@ -16,9 +16,35 @@ impl ScopeRules {
         fathom_text::classify(character) == CharClass::Word || self.name_parts.contains(character)
     }
 
-    /// The end of the name that continues at `start`.
+    /// Whether the word after `before` is a shell variable, which no joint continues.
+    fn is_variable(before: &str) -> bool {
+        before.strip_suffix('{').unwrap_or(before).ends_with('$')
+    }
+
+    /// The start of the name whose last word ends `text`.
+    fn name_start(&self, text: &str) -> usize {
+        let mut before = text.trim_end_matches(|it| self.is_name_part(it));
+        loop {
+            let word_end = before.trim_end_matches(|it| self.name_joints.contains(it));
+            let word_start = word_end.trim_end_matches(|it| self.is_name_part(it));
+            if word_start.len() == word_end.len() || Self::is_variable(word_start) {
+                return before.len();
+            }
+            before = word_start;
+        }
+    }
+
+    /// The end of the name that begins at `start`.
     pub(super) fn name_end(&self, text: &str, start: usize) -> usize {
-        let rest = text[start..].trim_start_matches(|it| self.is_name_part(it));
+        let mut rest = text[start..].trim_start_matches(|it| self.is_name_part(it));
+        while !self.name_joints.is_empty() && !Self::is_variable(&text[..start]) {
+            let word = rest.trim_start_matches(|it| self.name_joints.contains(it));
+            let after = word.trim_start_matches(|it| self.is_name_part(it));
+            if after.len() == word.len() {
+                break;
+            }
+            rest = after;
+        }
         let after = rest.strip_prefix(|it| self.name_ends.contains(it));
         text.len() - after.filter(|after| !after.starts_with('=')).unwrap_or(rest).len()
     }
@@ -31,10 +57,10 @@ pub(super) fn run_at(file: &File, offset: u32) -> Option<Span> {
     if !after.starts_with(|it| rules.is_name_part(it)) || file.token_at(offset).is_some() {
         return None;
     }
-    let parts = before.char_indices().rev().take_while(|&(_, it)| rules.is_name_part(it));
-    let start = parts.take(MAX_NAME_LENGTH).last().map_or(before.len(), |(start, _)| start);
+    let earliest = before.ceil_char_boundary(before.len().saturating_sub(MAX_NAME_LENGTH));
+    let start = earliest + rules.name_start(&before[earliest..]);
     let near = &file.text[..file.text.floor_char_boundary(before.len() + MAX_NAME_LENGTH)];
-    Some(Span::new(start, rules.name_end(near, before.len())))
+    Some(Span::new(start, rules.name_end(near, start)))
 }
 
 /// Whether `span` is a whole run of name characters. Its neighbours are tested first, so that

@@ -48,6 +48,8 @@ pub(super) struct ScopeRules {
     pub(super) is_closed: bool,
     /// The characters of a name besides letters, digits and `_`.
     pub(super) name_parts: &'static str,
+    /// Characters that join words into one name, unless the first is a variable after a `$`.
+    pub(super) name_joints: &'static str,
     /// Characters that may end a name, such as Ruby's `?`.
     pub(super) name_ends: &'static str,
     /// Characters that may precede a name, and are not part of it.
@@ -100,6 +102,7 @@ impl ScopeRules {
         interoperates_with: &[],
         is_closed: false,
         name_parts: "",
+        name_joints: "",
         name_ends: "",
         sigils: "",
         accessors: &[".", "::"],
@@ -299,6 +302,45 @@ const TABLEGEN: ScopeRules = ScopeRules {
     ..ScopeRules::PLAIN
 };
 
+const ELIXIR: ScopeRules = ScopeRules {
+    is_closed: true,
+    name_ends: "?!",
+    sigils: "@",
+    accessors: &["."],
+    self_words: &["__MODULE__"],
+    super_words: &[],
+    has_bare_calls: true,
+    base_marks: &[],
+    mixin_words: &["import"],
+    visibility: Visibility::Global,
+    style: ImportStyle::Path("alias"),
+    ..ScopeRules::PLAIN
+};
+
+const JULIA: ScopeRules = ScopeRules {
+    is_closed: true,
+    name_ends: "!",
+    sigils: "@",
+    accessors: &["."],
+    label: Some("="),
+    self_words: &[],
+    super_words: &[],
+    base_marks: &[],
+    variable_type: TypePosition::After("::"),
+    visibility: Visibility::Global,
+    ..ScopeRules::PLAIN
+};
+
+/// Cython calls C too, so a name that it does not import is sought in every language.
+const CYTHON: ScopeRules = ScopeRules {
+    is_closed: false,
+    interoperates_with: &["python"],
+    variable_type: TypePosition::Before,
+    result_type: TypePosition::Before,
+    endings: &[".pxd", ".pyx", ".py", "/__init__.pxd", "/__init__.py", ""],
+    ..PYTHON
+};
+
 const fn with_parts(name_parts: &'static str) -> ScopeRules {
     ScopeRules { name_parts, ..ScopeRules::PLAIN }
 }
@@ -324,6 +366,10 @@ const TABLE: &[(WordList, ScopeRules)] = &[
     ),
     (&["perl"], ScopeRules { accessors: &["::", "->"], ..BRACED }),
     (&["tablegen"], TABLEGEN),
+    (&["sh"], ScopeRules { name_joints: ":.+-", ..ScopeRules::PLAIN }),
+    (&["elixir"], ELIXIR),
+    (&["julia"], JULIA),
+    (&["cython"], CYTHON),
     (&["kconfig"], ScopeRules { visibility: Visibility::Global, ..with_parts("-") }),
     (&["llvm", "mir"], with_parts(".-$")),
     (&["asm", "mlir"], with_parts(".$")),

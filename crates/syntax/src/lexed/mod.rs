@@ -23,6 +23,7 @@ use lexer::{Lexeme, Lexer};
 use outline::Outliner;
 use rules::Rules;
 
+use crate::excerpt::sort_tokens;
 use crate::reader::{Reader, Scratch};
 use crate::{Analysis, AnalysisFailure, Token};
 
@@ -103,7 +104,6 @@ fn overlay(tokens: &mut Vec<Token>, added: Vec<Token>) {
     if !added.is_empty() {
         tokens.splice(..0, added);
         // A stable sort merges the two ordered runs, and puts an added token first.
-        tokens.sort_by_key(|token| token.span.start);
-        tokens.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        sort_tokens(tokens);
     }
 }

@@ -11,7 +11,7 @@ pub(super) const LANGUAGES: &[LanguageSpec] = &[
         .syntax(Syntax::Reader(&Python::Blueprint)),
     language("csharp", "C#")
         .aliases(&["c#", "cs"])
-        .extensions(&["cs"])
+        .extensions(&["cs", "csx", "cake"])
         .syntax(Syntax::Reader(&CSHARP)),
     language("dart", "Dart")
         .extensions(&["dart"])
@@ -21,49 +21,119 @@ pub(super) const LANGUAGES: &[LanguageSpec] = &[
     language("java", "Java").extensions(&["java", "aidl", "jav"]).syntax(Syntax::Reader(&Java)),
     language("javascript", "JavaScript")
         .aliases(&["js", "jsx"])
-        .extensions(&["js", "jsx", "mjs", "cjs"])
-        .interpreters(&["node", "nodejs"])
+        .extensions(&["js", "jsx", "mjs", "cjs", "es6", "jsm"])
+        .interpreters(&["node", "nodejs", "bun", "qjs", "gjs"])
+        .file_names(&["Jakefile"])
         .syntax(Syntax::Reader(&JAVASCRIPT)),
     language("kotlin", "Kotlin")
         .aliases(&["kt"])
         .extensions(&["kt", "kts"])
         .syntax(Syntax::Reader(&KOTLIN)),
     language("lua", "Lua")
-        .extensions(&["lua"])
+        .extensions(&["lua", "rockspec", "nse"])
         .interpreters(&["lua", "luajit"])
+        .file_names(&[".luacheckrc"])
         .syntax(Syntax::Reader(&LUA)),
     language("php", "PHP")
-        .extensions(&["php", "php3", "php4", "phps", "phtml"])
+        .extensions(&[
+            "php", "php3", "php4", "phps", "phtml", "php5", "php7", "php8", "phpt", "ctp",
+        ])
         .interpreters(&["php"])
         .openings(&["<?php"])
         .syntax(Syntax::Reader(&PHP)),
     language("python", "Python")
         .aliases(&["py"])
-        .extensions(&["py", "pyi", "pyw"])
-        .interpreters(&["python", "pypy"])
+        .extensions(&["py", "pyi", "pyw", "py3", "wsgi", "scons", "gyp", "gypi", "tac"])
+        .interpreters(&["python", "pypy", "uv"])
+        .file_names(&[
+            "SConstruct",
+            "SConscript",
+            "wscript",
+            "DEPS",
+            ".gclient",
+            "lit.cfg",
+            "lit.local.cfg",
+            "lit.site.cfg",
+        ])
         .syntax(Syntax::Reader(&Python::Standard)),
     language("ruby", "Ruby")
         .aliases(&["rb"])
-        .extensions(&["rb", "ruby"])
-        .file_names(&["Rakefile", "Gemfile"])
-        .interpreters(&["ruby"])
+        .extensions(&[
+            "rb", "ruby", "rake", "gemspec", "ru", "rbw", "rbi", "podspec", "jbuilder", "thor",
+            "rabl",
+        ])
+        .file_names(&[
+            "Rakefile",
+            "Gemfile",
+            "Appraisals",
+            "Berksfile",
+            "Brewfile",
+            "Capfile",
+            "Dangerfile",
+            "Fastfile",
+            "Guardfile",
+            "Podfile",
+            "Puppetfile",
+            "Thorfile",
+            "Vagrantfile",
+            ".irbrc",
+            ".pryrc",
+        ])
+        .interpreters(&["ruby", "jruby", "rake"])
         .syntax(Syntax::Reader(&RUBY)),
     language("rust", "Rust").aliases(&["rs"]).extensions(&["rs"]).syntax(Syntax::Reader(&RUST)),
     language("scala", "Scala")
-        .extensions(&["scala"])
+        .extensions(&["scala", "sbt"])
         .interpreters(&["scala"])
         .syntax(Syntax::Reader(&SCALA)),
     language("sh", "Shell")
         .aliases(&["shell", "bash"])
         .extensions(&[
-            "sh", "ksh", "kshlib", "csh", "bash", "zsh", "p5", "awk", "conf", "com", "spec", "flg",
+            "sh",
+            "ksh",
+            "kshlib",
+            "csh",
+            "bash",
+            "zsh",
+            "p5",
+            "awk",
+            "conf",
+            "com",
+            "spec",
+            "flg",
             "xcl",
+            "ash",
+            "dash",
+            "tcsh",
+            "bats",
+            "command",
+            "ebuild",
+            "eclass",
+            "zsh-theme",
+        ])
+        .file_names(&[
+            ".bashrc",
+            ".bash_profile",
+            ".bash_aliases",
+            ".bash_logout",
+            ".profile",
+            ".zshrc",
+            ".zshenv",
+            ".zprofile",
+            ".zlogin",
+            ".kshrc",
+            ".cshrc",
+            ".envrc",
+            "bashrc",
+            "zshrc",
+            "PKGBUILD",
+            "APKBUILD",
         ])
         .syntax(Syntax::Reader(&SHELL)),
     language("starlark", "Starlark")
         .aliases(&["bazel", "bzl"])
-        .extensions(&["bzl", "bazel", "star"])
-        .file_names(&["BUILD", "WORKSPACE"])
+        .extensions(&["bzl", "bazel", "star", "sky"])
+        .file_names(&["BUILD", "WORKSPACE", "BUCK", "Tiltfile", "WORKSPACE.bzlmod"])
         .syntax(Syntax::Reader(&Python::Starlark)),
     language("swift", "Swift")
         .extensions(&["swift"])
@@ -72,8 +142,9 @@ pub(super) const LANGUAGES: &[LanguageSpec] = &[
     language("typescript", "TypeScript")
         .aliases(&["ts", "tsx"])
         .extensions(&["ts", "tsx", "mts", "cts"])
+        .interpreters(&["deno", "ts-node", "tsx"])
         .syntax(Syntax::Reader(&TYPESCRIPT)),
-    language("zig", "Zig").extensions(&["zig"]).syntax(Syntax::Reader(&ZIG)),
+    language("zig", "Zig").extensions(&["zig", "zon"]).syntax(Syntax::Reader(&ZIG)),
 ];
 
 // JavaScript, PHP, Ruby and Swift reserve no word, since any may name a property or a method.
@@ -89,7 +160,8 @@ static CSHARP: Grammar = Grammar::new(
     params private protected public readonly ref return sbyte sealed short sizeof stackalloc static
     string struct switch this throw true try typeof uint ulong unchecked unsafe ushort using virtual
     void volatile while",
-);
+)
+.with_conditionals();
 
 static DART: Grammar = Grammar::new(
     &[tree_sitter_dart::LANGUAGE],

@@ -5,10 +5,12 @@
 
 mod fallbacks;
 mod grammars;
+mod hosts;
 mod lexed;
 mod parsed;
 
-use crate::cfamily::Dialect;
+use crate::cfamily::{self, Dialect};
+use crate::embedding::Host;
 use crate::reader::Reader;
 
 /// What analyses a language's files.
@@ -18,6 +20,18 @@ pub(crate) enum Syntax {
     Unknown,
     CFamily(Dialect),
     Reader(&'static dyn Reader),
+    Host(&'static Host),
+}
+
+impl Syntax {
+    pub(crate) fn version(self) -> u32 {
+        match self {
+            Syntax::Unknown => 0,
+            Syntax::CFamily(_) => cfamily::VERSION,
+            Syntax::Reader(reader) => reader.version(),
+            Syntax::Host(host) => host.version(),
+        }
+    }
 }
 
 /// One language.
@@ -82,10 +96,16 @@ impl LanguageSpec {
 }
 
 /// Plain text and binary files come first. Otherwise the order is free: indexes store names.
-const GROUPS: [&[LanguageSpec]; 4] =
-    [fallbacks::LANGUAGES, parsed::LANGUAGES, grammars::LANGUAGES, lexed::LANGUAGES];
+const GROUPS: [&[LanguageSpec]; 5] = [
+    fallbacks::LANGUAGES,
+    parsed::LANGUAGES,
+    grammars::LANGUAGES,
+    hosts::LANGUAGES,
+    lexed::LANGUAGES,
+];
 
-const COUNT: usize = GROUPS[0].len() + GROUPS[1].len() + GROUPS[2].len() + GROUPS[3].len();
+const COUNT: usize =
+    GROUPS[0].len() + GROUPS[1].len() + GROUPS[2].len() + GROUPS[3].len() + GROUPS[4].len();
 
 pub(crate) static LANGUAGES: [&LanguageSpec; COUNT] = {
     let mut all = [&GROUPS[0][0]; COUNT];

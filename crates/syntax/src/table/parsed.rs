@@ -7,16 +7,17 @@ use crate::native;
 pub(super) const LANGUAGES: &[LanguageSpec] = &[
     language("asm", "Assembly")
         .aliases(&["assembly", "unix-assembly"])
-        .extensions(&["asm", "s", "nasm"])
+        .extensions(&["asm", "s", "nasm", "a51", "sx", "yasm", "masm"])
         .syntax(Syntax::Reader(&native::ASSEMBLY)),
     language("c", "C")
-        .extensions(&["c", "i", "l", "y", "lex", "yacc", "d", "xs", "x", "cl"])
+        .extensions(&["c", "i", "d", "xs", "x", "cl"])
         .syntax(Syntax::CFamily(Dialect::C)),
     language("cxx", "C++")
         .aliases(&["cpp", "c++", "cc", "cuda"])
         .extensions(&[
             "cpp", "hpp", "cc", "c++", "h++", "hh", "cxx", "hxx", "txx", "tcc", "tpp", "ipp",
-            "inl", "cppm", "ixx", "cu", "cuh", "hip",
+            "inl", "cppm", "ixx", "cu", "cuh", "hip", "cp", "hp", "ccm", "cxxm", "c++m", "ino",
+            "metal", "clcpp",
         ])
         .syntax(Syntax::CFamily(Dialect::Cxx)),
     language("llvm", "LLVM IR")

@@ -34,6 +34,21 @@ fn a_long_file_is_read_to_its_end() {
 }
 
 #[test]
+fn a_file_too_large_for_one_parse_keeps_its_symbols() {
+    let rows = "        1, 2, 3, 4, 5, 6, 7, 8,\n".repeat(50_000);
+    let text = format!(
+        "class Table\n{{\n    int First() => 1;\n    int[] rows = {{\n{rows}    }};\n    int Last() => 2;\n}}\n"
+    );
+    let analysis = analyse("csharp", &text);
+    let symbols = Vec::from_iter(analysis.symbols.iter().map(|it| (it.name_in(&text), it.parent)));
+    assert_eq!(
+        symbols,
+        [("Table", None), ("First", Some(0)), ("rows", Some(0)), ("Last", Some(0))]
+    );
+    assert_eq!(analysis.failure, None);
+}
+
+#[test]
 fn one_fault_costs_only_its_own_definition() {
     for (language, text) in [
         ("rust", "fn broken() { let = ; }\nfn kept() {}\n"),

@@ -5,7 +5,7 @@ use fathom_syntax::Language;
 /// Linguist's names that are neither the name, an alias nor the title of a language here.
 const NAMES: &[(&str, &[&str])] = &[
     ("asm", &["unix-assembly", "gas", "gnu-asm", "nasm", "motorola-68k-assembly"]),
-    ("c", &["opencl", "lex", "yacc", "rpc", "xs", "dtrace"]),
+    ("c", &["opencl", "rpc", "xs", "dtrace"]),
     ("cxx", &["hip", "metal"]),
     ("fortran", &["fortran-free-form"]),
     ("json", &["json-with-comments", "jsonc", "json5"]),
@@ -19,7 +19,7 @@ const NAMES: &[(&str, &[&str])] = &[
     ("troff", &["roff-manpage", "groff", "nroff", "manpage", "man-page"]),
     ("vb", &["visual-basic-.net", "visual-basic-6.0", "vb.net", "vbnet", "vba", "vbscript"]),
     ("verilog", &["systemverilog"]),
-    ("xml", &["html", "xhtml", "xslt", "svg", "xml-property-list"]),
+    ("xml", &["xslt", "svg", "xml-property-list"]),
 ];
 
 /// In an attribute, hyphens stand for spaces and case does not matter.

@@ -1,8 +1,10 @@
 //! Languages that a tree-sitter grammar parses and a query file describes.
 
 mod budget;
+mod conditionals;
 mod matcher;
 mod names;
+mod pieces;
 mod query;
 pub(crate) mod ruby;
 mod tokens;
@@ -17,13 +19,24 @@ use foldhash::HashSet;
 use tree_sitter::Language;
 use tree_sitter_language::LanguageFn;
 
+use crate::excerpt;
 use crate::reader::{Reader, Scratch};
 use crate::{Analysis, AnalysisFailure, Token};
+use conditionals::Conditionals;
 use query::PatternSet;
 use tree::FlatTree;
 
 /// Raise this whenever a change to this module, a query file or a grammar crate alters results.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
+
+/// The length of the pieces in which a file is read if it is too large for one parse.
+const PIECE_LENGTH: usize = 256 << 10;
+
+/// How much of such a file is read. This bounds the time that one file takes.
+const MAX_LENGTH: usize = 32 << 20;
+
+/// How many choices of `#if` arms are parsed.
+const MAX_VARIANTS: usize = 16;
 
 /// Rewrites text that would crash a grammar's scanner, keeping all offsets. It may add tokens for
 /// what it hides.
@@ -36,6 +49,7 @@ pub(crate) struct Grammar {
     /// The reserved words, separated by spaces.
     reserved: &'static str,
     sanitiser: Option<Sanitiser>,
+    has_conditionals: bool,
     compiled: OnceLock<Result<Vec<(Language, PatternSet)>, String>>,
     reserved_set: OnceLock<HashSet<&'static str>>,
 }
@@ -47,6 +61,7 @@ impl Grammar {
             query,
             reserved: "",
             sanitiser: None,
+            has_conditionals: false,
             compiled: OnceLock::new(),
             reserved_set: OnceLock::new(),
         }
@@ -59,6 +74,11 @@ impl Grammar {
 
     pub(crate) const fn sanitised_by(mut self, sanitiser: Sanitiser) -> Grammar {
         self.sanitiser = Some(sanitiser);
+        self
+    }
+
+    pub(crate) const fn with_conditionals(mut self) -> Grammar {
+        self.has_conditionals = true;
         self
     }
 
@@ -86,6 +106,50 @@ impl Grammar {
         }
         best
     }
+
+    /// The analysis of `source`, without reserved words, and its number of syntax errors.
+    fn read_once(&self, source: &str) -> Result<(Analysis, usize), AnalysisFailure> {
+        let (tree, query) = self.parse(source)?;
+        let (outline, tokens) = walk::walk(query, &tree, source);
+        let failure = tree.is_mostly_errors().then_some(AnalysisFailure::Unparsed);
+        let mut analysis = Analysis { tokens, failure, ..Analysis::default() };
+        outline.finish(source, &mut analysis);
+        Ok((analysis, tree.errors))
+    }
+
+    /// As [`Self::read_once`], but reads every arm of each conditional.
+    fn read(&self, source: &str) -> Result<(Analysis, usize), AnalysisFailure> {
+        let conditionals = self.has_conditionals.then(|| Conditionals::of(source));
+        let Some(mut conditionals) = conditionals.filter(Conditionals::have_alternatives) else {
+            return self.read_once(source);
+        };
+        let directives = Analysis { tokens: conditionals.tokens(source), ..Analysis::default() };
+        let (mut parts, mut errors) = (vec![directives], 0);
+        while !conditionals.are_read() && parts.len() <= MAX_VARIANTS {
+            let (part, own_errors) = self.read_once(&conditionals.next_variant(source))?;
+            errors += own_errors;
+            parts.push(part);
+        }
+        parts[0].failure = (!conditionals.are_read()).then_some(AnalysisFailure::OverBudget);
+        Ok((excerpt::merge(parts), errors))
+    }
+
+    /// Reads a large file in pieces. A syntax error may come from a cut, so it counts as a failure.
+    fn read_in_pieces(&self, source: &str) -> Analysis {
+        let text = &source[..source.floor_char_boundary(MAX_LENGTH)];
+        let (mut parts, mut is_whole) = (Vec::new(), text.len() == source.len());
+        for piece in pieces::cut(text, PIECE_LENGTH) {
+            let Ok((part, errors)) = self.read(piece.text()) else {
+                is_whole = false;
+                break;
+            };
+            is_whole &= errors == 0;
+            parts.push(piece.place_analysis(text, part));
+        }
+        let mut analysis = excerpt::merge(parts);
+        analysis.failure = analysis.failure.or((!is_whole).then_some(AnalysisFailure::OverBudget));
+        analysis
+    }
 }
 
 impl Reader for Grammar {
@@ -103,15 +167,15 @@ impl Reader for Grammar {
         if let Some(sanitiser) = self.sanitiser {
             sanitiser(&mut source, &mut found);
         }
-        match self.parse(&source) {
-            Ok((tree, query)) => {
-                analysis.failure = tree.is_mostly_errors().then_some(AnalysisFailure::Unparsed);
-                let (outline, parsed) = walk::walk(query, &tree, text);
-                outline.finish(text, analysis);
-                found = tokens::merge(parsed, found);
+        let read = match self.read(&source) {
+            Ok((read, _)) => read,
+            Err(AnalysisFailure::OverBudget) if text.len() > PIECE_LENGTH => {
+                self.read_in_pieces(&source)
             }
-            Err(failure) => analysis.failure = Some(failure),
-        }
+            Err(failure) => Analysis { failure: Some(failure), ..Analysis::default() },
+        };
+        (analysis.symbols, analysis.failure) = (read.symbols, read.failure);
+        let found = tokens::merge(read.tokens, found);
         tokens::add_reserved(text, found, |word| self.is_reserved(word), &mut analysis.tokens);
     }
 }

@@ -1,5 +1,6 @@
 //! Turns nodes, which nest, into tokens, which do not.
 
+use crate::excerpt::sort_tokens;
 use crate::{Class, Span, Token};
 
 /// Flattens nested spans, such as code in a string in code, into disjoint tokens.
@@ -79,8 +80,7 @@ pub(super) fn add_reserved(
 pub(super) fn merge(mut tokens: Vec<Token>, more: Vec<Token>) -> Vec<Token> {
     if !more.is_empty() {
         tokens.extend(more);
-        tokens.sort_by_key(|token| token.span.start);
-        tokens.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        sort_tokens(&mut tokens);
     }
     tokens
 }

@@ -5,14 +5,18 @@ pub(crate) mod clojure;
 pub(crate) mod cmake;
 pub(crate) mod cobol;
 pub(crate) mod css;
+pub(crate) mod cython;
 pub(crate) mod devicetree;
 pub(crate) mod eiffel;
+pub(crate) mod elixir;
 pub(crate) mod erlang;
 pub(crate) mod fortran;
 pub(crate) mod groovy;
 pub(crate) mod haskell;
 pub(crate) mod hcl;
+pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod julia;
 pub(crate) mod kconfig;
 pub(crate) mod kotlin;
 pub(crate) mod lisp;
@@ -31,6 +35,7 @@ pub(crate) mod toml;
 pub(crate) mod vb;
 pub(crate) mod verilog;
 pub(crate) mod xml;
+pub(crate) mod yacc;
 pub(crate) mod yaml;
 
 // What rules are written with. Each language takes all of it by `use super::*`.

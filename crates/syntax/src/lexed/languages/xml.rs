@@ -1,8 +1,10 @@
-//! XML and HTML. What an element is called by its `id` or `name` is a definition.
+//! XML. What an element is called by its `id` or `name` is a definition.
 
 use super::*;
 
-pub(crate) static XML: Lexed = Lexed::new(Rules {
+pub(crate) static XML: Lexed = Lexed::new(RULES);
+
+pub(super) const RULES: Rules = Rules {
     name_parts: "-:",
     has_numbers: false,
     brackets: "",
@@ -16,4 +18,4 @@ pub(crate) static XML: Lexed = Lexed::new(Rules {
     ],
     patterns: &[find("('id' | 'xml:id' | 'name' | 'x:Name' | 'x:Key') ~ '=' @key(STRING)")],
     ..Rules::DEFAULT
-});
+};
