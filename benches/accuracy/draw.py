@@ -1,15 +1,21 @@
-"""Draws random identifier uses whose targets are in the tree, and stores clangd's answers."""
+"""Draws random identifier uses, and stores the answers of the language's own tooling."""
 
 import argparse
 import math
 import random
 import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import sample
 from clangd import Clangd
+from javac import Javac
 from sample import Question
+from servers import SERVERS, LanguageServer
+
+# The share of a sample that leads out of the tree, where the oracle reports such uses.
+OUTSIDE = 0.2
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -23,27 +29,33 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--avoid", type=Path, action="append", default=[], help="a sample whose files to leave out"
     )
-    parser.add_argument("--clangd", default="clangd-19", help="the program to run")
-    build = parser.add_mutually_exclusive_group(required=True)
-    build.add_argument("--flags", help="compiler flags for every file")
+    parser.add_argument("--language", choices=["c", "java", *SERVERS], default="c")
+    parser.add_argument("--program", help="the oracle to run, if not the language's usual one")
+    build = parser.add_mutually_exclusive_group()
+    build.add_argument("--flags", default="", help="flags of the C, C++ or Java compiler")
     build.add_argument("--compile-commands", type=Path, help="a compile_commands.json")
     return parser.parse_args()
 
 
-def draw_from(clangd: Clangd, path: str, count: int, chance: random.Random) -> list[Question]:
-    clangd.open(path)
-    uses = list(clangd.uses(path))
-    chance.shuffle(uses)
-    questions: list[Question] = []
-    for use, name, kind in uses:
-        if len(questions) == count:
+def start_oracle(arguments: argparse.Namespace, root: Path) -> Clangd | Javac | LanguageServer:
+    program, flags = arguments.program, shlex.split(arguments.flags)
+    if arguments.language == "c":
+        return Clangd(program or "clangd-19", root, arguments.compile_commands, flags)
+    if arguments.language == "java":
+        paths = [path for path in root.glob(arguments.glob) if path.name != "module-info.java"]
+        return Javac(program or "java", root, [str(it.relative_to(root)) for it in paths], flags)
+    return LanguageServer(arguments.language, program, root)
+
+
+def take(questions: Iterable[Question], count: int) -> list[Question]:
+    """The questions up to the one that makes `count` with a target in the tree."""
+    taken = []
+    for question in questions:
+        taken.append(question)
+        count -= bool(question.targets)
+        if count <= 0:
             break
-        targets = clangd.targets(use)
-        if targets and use not in targets:
-            questions.append(Question(use, name, kind, clangd.container(use), targets))
-    print(f"{path}: {len(questions)} uses, {clangd.error_count(path)} errors", file=sys.stderr)
-    clangd.close(path)
-    return questions
+    return taken
 
 
 def main() -> None:
@@ -57,15 +69,19 @@ def main() -> None:
     chosen = chance.sample(sorted(paths), min(arguments.files, len(paths)))
     sizes = {path: (root / path).stat().st_size for path in chosen}
 
-    flags = shlex.split(arguments.flags or "")
-    clangd = Clangd(arguments.clangd, root, arguments.compile_commands, flags)
+    oracle = start_oracle(arguments, root)
     questions = []
     for path, size in sizes.items():
         # By size, so that each use is about as likely; and a tenth more, as some files have few.
         share = math.ceil(1.1 * arguments.uses * size / sum(sizes.values()))
-        questions += draw_from(clangd, path, share, chance)
-    clangd.stop()
-    sample.write(arguments.output, chance.sample(questions, min(arguments.uses, len(questions))))
+        questions += take(oracle.questions(path, chance), share)
+    oracle.stop()
+
+    chance.shuffle(questions)
+    outside = [it for it in questions if not it.targets][: int(OUTSIDE * arguments.uses)]
+    inside = [it for it in questions if it.targets][: arguments.uses - len(outside)]
+    sample.write(arguments.output, inside + outside)
+    print(f"{len(inside)} uses lead into the tree, and {len(outside)} out of it", file=sys.stderr)
 
 
 if __name__ == "__main__":

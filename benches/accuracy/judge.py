@@ -1,4 +1,4 @@
-"""Whether an answer is the entity that clangd named, decided without Fathom's help.
+"""Whether an answer is the entity that the oracle named, decided without Fathom's help.
 
 clangd sees one file and its headers, so it often knows a declaration and not the definition. An
 answer elsewhere counts if its text shows that it is another declaration of the same thing.
@@ -65,6 +65,8 @@ def signature(text: str) -> tuple[list[list[str]], bool] | None:
 def is_right(root: Path, question: Question, answer: Position) -> bool:
     if answer in question.targets:
         return True
+    if not question.kind:  # The other oracles see the whole tree.
+        return any(answer[:2] == target[:2] for target in question.targets)
     head, tail = around(root, answer)
     if not re.match(rf"{question.name}\b", tail) or "define" in head.split("\n")[-1]:
         return False

@@ -1,4 +1,4 @@
-"""Identifier uses with clangd's answers, kept one JSON object a line."""
+"""Identifier uses with an oracle's answers, kept one JSON object a line."""
 
 import json
 from pathlib import Path
@@ -19,8 +19,10 @@ class Position(NamedTuple):
 class Question(NamedTuple):
     use: Position
     name: str
+    # Only clangd gives these two.
     kind: str
     container: str
+    # Empty for a name that is defined outside the tree.
     targets: list[Position]
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import random
 import statistics
 import time
 from collections import Counter
@@ -14,6 +15,9 @@ import sample
 from judge import is_right
 from sample import Position, Question
 
+# The answers that claim nothing.
+UNSURE = ("by_name", "no answer")
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -21,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("sample", type=Path, help="what draw.py wrote")
     parser.add_argument("--server", default="127.0.0.1:8080", help="Fathom's host and port")
     parser.add_argument("--wrong", action="store_true", help="list the wrong answers")
+    parser.add_argument("--hidden", type=int, default=200, help="how many uses to seek in `uses`")
     return parser.parse_args()
 
 
@@ -42,6 +47,18 @@ class Fathom:
         for item in self.get("goto", **use._asdict()).get("items", []):
             return Position(item["path"], item["line"], item["column"]), item["certainty"]
         return None, "no answer"
+
+    def lists(self, question: Question) -> bool:
+        """Whether `uses` of one of the question's targets has the use, on any page."""
+        for target in question.targets:
+            offset = 0
+            while offset is not None:
+                page = self.get("uses", limit=0, offset=offset, **target._asdict())
+                items = page.get("items", [])
+                if any((it["path"], it["line"], it["column"]) == question.use for it in items):
+                    return True
+                offset = page.get("next_offset")
+        return False
 
     def by_name(self, question: Question) -> Position | None:
         """The last definition of the name above the use, or else the first hit of `defs:`."""
@@ -67,6 +84,7 @@ def main() -> None:
     arguments = parse_arguments()
     root, questions = arguments.root, sample.read(arguments.sample)
     fathom = Fathom(arguments.server)
+    inside = [question for question in questions if question.targets]
     seconds = []
     given: Counter[str] = Counter()
     right: Counter[str] = Counter()
@@ -74,18 +92,30 @@ def main() -> None:
         start = time.perf_counter()
         answer, certainty = fathom.goto(question.use)
         seconds.append(time.perf_counter() - start)
+        if not question.targets and certainty in UNSURE:
+            continue
         given[certainty] += 1
         if answer and is_right(root, question, answer):
             right[certainty] += 1
         elif arguments.wrong:
-            print(f"{question.use} {question.name}: {answer} ({certainty}), not", *question.targets)
+            wanted = " ".join(map(str, question.targets)) or "outside the tree"
+            print(f"{question.use} {question.name}: {answer} ({certainty}), not {wanted}")
 
-    baseline = ((question, fathom.by_name(question)) for question in questions)
+    sought = random.Random(1).sample(inside, min(arguments.hidden, len(inside)))
+    hidden = [question for question in sought if not fathom.lists(question)]
+    for question in hidden if arguments.wrong else []:
+        print(f"{question.use} {question.name}: not among the uses of", *question.targets)
+
+    baseline = ((question, fathom.by_name(question)) for question in inside)
     by_name = sum(bool(answer and is_right(root, it, answer)) for it, answer in baseline)
-    print(f"goto: {share(right.total(), len(questions))}")
+    resolved = [certainty for certainty in given if certainty not in UNSURE]
+    print(f"right: {share(right.total(), len(inside))}")
     for certainty, count in given.most_common():
         print(f"  {certainty}: {share(right[certainty], count)}")
-    print(f"name only: {share(by_name, len(questions))}")
+    print(f"right and resolved: {share(sum(right[it] for it in resolved), len(inside))}")
+    print(f"wrong and resolved: {sum(given[it] - right[it] for it in resolved)}")
+    print(f"hidden by uses: {len(hidden)} of {len(sought)}")
+    print(f"name only: {share(by_name, len(inside))}")
     median, slow = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
     print(f"goto takes {1000 * median:.2f} ms at the median, {1000 * slow:.1f} ms at 95%")
 
