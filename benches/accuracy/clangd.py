@@ -45,18 +45,10 @@ class Clangd:
     def uses(self, path: str) -> Iterator[tuple[Position, str, str]]:
         """Each identifier of an open file that declares nothing, with its text and its kind."""
         lines = (self.root / path).read_bytes().split(b"\n")
-        legend = self.client.capabilities["semanticTokensProvider"]["legend"]
-        parameters = {"textDocument": self.client.document(path)}
-        numbers = self.client.request("textDocument/semanticTokens/full", parameters)["data"]
-        declares = 1 << legend["tokenModifiers"].index("declaration")
-        line = column = 0
-        for first in range(0, len(numbers), 5):
-            down, right, length, kind_number, modifiers = numbers[first : first + 5]
-            line, column = line + down, right if down else column + right
+        for line, column, length, kind, declares in self.client.tokens(path):
             word = lines[line][column : column + length]
-            kind = legend["tokenTypes"][kind_number]
             is_name = IDENTIFIER.fullmatch(word) and word not in KEYWORDS and kind != "comment"
-            if is_name and not modifiers & declares:
+            if is_name and not declares:
                 yield Position(path, line + 1, column + 1), word.decode(), kind
 
     def targets(self, use: Position) -> list[Position]:

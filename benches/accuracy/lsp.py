@@ -2,9 +2,18 @@
 
 import json
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlparse
+
+
+class Token(NamedTuple):
+    line: int
+    column: int
+    length: int
+    kind: str
+    declares: bool
 
 
 class Client:
@@ -64,6 +73,18 @@ class Client:
             (Path(unquote(urlparse(uri).path)), start["line"], start["character"])
             for uri, start in starts
         ]
+
+    def tokens(self, path: str) -> Iterator[Token]:
+        """The semantic tokens of an open file."""
+        legend = self.capabilities["semanticTokensProvider"]["legend"]
+        parameters = {"textDocument": self.document(path)}
+        numbers = self.request("textDocument/semanticTokens/full", parameters)["data"]
+        declares = 1 << legend["tokenModifiers"].index("declaration")
+        line = column = 0
+        for first in range(0, len(numbers), 5):
+            down, right, length, kind, modifiers = numbers[first : first + 5]
+            line, column = line + down, right if down else column + right
+            yield Token(line, column, length, legend["tokenTypes"][kind], modifiers & declares != 0)
 
     def wait_until_loaded(self) -> None:
         """rust-analyzer answers with nothing until it has said that it is ready."""

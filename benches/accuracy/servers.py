@@ -26,12 +26,14 @@ class Server(NamedTuple):
     options: dict[str, Any]
     # Comments and strings.
     ignored: str
-    # Statements at which the server stops if it cannot find what they import.
+    # Statements at which the server may stop, though they only import a name.
     imports: str = r"(?!)"
 
 
 SERVERS = {
-    "go": Server(["gopls"], {}, rf"{SLASH_COMMENT}|{STRING}|`[^`]*`"),
+    "go": Server(
+        ["gopls"], {}, rf"{SLASH_COMMENT}|{STRING}|`[^`]*`", r"^import (\([^)]*\)|[^\n]*)"
+    ),
     "python": Server(
         ["pyright-langserver", "--stdio"],
         {},
@@ -80,12 +82,18 @@ class LanguageServer:
         words = [word for word in found if word["word"]]
         chance.shuffle(words)
         self.client.open(path, self.language + ("react" if path.endswith(".tsx") else ""))
+        # From a name that a pattern declares, TypeScript leads on to the property.
+        tokens = self.client.tokens(path) if self.language == "typescript" else []
+        declared = {(token.line, token.column) for token in tokens if token.declares}
         try:
             for word in words:
                 line = text.count("\n", 0, word.start())
                 before = text[text.rfind("\n", 0, word.start()) + 1 : word.start()]
                 use = Position(path, line + 1, len(before.encode()) + 1)
-                targets = self.targets(use, len(before.encode("utf-16-le")) // 2, word[0])
+                character = len(before.encode("utf-16-le")) // 2
+                if (line, character) in declared:
+                    continue
+                targets = self.targets(use, character, word[0])
                 if targets is not None and use not in targets:
                     yield Question(use, word[0], "", "", targets)
         finally:

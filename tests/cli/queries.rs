@@ -336,3 +336,38 @@ fn makefiles_count_as_shell_under_opengroks_name_only() {
         &[("type:sh", "Makefile run.sh"), ("type:shell", "run.sh"), ("type:make", "Makefile")],
     );
 }
+
+#[test]
+fn names_are_found_with_their_sigils_and_endings() {
+    let sandbox = Sandbox::indexed(&[
+        ("a.pl", "our $ledger = 1;\nmy %prices = ();\n"),
+        (
+            "a.rb",
+            "class Cart\n  def valid?; @list = 1; end\n  def save!; valid? end\n  valid\nend\n",
+        ),
+        ("a.sh", "ROOT=/\nlog::warn() { :; }\n"),
+        ("a.js", "let door;\nlet $door;\nlet b = valid?1:2;\n"),
+    ]);
+    check(
+        &sandbox,
+        &[
+            ("defs:$ledger", "a.pl:1"),
+            ("defs:%prices", "a.pl:2"),
+            ("defs:@prices", ""),
+            ("defs:Cart.@list", "a.rb:2"),
+            ("defs:$ROOT", "a.sh:1"),
+            ("defs:log::warn", "a.sh:2"),
+            ("defs:$door", "a.js:2"),
+            ("defs:save!", "a.rb:3"),
+            ("defs:valid?", "a.rb:2"),
+            ("refs:valid?", "a.rb:2 a.rb:3"),
+            ("valid?", "a.rb:2 a.rb:3"),
+        ],
+    );
+}
+
+#[test]
+fn opengroks_types_take_in_the_languages_that_it_files_under_them() {
+    let sandbox = Sandbox::indexed(&[("a.y", "%token word\n"), ("a.html", "<p>word</p>\n")]);
+    check(&sandbox, &[("word type:c", "a.y:1"), ("word type:xml", "a.html:1")]);
+}

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
-use fathom_syntax::{Analysis, Language, Span, Symbol, Token};
+use fathom_syntax::{Analysis, Kind, Language, Span, Symbol, Token};
 use fathom_text::CharClass;
 use foldhash::fast::FixedState;
 
@@ -73,6 +73,11 @@ impl ParsedFile {
         let table = self.by_name.get_or_init(|| {
             let hashes = self.symbols.iter().map(|symbol| hash_of(symbol.name_in(&self.text)));
             let mut table: Vec<_> = hashes.zip(0..).collect();
+            // A page's ids and style classes are no names in its scripts.
+            if matches!(self.language.name(), "javascript" | "typescript") {
+                let kind = |index: u32| self.symbols[index as usize].kind;
+                table.retain(|&(_, index)| !matches!(kind(index), Kind::Key | Kind::Selector));
+            }
             table.sort_unstable();
             table
         });

@@ -467,3 +467,75 @@ fn repeats_of_a_value_within_a_huge_name_are_passed_over() {
         "//- a.ll\ndefine i32 @f() {{\n  %x{huge} = add i32 0, 0\n  %@11 = add i32 0, 0\n  ret i32 %$11\n}}\n"
     ));
 }
+
+#[test]
+fn shell_names_hold_marks_but_variables_do_not() {
+    check(
+        r#"//- a.sh
+@1log::warn() { :; }
+@2net.is-up() { :; }
+warn() { :; }
+@3base=x
+$1log::warn
+$2net.is-up "$$3base.txt" ${$3base:-y}
+"#,
+    );
+}
+
+#[test]
+fn embedded_code_is_navigated_as_its_language() {
+    check(
+        r#"//- lamp.ts
+export function @1glow() {}
+//- Lamp.vue
+<template><button id="dim" @click="$2dim()">{{ $1glow() }}</button></template>
+<script setup lang="ts">
+import { glow } from './lamp'
+function @2dim() { return $1glow() }
+</script>
+<style>.dim {}</style>
+//- soil.py
+def @3sample(): ...
+//- soil.ipynb
+{"cells": [{"cell_type": "code", "source": [
+  "from soil import sample\n",
+  "def @4mean(@5rows):\n",
+  "    return $5rows + $3sample()\n",
+  "$4mean(1)"
+]}]}
+//- coins.y
+%token @6COIN
+%%
+purse : $6COIN { $$ = $7add(); } ;
+%%
+int @7add(void) { return 0; }
+//- main.c
+int add(void);
+int main(void) { return $7add(); }
+"#,
+    );
+}
+
+#[test]
+fn elixir_julia_and_cython() {
+    check(
+        r#"//- a.ex
+defmodule Kettle do
+  def @1empty?(@2water), do: $2water == 0
+  def boil(water), do: $1empty?(water)
+end
+//- b.ex
+Kettle.$1empty?(1)
+//- a.jl
+function @3sow!(@4bed)
+    $3sow!($4bed)
+end
+//- sieve.pxd
+cdef int @5shake(int times)
+//- mill.pyx
+from sieve cimport shake
+def grind(int @6turns):
+    return $?5shake($6turns)
+"#,
+    );
+}

@@ -1,8 +1,8 @@
-//! The C and C++ in the grammars of Yacc and Bison, and in the scanners of Lex and Flex.
+//! The code in the grammars of Yacc, Bison and goyacc, and in the scanners of Lex, Flex and JFlex.
 
 use std::ops::Range;
 
-use super::{Host, Parts, find, is_line_end, skip, through};
+use super::{Host, Parts, find, is_line_end, line_with, skip, through};
 use crate::cfamily::{Dialect, sniff};
 use crate::excerpt::Excerpt;
 use crate::lexed::languages::yacc::GRAMMAR;
@@ -10,49 +10,85 @@ use crate::table::Syntax;
 use crate::{Class, Kind, Span, Symbol};
 
 pub(crate) static YACC: Host =
-    Host { guests: &["c", "cxx"], own: Syntax::Reader(&GRAMMAR), split: yacc };
+    Host { guests: &["c", "cxx", "golang"], own: Syntax::Reader(&GRAMMAR), split: yacc };
 
-pub(crate) static LEX: Host = Host { guests: &["c", "cxx"], own: Syntax::Unknown, split: lex };
+pub(crate) static LEX: Host =
+    Host { guests: &["c", "cxx", "java"], own: Syntax::Unknown, split: lex };
+
+/// The language that a generator writes, and what it puts around each kind of code.
+struct Target {
+    language: &'static str,
+    prologue: [&'static str; 2],
+    union: [&'static str; 2],
+    action: [&'static str; 2],
+}
+
+const AS_WRITTEN: [&str; 2] = ["", "\n"];
+
+const C: Target = Target {
+    language: "c",
+    prologue: AS_WRITTEN,
+    union: ["union {", "\n};\n"],
+    action: ["void action(void) {\n", "\n}\n"],
+};
+
+const GO: Target = Target {
+    language: "golang",
+    prologue: AS_WRITTEN,
+    union: ["type value struct {", "\n}\n"],
+    action: ["func action() {\n", "\n}\n"],
+};
+
+const JAVA: Target = Target {
+    language: "java",
+    prologue: ["class Scanner {\n", "\n}\n"],
+    action: ["class Scanner { void action() {\n", "\n}}\n"],
+    ..C
+};
 
 /// A file that is being cut.
 struct Splitter<'a> {
     text: &'a str,
+    target: Target,
     parts: Parts,
     code: Excerpt,
 }
 
 impl<'a> Splitter<'a> {
-    fn new(text: &'a str) -> Splitter<'a> {
-        Splitter { text, parts: Parts::default(), code: Excerpt::default() }
+    fn new(text: &'a str, target: Target) -> Splitter<'a> {
+        Splitter { text, target, parts: Parts::default(), code: Excerpt::default() }
     }
 
-    /// Adds code that stands at file scope, after `head`.
-    fn declarations(&mut self, head: &str, range: Range<usize>, tail: &str) {
+    fn add(&mut self, range: Range<usize>, [head, tail]: [&str; 2]) {
         self.code.insert(head);
         self.code.copy(self.text, range);
         self.code.insert(tail);
     }
 
     fn action(&mut self, range: Range<usize>) {
-        self.declarations("void action(void) {\n", range, "\n}\n");
+        self.add(range, self.target.action);
     }
 
     /// Adds the code between the `%{` at `start` and `%}`, and gives its end.
     fn prologue(&mut self, start: usize) -> usize {
         let end = find(self.text, start + 2, "%}").unwrap_or(self.text.len());
-        self.declarations("", start + 2..end, "\n");
+        self.add(start + 2..end, self.target.prologue);
         self.text.len().min(end + 2)
     }
 
     fn finish(mut self) -> Parts {
-        let is_c = sniff::evidence(self.code.text()).dialect() == Dialect::C;
-        self.parts.guests.push((if is_c { "c" } else { "cxx" }, self.code));
+        let language = match self.target.language {
+            "c" if sniff::evidence(self.code.text()).dialect() != Dialect::C => "cxx",
+            language => language,
+        };
+        self.parts.guests.push((language, self.code));
         self.parts
     }
 }
 
 fn yacc(text: &str) -> Parts {
-    let mut splitter = Splitter::new(text);
+    let is_go = line_with(text, 0, "package ").is_some();
+    let mut splitter = Splitter::new(text, if is_go { GO } else { C });
     let (mut copied, mut at, mut directive, mut has_rules) = (0, 0, "", false);
     while at < text.len() {
         let start = at;
@@ -63,7 +99,7 @@ fn yacc(text: &str) -> Parts {
         };
         match text.as_bytes()[start..] {
             [b'%', b'%', ..] if has_rules => {
-                splitter.declarations("", start + 2..text.len(), "");
+                splitter.add(start + 2..text.len(), AS_WRITTEN);
                 at = text.len();
                 keep(&mut splitter, start + 2, at);
             }
@@ -79,8 +115,8 @@ fn yacc(text: &str) -> Parts {
             [b'{', ..] => {
                 let end = code_end(text, at, false);
                 match directive {
-                    "code" => splitter.declarations("", at..end, "\n"),
-                    "union" => splitter.declarations("union {", at..end, "\n};\n"),
+                    "code" => splitter.add(at..end, AS_WRITTEN),
+                    "union" => splitter.add(at..end, splitter.target.union),
                     _ => splitter.action(at..end),
                 }
                 keep(&mut splitter, at, end);
@@ -94,11 +130,11 @@ fn yacc(text: &str) -> Parts {
 }
 
 fn lex(text: &str) -> Parts {
-    let mut splitter = Splitter::new(text);
     // JFlex has the user's code first, where Lex has it last.
-    let is_jflex = find(text, 0, "\n%class ").is_some();
-    let mut at = if is_jflex { through(text, 0, "\n%%") } else { 0 };
-    splitter.declarations("", 0..at.saturating_sub(2), "\n");
+    let is_jflex = line_with(text, 0, "%class ").is_some();
+    let mut splitter = Splitter::new(text, if is_jflex { JAVA } else { C });
+    let mut at = is_jflex.then(|| line_with(text, 0, "%%")).flatten().map_or(0, |at| at + 2);
+    splitter.add(0..at.saturating_sub(2), AS_WRITTEN);
     let (mut has_rules, mut open_conditions) = (false, 0_usize);
     while at < text.len() {
         let start = skip(text, at, |byte| byte.is_ascii_whitespace());
@@ -107,7 +143,7 @@ fn lex(text: &str) -> Parts {
         at = match text.as_bytes()[start..] {
             [] => break,
             [b'%', b'%', ..] if has_rules => {
-                splitter.declarations("", start + 2..text.len(), "");
+                splitter.add(start + 2..text.len(), AS_WRITTEN);
                 break;
             }
             [b'%', b'%', ..] => {
@@ -125,10 +161,10 @@ fn lex(text: &str) -> Parts {
                 start + 1
             }
             _ if !has_rules && is_indented => {
-                splitter.declarations("", start..line_end(), "\n");
+                splitter.add(start..line_end(), AS_WRITTEN);
                 line_end()
             }
-            [b'%', ..] if !has_rules => lex_directive(&mut splitter, start..line_end()),
+            [b'%', ..] if !has_rules => lex_directive(&mut splitter, start),
             _ if !has_rules => {
                 let name_end = skip(text, start, is_name_byte);
                 define(&mut splitter.parts, Kind::Macro, start..name_end, start..line_end());
@@ -136,7 +172,7 @@ fn lex(text: &str) -> Parts {
             }
             _ => {
                 let is_code = is_indented && open_conditions == 0;
-                let action = if is_code { start } else { pattern(&mut splitter, start, true) };
+                let mut action = if is_code { start } else { pattern(&mut splitter, start, true) };
                 let brace = text[action..].trim_start_matches([' ', '\t']).starts_with('{');
                 let written = &text[start..action];
                 let opens = written.ends_with(">{") || written.ends_with('>') && brace && is_jflex;
@@ -144,6 +180,10 @@ fn lex(text: &str) -> Parts {
                     open_conditions += 1;
                     line_end()
                 } else {
+                    // JFlex allows blanks in a pattern, and has braces around every action.
+                    while is_jflex && let Some(next) = rest_of_pattern(text, action) {
+                        action = pattern(&mut splitter, next, true);
+                    }
                     let end = code_end(text, action, true);
                     splitter.action(action..end);
                     end.max(text.ceil_char_boundary(start + 1))
@@ -154,27 +194,28 @@ fn lex(text: &str) -> Parts {
     splitter.finish()
 }
 
-/// Reads a `line` such as `%x COMMENT`, and gives the directive's end.
-fn lex_directive(splitter: &mut Splitter, line: Range<usize>) -> usize {
+/// Reads a line such as `%x COMMENT`, and gives the directive's end.
+fn lex_directive(splitter: &mut Splitter, start: usize) -> usize {
     let text = splitter.text;
-    let mut at = skip(text, line.start + 1, is_name_byte);
-    splitter.parts.token(Class::Directive, line.start, at);
-    match text[line.start + 1..at].to_ascii_lowercase().as_str() {
+    let line_end = || skip(text, start, |byte| !is_line_end(byte));
+    let mut at = skip(text, start + 1, is_name_byte);
+    splitter.parts.token(Class::Directive, start, at);
+    match text[start + 1..at].to_ascii_lowercase().as_str() {
         "s" | "x" | "start" | "state" | "xstate" => loop {
             let start = skip(text, at, |byte| b" \t,".contains(&byte));
             at = skip(text, start, is_name_byte);
             if start == at {
-                return if text[at..].starts_with('/') { at } else { line.end };
+                return if text[at..].starts_with('/') { at } else { line_end() };
             }
             define(&mut splitter.parts, Kind::Constant, start..at, start..at);
         },
-        "top" if text[at..line.end].trim_start().starts_with('{') => {
+        "top" if text[at..].trim_start_matches([' ', '\t']).starts_with('{') => {
             let start = through(text, at, "{");
             let end = code_end(text, start, false);
-            splitter.declarations("", start..end, "\n");
+            splitter.add(start..end, AS_WRITTEN);
             text.len().min(end + 1)
         }
-        _ => line.end,
+        _ => line_end(),
     }
 }
 
@@ -213,6 +254,17 @@ fn pattern(splitter: &mut Splitter, start: usize, is_rule: bool) -> usize {
     }
     splitter.parts.token(Class::String, piece, at);
     at
+}
+
+/// Where a pattern goes on after the blanks at `at`, unless its line ends or its action begins.
+fn rest_of_pattern(text: &str, at: usize) -> Option<usize> {
+    let next = skip(text, at, |byte| byte == b' ' || byte == b'\t');
+    let bytes = text.as_bytes();
+    let goes_on = match *bytes.get(next)? {
+        b'{' => bytes.get(skip(text, next + 1, is_name_byte)) == Some(&b'}'),
+        byte => !is_line_end(byte),
+    };
+    (goes_on && next > at).then_some(next)
 }
 
 fn is_name_byte(byte: u8) -> bool {

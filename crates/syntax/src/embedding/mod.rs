@@ -90,6 +90,14 @@ fn find(text: &str, at: usize, wanted: &str) -> Option<usize> {
     memchr::memmem::find(rest, wanted.as_bytes()).map(|length| at + length)
 }
 
+/// The start of the next line that begins with `wanted`, from `at` on.
+fn line_with(text: &str, at: usize, wanted: &str) -> Option<usize> {
+    let found = memchr::memmem::find_iter(text.as_bytes().get(at..)?, wanted.as_bytes());
+    found
+        .map(|length| at + length)
+        .find(|&start| text[..start].bytes().last().is_none_or(is_line_end))
+}
+
 /// The end of the next `close`, or of the text.
 fn through(text: &str, at: usize, close: &str) -> usize {
     find(text, at, close).map_or(text.len(), |start| start + close.len())

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Host, Parts, find, is_line_end, skip, through};
+use super::{Host, Parts, find, line_with, skip, through};
 use crate::lexed::languages::html::{COMPONENT, PAGE};
 use crate::table::Syntax;
 
@@ -25,10 +25,7 @@ fn astro(text: &str) -> Parts {
     let mut parts = Parts::default();
     let rest = text.trim_start_matches('\u{FEFF}').trim_start().strip_prefix("---");
     let start = rest.map(|rest| text.len() - rest.len());
-    let front_matter = start.and_then(|start| {
-        let mut fences = text[start..].match_indices("---").map(|(at, _)| start + at);
-        Some(start..fences.find(|&at| is_line_end(text.as_bytes()[at - 1]))?)
-    });
+    let front_matter = start.and_then(|start| Some(start..line_with(text, start, "---")?));
     let front_matter = front_matter.unwrap_or_default();
     parts.guest("typescript").copy(text, front_matter.clone());
     elements(text, front_matter.end, "typescript", parts)

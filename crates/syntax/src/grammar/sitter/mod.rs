@@ -139,12 +139,14 @@ impl Grammar {
         let text = &source[..source.floor_char_boundary(MAX_LENGTH)];
         let (mut parts, mut is_whole) = (Vec::new(), text.len() == source.len());
         for piece in pieces::cut(text, PIECE_LENGTH) {
-            let Ok((part, errors)) = self.read(piece.text()) else {
-                is_whole = false;
-                break;
-            };
-            is_whole &= errors == 0;
-            parts.push(piece.place_analysis(text, part));
+            let read = self.read(piece.text());
+            is_whole &= matches!(read, Ok((_, 0)));
+            match read {
+                Ok((part, _)) => parts.push(piece.place_analysis(text, part)),
+                Err(AnalysisFailure::Unparsed) => {}
+                // Each such piece would cost as much as the largest file.
+                Err(_) => break,
+            }
         }
         let mut analysis = excerpt::merge(parts);
         analysis.failure = analysis.failure.or((!is_whole).then_some(AnalysisFailure::OverBudget));

@@ -13,6 +13,7 @@ const MAX_HEAD_LENGTH: usize = 1024;
 /// A line that is neither blank nor a comment nor a directive.
 struct Line {
     start: u32,
+    /// Twice its indentation, and one more in a list, since generated tables often have none.
     indentation: u16,
     role: Role,
     follows_gap: bool,
@@ -40,14 +41,18 @@ pub(super) fn cut(text: &str, length: usize) -> impl Iterator<Item = Excerpt> {
 
 fn lines(text: &str) -> Vec<Line> {
     let (mut lines, mut start, mut follows_gap) = (Vec::new(), 0, false);
+    let mut follows_comma = false;
     for line in text.split_inclusive('\n') {
         let code = line.trim();
         let is_code =
             !code.is_empty() && !["#", "/", "*", "--"].iter().any(|it| code.starts_with(it));
         if is_code {
-            let indentation =
-                u16::try_from(line.len() - line.trim_start().len()).unwrap_or(u16::MAX);
-            lines.push(Line { start: start as u32, indentation, role: role(code), follows_gap });
+            let (role, ends_in_comma) = (role(code), code.ends_with(','));
+            let is_listed = role == Role::Statement && (follows_comma || ends_in_comma);
+            let depth = 2 * (line.len() - line.trim_start().len()) + usize::from(is_listed);
+            let indentation = u16::try_from(depth).unwrap_or(u16::MAX);
+            lines.push(Line { start: start as u32, indentation, role, follows_gap });
+            follows_comma = ends_in_comma;
         }
         follows_gap = !is_code;
         start += line.len();
@@ -137,6 +142,12 @@ mod tests {
             "class A\n{\n  int b() {\n    y();\n  }\n}\n",
         ];
         assert_eq!(pieces(text, 40), wanted);
+    }
+
+    #[test]
+    fn rows_are_inside_their_table_without_indentation() {
+        let wanted = ["t = [\n1,\n]\n", "t = [\n2,\n3\n]\nu\n"];
+        assert_eq!(pieces("t = [\n1,\n2,\n3\n]\nu\n", 12), wanted);
     }
 
     #[test]
