@@ -142,7 +142,7 @@ fn read(snapshot: &Snapshot) -> Result<()> {
     black_box((catalog.rows_under("é/"), catalog.rows_ending("1.c"), catalog.live_projects()));
     black_box((
         catalog.rows_where(|paths| paths.iter().position(|&it| it == b'.'))?,
-        snapshot.omissions(&PathRanges::of(["é"]))?,
+        catalog.omissions(&PathRanges::of(["é"]))?,
     ));
     let rows = catalog.rows_in(|_| true, |revisions| revisions.contains(0))?;
 

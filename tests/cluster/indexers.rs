@@ -127,5 +127,22 @@ fn a_save_sends_a_delta_and_marks_an_older_index() {
         site.assert_current();
     }
     let mapping = site.opensearch("GET", "/_mapping", "");
-    assert_eq!(mapping[&site.name]["mappings"]["_meta"]["fathom"]["mapping"], 2);
+    assert_eq!(mapping[&site.name]["mappings"]["_meta"]["fathom"]["mapping"], 3);
+}
+
+#[test]
+#[ignore = "needs a cluster; run scripts/test-cluster"]
+fn a_damaged_copy_of_a_catalog_is_fetched_again() {
+    let site = Site::indexed();
+    let folder = site.path("machine").join("shelf/catalogs").join(&site.name);
+    let copies: Vec<_> = std::fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path()).collect();
+    assert!(copies.len() >= 2, "one for each project");
+    for copy in &copies {
+        let mut bytes = std::fs::read(copy).unwrap();
+        bytes[200] ^= 1;
+        std::fs::write(copy, bytes).unwrap();
+        let file = std::fs::File::options().append(true).open(copy).unwrap();
+        file.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    }
+    site.assert_current();
 }

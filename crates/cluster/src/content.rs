@@ -5,16 +5,17 @@ use std::sync::Arc;
 use fathom_error::Result;
 use fathom_store::{BlobKey, Chunk, ChunkStart, Content, FileId, Original};
 use fathom_syntax::Language;
-use foldhash::HashMap;
 use parking_lot::Mutex;
+use quick_cache::Weighter;
 
 use super::objects;
-use super::part::{Kept, Stored};
 use super::reader::ClusterReader;
+use super::stored::{Kept, Stored};
 use crate::chunk_terms::unpack;
 
-/// Half of what the cache may take.
-const GENERATION_BYTES: usize = 64 << 20;
+const CACHE_BYTES: u64 = 128 << 20;
+/// About the size of a packed chunk.
+const USUAL_CHUNK_BYTES: u64 = 3 << 10;
 /// How many chunks a miss fetches. Each further miss in a file fetches eight times as many.
 const FIRST_READ_AHEAD: usize = 8;
 pub(super) const MOST_CHUNKS_AT_ONCE: usize = 2048;
@@ -24,41 +25,32 @@ pub(super) const MOST_CHUNKS_AT_ONCE: usize = 2048;
 type Key = (u32, BlobKey, usize);
 
 /// Packed chunks. They never change, so all readers of a store share them.
-#[derive(Default)]
-pub(super) struct Cache(Mutex<Generations>);
+pub(super) struct Cache(quick_cache::sync::Cache<Key, Arc<[u8]>, ByLength>);
 
-#[derive(Default)]
-struct Generations {
-    young: HashMap<Key, Arc<[u8]>>,
-    young_bytes: usize,
-    old: HashMap<Key, Arc<[u8]>>,
+#[derive(Clone)]
+struct ByLength;
+
+impl Weighter<Key, Arc<[u8]>> for ByLength {
+    fn weight(&self, _: &Key, packed: &Arc<[u8]>) -> u64 {
+        (packed.len() + size_of::<(Key, Arc<[u8]>)>()) as u64
+    }
 }
 
-impl Generations {
-    fn get(&mut self, key: Key) -> Option<Arc<[u8]>> {
-        if let Some(packed) = self.old.remove(&key) {
-            self.insert(key, packed);
-        }
-        self.young.get(&key).cloned()
-    }
-
-    fn insert(&mut self, key: Key, packed: Arc<[u8]>) {
-        if self.young_bytes > GENERATION_BYTES {
-            (self.old, self.young_bytes) = (std::mem::take(&mut self.young), 0);
-        }
-        self.young_bytes += packed.len() + size_of::<(Key, Arc<[u8]>)>();
-        self.young.insert(key, packed);
+impl Default for Cache {
+    fn default() -> Cache {
+        let count = (CACHE_BYTES / USUAL_CHUNK_BYTES) as usize;
+        Cache(quick_cache::sync::Cache::with_weighter(count, CACHE_BYTES, ByLength))
     }
 }
 
 impl ClusterReader {
     fn key(&self, file: FileId, chunk: usize) -> Key {
-        let row = self.catalog.row(file);
-        (row.stored.number, row.blob(), chunk)
+        let stored = self.catalog.stored(file);
+        (stored.number(), stored.blob(), chunk)
     }
 
     fn cached(&self, file: FileId, chunk: usize) -> Option<Arc<[u8]>> {
-        self.store.cache.0.lock().get(self.key(file, chunk))
+        self.store.cache.0.get(&self.key(file, chunk))
     }
 
     /// Brings these chunks into the cache.
@@ -73,9 +65,8 @@ impl ClusterReader {
         let ids: Vec<String> =
             keys.iter().map(|&(number, _, chunk)| objects::chunk_id(number, chunk)).collect();
         let fetched: Vec<Arc<[u8]>> = self.objects(&ids)?.into_iter().map(Arc::from).collect();
-        let mut cache = self.store.cache.0.lock();
         for (key, packed) in keys.into_iter().zip(&fetched) {
-            cache.insert(key, Arc::clone(packed));
+            self.store.cache.0.insert(key, Arc::clone(packed));
         }
         Ok(fetched)
     }
@@ -84,7 +75,7 @@ impl ClusterReader {
 pub(super) struct ClusterContent<'a> {
     reader: &'a ClusterReader,
     file: FileId,
-    stored: &'a Stored,
+    stored: Stored<'a>,
     /// Locked while fetching, so that threads that read one file do not ask for the same chunks.
     read_ahead: Mutex<usize>,
 }
@@ -100,7 +91,7 @@ impl<'a> ClusterContent<'a> {
         if let Some(packed) = self.reader.cached(file, index) {
             return Ok(Some(packed));
         }
-        let following = index + 1..self.stored.places.len().min(index + *read_ahead);
+        let following = index + 1..self.stored.chunk_count().min(index + *read_ahead);
         let missing = following.filter(|&chunk| self.reader.cached(file, chunk).is_none());
         let chunks: Vec<_> = [index].into_iter().chain(missing).map(|it| (file, it)).collect();
         *read_ahead = MOST_CHUNKS_AT_ONCE.min(*read_ahead * 8);
@@ -126,22 +117,19 @@ impl Content for ClusterContent<'_> {
 
     fn text(&self) -> Result<String> {
         *self.read_ahead.lock() = MOST_CHUNKS_AT_ONCE;
-        let mut text = String::with_capacity(self.stored.bytes as usize);
-        for index in 0..self.stored.places.len() {
+        let mut text = String::with_capacity(self.stored.header.bytes.get() as usize);
+        for index in 0..self.stored.chunk_count() {
             text.push_str(self.chunk(index)?.text());
         }
         Ok(text)
     }
 
     fn original(&self) -> Result<Original<Vec<u8>>> {
-        Ok(match self.stored.original {
-            Kept::Text => Original::SameAsText,
-            Kept::Nothing => Original::Absent,
-            Kept::Bytes => {
-                let packed = self.reader.objects(&[objects::original_id(self.stored.number)])?;
-                let bytes = packed.first().and_then(|packed| unpack(packed));
-                Original::Stored(bytes.ok_or_else(|| self.reader.lost())?)
-            }
-        })
+        if self.stored.keeps(Kept::Bytes) {
+            let packed = self.reader.objects(&[objects::original_id(self.stored.number())])?;
+            let bytes = packed.first().and_then(|packed| unpack(packed));
+            return Ok(Original::Stored(bytes.ok_or_else(|| self.reader.lost())?));
+        }
+        Ok(if self.stored.keeps(Kept::Text) { Original::SameAsText } else { Original::Absent })
     }
 }

@@ -7,6 +7,9 @@ use fathom_opensearch::{Collection, Error as Transport};
 
 use super::mapping::VERSION;
 
+pub(crate) const LOST_CATALOG: &str = "a project's catalog is lost";
+pub(crate) const LOST_DOCUMENTS: &str = "some of its documents are lost";
+
 /// A variant's first text is the name of the index with the address of its cluster.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Fault {
@@ -28,6 +31,8 @@ pub(crate) enum Fault {
     Superseded(String),
     #[error("the update of the index {0} stood still for so long that it was given up")]
     Expired(String),
+    #[error("the index {0} keeps deleted documents for a replica that is away")]
+    Retained(String),
     #[error("the index {0} has used all its document numbers; delete it and index again")]
     Exhausted(String),
     #[error("the index {0} gave an answer that OpenSearch does not give")]
@@ -54,7 +59,9 @@ impl From<Fault> for Error {
             Fault::Settings(_) | Fault::Foreign(_) => ErrorKind::Config,
             Fault::Newer(..) => ErrorKind::Newer,
             Fault::Damaged(..) => ErrorKind::Damaged,
-            Fault::Superseded(_) | Fault::Unintelligible(_) => ErrorKind::Unavailable,
+            Fault::Superseded(_) | Fault::Retained(_) | Fault::Unintelligible(_) => {
+                ErrorKind::Unavailable
+            }
             Fault::Exhausted(_) | Fault::Expired(_) | Fault::Packing(_) => ErrorKind::Io,
         };
         Error::new(kind, cause)

@@ -1,33 +1,70 @@
 //! Whether the cluster has every document that a catalog counts on.
 
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use fathom_error::Result;
 use fathom_opensearch::Collection;
+use parking_lot::Mutex;
 use roaring::RoaringBitmap;
 use serde_json::{Value, json};
 
 use super::catalog::Catalog;
+use super::root::Root;
 use super::search::dsl::{self, Buckets, Condition};
 
-/// How many documents each number should have.
-type Expected = BTreeMap<u32, u32>;
+/// How often a process that stays in use makes sure that the cluster still has all documents.
+const INTERVAL: Duration = Duration::from_secs(60);
 
-pub(super) fn is_whole(collection: &Collection, catalog: &Catalog) -> Result<bool> {
-    let (mut numbers, mut total) = (RoaringBitmap::new(), 0);
-    for (number, documents) in holdings(catalog) {
-        total += if numbers.insert(number) { u64::from(documents) } else { 0 };
-    }
-    Ok(dsl::count(collection, Condition::numbers("owner", numbers))? == total)
+/// The last count that found all documents. An update counts those that it adds.
+#[derive(Default)]
+pub(super) struct Inventory(Mutex<Option<Count>>);
+
+#[derive(Clone, Copy)]
+struct Count {
+    identity: u64,
+    edition: u64,
+    time: Instant,
 }
 
-/// The numbers of the files, vocabularies and parts that lack any of their documents.
-pub(super) fn incomplete(collection: &Collection, catalog: &Catalog) -> Result<RoaringBitmap> {
-    let mut incomplete = RoaringBitmap::new();
-    if is_whole(collection, catalog)? {
-        return Ok(incomplete);
+impl Inventory {
+    /// Counts, and says whether nothing is lost. `catalog` is that of `root`.
+    pub(super) fn take(
+        &self,
+        collection: &Collection,
+        root: &Root,
+        catalog: &Catalog,
+    ) -> Result<bool> {
+        let count = Count { identity: root.identity, edition: root.edition, time: Instant::now() };
+        let layers: u64 = catalog.layers().map(|(_, documents)| u64::from(documents)).sum();
+        let found = dsl::count(collection, Condition::numbers("owner", numbers(catalog)))?;
+        let is_whole = found == catalog.holdings.documents() + layers;
+        *self.0.lock() = is_whole.then_some(count);
+        Ok(is_whole)
     }
-    let expected: Vec<(u32, u32)> = holdings(catalog).collect::<Expected>().into_iter().collect();
+
+    pub(super) fn is_recent(&self, root: &Root) -> bool {
+        self.0.lock().is_some_and(|it| it.identity == root.identity && it.time.elapsed() < INTERVAL)
+    }
+
+    /// Whether `root` is the outcome of updates since a recent count.
+    pub(super) fn is_followed_by(&self, root: &Root) -> bool {
+        self.is_recent(root) && self.0.lock().is_some_and(|it| it.edition != root.edition)
+    }
+}
+
+/// The numbers of all documents that `catalog` counts on.
+pub(super) fn numbers(catalog: &Catalog) -> RoaringBitmap {
+    let mut numbers = catalog.holdings.numbers();
+    numbers.extend(catalog.layers().map(|(number, _)| number));
+    numbers
+}
+
+/// The numbers of the files, vocabularies and layers that lack any of their documents.
+pub(super) fn incomplete(collection: &Collection, catalog: &Catalog) -> Result<RoaringBitmap> {
+    let of_files = catalog.files().flat_map(|file| catalog.stored(file).holdings());
+    let expected = Vec::from_iter(of_files.chain(catalog.layers()).collect::<BTreeMap<_, _>>());
+    let mut incomplete = RoaringBitmap::new();
     for batch in expected.chunks(dsl::MOST_BUCKETS) {
         #[derive(serde::Deserialize)]
         struct Counts {
@@ -51,9 +88,4 @@ pub(super) fn last_number(collection: &Collection) -> Result<Option<u32>> {
     let greatest = json!({ "last": { "max": { "field": "owner" } } });
     let found: Value = dsl::aggregate(collection, Condition::Always, greatest)?;
     Ok(found["last"]["value"].as_f64().map(|number| number as u32))
-}
-
-fn holdings(catalog: &Catalog) -> impl Iterator<Item = (u32, u32)> {
-    let of_files = catalog.files().flat_map(|file| catalog.stored(file).holdings());
-    of_files.chain(catalog.part_holdings.iter().copied())
 }

@@ -9,33 +9,35 @@ pub mod chunk_terms;
 mod content;
 mod fault;
 mod file_sets;
+mod holdings;
 mod inventory;
-mod layers;
 mod mapping;
+mod mapping_1;
 mod objects;
 mod part;
+mod parts;
 mod reader;
 mod root;
 mod search;
+mod stored;
 mod vocabulary;
 mod write;
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use fathom_error::{ErrorKind, Result};
 use fathom_opensearch::{Cluster, Collection};
-use fathom_store::{FileSets, Label, Reader, Store, Update};
-use foldhash::HashMap;
-use parking_lot::Mutex;
+use fathom_store::{FileSets, Label, Progress, Reader, Store, Update};
 
 use catalog::Catalog;
 use content::Cache;
-use fault::Fault;
-use layers::Layers;
-use part::Part;
+use fault::{Fault, LOST_CATALOG, LOST_DOCUMENTS};
+use inventory::Inventory;
+use parts::PartCache;
 use reader::ClusterReader;
-use root::{Listed, Root, Seen, StoredPart};
+use root::{Root, Seen};
 
 /// How a new index is laid out, and how it is updated.
 #[derive(Clone, Copy)]
@@ -48,8 +50,10 @@ pub struct Options {
     pub chunk_length: usize,
     /// A file whose terms take more bytes than this is spread over several documents.
     pub document_length: usize,
-    /// A project's catalog is written anew once more paths than this have changed in it.
+    /// A project's catalog is written anew once its delta would have more rows than this.
     pub longest_delta: usize,
+    /// Whether the end of a purge waits until OpenSearch has freed the bytes.
+    pub erases: bool,
 }
 
 impl Default for Options {
@@ -61,6 +65,7 @@ impl Default for Options {
             chunk_length: fathom_store::CHUNK_LENGTH,
             document_length: 6 << 20,
             longest_delta: 4096,
+            erases: true,
         }
     }
 }
@@ -68,36 +73,42 @@ impl Default for Options {
 /// An index in a cluster, as a [`Store`]. Cheap to clone.
 #[derive(Clone)]
 pub struct Clustered {
-    cluster: Cluster,
-    name: String,
     collection: Collection,
     options: Options,
-    /// The catalogs of the last reading, by digest, so that the next fetches only what changed.
-    parts: Arc<Mutex<HashMap<String, Arc<Part>>>>,
+    /// Holds this machine's copies of catalogs, history caches and SCIP data.
+    data_folder: PathBuf,
+    parts: Arc<PartCache>,
+    inventory: Arc<Inventory>,
     cache: Arc<Cache>,
 }
 
 impl Clustered {
-    pub fn new(cluster: &Cluster, name: &str, options: Options) -> Result<Clustered> {
+    pub fn new(
+        cluster: &Cluster,
+        name: &str,
+        data_folder: &Path,
+        options: Options,
+    ) -> Result<Clustered> {
         Ok(Clustered {
-            cluster: cluster.clone(),
-            name: name.to_owned(),
             collection: cluster.collection(name)?,
             options,
-            parts: Arc::default(),
+            data_folder: data_folder.to_owned(),
+            parts: Arc::new(PartCache::new(data_folder.join("shelf/catalogs").join(name))),
+            inventory: Arc::default(),
             cache: Arc::default(),
         })
     }
 
     /// Another store in the same cluster, named after this one.
     pub fn sibling(&self, suffix: &str, chunk_length: usize) -> Result<Clustered> {
+        let name = format!("{}.{suffix}", self.collection.name());
         let options = Options { chunk_length, ..self.options };
-        Clustered::new(&self.cluster, &format!("{}.{suffix}", self.name), options)
+        Clustered::new(self.collection.cluster(), &name, &self.data_folder, options)
     }
 
-    /// Where this index keeps history caches and SCIP data, with copies of them in `data_folder`.
-    pub fn file_sets(&self, data_folder: &std::path::Path) -> Box<dyn FileSets> {
-        Box::new(file_sets::ClusterFileSets::new(self.collection.clone(), data_folder))
+    /// Where this index keeps history caches and SCIP data.
+    pub fn file_sets(&self) -> Box<dyn FileSets> {
+        Box::new(file_sets::ClusterFileSets::new(self.collection.clone(), &self.data_folder))
     }
 
     pub fn collection(&self) -> &Collection {
@@ -110,41 +121,20 @@ impl Clustered {
         published.ok_or_else(|| Fault::Missing(self.collection.to_string()).into())
     }
 
-    /// The parts that `root` names, and the damage of those that cannot be read.
-    fn load(&self, root: &Root) -> Result<(Catalog, Vec<fathom_error::Error>)> {
-        let mut known = self.parts.lock().clone();
-        let listed = || root.parts.values().flat_map(|listed| listed.layers());
-        let new: Vec<_> = listed().filter(|it| !known.contains_key(&it.digest)).collect();
-        let ids: Vec<String> = new.iter().map(|it| objects::catalog_id(it.number)).collect();
-        let mut damage = Vec::new();
-        for (listed, bytes) in new.into_iter().zip(objects::fetch(&self.collection, &ids)?) {
-            match bytes.as_deref().and_then(Part::unpack) {
-                Some(part) => drop(known.insert(listed.digest.clone(), Arc::new(part))),
-                None => {
-                    damage.push(Fault::damaged(&self.collection, "a project's catalog is lost"))
-                }
-            }
-        }
-        let part = |layer: &StoredPart| known.get(&layer.digest).cloned();
-        *self.parts.lock() =
-            listed().filter_map(|it| Some((it.digest.clone(), part(it)?))).collect();
-        let whole = root.parts.iter().filter_map(|(name, Listed { base, delta, .. })| {
-            let delta = match delta {
-                Some(delta) => Some(part(delta)?),
-                None => None,
-            };
-            Some((name.as_str().into(), Layers { base: part(base)?, delta }))
-        });
-        Ok((Catalog::assemble(whole.collect(), root), damage))
+    /// The catalog that `root` names, without the projects whose own are lost.
+    fn load(&self, root: &Root) -> Result<Catalog> {
+        Ok(Catalog::assemble(self.parts.load(&self.collection, root)?, &root.settings))
     }
 
     fn open(&self, seen: Seen, asked: Instant) -> Result<ClusterReader> {
-        let (catalog, damage) = self.load(&seen.root)?;
-        if let Some(error) = damage.into_iter().next() {
-            return Err(error);
+        let (root, catalog) = (&seen.root, self.load(&seen.root)?);
+        if catalog.projects.len() < root.parts.len() {
+            return Err(Fault::damaged(&self.collection, LOST_CATALOG));
         }
-        if !inventory::is_whole(&self.collection, &catalog)? {
-            return Err(Fault::damaged(&self.collection, "some of its documents are lost"));
+        if !self.inventory.is_followed_by(root)
+            && !self.inventory.take(&self.collection, root, &catalog)?
+        {
+            return Err(Fault::damaged(&self.collection, LOST_DOCUMENTS));
         }
         Ok(ClusterReader::new(self.clone(), seen, asked, catalog))
     }
@@ -174,6 +164,17 @@ impl Store for Clustered {
     }
 
     fn write(&self) -> Result<Box<dyn Update>> {
-        Ok(Box::new(write::ClusterUpdate::begin(self.clone())?))
+        Ok(Box::new(write::ClusterUpdate::begin(self.clone(), true)?))
+    }
+
+    fn write_paths(&self) -> Result<Box<dyn Update>> {
+        Ok(Box::new(write::ClusterUpdate::begin(self.clone(), false)?))
+    }
+
+    fn finish_purging(&self, progress: &Progress) -> Result<()> {
+        match self.options.erases {
+            true => write::purge::finish(&self.collection.patient(), progress),
+            false => Ok(()),
+        }
     }
 }

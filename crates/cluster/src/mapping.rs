@@ -9,7 +9,7 @@ use super::{Fault, Options};
 
 /// Rises with any change to the documents, the root or the catalogs that an older release would
 /// misread.
-pub(super) const VERSION: u64 = 2;
+pub(super) const VERSION: u64 = 3;
 /// The oldest OpenSearch that the tests have passed on. Bitmap queries came with 2.17.
 const LEAST_OPENSEARCH: (u32, u32) = (2, 19);
 
@@ -25,7 +25,7 @@ pub(super) const TERMS: &str = "chunks.terms";
 pub(super) const PAIRS: &str = "chunks.pairs";
 pub(super) const MARKS: &str = "chunks.marks";
 /// The names of [`ChunkFlag`]s.
-pub(super) const QUIRKS: &str = "chunks.quirks";
+pub(super) const CHUNK_FLAGS: &str = "chunks.quirks";
 /// The number of the file, above [`CHUNK_BITS`] for the chunk's place in it.
 pub(super) const CHUNK_ID: &str = "chunks.id";
 pub(super) const CHUNK_BITS: u32 = 31;

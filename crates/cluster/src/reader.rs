@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use fathom_error::{Error, ErrorKind, Result};
 use fathom_opensearch::{Collection, Version};
 use fathom_store::{
-    Content, ContentVerifier, Entry, Facts, FileId, Label, LeftOut, Plan, Reader, Role, Scope,
-    Selection, SourceMeta, Stamp, TermPattern, TextSize,
+    Content, ContentVerifier, Entry, Facts, FileId, Label, LeftOut, PathRanges, Plan, Reader, Role,
+    Scope, Selection, SourceMeta, Stamp, TermPattern, TextSize,
 };
 use parking_lot::Mutex;
 
@@ -17,10 +17,10 @@ use super::catalog::Catalog;
 use super::content::{ClusterContent, MOST_CHUNKS_AT_ONCE};
 use super::root::{self, Root, Seen};
 use super::search::{self, SearchedFilesCache};
-use super::{Clustered, Fault, inventory, objects};
+use super::{Clustered, Fault, objects};
 
-/// How often a reader that stays in use makes sure that the cluster still has all its documents.
-const INVENTORY_INTERVAL: Duration = Duration::from_secs(60);
+/// For so long after it was known to be the newest, a reader counts on its generation being whole.
+pub(super) const LONGEST_TRUST: Duration = Duration::from_secs(2);
 
 pub(super) struct ClusterReader {
     pub(super) store: Clustered,
@@ -29,7 +29,8 @@ pub(super) struct ClusterReader {
     pub(super) searched_files: SearchedFilesCache,
     /// When this was last known to be the newest generation, and the root's version then.
     confirmed: Mutex<(Instant, Option<Version>)>,
-    next_inventory: Mutex<Instant>,
+    /// Held by the thread that counts the documents.
+    counting: Mutex<()>,
     /// Whether some of its documents are known to be gone, or going.
     is_void: AtomicBool,
     size: OnceLock<u64>,
@@ -43,7 +44,7 @@ impl ClusterReader {
             catalog,
             searched_files: SearchedFilesCache::default(),
             confirmed: Mutex::new((asked, seen.version)),
-            next_inventory: Mutex::new(asked + INVENTORY_INTERVAL),
+            counting: Mutex::default(),
             is_void: AtomicBool::new(false),
             size: OnceLock::new(),
         }
@@ -55,9 +56,8 @@ impl ClusterReader {
         let collection = &self.store.collection;
         let answer = question(collection).inspect_err(|error| self.note_loss(error))?;
         // Half of the time is left for clocks that disagree.
-        let is_safe =
-            self.confirmed.lock().0.elapsed() < Duration::from_secs(self.root.keep_seconds / 2);
-        if !is_safe {
+        let trust = LONGEST_TRUST.min(Duration::from_secs(self.root.keep_seconds / 2));
+        if self.confirmed.lock().0.elapsed() >= trust {
             self.is_newest()?;
         }
         if self.is_void.load(Relaxed) {
@@ -89,12 +89,12 @@ impl ClusterReader {
 
     /// A lost shard that was replaced by an empty one answers as if nothing were amiss.
     fn check_inventory_if_due(&self) {
-        if let Some(mut due) = self.next_inventory.try_lock()
-            && *due <= Instant::now()
-            && let Ok(is_whole) = inventory::is_whole(&self.store.collection, &self.catalog)
+        let Clustered { inventory, collection, .. } = &self.store;
+        if let Some(_only_one) = self.counting.try_lock()
+            && !inventory.is_recent(&self.root)
+            && let Ok(is_whole) = inventory.take(collection, &self.root, &self.catalog)
         {
             self.is_void.fetch_or(!is_whole, Relaxed);
-            *due = Instant::now() + INVENTORY_INTERVAL;
         }
     }
 
@@ -108,22 +108,21 @@ impl ClusterReader {
     }
 
     fn verify_content(&self) -> Result<()> {
-        if !self.ask(|collection| inventory::is_whole(collection, &self.catalog))? {
+        if !self
+            .ask(|collection| self.store.inventory.take(collection, &self.root, &self.catalog))?
+        {
             return Err(self.lost());
         }
-        let mut ids = Vec::new();
-        for stored in self.catalog.files().map(|file| self.catalog.stored(file)) {
-            ids.extend(stored.object_ids());
+        let mut ids: Vec<_> =
+            self.catalog.layers().map(|(it, _)| objects::catalog_id(it)).collect();
+        for file in self.catalog.files() {
+            self.catalog.entry(file)?;
+            ids.extend(self.catalog.stored(file).object_ids());
             if ids.len() >= MOST_CHUNKS_AT_ONCE {
                 self.objects(&std::mem::take(&mut ids))?;
             }
         }
         self.objects(&ids).map(drop)
-    }
-
-    fn places_under(&self, prefix: &str) -> std::ops::Range<usize> {
-        self.catalog.first_after(|path| path < prefix)
-            ..self.catalog.first_after(|path| path < prefix || path.starts_with(prefix))
     }
 }
 
@@ -137,13 +136,18 @@ impl Reader for ClusterReader {
     }
 
     fn omissions(&self) -> Result<Vec<LeftOut>> {
-        Ok(self.catalog.source_meta.left_out.clone())
+        self.catalog.left_out(&PathRanges::ALL)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.catalog.check()
     }
 
     fn is_current(&self) -> bool {
         self.check_inventory_if_due();
         self.is_newest().inspect_err(|error| self.note_loss(error)).unwrap_or(false)
             && !self.is_void.load(Relaxed)
+            && self.check().is_ok()
     }
 
     fn size(&self) -> u64 {
@@ -162,7 +166,7 @@ impl Reader for ClusterReader {
     }
 
     fn projects(&self, scope: &Scope) -> Vec<String> {
-        self.catalog.projects().filter(|name| scope.allows(name)).map(str::to_owned).collect()
+        self.catalog.live_projects().filter(|name| scope.allows(name)).map(str::to_owned).collect()
     }
 
     fn files_under(
@@ -170,7 +174,7 @@ impl Reader for ClusterReader {
         prefix: &str,
         scope: &Scope,
     ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_> {
-        let (files, scope) = (self.places_under(prefix).map(FileId), scope.clone());
+        let (files, scope) = (self.catalog.rows_under(prefix).map(FileId), scope.clone());
         let files = files.map(|file| (file, self.catalog.facts(file)));
         Box::new(files.filter_map(move |(file, it)| scope.holds(it).then_some((file, it.path))))
     }
@@ -179,18 +183,13 @@ impl Reader for ClusterReader {
         fathom_store::names_under(
             prefix,
             scope,
-            |prefix| self.places_under(prefix),
+            |prefix| self.catalog.rows_under(prefix),
             |file| self.catalog.facts(file),
         )
     }
 
     fn files_ending(&self, ending: &str, scope: &Scope) -> Vec<FileId> {
-        let is_wanted = |&file: &FileId| {
-            let facts = self.catalog.facts(file);
-            let rest = facts.path.strip_suffix(ending);
-            scope.holds(facts) && rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-        };
-        self.catalog.namesakes(ending).iter().copied().filter(is_wanted).collect()
+        self.catalog.files_ending(ending, scope)
     }
 
     fn select(
@@ -221,7 +220,7 @@ impl Reader for ClusterReader {
     }
 
     fn entry(&self, file: FileId) -> Result<Entry> {
-        Ok(self.catalog.entry(file))
+        self.catalog.entry(file)
     }
 
     fn facts(&self, file: FileId) -> Facts<'_> {
@@ -229,16 +228,16 @@ impl Reader for ClusterReader {
     }
 
     fn blob(&self, file: FileId) -> Result<fathom_store::BlobKey> {
-        Ok(self.catalog.row(file).blob())
+        Ok(self.catalog.stored(file).blob())
     }
 
     fn stamp(&self, file: FileId) -> Result<Stamp> {
-        Ok(self.catalog.row(file).stamp())
+        self.catalog.stamp(file)
     }
 
     fn text_size(&self, file: FileId) -> Result<TextSize> {
-        let stored = self.catalog.stored(file);
-        Ok(TextSize { lines: stored.lines, bytes: stored.bytes })
+        let header = self.catalog.stored(file).header;
+        Ok(TextSize { lines: header.lines.get(), bytes: header.bytes.get() })
     }
 
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>> {

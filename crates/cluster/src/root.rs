@@ -38,6 +38,8 @@ pub(super) struct Root {
     pub(super) oldest_whole: u64,
     /// How long the next update leaves this generation whole, at least.
     pub(super) keep_seconds: u64,
+    /// The generation of the last purge, until what it dropped has left the disks.
+    pub(super) unfinished_purge: Option<u64>,
     /// Random marks of the latest changes, by which a writer that got no answer finds its own.
     changes: VecDeque<u64>,
 }
@@ -46,17 +48,20 @@ pub(super) struct Root {
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Listed {
     #[serde(flatten)]
-    pub(super) base: StoredPart,
+    pub(super) base: StoredLayer,
     /// What has changed since the base was written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) delta: Option<StoredPart>,
+    pub(super) delta: Option<StoredLayer>,
+    /// False for a base in the JSON of mapping 1.
+    #[serde(default)]
+    pub(super) is_layered: bool,
     /// The generation that published it.
     pub(super) generation: u64,
 }
 
 /// Where one layer of a project's catalog is.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
-pub(super) struct StoredPart {
+pub(super) struct StoredLayer {
     pub(super) number: u32,
     /// How many documents have that number.
     pub(super) documents: u32,
@@ -64,7 +69,7 @@ pub(super) struct StoredPart {
 }
 
 impl Listed {
-    pub(super) fn layers(&self) -> impl Iterator<Item = &StoredPart> {
+    pub(super) fn layers(&self) -> impl Iterator<Item = &StoredLayer> {
         std::iter::once(&self.base).chain(&self.delta)
     }
 }

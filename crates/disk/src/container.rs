@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 use serde::{Deserialize, Serialize};
 use zerocopy::little_endian::{U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
@@ -24,6 +24,7 @@ use crate::faults::checkpoint;
 use crate::stamp::Stamp;
 
 const PAGE: usize = 4096;
+const BUFFER: usize = 1 << 18;
 
 /// A fixed-size record that is read in place.
 pub trait Record: FromBytes + Immutable + KnownLayout + Unaligned {}
@@ -49,10 +50,9 @@ pub struct FileMeta {
 }
 
 /// Writes a container, one section after another.
-pub struct ContainerWriter {
+pub struct ContainerWriter<Output = BufWriter<File>> {
     path: PathBuf,
-    name: String,
-    file: BufWriter<File>,
+    output: Output,
     length: u64,
     section_ends: Vec<U64>,
     page: crc32fast::Hasher,
@@ -61,28 +61,40 @@ pub struct ContainerWriter {
 
 impl ContainerWriter {
     pub fn create(folder: &Path, name: String) -> Result<ContainerWriter> {
-        let path = folder.join(&name);
+        let path = folder.join(name);
         let file = File::create_new(&path).at(&path)?;
-        Ok(ContainerWriter::new(path, name, file))
+        Ok(ContainerWriter::new(path, BufWriter::with_capacity(BUFFER, file)))
     }
 
     /// Writes into `draft`, which may be published after [`finish`](Self::finish) and [`sync`].
     pub fn for_draft(draft: &Draft) -> Result<ContainerWriter> {
-        let path = draft.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(ContainerWriter::new(path.to_owned(), name, draft.file().try_clone().at(path)?))
+        let file = draft.file().try_clone().at(draft.path())?;
+        Ok(ContainerWriter::new(draft.path().to_owned(), BufWriter::with_capacity(BUFFER, file)))
     }
 
-    fn new(path: PathBuf, name: String, file: File) -> ContainerWriter {
-        ContainerWriter {
-            path,
-            name,
-            file: BufWriter::with_capacity(1 << 18, file),
-            length: 0,
-            section_ends: Vec::new(),
-            page: crc32fast::Hasher::new(),
-            page_checksums: Vec::new(),
-        }
+    /// Completes the file. It is not sure to be on disk before [`sync`].
+    pub fn finish(mut self) -> Result<FileMeta> {
+        let checksum = self.write_trailer()?;
+        let stamp = Stamp::of(&self.output.get_ref().metadata().at(&self.path)?);
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(FileMeta { name, checksum, stamp })
+    }
+}
+
+impl ContainerWriter<Vec<u8>> {
+    pub fn in_memory() -> Self {
+        ContainerWriter::new(PathBuf::new(), Vec::new())
+    }
+
+    pub fn into_bytes(mut self) -> Result<Vec<u8>> {
+        self.write_trailer().map(|_| self.output)
+    }
+}
+
+impl<Output: Write> ContainerWriter<Output> {
+    fn new(path: PathBuf, output: Output) -> Self {
+        let (length, section_ends, page, page_checksums) = Default::default();
+        ContainerWriter { path, output, length, section_ends, page, page_checksums }
     }
 
     pub fn path(&self) -> &Path {
@@ -96,7 +108,7 @@ impl ContainerWriter {
     }
 
     pub fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
-        checkpoint("write").and_then(|()| self.file.write_all(bytes)).at(&self.path)?;
+        checkpoint("write").and_then(|()| self.output.write_all(bytes)).at(&self.path)?;
         while !bytes.is_empty() {
             let room = PAGE - (self.length % PAGE as u64) as usize;
             let (piece, rest) = bytes.split_at(room.min(bytes.len()));
@@ -121,8 +133,8 @@ impl ContainerWriter {
         self.page_checksums.push(std::mem::take(&mut self.page).finalize().into());
     }
 
-    /// Completes the file. It is not sure to be on disk before [`sync`].
-    pub fn finish(mut self) -> Result<FileMeta> {
+    /// Writes all that follows the sections, and gives the checksum of the trailer.
+    fn write_trailer(&mut self) -> Result<u32> {
         let section_ends = std::mem::take(&mut self.section_ends);
         self.write(section_ends.as_bytes())?;
         if !self.length.is_multiple_of(PAGE as u64) {
@@ -133,15 +145,11 @@ impl ContainerWriter {
             section_count: (section_ends.len() as u32).into(),
             content_checksum: crc32fast::hash(self.page_checksums.as_bytes()).into(),
         };
-        let stamp = self.close(&trailer).at(&self.path)?;
-        Ok(FileMeta { name: self.name, checksum: crc32fast::hash(trailer.as_bytes()), stamp })
-    }
-
-    fn close(&mut self, trailer: &Trailer) -> io::Result<Stamp> {
-        self.file.write_all(self.page_checksums.as_bytes())?;
-        self.file.write_all(trailer.as_bytes())?;
-        self.file.flush()?;
-        Ok(Stamp::of(&self.file.get_ref().metadata()?))
+        for bytes in [self.page_checksums.as_bytes(), trailer.as_bytes()] {
+            self.output.write_all(bytes).at(&self.path)?;
+        }
+        self.output.flush().at(&self.path)?;
+        Ok(crc32fast::hash(trailer.as_bytes()))
     }
 }
 
@@ -180,6 +188,13 @@ impl Container {
         Container::map(path.to_owned(), None)
     }
 
+    /// A container that is in no file. Errors call it `name`.
+    pub fn from_bytes(name: &Path, bytes: &[u8]) -> Result<Container> {
+        let mut map = MmapMut::map_anon(bytes.len()).at(name)?;
+        map.copy_from_slice(bytes);
+        Container::new(name.to_owned(), map.make_read_only().at(name)?, Stamp::default(), None)
+    }
+
     fn map(path: PathBuf, meta: Option<&FileMeta>) -> Result<Container> {
         let file = match File::open(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -192,7 +207,10 @@ impl Container {
             return Err(Error::damaged(&path, "the file has the wrong size"));
         }
         let map = map_immutable(&file).at(&path)?;
+        Container::new(path, map, stamp, meta)
+    }
 
+    fn new(path: PathBuf, map: Mmap, stamp: Stamp, meta: Option<&FileMeta>) -> Result<Container> {
         let (body_length, section_count) = read_trailer(&map, meta)
             .ok_or_else(|| Error::damaged(&path, "wrong checksum in the trailer"))?;
         let verified_pages =

@@ -48,6 +48,11 @@ impl UpdateScope {
         scope
     }
 
+    /// Whether it names only files and folders, as after a save.
+    pub(crate) fn is_of_paths(&self) -> bool {
+        matches!(self, UpdateScope::Part { projects, .. } if projects.is_empty())
+    }
+
     /// The projects that it names whole.
     pub(crate) fn named_projects(&self) -> impl Iterator<Item = &String> {
         let projects =

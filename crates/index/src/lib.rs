@@ -4,7 +4,6 @@
 //! its checksum before it is used, so damage is an [`Error`] and never a wrong answer.
 
 mod bits;
-mod catalog;
 mod embedded;
 mod hits;
 mod manifest;
@@ -15,13 +14,12 @@ mod snapshot;
 mod table;
 mod transaction;
 
-pub use catalog::{Catalog, Row};
 pub use embedded::Embedded;
 pub use fathom_disk::{Error, Result, remove};
+pub use fathom_store::catalog::{BlobId, Catalog, Row};
 use hits::Hits;
 pub use manifest::FORMAT_VERSION;
 pub use segment::Blob;
-pub use segments::BlobId;
 pub use snapshot::{Found, Snapshot};
 pub use table::{Table, TableWriter};
 pub use transaction::{BlobWriter, Change, Transaction, Tuning};

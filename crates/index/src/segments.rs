@@ -8,19 +8,9 @@ use std::sync::Arc;
 use fathom_disk::Result;
 use fathom_store::BlobKey;
 
-use crate::Blob;
 use crate::manifest::ListedSegment;
 use crate::segment::Segment;
-
-/// A blob's number within one snapshot.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub struct BlobId(pub(crate) u32);
-
-impl BlobId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
+use crate::{Blob, BlobId};
 
 #[derive(Clone)]
 pub(crate) struct OpenSegment {

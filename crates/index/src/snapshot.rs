@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fathom_disk::{Container, Error, Result};
-use fathom_store::{BlobHits, Entry, Lookup, PathRanges, Role, TermPattern};
+use fathom_store::catalog::{FullRow, Layer};
+use fathom_store::{BlobHits, Entry, Lookup, Role, TermPattern};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::catalog::{FullRow, Layer};
 use crate::manifest::Manifest;
 use crate::segment::Segment;
 use crate::segments::{OpenSegment, Segments};
@@ -66,11 +66,12 @@ impl Snapshot {
         segments: Segments,
         earlier: Option<&Snapshot>,
     ) -> Result<Snapshot> {
+        let layer = |meta| Layer::new(Container::open(folder, meta)?);
         let base = match earlier.filter(|earlier| earlier.manifest.catalog == manifest.catalog) {
             Some(earlier) => Arc::clone(&earlier.catalog.base),
-            None => Arc::new(Layer::open(folder, &manifest.catalog)?),
+            None => Arc::new(layer(&manifest.catalog)?),
         };
-        let delta = manifest.delta.as_ref().map(|meta| Layer::open(folder, meta)).transpose()?;
+        let delta = manifest.delta.as_ref().map(layer).transpose()?;
         let attachment = manifest.attachment.as_ref().map(|meta| Container::open(folder, meta));
         let (catalog, attachment) = (Catalog::new(base, delta)?, attachment.transpose()?);
         Ok(Snapshot { manifest, catalog, attachment, segments })
@@ -103,17 +104,12 @@ impl Snapshot {
     pub fn attachment(&self) -> Result<&[u8]> {
         self.attachment
             .as_ref()
-            .map_or_else(|| self.catalog.own_attachment(), |it| it.section(0).all())
+            .map_or_else(|| self.catalog.base.attachment(), |it| it.section(0).all())
     }
 
     /// False for formats 1 and 2, whose callers kept omissions in the attachment.
     pub fn has_omission_rows(&self) -> bool {
         self.catalog.totals().is_some()
-    }
-
-    /// What is left out within the ranges, each a path and a reason. Sorted.
-    pub fn omissions(&self, path_ranges: &PathRanges) -> Result<Vec<(&str, &str)>> {
-        Ok(self.catalog.omissions(path_ranges)?.into_iter().map(|(omission, _)| omission).collect())
     }
 
     /// Every [`BlobId::index`] is less than this.
@@ -142,8 +138,7 @@ impl Snapshot {
         Ok(self.blob(self.catalog.full_row(row)?.blob)?.key())
     }
 
-    pub(crate) fn has_entry(&self, row: usize, entry: &Entry) -> Result<bool> {
-        let row = self.catalog.full_row(row)?;
+    pub(crate) fn is_row_of(&self, row: FullRow<'_>, entry: &Entry) -> Result<bool> {
         Ok(row == FullRow::of(entry, row.blob) && self.blob(row.blob)?.key() == entry.blob)
     }
 

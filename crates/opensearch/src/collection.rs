@@ -198,7 +198,7 @@ impl Collection {
         unless_missing::<IgnoredAny>(outcome).map(drop)
     }
 
-    fn broadcast(&self, request: &Request, patience: Patience) -> Result<Value> {
+    pub(crate) fn broadcast(&self, request: &Request, patience: Patience) -> Result<Value> {
         self.persist(patience, |send| {
             let Broadcast { shards, statistics } = send(request)?.parse()?;
             shards.none_failed().map(|()| statistics)

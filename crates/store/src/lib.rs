@@ -1,4 +1,4 @@
-//! The interface to storage, and what all stores share: chunks, lookups, plans and ranks.
+//! The interface to storage, and what all stores share: the catalog, chunks, lookups, plans and ranks.
 //!
 //! The interface sits above postings: a store is given a [`Plan`] and a [`Scope`] and returns
 //! candidate files in rank order. Analysis and the final word on every match stay with the engine,
@@ -6,12 +6,12 @@
 
 pub mod batches;
 mod blob;
+pub mod catalog;
 mod category;
 mod chunk;
 mod entry;
 mod file_sets;
 mod lookup;
-mod numbering;
 mod omission;
 mod path_ranges;
 mod paths;
@@ -46,7 +46,6 @@ pub use entry::{Entry, Totals};
 pub use fathom_disk::Stamp;
 pub use file_sets::{FileSetEdit, FileSets, SetListing, until_first};
 pub use lookup::{BlobHits, Lookup, MatchTier, Role};
-pub use numbering::Numbering;
 pub use omission::{LeftOut, Reason};
 pub use path_ranges::PathRanges;
 pub use paths::{PathPattern, PathStep};
@@ -139,6 +138,14 @@ pub trait Store: Send + Sync {
     fn read(&self) -> Result<Arc<dyn Reader>>;
     /// Starts the only running update.
     fn write(&self) -> Result<Box<dyn Update>>;
+    /// Starts an update of a few paths, which need not look for damage elsewhere.
+    fn write_paths(&self) -> Result<Box<dyn Update>> {
+        self.write()
+    }
+    /// Returns once nothing is left on disk of the files that any [`Commit`] has purged.
+    fn finish_purging(&self, _progress: &Progress) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// An index at one moment.
@@ -265,9 +272,7 @@ pub trait Update: Send + Sync {
     /// Sorted.
     fn previous_omissions(&self, path_ranges: &PathRanges) -> Result<Vec<LeftOut>>;
     /// Whether a [`Commit`] may be of less than everything.
-    fn allows_path_ranges(&self) -> bool {
-        false
-    }
+    fn allows_path_ranges(&self) -> bool;
     /// Whether other indexers may look after other projects, whose sources are not here.
     fn is_shared(&self) -> bool {
         false

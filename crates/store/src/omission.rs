@@ -2,6 +2,7 @@
 
 use std::{fmt, io};
 
+use fathom_error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 /// Why a file or folder is not indexed.
@@ -105,5 +106,15 @@ impl LeftOut {
     pub fn new(path: impl Into<String>, reason: Reason) -> LeftOut {
         let path = path.into();
         LeftOut { path: if path.is_empty() { "./".to_owned() } else { path }, reason }
+    }
+
+    /// The path, and the reason as a catalog stores it.
+    pub fn to_row(&self) -> (&str, String) {
+        (&self.path, serde_json::json!(self.reason).to_string())
+    }
+
+    pub(crate) fn from_row((path, reason): (&str, &str)) -> Result<LeftOut> {
+        let reason = serde_json::from_str(reason).map_err(Error::malformed)?;
+        Ok(LeftOut { path: path.to_owned(), reason })
     }
 }

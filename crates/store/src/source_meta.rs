@@ -11,7 +11,7 @@ use crate::LeftOut;
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub struct SourceMeta {
-    /// Only in a cluster and in formats 1 and 2. Read them through [`crate::Reader::omissions`].
+    /// Only in formats 1 and 2. Read them through [`crate::Reader::omissions`].
     pub left_out: Vec<LeftOut>,
     /// By path, where each file of attributes is, and each large file that is not where its path
     /// says. A relative location starts at the source root.

@@ -7,6 +7,7 @@ use fathom_error::Result;
 use fathom_store::{BlobHits, CandidateChunks, Clause, FileId, MatchTier, Reading};
 use foldhash::HashMap;
 use parking_lot::Mutex;
+use roaring::RoaringBitmap;
 use serde::Deserialize;
 use serde_json::{Map, json};
 
@@ -41,8 +42,9 @@ struct Known {
 
 /// One request, or as many as the cluster's limits make of it.
 pub(super) struct ChunkRequest<'a> {
-    pub(super) files: &'a [FileId],
-    /// The files' numbers as a condition, if one is at hand.
+    /// The numbers of the files.
+    pub(super) files: &'a RoaringBitmap,
+    /// `files` as a condition, if one is at hand.
     pub(super) numbers: Option<&'a Condition>,
     /// Files that fail this condition are left out.
     pub(super) restriction: &'a Condition,
@@ -120,7 +122,9 @@ impl<'a> ClusterCandidateChunks<'a> {
         if is_whole(&findings) || chunk_request.files.len() == 1 {
             return self.note(findings, found);
         }
-        for files in chunk_request.files.chunks(chunk_request.files.len().div_ceil(2)) {
+        let half = (chunk_request.files.len() / 2) as usize;
+        let first: RoaringBitmap = chunk_request.files.iter().take(half).collect();
+        for files in [&first, &(chunk_request.files - &first)] {
             self.divide(
                 &ChunkRequest { files, numbers: None, ..*chunk_request },
                 clauses.clone(),
@@ -131,12 +135,7 @@ impl<'a> ClusterCandidateChunks<'a> {
     }
 
     fn ask(&self, chunk_request: &ChunkRequest<'_>, clauses: Range<usize>) -> Result<Findings> {
-        let listed = || {
-            Condition::numbers(
-                "file",
-                self.reader.catalog.numbers(chunk_request.files.iter().copied()),
-            )
-        };
+        let listed = || Condition::numbers("file", chunk_request.files.clone());
         let filter = Condition::all([
             chunk_request.numbers.cloned().unwrap_or_else(listed),
             chunk_request.restriction.clone(),
@@ -203,7 +202,7 @@ impl<'a> ClusterCandidateChunks<'a> {
 
     /// The file must have been pulled with its match tier.
     pub(super) fn evidence(&self, clause: usize, file: FileId) -> BlobHits {
-        let all_chunks = self.reader.catalog.stored(file).places.len();
+        let all_chunks = self.reader.catalog.stored(file).chunk_count();
         let evidence = |known: &Known| BlobHits {
             chunks: known.chunks.get(&clause).map_or(0, Vec::len),
             all_chunks,
@@ -213,7 +212,7 @@ impl<'a> ClusterCandidateChunks<'a> {
     }
 
     fn all_chunks(&self, file: FileId) -> Vec<usize> {
-        (0..self.reader.catalog.stored(file).places.len()).collect()
+        (0..self.reader.catalog.stored(file).chunk_count()).collect()
     }
 
     /// The chunks of a file that are likely to be read.
@@ -259,7 +258,7 @@ impl CandidateChunks for ClusterCandidateChunks<'_> {
             return Ok(());
         }
         let is_new = |file: &FileId| !self.known.lock().contains_key(file);
-        let new: Vec<FileId> = files.iter().copied().filter(is_new).collect();
+        let new = self.reader.catalog.numbers(files.iter().copied().filter(is_new));
         self.pull(&ChunkRequest {
             files: &new,
             numbers: None,

@@ -44,12 +44,14 @@ pub(super) fn select<'a>(
     conjuncts(&plan.filter, &mut members);
     let (on_content, on_catalog): (Vec<_>, Vec<_>) = members.into_iter().partition(|it| reads(it));
 
-    let (catalog, mut searched) =
-        (&reader.catalog, reader.searched_files.of(&reader.catalog, scope));
-    if !on_catalog.is_empty() {
-        let passes = |&file: &FileId| on_catalog.iter().all(|it| accepts(it, catalog.facts(file)));
-        searched = Arc::new(SearchedFiles::new(catalog, searched.all().filter(passes)));
-    }
+    let catalog = &reader.catalog;
+    let searched = if on_catalog.is_empty() {
+        reader.searched_files.of(catalog, scope)
+    } else {
+        let passes = |facts| scope.holds(facts) && on_catalog.iter().all(|it| accepts(it, facts));
+        let files = catalog.files().filter(|&file| passes(catalog.facts(file)));
+        Arc::new(SearchedFiles::new(catalog.holdings_of(files)))
+    };
     let search =
         Search { reader, plan, conjuncts: &on_content, searched: &searched, content_verifier };
     with_fallback(|is_cautious| search.run(is_cautious))
@@ -120,7 +122,7 @@ impl<'a> Search<'a, '_> {
         let (candidate_chunks, scorer) =
             (ClusterCandidateChunks::new(reader, &plan.clauses, probes), Scorer::new(plan));
         let (files, remainder) = if plan.clauses.is_empty() {
-            (searched.all().collect(), None)
+            (searched.all(&reader.catalog).collect(), None)
         } else {
             self.ask(&candidate_chunks, &scorer, is_cautious)?
         };
@@ -132,7 +134,7 @@ impl<'a> Search<'a, '_> {
                 scorer.weigh(facts, |clause| candidate_chunks.evidence(clause, file));
             let score =
                 score + scorer.weigh_by_content(file, &candidate_chunks, self.content_verifier)?;
-            let rank = scorer.rank(facts, tier, score, || Ok(reader.catalog.row(file).stamp()))?;
+            let rank = scorer.rank(facts, tier, score, || reader.catalog.stamp(file))?;
             candidates.push(Candidate { file, is_certain: self.conjuncts.is_empty(), tier, rank });
         }
         rank::sort(&mut candidates);
@@ -152,7 +154,7 @@ impl<'a> Search<'a, '_> {
             plan,
             probes: candidate_chunks.probes(),
             catalog: &reader.catalog,
-            files: &searched.files,
+            searched,
         };
         let members = self.conjuncts.iter().map(|member| question.verdicts(member)).collect();
         let mut verdicts = Verdicts::join(members, Condition::all);
@@ -166,7 +168,7 @@ impl<'a> Search<'a, '_> {
         let count = (certain != Condition::Never).then(|| {
             self.go_on()?;
             let scores = question.relevance(scorer, &searched.source_files);
-            Counted::new(reader, (certain, &searched.files), scores, plan.order)
+            Counted::new(reader, (certain, searched), scores, plan.order)
         });
         let remainder = count.transpose()?;
 
@@ -227,6 +229,7 @@ pub(super) fn holders(
             ..chunk_request
         })?);
         files.sort_unstable();
+        reader.catalog.check()?;
         Ok(files.into_iter().map(|file| (file, candidate_chunks.chunks(0, file))).collect())
     })
 }

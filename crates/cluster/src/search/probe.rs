@@ -101,10 +101,10 @@ impl Prober<'_> {
     pub(super) fn probe(&self, lookup: &Lookup, is_exact: bool) -> Result<Probe> {
         let probe = self.narrow(lookup, is_exact)?;
         Ok(Probe {
-            possible: Condition::any([probe.possible, self.quirk(ChunkFlag::Crowded)]),
+            possible: Condition::any([probe.possible, self.flagged(ChunkFlag::Crowded)]),
             certain: if is_exact { probe.certain } else { Condition::Never },
             elsewhere: (probe.elsewhere.into_iter())
-                .map(|other| Condition::any([other, self.quirk(ChunkFlag::Crowded)]))
+                .map(|other| Condition::any([other, self.flagged(ChunkFlag::Crowded)]))
                 .collect(),
             ..probe
         })
@@ -119,7 +119,7 @@ impl Prober<'_> {
                 Some(runs) => self.or_long(matching(mapping::MARKS, &runs), &[pattern]),
                 None => Condition::Always,
             }),
-            Lookup::Unspaced => Probe::doubtful(self.quirk(ChunkFlag::Unspaced)),
+            Lookup::Unspaced => Probe::doubtful(self.flagged(ChunkFlag::Unspaced)),
             Lookup::Any(members) => {
                 let probes = members.iter().map(|member| self.narrow(member, is_exact));
                 let probes: Vec<Probe> = probes.collect::<Result<_>>()?;
@@ -219,14 +219,14 @@ impl Prober<'_> {
         if patterns.iter().all(is_short) {
             listed
         } else {
-            Condition::any([listed, self.quirk(ChunkFlag::LongTerm)])
+            Condition::any([listed, self.flagged(ChunkFlag::LongTerm)])
         }
     }
 
-    fn quirk(&self, quirk: ChunkFlag) -> Condition {
-        match self.reader.catalog.quirks & quirk.bit() {
+    fn flagged(&self, flag: ChunkFlag) -> Condition {
+        match self.reader.catalog.holdings.chunk_flags & flag.bit() {
             0 => Condition::Never,
-            _ => Condition::term(mapping::QUIRKS, quirk.name()),
+            _ => Condition::term(mapping::CHUNK_FLAGS, flag.name()),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! A whole plan as OpenSearch's queries: which files match, in three values, and how they rank.
 
 use fathom_store::rank::{self, SOURCE_BONUS, Scorer, TIER_STEP};
-use fathom_store::{Clause, FileId, Filter, Lookup, MatchTier, Plan};
+use fathom_store::{Clause, Filter, Lookup, MatchTier, Plan};
 use serde_json::{Value, json};
 
 use super::dsl::Condition;
 use super::probe::Probe;
+use super::searched::SearchedFiles;
 use crate::catalog::Catalog;
 
 /// Must agree with [`Scorer::weigh`]. `_score` is the number of chunks that hold the term.
@@ -18,7 +19,7 @@ pub(super) struct SearchQuery<'a> {
     pub(super) probes: &'a [Probe],
     pub(super) catalog: &'a Catalog,
     /// No other files are asked about.
-    pub(super) files: &'a [FileId],
+    pub(super) searched: &'a SearchedFiles,
 }
 
 /// The files where a filter may hold, and those among them where it certainly does.
@@ -57,8 +58,10 @@ impl SearchQuery<'_> {
                 }
             }
             Filter::File(filter) => {
-                let accepted =
-                    self.files.iter().copied().filter(|&it| filter.accepts(self.catalog.facts(it)));
+                let accepted = self
+                    .searched
+                    .all(self.catalog)
+                    .filter(|&it| filter.accepts(self.catalog.facts(it)));
                 let files = Condition::numbers("file", self.catalog.numbers(accepted));
                 Verdicts { possible: files.clone(), certain: files }
             }

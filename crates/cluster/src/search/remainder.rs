@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::dsl::{self, Condition, Metric};
 use super::question;
+use super::searched::SearchedFiles;
 use crate::reader::ClusterReader;
 
 /// Enough for a first page, so that it needs no second request.
@@ -42,10 +43,10 @@ struct Fetched {
 }
 
 impl<'a> Counted<'a> {
-    /// `filter` admits none but `files`.
+    /// `filter` admits none but the `searched` files.
     pub(super) fn new(
         reader: &'a ClusterReader,
-        (filter, files): (Condition, &[FileId]),
+        (filter, searched): (Condition, &SearchedFiles),
         scores: Vec<Value>,
         order: Order,
     ) -> Result<Counted<'a>> {
@@ -54,7 +55,7 @@ impl<'a> Counted<'a> {
         let mut fetched = Fetched::default();
         if order == Order::Modified {
             // A file's time is in the catalog only, so that touching it changes no document.
-            fetched.untried = files.to_vec();
+            fetched.untried = searched.all(&reader.catalog).collect();
             fetched.untried.sort_by_cached_key(|&file| (counted.time_of(file), Reverse(file)));
             counted.len = reader.ask(|it| dsl::count(it, counted.filter.clone()))? as usize;
         } else {
@@ -64,7 +65,8 @@ impl<'a> Counted<'a> {
     }
 
     fn time_of(&self, file: FileId) -> i64 {
-        self.reader.catalog.row(file).stamp().modified_ns
+        // The reader's check reports a damaged row.
+        self.reader.catalog.stamp(file).unwrap_or_default().modified_ns
     }
 
     /// Adds the next hits that also meet `condition`. The first request gives their total.
@@ -111,12 +113,12 @@ impl<'a> Counted<'a> {
 
     fn fetch_newest(&self, fetched: &mut Fetched) -> Result<()> {
         let length = FIRST_WINDOW.max(3 * fetched.tried).min(fetched.untried.len());
-        let path_ranges = fetched.untried.split_off(fetched.untried.len() - length);
+        let window = fetched.untried.split_off(fetched.untried.len() - length);
         fetched.tried += length;
-        let path_ranges = Condition::numbers("file", self.reader.catalog.numbers(path_ranges));
-        self.fetch(&path_ranges, MOST_HITS, fetched)?;
+        let window = Condition::numbers("file", self.reader.catalog.numbers(window));
+        self.fetch(&window, MOST_HITS, fetched)?;
         while fetched.after.is_some() {
-            self.fetch(&path_ranges, MOST_HITS, fetched)?;
+            self.fetch(&window, MOST_HITS, fetched)?;
         }
         Ok(())
     }

@@ -2,46 +2,48 @@
 
 use std::sync::Arc;
 
-use fathom_store::{FileId, Scope, rank};
+use fathom_store::{FileId, Scope};
 use quick_cache::sync::Cache;
+use roaring::RoaringBitmap;
 
 use super::dsl::Condition;
 use crate::catalog::Catalog;
-use crate::mapping::ChunkFlag;
+use crate::holdings::Holdings;
 
 const SCOPES_KEPT: usize = 16;
 
 pub(super) struct SearchedFiles {
-    /// The files that the cluster can judge, rising.
-    pub(super) files: Vec<FileId>,
+    /// The numbers of the files that the cluster can judge.
+    pub(super) files: RoaringBitmap,
+    /// `files` as a condition.
     pub(super) numbers: Condition,
     /// The members of `files` that rank as source.
     pub(super) source_files: Condition,
-    /// The files of several documents, which the cluster cannot judge.
-    pub(super) split: Vec<FileId>,
+    /// The numbers of the files of several documents, which the cluster cannot judge.
+    pub(super) split: RoaringBitmap,
     /// The vocabularies of both `files` and `split`.
     pub(super) vocabularies: Condition,
 }
 
 impl SearchedFiles {
-    pub(super) fn new(catalog: &Catalog, files: impl Iterator<Item = FileId>) -> SearchedFiles {
-        let (split, files): (Vec<_>, Vec<_>) =
-            files.partition(|&it| catalog.stored(it).has(ChunkFlag::Split));
-        let source = files.iter().copied().filter(|&file| rank::is_source(catalog.row(file).flags));
+    pub(super) fn new(holdings: Holdings) -> SearchedFiles {
+        let vocabularies = Condition::numbers("owner", holdings.vocabularies());
+        let (files, split) = (holdings.files - &holdings.split_files, holdings.split_files);
         SearchedFiles {
-            numbers: Condition::numbers("file", catalog.numbers(files.iter().copied())),
-            source_files: Condition::numbers("file", catalog.numbers(source)),
-            vocabularies: Condition::numbers(
-                "owner",
-                catalog.vocabularies(files.iter().chain(&split).copied()),
-            ),
+            numbers: Condition::numbers("file", files.clone()),
+            source_files: Condition::numbers("file", holdings.source_files - &split),
+            vocabularies,
             files,
             split,
         }
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = FileId> {
-        self.files.iter().chain(&self.split).copied()
+    /// The members of `files` and `split`, rising. It passes over the whole catalog.
+    pub(super) fn all(&self, catalog: &Catalog) -> impl Iterator<Item = FileId> {
+        catalog.files().filter(|&file| {
+            let number = catalog.stored(file).number();
+            self.files.contains(number) || self.split.contains(number)
+        })
     }
 }
 
@@ -57,8 +59,7 @@ impl Default for SearchedFilesCache {
 impl SearchedFilesCache {
     pub(super) fn of(&self, catalog: &Catalog, scope: &Scope) -> Arc<SearchedFiles> {
         self.0.get(scope).unwrap_or_else(|| {
-            let files = catalog.files().filter(|&it| scope.holds(catalog.facts(it)));
-            let searched = Arc::new(SearchedFiles::new(catalog, files));
+            let searched = Arc::new(SearchedFiles::new(catalog.holdings_in(scope)));
             self.0.insert(scope.clone(), Arc::clone(&searched));
             searched
         })

@@ -47,7 +47,7 @@ pub(crate) fn terms(
     files: &[FileId],
 ) -> Result<Vec<(String, usize)>> {
     let (catalog, letters) = (&reader.catalog, probe::letters_of(role));
-    let searched = SearchedFiles::new(catalog, files.iter().copied());
+    let searched = SearchedFiles::new(catalog.holdings_of(files.iter().copied()));
     let mut expansion = Expansion::new(searched.vocabularies, pattern);
     for _ in 0..MOST_PAGES {
         if !expansion.is_whole {
@@ -64,7 +64,7 @@ pub(crate) fn terms(
 
     let holds =
         |(word, usage): &(String, _)| probe::word_used_as(word, *usage, &letters).in_some_chunk();
-    let split = Condition::numbers("file", catalog.numbers(searched.split));
+    let split = Condition::numbers("file", searched.split);
     let aggregations = aggregations(&words.iter().map(holds).collect::<Vec<_>>(), &split);
     let query = Condition::any([searched.numbers, split]);
     let counts: Counts = reader.ask(|it| dsl::aggregate(it, query, aggregations))?;

@@ -37,7 +37,8 @@ struct ChunkDocument {
     terms: String,
     pairs: String,
     marks: String,
-    quirks: Vec<&'static str>,
+    #[serde(rename = "quirks")]
+    chunk_flags: Vec<&'static str>,
 }
 
 /// Takes the chunks of one file, and sends them on in as few documents as will do.
@@ -47,7 +48,7 @@ pub(super) struct DocumentBuilder<'a> {
     length: usize,
     documents: u32,
     chunks: u64,
-    quirks: u8,
+    chunk_flags: u8,
 }
 
 impl<'a> DocumentBuilder<'a> {
@@ -63,7 +64,7 @@ impl<'a> DocumentBuilder<'a> {
             chunk_count: 0,
             chunks: Vec::new(),
         };
-        DocumentBuilder { document, longest, length: 0, documents: 0, chunks: 0, quirks: 0 }
+        DocumentBuilder { document, longest, length: 0, documents: 0, chunks: 0, chunk_flags: 0 }
     }
 
     pub(super) fn add(
@@ -73,7 +74,7 @@ impl<'a> DocumentBuilder<'a> {
         bulk: &mut Bulk,
     ) -> Result<()> {
         if self.length > self.longest || self.document.chunks.len() == MOST_CHUNKS_PER_DOCUMENT {
-            self.quirks |= ChunkFlag::Split.bit();
+            self.chunk_flags |= ChunkFlag::Split.bit();
             self.send(bulk)?;
         }
         let number = self.document.file;
@@ -81,7 +82,7 @@ impl<'a> DocumentBuilder<'a> {
             id: u64::from(number) << CHUNK_BITS | self.chunks,
             ..ChunkDocument::default()
         };
-        let mut quirks = if encoded.has_unspaced { ChunkFlag::Unspaced.bit() } else { 0 };
+        let mut chunk_flags = if encoded.has_unspaced { ChunkFlag::Unspaced.bit() } else { 0 };
 
         let written = encoded
             .words
@@ -94,24 +95,24 @@ impl<'a> DocumentBuilder<'a> {
             if omission == 0 {
                 words.add(word, letter, number);
             }
-            quirks |= omission;
+            chunk_flags |= omission;
         }
         for pair in &encoded.pairs {
-            quirks |=
+            chunk_flags |=
                 list(&mut chunk.pairs, &[pair.right, " ", &marks(&pair.marks), " ", pair.left]);
         }
         for run in &encoded.marks {
-            quirks |= list(&mut chunk.marks, &[&marks(run)]);
-            quirks |= if run.len() < LONGEST_RUN { 0 } else { ChunkFlag::Crowded.bit() };
+            chunk_flags |= list(&mut chunk.marks, &[&marks(run)]);
+            chunk_flags |= if run.len() < LONGEST_RUN { 0 } else { ChunkFlag::Crowded.bit() };
         }
 
-        let has = |quirk: &ChunkFlag| quirks & quirk.bit() != 0;
-        chunk.quirks = [ChunkFlag::Unspaced, ChunkFlag::LongTerm, ChunkFlag::Crowded]
+        let has = |flag: &ChunkFlag| chunk_flags & flag.bit() != 0;
+        chunk.chunk_flags = [ChunkFlag::Unspaced, ChunkFlag::LongTerm, ChunkFlag::Crowded]
             .into_iter()
             .filter(has)
             .map(ChunkFlag::name)
             .collect();
-        self.quirks |= quirks;
+        self.chunk_flags |= chunk_flags;
         self.length += chunk.terms.len() + chunk.pairs.len() + chunk.marks.len();
         self.chunks += 1;
         self.document.chunks.push(chunk);
@@ -121,7 +122,7 @@ impl<'a> DocumentBuilder<'a> {
     /// Gives the number of documents, and the bits of the file's chunk flags.
     pub(super) fn finish(mut self, bulk: &mut Bulk) -> Result<(u32, u8)> {
         self.send(bulk)?;
-        Ok((self.documents, self.quirks))
+        Ok((self.documents, self.chunk_flags))
     }
 
     fn send(&mut self, bulk: &mut Bulk) -> Result<()> {

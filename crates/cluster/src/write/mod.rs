@@ -3,33 +3,40 @@
 //! It sends new documents, which no reader sees, and then swaps in a root that names new catalogs
 //! for the projects that it changed. Another indexer may have published other projects meanwhile.
 
+mod catalogs;
 mod documents;
 mod numbers;
-mod purge;
+pub(super) mod purge;
 mod sink;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fathom_error::{Error, ErrorKind, Result};
 use fathom_store::{
-    BlobKey, Commit, Entry, FileId, Label, LeftOut, Overtaken, PathRanges, ProjectTotals,
-    RevisionSet, Sink, SourceMeta, Stamp, Totals, Update,
+    BlobKey, Commit, Entry, FileId, Label, LeftOut, Overtaken, PathRanges, ProjectTotals, Sink,
+    SourceMeta, Stamp, Update,
 };
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use roaring::RoaringBitmap;
 
 use super::catalog::Catalog;
-use super::part::{Part, Stored};
-use super::root::{Listed, Root, StoredPart, now};
+use super::fault::{LOST_CATALOG, LOST_DOCUMENTS};
+use super::root::{Listed, Root, now};
 use super::search::dsl::{self, Condition};
-use super::{Clustered, Fault, inventory, mapping, objects};
+use super::stored::Stored;
+use super::{Clustered, Fault, inventory, mapping};
+use catalogs::Changes;
 use numbers::Numbers;
 use sink::ClusterSink;
 
 /// What makes a file's documents what they are: its path and its blob.
 type Identity = (String, BlobKey);
+
+/// The details of the files that an update has sent; `None` until the file's sink has finished.
+type Added = HashMap<Identity, Option<Vec<u8>>>;
 
 pub(super) struct ClusterUpdate {
     store: Clustered,
@@ -40,41 +47,41 @@ pub(super) struct ClusterUpdate {
     damage: Vec<String>,
     /// The projects whose catalogs are lost. Those that this update does not read whole stay so.
     lost: BTreeSet<String>,
-    /// `None` from when a file is claimed until its sink has finished.
-    added: Mutex<HashMap<Identity, Option<Stored>>>,
+    added: Mutex<Added>,
     numbers: Numbers,
     /// A moment before `base` was read.
     began: Instant,
 }
-
-/// By project, its new catalog, or `None` if it is gone.
-type Changes = BTreeMap<String, Option<Listed>>;
 
 /// A refresh passes over a shard that is just failing over, and does not say so.
 const MOST_REFRESHES: u32 = 3;
 const PAUSE_BEFORE_REFRESH: Duration = Duration::from_secs(1);
 
 impl ClusterUpdate {
-    pub(super) fn begin(mut store: Clustered) -> Result<ClusterUpdate> {
+    /// Unless it `is_thorough`, a recent count of the index's documents is taken on trust.
+    pub(super) fn begin(mut store: Clustered, is_thorough: bool) -> Result<ClusterUpdate> {
         mapping::create(&store.collection, &store.options)?;
         // Reads turn patient only now, so that a cluster that is down is reported at once.
         store.collection = store.collection.patient();
         let (began, base) = (Instant::now(), numbers::founded_root(&store.collection)?);
-        let (previous, damage) = store.load(&base)?;
-        let mut damage: Vec<String> = damage.iter().map(ToString::to_string).collect();
-        let incomplete = inventory::incomplete(&store.collection, &previous)?;
-        if !incomplete.is_empty() {
-            damage.push(
-                Fault::damaged(&store.collection, "some of its documents are lost").to_string(),
-            );
-        }
+        let previous = store.load(&base)?;
+        let is_lost = |name: &&String| previous.project(name).is_none();
+        let lost: BTreeSet<String> = base.parts.keys().filter(is_lost).cloned().collect();
+        let is_trusted = !is_thorough && store.inventory.is_recent(&base);
+        let incomplete =
+            match is_trusted || store.inventory.take(&store.collection, &base, &previous)? {
+                true => RoaringBitmap::new(),
+                false => inventory::incomplete(&store.collection, &previous)?,
+            };
+        let faults = lost.iter().map(|_| LOST_CATALOG);
+        let faults = faults.chain((!incomplete.is_empty()).then_some(LOST_DOCUMENTS));
+        let damage: Vec<String> =
+            faults.map(|fault| Fault::damaged(&store.collection, fault).to_string()).collect();
         // What seems lost may have been replaced and collected meanwhile.
         if !damage.is_empty() && Root::read(&store.collection)?.root.generation != base.generation {
-            return ClusterUpdate::begin(store);
+            return ClusterUpdate::begin(store, is_thorough);
         }
         let numbers = Numbers::new(store.collection.clone());
-        let lost =
-            base.parts.keys().filter(|name| previous.base_of(name).is_none()).cloned().collect();
         Ok(ClusterUpdate {
             lost,
             store,
@@ -89,71 +96,11 @@ impl ClusterUpdate {
     }
 
     fn is_whole(&self, file: FileId) -> bool {
-        let stored = self.previous.stored(file);
-        !self.incomplete.contains(stored.number) && !self.incomplete.contains(stored.vocabulary.0)
+        self.previous.stored(file).holdings().iter().all(|&(it, _)| !self.incomplete.contains(it))
     }
 
     fn previously(&self, path: &str, key: BlobKey) -> Option<FileId> {
-        let files =
-            (self.previous.first_after(|other| other < path)..self.previous.len()).map(FileId);
-        let mut versions = files.take_while(|&file| self.previous.row(file).path == path);
-        versions.find(|&file| self.previous.row(file).blob() == key)
-    }
-
-    fn stored(&self, entry: &Entry) -> Result<Stored> {
-        let added = self.added.lock().remove(&(entry.path.clone(), entry.blob)).flatten();
-        let kept = || Some(self.previous.stored(self.previously(&entry.path, entry.blob)?).clone());
-        added
-            .or_else(kept)
-            .ok_or_else(|| Fault::damaged(&self.store.collection, "a file was not stored"))
-    }
-
-    /// Sends what differs from the previous catalogs: as deltas if `may_layer`, while those are
-    /// small. Also gives the numbers that it needs, each with how many documents have it.
-    fn send(
-        &self,
-        parts: &BTreeMap<String, Part>,
-        may_layer: bool,
-    ) -> Result<(Changes, BTreeMap<u32, u32>)> {
-        let is_gone = |name: &&String| !parts.contains_key(*name) && !self.lost.contains(*name);
-        let gone = self.base.parts.keys().filter(is_gone);
-        let mut changes: Changes = gone.map(|name| (name.clone(), None)).collect();
-        let (mut bulk, mut documents) = (self.store.collection.bulk(), BTreeMap::new());
-        let mut store = |part: &Part, old: Option<&StoredPart>| {
-            let (packed, digest) = part.pack()?;
-            if let Some(old) = old.filter(|old| old.digest == digest) {
-                return Ok::<_, Error>(old.clone());
-            }
-            let number = self.numbers.take()?;
-            let count = objects::put(&mut bulk, number, &objects::catalog_id(number), &packed)?;
-            documents.insert(number, count);
-            documents.extend(part.rows.iter().flat_map(|row| row.stored.holdings()));
-            Ok(StoredPart { number, documents: count, digest })
-        };
-        for (name, part) in parts {
-            let is_whole =
-                |it: &&Listed| it.layers().all(|it| !self.incomplete.contains(it.number));
-            let old = self.base.parts.get(name).filter(is_whole).zip(self.previous.base_of(name));
-            let layered = old.filter(|_| may_layer).and_then(|(listed, base)| {
-                Some((listed, base, part.delta_from(base, self.store.options.longest_delta)?))
-            });
-            let (base, delta) = match layered {
-                Some((listed, base, delta)) if delta.leaves_alone(base) => {
-                    (listed.base.clone(), None)
-                }
-                Some((listed, _, delta)) => {
-                    (listed.base.clone(), Some(store(&delta, listed.delta.as_ref())?))
-                }
-                None => (store(part, old.map(|(listed, _)| &listed.base))?, None),
-            };
-            let new = Listed { base, delta, generation: 0 };
-            if old.is_none_or(|(listed, _)| listed.layers().ne(new.layers())) {
-                changes.insert(name.clone(), Some(new));
-            }
-        }
-        bulk.finish()?;
-        documents.retain(|&number, _| !self.incomplete.contains(number));
-        Ok((changes, documents))
+        self.previous.files_at(path).find(|&file| self.previous.stored(file).blob() == key)
     }
 
     /// Makes the documents searchable, and makes sure that none was lost with a node on the way.
@@ -193,13 +140,64 @@ impl ClusterUpdate {
         Error::new(ErrorKind::Locked, Overtaken(self.store.collection.to_string()))
     }
 
-    /// The numbers that the base needs, as far as this update may free them.
-    fn held_before(&self, changes: &Changes) -> RoaringBitmap {
-        let files = || self.previous.files();
-        let replaced = changes.keys().filter_map(|name| self.base.parts.get(name));
-        let mut numbers = self.previous.numbers(files()) | self.previous.vocabularies(files());
-        numbers.extend(replaced.flat_map(Listed::layers).map(|layer| layer.number));
-        numbers
+    /// `has_purged` leaves a purge for [`purge::finish`].
+    fn publish(&self, commit: &Commit<'_>, has_purged: bool) -> Result<ProjectTotals> {
+        let (Commit { label, .. }, added) = (commit, std::mem::take(&mut *self.added.lock()));
+        let (changes, settings) = self.send_catalogs(commit, &added)?;
+        let files = added.values().flatten().flat_map(|details| Stored::of(details).holdings());
+        let newest = changes.values().flatten().filter_map(|(listed, _)| listed.layers().last());
+        self.reveal(&files.chain(newest.map(|it| (it.number, it.documents))).collect())?;
+
+        let next = self.catalog_after(&changes, &settings);
+        let (before, live) = (inventory::numbers(&self.previous), inventory::numbers(&next));
+        let published = Root::amend(&self.store.collection, |root| {
+            let is_alone = root.generation == self.base.generation;
+            if !is_alone && !are_independent(label, &root.label) {
+                return Err(self.overtaken());
+            }
+            self.check_precedence(root, changes.keys())?;
+            let generation = root.generation + 1;
+            (root.generation, root.edition) = (generation, fastrand::u64(..));
+            let mut dead = self.numbers.settle(root)? | &before;
+            for (name, change) in changes.clone() {
+                let replaced = match change {
+                    Some((listed, _)) => root.parts.insert(name, Listed { generation, ..listed }),
+                    None => root.parts.remove(&name),
+                };
+                dead.extend(replaced.iter().flat_map(Listed::layers).map(|layer| layer.number));
+            }
+            // Nothing tells which documents a lost catalog named.
+            if !self.damage.is_empty() && self.lost.is_empty() && is_alone {
+                dead |= numbers::unclaimed(root);
+            }
+            dead -= &live;
+            // Readers of this generation and the older ones count on the time that they were told.
+            let promised = now().saturating_add(root.keep_seconds);
+            let due = root.garbage.iter().map(|it| it.due).fold(promised, u64::max);
+            numbers::discard(root, dead, generation, due);
+            if has_purged {
+                root.unfinished_purge = Some(generation);
+            }
+            // Another indexer may have purged since this one began.
+            root.label = Label { purged: label.purged.max(root.label.purged), ..(*label).clone() };
+            (root.settings, root.keep_seconds) =
+                (settings.clone(), self.store.options.keep_seconds);
+            Ok(root.clone())
+        })?;
+        self.numbers.forget();
+        // The update stands even if this fails, and the next one tries again.
+        let _ = numbers::collect(&self.store.collection, &published, None);
+        let totals = next.totals();
+        let parts = next.projects.into_iter().map(|it| (it.name, (it.listed, it.part)));
+        self.store.parts.remember(parts.collect());
+        Ok(totals)
+    }
+
+    fn catalog_after(&self, changes: &Changes, settings: &SourceMeta) -> Catalog {
+        let kept = self.previous.projects.iter().filter(|it| !changes.contains_key(&it.name));
+        let kept = kept.map(|it| (it.name.clone(), (it.listed.clone(), Arc::clone(&it.part))));
+        let new = changes.iter().filter_map(|(name, part)| Some((name.clone(), part.clone()?)));
+        Catalog::assemble(kept.chain(new).collect(), settings)
     }
 }
 
@@ -219,12 +217,11 @@ impl Update for ClusterUpdate {
     }
 
     fn previous_projects(&self) -> Vec<String> {
-        self.previous.projects().map(str::to_owned).collect()
+        self.previous.live_projects().map(str::to_owned).collect()
     }
 
     fn previous_source_meta(&self) -> Result<Option<SourceMeta>> {
-        let mut source_meta =
-            SourceMeta { left_out: Vec::new(), ..self.previous.source_meta.clone() };
+        let mut source_meta = self.previous.source_meta.clone();
         for revision in source_meta.revisions.iter_mut().skip(1).filter(|_| !self.damage.is_empty())
         {
             revision.has_gaps = true;
@@ -234,20 +231,24 @@ impl Update for ClusterUpdate {
 
     /// A file that has lost documents seems changed, and stays lost until its own project's indexer
     /// has read it again.
-    fn previous_entries(&self, _: &PathRanges) -> Result<Vec<Entry>> {
+    fn previous_entries(&self, path_ranges: &PathRanges) -> Result<Vec<Entry>> {
         let entry = |file: FileId| {
-            let mut entry = self.previous.entry(file);
+            let mut entry = self.previous.entry(file)?;
             if !self.is_whole(file) {
                 entry.stamp = Stamp::default();
                 entry.origin.fill(0);
             }
-            entry
+            Ok(entry)
         };
-        Ok(self.previous.files().map(entry).collect())
+        self.previous.files_within(path_ranges).map(entry).collect()
     }
 
-    fn previous_omissions(&self, _: &PathRanges) -> Result<Vec<LeftOut>> {
-        Ok(self.previous.source_meta.left_out.clone())
+    fn previous_omissions(&self, path_ranges: &PathRanges) -> Result<Vec<LeftOut>> {
+        self.previous.left_out(path_ranges)
+    }
+
+    fn allows_path_ranges(&self) -> bool {
+        self.damage.is_empty()
     }
 
     fn is_shared(&self) -> bool {
@@ -273,75 +274,19 @@ impl Update for ClusterUpdate {
     }
 
     fn commit(self: Box<Self>, commit: Commit<'_>) -> Result<ProjectTotals> {
-        let Commit { entries, label, .. } = commit;
-        let source_meta =
-            &SourceMeta { left_out: commit.omissions.to_vec(), ..commit.source_meta.clone() };
-        if commit.purges {
-            self.renew_vocabularies(entries, commit.settings)?;
+        if !commit.purges {
+            return self.publish(&commit, false);
         }
-        let entries = || entries.iter().filter(|entry| !self.lost.contains(&*entry.project));
-        let stored: Vec<Stored> =
-            entries().map(|entry| self.stored(entry)).collect::<Result<_>>()?;
-        let mut live: RoaringBitmap =
-            stored.iter().flat_map(Stored::holdings).map(|(number, _)| number).collect();
-        let (mut parts, settings) = Part::split(entries().zip(stored), label, source_meta);
-        parts.retain(|name, _| !self.lost.contains(name));
-        // A base would go on naming the files that are purged.
-        let (changes, documents) = self.send(&parts, !commit.purges && self.damage.is_empty())?;
-        self.reveal(&documents)?;
-
-        live.extend(changes.values().flatten().flat_map(Listed::layers).map(|it| it.number));
-        let before = self.held_before(&changes);
-        let keep_seconds = self.store.options.keep_seconds;
-        let published = Root::amend(&self.store.collection, |root| {
-            let is_alone = root.generation == self.base.generation;
-            if !is_alone && !are_independent(label, &root.label) {
-                return Err(self.overtaken());
-            }
-            self.check_precedence(root, changes.keys())?;
-            let generation = root.generation + 1;
-            (root.generation, root.edition) = (generation, fastrand::u64(..));
-            for (name, change) in changes.clone() {
-                match change {
-                    Some(listed) => root.parts.insert(name, Listed { generation, ..listed }),
-                    None => root.parts.remove(&name),
-                };
-            }
-            let mut dead = self.numbers.settle(root)? | &before;
-            // Nothing tells which documents a lost catalog named.
-            if !self.damage.is_empty() && self.lost.is_empty() && is_alone {
-                dead |= numbers::unclaimed(root);
-            }
-            dead -= &live;
-            // Readers of this generation and the older ones count on the time that they were told.
-            let due = root
-                .garbage
-                .iter()
-                .map(|it| it.due)
-                .fold(now().saturating_add(root.keep_seconds), u64::max);
-            numbers::discard(root, dead, generation, due);
-            // Another indexer may have purged since this one began.
-            root.label = Label { purged: label.purged.max(root.label.purged), ..label.clone() };
-            (root.settings, root.keep_seconds) = (settings.clone(), keep_seconds);
-            Ok(root.clone())
-        })?;
-        self.numbers.forget();
-        // The update stands even if this fails, and the next one tries again.
-        let _ = numbers::collect(&self.store.collection, &published);
-        Ok(totals(entries().map(|entry| (&*entry.project, &entry.revisions, entry.stamp))))
+        // Files anywhere may share a vocabulary with those that go.
+        let (entries, omissions) = &self.whole(&commit)?;
+        let has_purged = self.renew_vocabularies(entries, commit.settings)?;
+        let path_ranges = &PathRanges::ALL;
+        self.publish(&Commit { path_ranges, entries, omissions, ..commit }, has_purged)
     }
 
     fn keep(self: Box<Self>) -> Result<ProjectTotals> {
-        numbers::collect(&self.store.collection, &self.base)?;
-        let rows = self.previous.files().map(|it| (self.previous.facts(it), self.previous.row(it)));
-        Ok(totals(rows.map(|(facts, row)| (facts.project, facts.revisions, row.stamp()))))
+        self.previous.check()?;
+        numbers::collect(&self.store.collection, &self.base, None)?;
+        Ok(self.previous.totals())
     }
-}
-
-fn totals<'a>(entries: impl Iterator<Item = (&'a str, &'a RevisionSet, Stamp)>) -> ProjectTotals {
-    let mut totals: BTreeMap<&str, Totals> = BTreeMap::new();
-    for (project, revisions, stamp) in entries {
-        totals.entry(project).or_default().count(revisions, stamp, 1);
-    }
-    totals.into_iter().map(|(project, own)| (project.to_owned(), own)).collect()
 }

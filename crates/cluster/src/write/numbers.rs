@@ -138,11 +138,12 @@ pub(super) fn discard(root: &mut Root, numbers: RoaringBitmap, generation: u64, 
     }
 }
 
-/// Deletes what is due. `known` spares an update with nothing to delete from asking.
-pub(super) fn collect(collection: &Collection, known: &Root) -> Result<()> {
+/// Deletes what is due, and all that the generation `purged` can do without. `known` spares an
+/// update with nothing to delete from asking.
+pub(super) fn collect(collection: &Collection, known: &Root, purged: Option<u64>) -> Result<()> {
     let time = now();
     let has_run_out = |lease: &Lease| lease.renewed.saturating_add(LEASE_SECONDS) <= time;
-    let is_due = |garbage: &&Garbage| garbage.due <= time;
+    let is_due = |garbage: &&Garbage| garbage.due <= time || Some(garbage.generation) <= purged;
     if !known.leases.iter().any(has_run_out) && !known.garbage.iter().any(|it| is_due(&it)) {
         return Ok(());
     }

@@ -1,35 +1,89 @@
-//! Takes the words of dropped files out of the vocabularies that they share with other files.
+//! Takes the words of files that are dropped on purpose out of the cluster, and off its disks.
+
+use std::thread;
+use std::time::{Duration, Instant};
 
 use fathom_error::Result;
-use fathom_store::{Entry, FileId, Progress, transfer};
+use fathom_opensearch::Collection;
+use fathom_store::{Commit, Entry, FileId, LeftOut, PathRanges, Progress, transfer};
 use fathom_syntax::Settings;
 use foldhash::HashSet;
 
-use super::ClusterUpdate;
-use crate::reader::ClusterReader;
-use crate::root::Seen;
+use super::{ClusterUpdate, numbers};
+use crate::Fault;
+use crate::reader::{ClusterReader, LONGEST_TRUST};
+use crate::root::{Root, Seen, now};
+
+/// OpenSearch looks every 30 seconds which changes its replicas no longer need.
+const LONGEST_RETENTION: Duration = Duration::from_secs(100);
 
 impl ClusterUpdate {
+    /// The entries and omissions of the whole index after `commit`, sorted.
+    pub(super) fn whole(&self, commit: &Commit<'_>) -> Result<(Vec<Entry>, Vec<LeftOut>)> {
+        let (previous, stays) = (&self.previous, |path: &str| !commit.path_ranges.contains(path));
+        let mut entries = commit.entries.to_vec();
+        for file in previous.files().filter(|&file| stays(previous.facts(file).path)) {
+            entries.push(previous.entry(file)?);
+        }
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut omissions = previous.left_out(&PathRanges::ALL)?;
+        omissions.retain(|it| stays(&it.path));
+        omissions.extend_from_slice(commit.omissions);
+        omissions.sort();
+        Ok((entries, omissions))
+    }
+
     /// Sends again each file that stays and shares a vocabulary with a project that loses a path.
-    /// Any vocabulary of that project may hold an older version of what it loses.
-    pub(super) fn renew_vocabularies(&self, entries: &[Entry], analysis: &Settings) -> Result<()> {
+    /// Any vocabulary of that project may hold an older version of what it loses. False if no
+    /// project loses one.
+    pub(super) fn renew_vocabularies(
+        &self,
+        entries: &[Entry],
+        analysis: &Settings,
+    ) -> Result<bool> {
         let previous = &self.previous;
         let paths: HashSet<&str> = entries.iter().map(|entry| &*entry.path).collect();
         let facts = previous.files().map(|file| previous.facts(file));
         let losers: HashSet<&str> =
             facts.filter(|it| !paths.contains(it.path)).map(|it| it.project).collect();
-        let is_of_loser = |&file: &FileId| losers.contains(previous.facts(file).project);
-        let tainted = previous.vocabularies(previous.files().filter(is_of_loser));
+        let of_losers = previous.projects.iter().filter(|it| losers.contains(&*it.name));
+        let tainted: HashSet<u32> =
+            of_losers.flat_map(|it| it.part.holdings.vocabularies()).collect();
 
         let shares = |&file: &FileId| {
-            tainted.contains(previous.stored(file).vocabulary.0) && self.is_whole(file)
+            tainted.contains(&previous.stored(file).header.vocabulary.get()) && self.is_whole(file)
         };
         let staying = entries.iter().filter_map(|entry| {
             Some((self.previously(&entry.path, entry.blob).filter(shares)?, entry.clone()))
         });
-        let (seen, (catalog, _)) =
+        let (seen, catalog) =
             (Seen { root: self.base.clone(), version: None }, self.store.load(&self.base)?);
         let reader = ClusterReader::new(self.store.clone(), seen, self.began, catalog);
-        transfer(&reader, self, &Vec::from_iter(staying), analysis, &Progress::default())
+        transfer(&reader, self, &Vec::from_iter(staying), analysis, &Progress::default())?;
+        Ok(!losers.is_empty())
     }
+}
+
+/// Deletes what the last purge has dropped, however long replaced files are kept otherwise.
+pub(crate) fn finish(collection: &Collection, progress: &Progress) -> Result<()> {
+    let root = Root::read(collection)?.root;
+    let Some(generation) = root.unfinished_purge else { return Ok(()) };
+    if root.garbage.iter().any(|it| it.generation <= generation && it.due > now()) {
+        // After this, each reader of an older generation asks whether that is still whole.
+        thread::sleep(2 * LONGEST_TRUST);
+    }
+    numbers::collect(collection, &root, Some(generation))?;
+    let (mark, began) = (collection.last_changes()?, Instant::now());
+    while collection.retains(&mark)? {
+        progress.check()?;
+        if began.elapsed() > LONGEST_RETENTION {
+            return Err(Fault::Retained(collection.to_string()).into());
+        }
+        thread::sleep(Duration::from_secs(1));
+    }
+    collection.expunge_deletes()?;
+    Root::amend(collection, |root| {
+        root.unfinished_purge.take_if(|last| *last == generation);
+        Ok(())
+    })
 }

@@ -7,7 +7,7 @@ use fathom_store::{NewBlob, Original, Sink};
 use super::documents::DocumentBuilder;
 use super::{ClusterUpdate, Identity};
 use crate::chunk_terms::{ChunkEncoder, pack};
-use crate::part::{Kept, Stored};
+use crate::stored::{Header, Kept};
 use crate::vocabulary::VocabularyBuilder;
 use crate::{Fault, objects};
 
@@ -20,8 +20,9 @@ pub(super) struct ClusterSink<'a> {
     maker: Option<ChunkEncoder>,
     words: VocabularyBuilder,
     /// The files of `words`, which do not know their vocabulary yet.
-    gathered: Vec<(Identity, Stored)>,
-    done: Vec<(Identity, Stored)>,
+    gathered: Vec<(Identity, Header, Vec<[u32; 3]>)>,
+    /// The details of the files whose vocabularies are sent.
+    done: Vec<(Identity, Option<Vec<u8>>)>,
 }
 
 fn failed(cause: std::io::Error) -> Error {
@@ -44,12 +45,12 @@ impl<'a> ClusterSink<'a> {
     fn send_vocabulary(&mut self) -> Result<()> {
         if !self.gathered.is_empty() {
             let number = self.update.numbers.take()?;
-            let vocabulary =
-                (number, std::mem::take(&mut self.words).write(&mut self.bulk, number)?);
-            let files = self.gathered.drain(..);
-            self.done.extend(
-                files.map(|(identity, stored)| (identity, Stored { vocabulary, ..stored })),
-            );
+            let documents = std::mem::take(&mut self.words).write(&mut self.bulk, number)?;
+            for (identity, mut header, places) in self.gathered.drain(..) {
+                (header.vocabulary, header.vocabulary_documents) =
+                    (number.into(), documents.into());
+                self.done.push((identity, Some(header.with_places(&places))));
+            }
         }
         Ok(())
     }
@@ -70,7 +71,7 @@ impl Sink for ClusterSink<'_> {
             places.push([encoded.place.offset, encoded.place.line, encoded.place.symbol]);
             lister.add(&encoded, &mut self.words, &mut self.bulk)
         })?;
-        let (lists, quirks) = lister.finish(&mut self.bulk)?;
+        let (lists, chunk_flags) = lister.finish(&mut self.bulk)?;
         let original = match blob.original {
             Original::SameAsText => Kept::Text,
             Original::Absent => Kept::Nothing,
@@ -80,17 +81,18 @@ impl Sink for ClusterSink<'_> {
                 Kept::Bytes
             }
         };
-        let stored = Stored {
-            number,
-            documents: documents + lists,
-            vocabulary: (0, 0),
-            lines,
-            bytes: blob.text.len() as u32,
-            places: places.into(),
-            original,
-            quirks,
+        let header = Header {
+            blob: blob.key.0,
+            number: number.into(),
+            documents: (documents + lists).into(),
+            vocabulary: 0.into(),
+            vocabulary_documents: 0.into(),
+            lines: lines.into(),
+            bytes: (blob.text.len() as u32).into(),
+            original: original as u8,
+            chunk_flags,
         };
-        self.gathered.push(((path.to_owned(), blob.key), stored));
+        self.gathered.push(((path.to_owned(), blob.key), header, places));
         if self.words.bytes() > LARGEST_VOCABULARY {
             self.send_vocabulary()?;
         }
@@ -100,10 +102,7 @@ impl Sink for ClusterSink<'_> {
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.send_vocabulary()?;
         self.bulk.finish()?;
-        self.update
-            .added
-            .lock()
-            .extend(self.done.into_iter().map(|(it, stored)| (it, Some(stored))));
+        self.update.added.lock().extend(self.done);
         Ok(())
     }
 }

@@ -40,7 +40,7 @@ impl HistoryStorage {
         config: &crate::Config,
     ) -> crate::Result<HistoryStorage> {
         let commits = Arc::new(code.sibling("commits", COMMIT_CHUNK_LENGTH)?);
-        let home = Home::Cluster(code.file_sets(folder), RepositoryLocator::new(folder, config));
+        let home = Home::Cluster(code.file_sets(), RepositoryLocator::new(folder, config));
         Ok(HistoryStorage { commits, home })
     }
 

@@ -37,7 +37,8 @@ impl Index {
             Error::new(ErrorKind::Config, format!("cannot use the [backend] settings: {cause}"))
         };
         let cluster = Cluster::new(&backend.connection().map_err(unusable)?)?;
-        Index::clustered(folder, Clustered::new(&cluster, &name, options)?, config)
+        let store = Clustered::new(&cluster, &name, &folder, options)?;
+        Index::clustered(folder, store, config)
     }
 
     pub(crate) fn clustered(folder: PathBuf, cluster: Clustered, config: &Config) -> Result<Index> {

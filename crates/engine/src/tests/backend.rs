@@ -42,9 +42,10 @@ impl Backend {
             chunk_length,
             document_length: batch_bytes / 4,
             longest_delta: 12,
+            erases: false,
         };
         let name = format!("conformance-{:x}", fastrand::u64(..));
-        let store = Clustered::new(&cluster, &name, options).unwrap();
+        let store = Clustered::new(&cluster, &name, folder, options).unwrap();
         let collection = store.collection().clone();
         let index = Index::clustered(folder.to_owned(), store, &Config::default()).unwrap();
         TestIndex(index, Some((collection, options)))
@@ -59,7 +60,7 @@ impl TestIndex {
     /// The same index in the cluster, as a new process finds it.
     pub(super) fn reopened(&self, folder: &Path) -> Index {
         let (collection, options) = self.1.as_ref().unwrap();
-        let store = Clustered::new(collection.cluster(), collection.name(), *options);
+        let store = Clustered::new(collection.cluster(), collection.name(), folder, *options);
         Index::clustered(folder.to_owned(), store.unwrap(), &Config::default()).unwrap()
     }
 }

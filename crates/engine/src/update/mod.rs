@@ -76,8 +76,8 @@ impl Index {
         self.update_part(source, config, &UpdateScope::All, progress)
     }
 
-    /// Updates what lies within `scope`, and keeps the rest as it is. In a folder, this costs what
-    /// the scope holds, whatever the size of the index.
+    /// Updates what lies within `scope`, and keeps the rest as it is. This costs what the scope
+    /// holds, whatever the size of the index.
     pub fn update_part(
         &self,
         source: &Path,
@@ -88,9 +88,18 @@ impl Index {
         let root = root_of(source, &resolved(self.folder())?)?;
         self.create_folder()?;
         self.close_cache();
-        let summary = run(&*self.store, &resolved(self.folder())?, &root, config, scope, progress)?;
+        let mut summary =
+            run(&*self.store, &resolved(self.folder())?, &root, config, scope, progress)?;
         if summary.has_purged {
             self.purge_scip(progress)?;
+        }
+        if (summary.has_purged || !scope.is_of_paths())
+            && let Err(cause) = self.store.finish_purging(progress)
+        {
+            summary.warnings.push(format!(
+                "excluded files are out of the index, and the next update tries again to erase \
+                 them from its disks: {cause}"
+            ));
         }
         Ok(summary)
     }
@@ -117,7 +126,10 @@ fn run(
     let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(Cause::Threads)?;
     let attempt = || {
         progress.reset();
-        pool.install(|| attempt(store.write()?, root, data, config, scope, progress))
+        pool.install(|| {
+            let update = if scope.is_of_paths() { store.write_paths() } else { store.write() };
+            attempt(update?, root, data, config, scope, progress)
+        })
     };
     // Damage that shows only on the way is marked, and the next attempt leaves it behind.
     let mut outcome = match attempt() {

@@ -16,7 +16,7 @@ use fathom_syntax::Language;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
-use crate::{Blob, Catalog, Row, Snapshot, Transaction, Tuning};
+use crate::{Blob, Snapshot, Transaction, Tuning};
 
 pub struct Embedded {
     folder: PathBuf,
@@ -76,14 +76,11 @@ impl EmbeddedReader {
 
 /// Sorted.
 fn omissions(snapshot: &Snapshot, path_ranges: &PathRanges) -> Result<Vec<LeftOut>> {
-    let mut omissions = match snapshot.has_omission_rows() {
-        true => Vec::new(),
-        false => from_json(serde_json::from_slice::<SourceMeta>(snapshot.attachment()?))?.left_out,
-    };
-    for (path, reason) in snapshot.omissions(path_ranges)? {
-        let reason = from_json(serde_json::from_str(reason))?;
-        omissions.push(LeftOut { path: path.to_owned(), reason });
+    if snapshot.has_omission_rows() {
+        return snapshot.catalog().left_out(path_ranges);
     }
+    let mut omissions =
+        from_json(serde_json::from_slice::<SourceMeta>(snapshot.attachment()?))?.left_out;
     omissions.sort();
     Ok(omissions)
 }
@@ -133,7 +130,7 @@ impl Reader for EmbeddedReader {
     ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_> {
         let (catalog, scope) = (self.snapshot.catalog(), scope.clone());
         let files =
-            catalog.rows_under(prefix).map(|row| (FileId(row), facts(catalog, catalog.row(row))));
+            catalog.rows_under(prefix).map(|row| (FileId(row), catalog.facts(catalog.row(row))));
         Box::new(
             files.filter_map(move |(file, facts)| scope.holds(facts).then_some((file, facts.path))),
         )
@@ -194,7 +191,7 @@ impl Reader for EmbeddedReader {
 
     fn facts(&self, file: FileId) -> Facts<'_> {
         let catalog = self.snapshot.catalog();
-        facts(catalog, catalog.row(file.0))
+        catalog.facts(catalog.row(file.0))
     }
 
     fn stamp(&self, file: FileId) -> Result<Stamp> {
@@ -217,17 +214,6 @@ impl Reader for EmbeddedReader {
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>> {
         let blob = self.blob(file)?;
         Ok(Box::new(EmbeddedContent { blob, language: self.facts(file).language }))
-    }
-}
-
-#[inline]
-fn facts<'a>(catalog: &'a Catalog, row: Row<'a>) -> Facts<'a> {
-    Facts {
-        path: row.path,
-        project: &catalog.projects()[row.project],
-        language: catalog.languages()[row.language],
-        flags: row.flags,
-        revisions: &catalog.revision_sets()[row.revision_set],
     }
 }
 

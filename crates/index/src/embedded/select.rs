@@ -33,7 +33,7 @@ pub(super) fn run<'a>(
     let mut candidates = Vec::with_capacity(rows.possible.count_ones(..));
     for row in rows.possible.ones() {
         let stored = catalog.row(row);
-        let (file, facts) = (FileId(row), super::facts(catalog, stored));
+        let (file, facts) = (FileId(row), catalog.facts(stored));
         let (tier, score) = scorer.weigh(facts, |clause| answers.evidence(clause, stored.blob));
         let score = score + scorer.weigh_by_content(file, &answers, content_verifier)?;
         let rank = scorer.rank(facts, tier, score, || Ok(catalog.stamp(row)?))?;
@@ -142,7 +142,7 @@ impl Answers<'_> {
 
     fn filter_files(&self, filter: &FileFilter, domain: &FixedBitSet) -> Result<FixedBitSet> {
         let catalog = self.catalog;
-        let accepts = |row: usize| filter.accepts(super::facts(catalog, catalog.row(row)));
+        let accepts = |row: usize| filter.accepts(catalog.facts(catalog.row(row)));
         match filter {
             // One scan of all the paths is far quicker than starting on each.
             FileFilter::Path(PathPattern::Steps { required_literal, .. })

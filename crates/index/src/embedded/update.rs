@@ -54,16 +54,11 @@ impl Update for Transaction {
     fn commit(self: Box<Self>, commit: Commit<'_>) -> Result<ProjectTotals> {
         let Commit { path_ranges, entries, omissions, label, source_meta, settings, purges } =
             commit;
-        let reasons = omissions.iter().map(|it| from_json(serde_json::to_string(&it.reason)));
-        let reasons: Vec<String> = reasons.collect::<Result<_>>()?;
+        let omissions: Vec<_> = omissions.iter().map(LeftOut::to_row).collect();
         let change = Change {
             path_ranges,
             entries,
-            omissions: omissions
-                .iter()
-                .zip(&reasons)
-                .map(|(it, why)| (&*it.path, &**why))
-                .collect(),
+            omissions: omissions.iter().map(|(path, reason)| (*path, &**reason)).collect(),
             label: from_json(serde_json::to_value(label))?,
             attachment: &from_json(serde_json::to_vec(source_meta))?,
             purges,

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use fathom_disk::{ContainerWriter, Error, FileMeta, Result};
+use fathom_store::catalog::{Edit, FullRow};
 use fathom_store::{BlobKey, Entry, NewBlob, PathRanges, Totals};
 use fathom_syntax::{Analyser, Language};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::compaction::{self, Usage};
-use super::edit::Edit;
 use super::{CATALOG_SUFFIX, Transaction};
 use crate::manifest::{ListedSegment, Manifest};
 use crate::segments::{OpenSegment, Segments};
@@ -51,10 +51,14 @@ impl Transaction {
             Some(&id) => Ok(id),
             None => self.base.segments.find(key)?.ok_or_else(|| self.lost_blob()),
         };
+        let is_same = |row, entry| old.map_or(Ok(false), |old| old.is_row_of(row, entry));
         change.omissions.sort_unstable();
         change.omissions.dedup();
-        let mut edit =
-            Edit::between(old, change.path_ranges, change.entries, &change.omissions, find_blob)?;
+        let Change { path_ranges, entries, ref omissions, .. } = change;
+        let catalog = old.map(Snapshot::catalog);
+        let mut edit = Edit::between(catalog, path_ranges, entries, omissions, is_same, |entry| {
+            Ok(FullRow::of(entry, find_blob(entry.blob)?))
+        })?;
         drop(new_blobs);
         for (blob, is_live) in edit.changes_of_life()? {
             self.count_life(&mut segments, blob, is_live)?;
@@ -87,7 +91,7 @@ impl Transaction {
         old: Option<&Snapshot>,
     ) -> Result<HashMap<BlobKey, BlobId>> {
         // The base still has the numbers of segments that were dropped.
-        let unused = old.map_or(0, |old| old.catalog().base_blob_count());
+        let unused = old.map_or(0, |old| old.catalog().base.blob_count());
         let (known, mut blobs) = (segments.0.len(), HashMap::default());
         for (meta, segment) in std::mem::take(&mut *self.written.lock()) {
             let usage = Usage { live: 0, dead: segment.weight()? };
@@ -191,7 +195,7 @@ impl Transaction {
         edit: &Edit<'a>,
         old: Option<&'a Snapshot>,
     ) -> Result<(FileMeta, Option<FileMeta>)> {
-        let out = ContainerWriter::create(&self.folder, self.new_name(CATALOG_SUFFIX))?;
+        let mut out = ContainerWriter::create(&self.folder, self.new_name(CATALOG_SUFFIX))?;
         let mut packed = Segments::default();
         for open in &segments.0 {
             packed.push(open.listed.clone(), open.segment.clone(), 0);
@@ -200,16 +204,16 @@ impl Transaction {
         let longest = self.tuning.longest_delta;
         let has_room = segments.blob_end() <= 2 * packed.blob_end() + 16 * longest;
         if let Some(old) = old.filter(|_| has_room && edit.delta_length() <= Some(longest)) {
-            let delta = self.synced(edit.write_delta(out, old.catalog())?)?;
-            return Ok((old.manifest.catalog.clone(), Some(delta)));
+            edit.write_delta(&mut out, &[], old.catalog())?;
+            return Ok((old.manifest.catalog.clone(), Some(self.synced(out)?)));
         }
         let renumber = |blob| {
             let (place, ordinal) = segments.locate(blob).ok_or_else(|| self.lost_blob())?;
             Ok(packed.0[place].id(ordinal))
         };
-        let base = self.synced(edit.write_base(out, packed.blob_end(), renumber)?)?;
+        edit.write_base(&mut out, &[], Some(packed.blob_end()), renumber)?;
         *segments = packed;
-        Ok((base, None))
+        Ok((self.synced(out)?, None))
     }
 
     fn write_attachment(&self, attachment: &[u8], old: Option<&Snapshot>) -> Result<FileMeta> {
@@ -221,10 +225,11 @@ impl Transaction {
         }
         let mut out = ContainerWriter::create(&self.folder, self.new_name(CATALOG_SUFFIX))?;
         out.end_section(attachment)?;
-        self.synced(out.finish()?)
+        self.synced(out)
     }
 
-    fn synced(&self, meta: FileMeta) -> Result<FileMeta> {
+    fn synced(&self, out: ContainerWriter) -> Result<FileMeta> {
+        let meta = out.finish()?;
         fathom_disk::sync(&self.folder.join(&meta.name)).map(|()| meta)
     }
 }

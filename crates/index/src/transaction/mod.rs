@@ -6,7 +6,6 @@
 mod base;
 mod commit;
 mod compaction;
-mod edit;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,64 +1,69 @@
 //! The difference between a catalog and the next one, and how it is written as a layer.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 
-use fathom_disk::{ContainerWriter, FileMeta, Result};
-use fathom_store::{BlobKey, Entry, PathRanges, Totals};
+use fathom_disk::{ContainerWriter, Result};
 use foldhash::HashMap;
 
-use crate::catalog::{self, FullRow, InLayer, Placement};
-use crate::{BlobId, Catalog, Snapshot};
+use super::writer::{Placement, write};
+use super::{BlobId, Catalog, FullRow, InLayer};
+use crate::{Entry, PathRanges, Totals};
 
 /// The rows of one path are always removed and added together, which keeps them in order.
-pub(super) struct Edit<'a> {
+pub struct Edit<'a> {
     /// `None` if the catalog is written from nothing.
     old: Option<&'a Catalog>,
     removed: BTreeSet<usize>,
     /// Sorted by path.
-    pub(super) added: Vec<FullRow<'a>>,
+    pub added: Vec<FullRow<'a>>,
     removed_omissions: Vec<((&'a str, &'a str), InLayer)>,
     added_omissions: Vec<(&'a str, &'a str)>,
 }
 
 impl<'a> Edit<'a> {
     /// What it takes for `path_ranges` to hold `entries` and `omissions`, which are both sorted.
-    pub(super) fn between(
-        old: Option<&'a Snapshot>,
+    /// `is_same` says whether an old row stands for an entry; `to_row` is asked for the others.
+    pub fn between(
+        catalog: Option<&'a Catalog>,
         path_ranges: &PathRanges,
-        entries: &'a [Entry],
+        entries: &'a [impl Borrow<Entry>],
         omissions: &[(&'a str, &'a str)],
-        find_blob: impl Fn(BlobKey) -> Result<BlobId>,
+        is_same: impl Fn(FullRow<'a>, &'a Entry) -> Result<bool>,
+        to_row: impl Fn(&'a Entry) -> Result<FullRow<'a>>,
     ) -> Result<Edit<'a>> {
-        let catalog = old.map(Snapshot::catalog);
-        let rows = catalog
-            .into_iter()
-            .flat_map(|it| it.rows_within(path_ranges).map(|at| (at, it.row(at))));
+        let rows = catalog.into_iter().flat_map(|it| {
+            it.rows_within(path_ranges).map(move |number| (number, it.row(number).path, it))
+        });
         let mut rows = rows.peekable();
         let (mut removed, mut added, mut own) = (BTreeSet::new(), Vec::new(), Vec::new());
-        for versions in entries.chunk_by(|a, b| a.path == b.path) {
+        for versions in entries.chunk_by(|a, b| a.borrow().path == b.borrow().path) {
+            let path = &*versions[0].borrow().path;
             own.clear();
-            while let Some((number, row)) = rows.next_if(|(_, row)| *row.path <= *versions[0].path)
-            {
-                if row.path == versions[0].path {
-                    own.push(number);
-                } else {
+            let mut is_unchanged = true;
+            while let Some((number, other, old)) = rows.next_if(|(_, other, _)| *other <= path) {
+                if other < path {
                     removed.insert(number);
+                    continue;
                 }
+                is_unchanged = match versions.get(own.len()) {
+                    Some(entry) => is_unchanged && is_same(old.full_row(number)?, entry.borrow())?,
+                    None => false,
+                };
+                own.push(number);
             }
-            let mut is_same = own.len() == versions.len();
-            for (&number, entry) in own.iter().zip(versions) {
-                is_same = is_same && old.map_or(Ok(false), |old| old.has_entry(number, entry))?;
-            }
-            if !is_same {
+            if !is_unchanged || own.len() < versions.len() {
                 removed.extend(&own);
                 for entry in versions {
-                    added.push(FullRow::of(entry, find_blob(entry.blob)?));
+                    added.push(to_row(entry.borrow())?);
                 }
             }
         }
-        removed.extend(rows.map(|(number, _)| number));
+        removed.extend(rows.map(|(number, ..)| number));
 
-        let before = catalog.map(|it| it.omissions(path_ranges)).transpose()?.unwrap_or_default();
+        let before =
+            catalog.map(|it| it.placed_omissions(path_ranges)).transpose()?.unwrap_or_default();
         let is_new = |it: &(&str, &str)| before.binary_search_by_key(it, |&(it, _)| it).is_err();
         let added_omissions = omissions.iter().copied().filter(is_new).collect();
         let mut removed_omissions = before;
@@ -66,8 +71,15 @@ impl<'a> Edit<'a> {
         Ok(Edit { old: catalog, removed, added, removed_omissions, added_omissions })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.removed.is_empty()
+            && self.added.is_empty()
+            && self.removed_omissions.is_empty()
+            && self.added_omissions.is_empty()
+    }
+
     /// The old rows that name `blob` and stay.
-    pub(super) fn staying_holders(&self, blob: BlobId) -> Result<Vec<usize>> {
+    pub fn staying_holders(&self, blob: BlobId) -> Result<Vec<usize>> {
         let mut rows = Vec::new();
         self.old.iter().try_for_each(|old| old.holders(blob, |row| rows.push(row)))?;
         rows.retain(|row| !self.removed.contains(row));
@@ -75,7 +87,7 @@ impl<'a> Edit<'a> {
     }
 
     /// The blobs that come to life, with `true`, and those that die.
-    pub(super) fn changes_of_life(&self) -> Result<HashMap<BlobId, bool>> {
+    pub fn changes_of_life(&self) -> Result<HashMap<BlobId, bool>> {
         let mut blobs = HashMap::default();
         for row in self.removed_rows() {
             blobs.insert(row?.blob, false);
@@ -97,7 +109,7 @@ impl<'a> Edit<'a> {
 
     /// Makes an old row part of the edit, so that it can be given another blob.
     /// [`Edit::move_blobs`] must follow.
-    pub(super) fn reopen(&mut self, row: usize) -> Result<()> {
+    pub fn reopen(&mut self, row: usize) -> Result<()> {
         let Some(old) = self.old else { return Ok(()) };
         for row in old.rows_at(old.row(row).path) {
             if self.removed.insert(row) {
@@ -107,7 +119,7 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-    pub(super) fn move_blobs(&mut self, moves: &HashMap<BlobId, BlobId>) {
+    pub fn move_blobs(&mut self, moves: &HashMap<BlobId, BlobId>) {
         for row in &mut self.added {
             row.blob = moves.get(&row.blob).copied().unwrap_or(row.blob);
         }
@@ -119,7 +131,7 @@ impl<'a> Edit<'a> {
     }
 
     /// The totals of each project, for the whole catalog after the edit.
-    pub(super) fn totals(&self) -> Result<BTreeMap<String, Totals>> {
+    pub fn totals(&self) -> Result<BTreeMap<String, Totals>> {
         let mut totals = self.old.and_then(Catalog::totals).cloned().unwrap_or_default();
         let added = self.added.iter().map(|&row| (Ok(row), 1));
         for (row, sign) in self.removed_rows().map(|row| (row, -1)).chain(added) {
@@ -136,7 +148,7 @@ impl<'a> Edit<'a> {
     }
 
     /// About how many rows, omissions and tombstones a delta would hold. `None` if there is no base.
-    pub(super) fn delta_length(&self) -> Option<usize> {
+    pub fn delta_length(&self) -> Option<usize> {
         let old = self.old?;
         let of_base = self.removed.iter().filter(|&&it| matches!(old.locate(it), InLayer::Base(_)));
         let rows = old.delta_rows().filter(|row| !self.removed.contains(row)).count();
@@ -170,26 +182,34 @@ impl<'a> Edit<'a> {
         old
     }
 
-    /// Writes the whole catalog as a base, in which `renumber` gives each blob's number.
-    pub(super) fn write_base(
+    /// All rows of the catalog after the edit, sorted by path.
+    pub fn rows(&self) -> impl Iterator<Item = Result<FullRow<'a>>> {
+        self.merged(self.old.into_iter().flat_map(|old| old.rows_within(&PathRanges::ALL)))
+    }
+
+    /// Writes the whole catalog as a base, in which `renumber` gives each blob's number. With a
+    /// `blob_count`, which all are below, a blob's rows are found without a search.
+    pub fn write_base(
         &self,
-        out: ContainerWriter,
-        blob_count: usize,
+        out: &mut ContainerWriter<impl Write>,
+        attachment: &[u8],
+        blob_count: Option<usize>,
         renumber: impl Fn(BlobId) -> Result<BlobId>,
-    ) -> Result<FileMeta> {
+    ) -> Result<()> {
         let omissions = self.old.map(|old| old.omissions(&PathRanges::ALL)).transpose()?;
-        let omissions = omissions.into_iter().flatten().map(|(omission, _)| omission).collect();
-        let rows =
-            self.merged(self.old.into_iter().flat_map(|old| old.rows_within(&PathRanges::ALL)));
-        let rows =
-            rows.map(|row| row.and_then(|it| Ok(FullRow { blob: renumber(it.blob)?, ..it })));
-        let (omissions, placement) =
-            (self.merged_omissions(omissions), Placement::Base { blob_count });
-        catalog::write(out, rows, &omissions, self.totals()?, &placement)
+        let omissions = self.merged_omissions(omissions.unwrap_or_default());
+        let renumbered = |row: FullRow<'a>| Ok(FullRow { blob: renumber(row.blob)?, ..row });
+        let rows = self.rows().map(|row| renumbered(row?));
+        write(out, rows, &omissions, self.totals()?, attachment, &Placement::Base { blob_count })
     }
 
     /// Writes all that differs from the base of `old`, which is the catalog that is edited.
-    pub(super) fn write_delta(&self, out: ContainerWriter, old: &'a Catalog) -> Result<FileMeta> {
+    pub fn write_delta(
+        &self,
+        out: &mut ContainerWriter<impl Write>,
+        attachment: &[u8],
+        old: &'a Catalog,
+    ) -> Result<()> {
         let rows: Vec<FullRow<'_>> = self.merged(old.delta_rows()).collect::<Result<_>>()?;
         let tombstones = |known: &[u32], removed: &mut dyn Iterator<Item = InLayer>| {
             let in_base = removed.filter_map(|place| match place {
@@ -213,6 +233,6 @@ impl<'a> Edit<'a> {
             ),
         };
         let omissions = self.merged_omissions(old.delta_omissions()?);
-        catalog::write(out, rows.into_iter().map(Ok), &omissions, self.totals()?, &placement)
+        write(out, rows.into_iter().map(Ok), &omissions, self.totals()?, attachment, &placement)
     }
 }

@@ -5,18 +5,17 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 /// Numbers values in the order in which they first come.
-#[derive(Default)]
-pub struct Numbering<T> {
-    pub values: Vec<T>,
+pub(super) struct Numbering<T> {
+    pub(super) values: Vec<T>,
     numbers: HashMap<T, u32>,
 }
 
 impl<T: Copy + Eq + Hash> Numbering<T> {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Numbering { values: Vec::new(), numbers: HashMap::default() }
     }
 
-    pub fn number(&mut self, value: T) -> u32 {
+    pub(super) fn number(&mut self, value: T) -> u32 {
         *self.numbers.entry(value).or_insert_with(|| {
             self.values.push(value);
             self.values.len() as u32 - 1

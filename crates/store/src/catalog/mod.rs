@@ -8,9 +8,11 @@
 //! Rows are read in place and verified on first use. The methods that cannot fail treat a damaged
 //! row as dead, and from then on [`Catalog::check`] fails: call it before an answer goes out.
 
-mod entry;
+mod edit;
 mod format;
 mod layer;
+mod numbering;
+mod row;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -19,28 +21,26 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use fathom_disk::{Error, Result};
-use fathom_store::{PathRanges, RevisionSet, Stamp, Totals};
 use fathom_syntax::Language;
 use fixedbitset::FixedBitSet;
 
-use crate::BlobId;
-use format::{ATTACHMENT, DEAD_OMISSIONS, DEAD_ROWS, POSITIONS};
+use crate::{Facts, LeftOut, PathRanges, RevisionSet, Stamp, Totals};
+use format::{DEAD_OMISSIONS, DEAD_ROWS, POSITIONS};
 
-pub(crate) use entry::FullRow;
-pub use entry::Row;
-pub(crate) use layer::Layer;
-pub(crate) use writer::{Placement, write};
+pub use edit::Edit;
+pub use layer::Layer;
+pub use row::{BlobId, FullRow, Row};
 
 pub struct Catalog {
-    pub(crate) base: Arc<Layer>,
-    pub(crate) delta: Option<Layer>,
+    pub base: Arc<Layer>,
+    pub delta: Option<Layer>,
     /// For each row of the delta, how many rows of the base sort before it.
     positions: Vec<u32>,
     /// The number of each row of the delta.
     delta_rows: Vec<u32>,
     /// The base's own numbers of its dead rows and omissions, rising.
-    pub(crate) dead_rows: Vec<u32>,
-    pub(crate) dead_omissions: Vec<u32>,
+    dead_rows: Vec<u32>,
+    dead_omissions: Vec<u32>,
     /// Those of the base, then those of the delta, and last one for dead rows.
     projects: Vec<Arc<str>>,
     languages: Vec<Language>,
@@ -50,13 +50,13 @@ pub struct Catalog {
 
 /// A row or an omission, by its number within its layer.
 #[derive(Clone, Copy)]
-pub(crate) enum InLayer {
+enum InLayer {
     Base(usize),
     Delta(usize),
 }
 
 impl Catalog {
-    pub(crate) fn new(base: Arc<Layer>, delta: Option<Layer>) -> Result<Catalog> {
+    pub fn new(base: Arc<Layer>, delta: Option<Layer>) -> Result<Catalog> {
         let numbers =
             |section, most| delta.as_ref().map(|it| it.numbers(section, most)).transpose();
         let positions = numbers(POSITIONS, base.len())?.unwrap_or_default();
@@ -91,10 +91,15 @@ impl Catalog {
 
     #[inline]
     fn unless_damaged<T>(&self, result: Result<T>) -> Option<T> {
+        self.noting_damage(result).ok()
+    }
+
+    #[inline]
+    fn noting_damage<T>(&self, result: Result<T>) -> Result<T> {
         if let Err(Error::Damaged { file, fault }) = &result {
             self.damage.get_or_init(|| (file.clone(), fault));
         }
-        result.ok()
+        result
     }
 
     /// Each layer, with the constructor that marks a row number as that layer's.
@@ -132,12 +137,12 @@ impl Catalog {
     }
 
     /// The totals of each project. `None` in formats 1 and 2.
-    pub(crate) fn totals(&self) -> Option<&BTreeMap<String, Totals>> {
+    pub fn totals(&self) -> Option<&BTreeMap<String, Totals>> {
         self.delta.as_ref().unwrap_or(&self.base).totals.as_ref()
     }
 
     #[inline]
-    pub(crate) fn locate(&self, row: usize) -> InLayer {
+    fn locate(&self, row: usize) -> InLayer {
         match self.delta_rows.binary_search(&(row as u32)) {
             Ok(own) => InLayer::Delta(own),
             Err(before) => InLayer::Base(row - before),
@@ -157,7 +162,7 @@ impl Catalog {
         matches!(row, InLayer::Base(own) if self.dead_rows.binary_search(&(own as u32)).is_ok())
     }
 
-    pub(crate) fn is_live(&self, row: usize) -> bool {
+    pub fn is_live(&self, row: usize) -> bool {
         !self.is_dead(self.locate(row))
     }
 
@@ -194,24 +199,32 @@ impl Catalog {
         }
     }
 
-    pub fn stamp(&self, row: usize) -> Result<Stamp> {
-        let (layer, own) = self.layer_of(self.locate(row));
-        layer.stamp(own)
+    #[inline]
+    pub fn facts<'a>(&'a self, row: Row<'a>) -> Facts<'a> {
+        Facts {
+            path: row.path,
+            project: &self.projects[row.project],
+            language: self.languages[row.language],
+            flags: row.flags,
+            revisions: &self.revision_sets[row.revision_set],
+        }
     }
 
-    pub(crate) fn full_row(&self, number: usize) -> Result<FullRow<'_>> {
+    pub fn stamp(&self, row: usize) -> Result<Stamp> {
+        let (layer, own) = self.layer_of(self.locate(row));
+        self.noting_damage(layer.stamp(own))
+    }
+
+    /// See [`FullRow::details`].
+    pub fn details(&self, row: usize) -> &[u8] {
+        let (layer, own) = self.layer_of(self.locate(row));
+        self.unless_damaged(layer.details(own)).unwrap_or_default()
+    }
+
+    /// The row as it was written, even if it is dead.
+    pub fn full_row(&self, number: usize) -> Result<FullRow<'_>> {
         let (layer, own) = self.layer_of(self.locate(number));
-        let Row { path, blob, project, language, revision_set, flags } = layer.row(own)?;
-        Ok(FullRow {
-            path,
-            project: &layer.projects[project],
-            revisions: &layer.revision_sets[revision_set],
-            origin: layer.origin(own)?,
-            blob,
-            language: layer.languages[language],
-            flags,
-            stamp: layer.stamp(own)?,
-        })
+        self.noting_damage(layer.full_row(own))
     }
 
     /// The live rows whose projects and revision sets are both wanted.
@@ -235,13 +248,12 @@ impl Catalog {
                 }
             }
         }
-        for &own in &self.dead_rows {
-            rows.remove(self.number(InLayer::Base(own as usize)));
-        }
+        self.dead_rows().for_each(|row| rows.remove(row));
         Ok(rows)
     }
 
-    fn rows_while(&self, holds: impl Fn(&str) -> bool) -> usize {
+    /// How many rows there are before the first whose path does not satisfy `holds`.
+    pub fn rows_while(&self, holds: impl Fn(&str) -> bool) -> usize {
         self.layers().filter_map(|(layer, _)| self.unless_damaged(layer.rows_while(&holds))).sum()
     }
 
@@ -252,26 +264,31 @@ impl Catalog {
     }
 
     /// The live rows in the ranges, rising.
-    pub(crate) fn rows_within(&self, path_ranges: &PathRanges) -> impl Iterator<Item = usize> {
+    pub fn rows_within(&self, path_ranges: &PathRanges) -> impl Iterator<Item = usize> {
         let rows =
             path_ranges.places(self.row_count(), |bound| self.rows_while(|path| path < bound));
         rows.filter(|&row| self.is_live(row))
     }
 
     /// The live rows of one path, rising.
-    pub(crate) fn rows_at(&self, path: &str) -> impl Iterator<Item = usize> {
+    pub fn rows_at(&self, path: &str) -> impl Iterator<Item = usize> {
         let rows = self.rows_while(|other| other < path)..self.rows_while(|other| other <= path);
         rows.filter(|&row| self.is_live(row))
     }
 
     /// How many rows of the base sort before `path`.
-    pub(crate) fn position_in_base(&self, path: &str) -> Result<u32> {
+    fn position_in_base(&self, path: &str) -> Result<u32> {
         Ok(self.base.rows_while(|other| other < path)? as u32)
     }
 
     /// The numbers of the delta's rows, rising.
-    pub(crate) fn delta_rows(&self) -> impl Iterator<Item = usize> {
+    pub fn delta_rows(&self) -> impl Iterator<Item = usize> {
         self.delta_rows.iter().map(|&row| row as usize)
+    }
+
+    /// The numbers of the dead rows, rising.
+    pub fn dead_rows(&self) -> impl Iterator<Item = usize> {
+        self.dead_rows.iter().map(|&own| self.number(InLayer::Base(own as usize)))
     }
 
     /// The rows whose paths are `ending`, or end in a slash and that. Rising.
@@ -310,16 +327,21 @@ impl Catalog {
         delta.holders(blob, |own| visit(self.number(InLayer::Delta(own))))
     }
 
-    /// How many blob numbers the base has used.
-    pub(crate) fn base_blob_count(&self) -> usize {
-        self.base.blob_count()
+    /// What is left out within the ranges. Sorted.
+    pub fn left_out(&self, path_ranges: &PathRanges) -> fathom_error::Result<Vec<LeftOut>> {
+        let omissions = self.omissions(path_ranges)?.into_iter();
+        let mut left_out =
+            omissions.map(LeftOut::from_row).collect::<fathom_error::Result<Vec<_>>>()?;
+        left_out.sort();
+        Ok(left_out)
     }
 
-    /// The live omissions in the ranges, each a path and a reason, with its place. Sorted.
-    pub(crate) fn omissions(
-        &self,
-        path_ranges: &PathRanges,
-    ) -> Result<Vec<((&str, &str), InLayer)>> {
+    /// The live omissions in the ranges, each a path and a reason. Sorted.
+    pub fn omissions(&self, path_ranges: &PathRanges) -> Result<Vec<(&str, &str)>> {
+        Ok(self.placed_omissions(path_ranges)?.into_iter().map(|(omission, _)| omission).collect())
+    }
+
+    fn placed_omissions(&self, path_ranges: &PathRanges) -> Result<Vec<((&str, &str), InLayer)>> {
         let mut omissions = Vec::new();
         for (layer, place) in self.layers() {
             let before = |bound: &str| self.unless_damaged(layer.omissions_before(bound));
@@ -336,17 +358,12 @@ impl Catalog {
         self.check().map(|()| omissions)
     }
 
-    pub(crate) fn delta_omission_count(&self) -> usize {
+    fn delta_omission_count(&self) -> usize {
         self.delta.as_ref().map_or(0, Layer::omission_count)
     }
 
-    pub(crate) fn delta_omissions(&self) -> Result<Vec<(&str, &str)>> {
+    fn delta_omissions(&self) -> Result<Vec<(&str, &str)>> {
         let all = 0..self.delta_omission_count();
         all.filter_map(|own| Some(self.delta.as_ref()?.omission(own))).collect()
-    }
-
-    /// The attachment of a catalog in format 1 or 2.
-    pub(crate) fn own_attachment(&self) -> Result<&[u8]> {
-        self.base.container.section(ATTACHMENT).all()
     }
 }

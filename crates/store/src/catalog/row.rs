@@ -1,11 +1,20 @@
-//! What a catalog knows of one version of one file.
+//! The rows of a catalog, borrowed from its layers.
 
 use std::sync::Arc;
 
-use fathom_store::{BlobKey, Entry, RevisionSet, Stamp};
 use fathom_syntax::Language;
 
-use crate::BlobId;
+use crate::{BlobKey, Entry, RevisionSet, Stamp};
+
+/// The number by which a store finds a blob, within one state of an index.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub struct BlobId(pub u32);
+
+impl BlobId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 /// What a search needs to know of an [`Entry`].
 #[derive(Clone, Copy)]
@@ -23,25 +32,27 @@ pub struct Row<'a> {
 
 /// An [`Entry`] that is borrowed, and names its blob by number.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct FullRow<'a> {
-    pub(crate) path: &'a str,
-    pub(crate) project: &'a Arc<str>,
-    pub(crate) revisions: &'a RevisionSet,
-    pub(crate) origin: &'a [u8],
-    pub(crate) blob: BlobId,
-    pub(crate) language: Language,
-    pub(crate) flags: u8,
-    pub(crate) stamp: Stamp,
+pub struct FullRow<'a> {
+    pub path: &'a str,
+    pub project: &'a Arc<str>,
+    pub revisions: &'a RevisionSet,
+    pub origin: &'a [u8],
+    pub blob: BlobId,
+    pub language: Language,
+    pub flags: u8,
+    pub stamp: Stamp,
+    /// What else the store keeps of the file.
+    pub details: &'a [u8],
 }
 
 impl<'a> FullRow<'a> {
-    pub(crate) fn of(entry: &'a Entry, blob: BlobId) -> FullRow<'a> {
+    pub fn of(entry: &'a Entry, blob: BlobId) -> FullRow<'a> {
         let Entry { path, project, revisions, origin, language, flags, stamp, .. } = entry;
         let (language, flags, stamp) = (*language, *flags, *stamp);
-        FullRow { path, project, revisions, origin, blob, language, flags, stamp }
+        FullRow { path, project, revisions, origin, blob, language, flags, stamp, details: &[] }
     }
 
-    pub(crate) fn to_entry(self, blob: BlobKey) -> Entry {
+    pub fn to_entry(self, blob: BlobKey) -> Entry {
         Entry {
             path: self.path.to_owned(),
             project: Arc::clone(self.project),

@@ -1,20 +1,22 @@
 //! Writes one layer of a catalog.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
-use fathom_disk::{AtPath, ContainerWriter, FileMeta, Result};
-use fathom_store::{Numbering, Totals};
+use fathom_disk::{AtPath, ContainerWriter, Result};
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::{U32, U64};
 
 use super::FullRow;
 use super::format::{Names, ORIGIN_LENGTH, OriginRecord, RowRecord, Run, StampRecord};
+use super::numbering::Numbering;
+use crate::Totals;
 
 /// What makes a layer a base or a delta.
-pub(crate) enum Placement {
-    /// All its rows name blobs with lower numbers than this.
+pub(super) enum Placement {
+    /// With a count, all its rows name blobs with lower numbers, and a table leads from each.
     Base {
-        blob_count: usize,
+        blob_count: Option<usize>,
     },
     Delta {
         positions: Vec<u32>,
@@ -23,20 +25,27 @@ pub(crate) enum Placement {
     },
 }
 
-/// `rows` and `omissions` are sorted by path.
-pub(crate) fn write<'a>(
-    mut out: ContainerWriter,
+/// `rows` and `omissions` are sorted by path. All rows have details, or none has.
+pub(super) fn write<'a>(
+    out: &mut ContainerWriter<impl Write>,
     rows: impl Iterator<Item = Result<FullRow<'a>>>,
     omissions: &[(&str, &str)],
     totals: BTreeMap<String, Totals>,
+    attachment: &[u8],
     placement: &Placement,
-) -> Result<FileMeta> {
+) -> Result<()> {
     let (mut projects, mut languages, mut sets) =
         (Numbering::new(), Numbering::new(), Numbering::new());
     let (mut records, mut paths) = (Vec::new(), String::new());
     let (mut stamps, mut origins) = (Vec::new(), Vec::new());
+    let (mut all_details, mut detail_ends) = (Vec::new(), Vec::new());
     for row in rows {
-        let FullRow { path, project, revisions, origin, blob, language, flags, stamp } = row?;
+        let FullRow { path, project, revisions, origin, blob, language, flags, stamp, details } =
+            row?;
+        if !details.is_empty() {
+            all_details.extend_from_slice(details);
+            detail_ends.push(U64::new(all_details.len() as u64));
+        }
         if !origin.is_empty() {
             origins.resize_with(records.len(), || origin_record(&[]));
             origins.push(origin_record(origin));
@@ -87,18 +96,22 @@ pub(crate) fn write<'a>(
         records.as_bytes(),
         paths.as_bytes(),
         stamps.as_bytes(),
-        &[],
+        attachment,
         runs.as_bytes(),
         origins.as_bytes(),
         holders[0].as_bytes(),
         holders[1].as_bytes(),
         omission_ends.as_bytes(),
         omitted.as_bytes(),
+        of_delta[0].as_bytes(),
+        of_delta[1].as_bytes(),
+        of_delta[2].as_bytes(),
+        detail_ends.as_bytes(),
+        &all_details,
     ] {
         out.end_section(section)?;
     }
-    of_delta.iter().try_for_each(|numbers| out.end_section(numbers.as_bytes()))?;
-    out.finish()
+    Ok(())
 }
 
 fn stored(numbers: &[u32]) -> Vec<U32> {
@@ -112,7 +125,12 @@ fn origin_record(origin: &[u8]) -> OriginRecord {
 }
 
 /// Where each blob's rows start, and the rows sorted by blob.
-fn holders(records: &[RowRecord], blob_count: usize) -> [Vec<U32>; 2] {
+fn holders(records: &[RowRecord], blob_count: Option<usize>) -> [Vec<U32>; 2] {
+    let Some(blob_count) = blob_count else {
+        let mut rows = Vec::from_iter(0..records.len() as u32);
+        rows.sort_by_key(|&row| records[row as usize].blob.get());
+        return [Vec::new(), stored(&rows)];
+    };
     let mut starts = vec![0u32; blob_count + 1];
     records.iter().for_each(|record| starts[record.blob.get() as usize] += 1);
     for blob in 1..starts.len() {

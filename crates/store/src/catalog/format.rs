@@ -2,25 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use fathom_store::Totals;
 use serde::{Deserialize, Serialize};
 use zerocopy::little_endian::{I64, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::Totals;
 
 pub(super) const NAMES: usize = 0;
 pub(super) const ROWS: usize = 1;
 pub(super) const PATHS: usize = 2;
 pub(super) const STAMPS: usize = 3;
-/// Formats 1 and 2 only; since then the attachment is a file of its own.
+/// Bytes of the store's own. Since format 3, the embedded store has a file for them.
 pub(super) const ATTACHMENT: usize = 4;
 /// The runs of each revision set, and after them an empty one. Format 1 lacks this section and the
 /// next: all its entries are of the working tree.
 pub(super) const REVISION_RUNS: usize = 5;
 /// One for each row, or none at all.
 pub(super) const ORIGINS: usize = 6;
-/// In a base since format 3: where each blob's rows start in [`HOLDERS`], and where the last end.
+/// Where each blob's rows start in [`HOLDERS`], and where the last end, if blob numbers are dense.
 pub(super) const HOLDER_STARTS: usize = 7;
-/// The numbers of the rows, sorted by blob.
+/// In a base since format 3: the numbers of the rows, sorted by blob.
 pub(super) const HOLDERS: usize = 8;
 /// Where each omission ends in [`OMISSIONS`].
 pub(super) const OMISSION_ENDS: usize = 9;
@@ -31,8 +32,11 @@ pub(super) const POSITIONS: usize = 11;
 /// In a delta: the tombstones, which are the numbers of the base's rows that no longer hold. Rising.
 pub(super) const DEAD_ROWS: usize = 12;
 pub(super) const DEAD_OMISSIONS: usize = 13;
+/// Where each row's details end in [`DETAILS`]. One for each row, or none at all.
+pub(super) const DETAIL_ENDS: usize = 14;
+pub(super) const DETAILS: usize = 15;
 
-/// The longest [`Entry::origin`](super::Entry::origin).
+/// The longest [`Entry::origin`](crate::Entry::origin).
 pub(super) const ORIGIN_LENGTH: usize = 32;
 
 /// The tables that rows refer to by number.

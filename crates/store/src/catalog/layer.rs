@@ -1,20 +1,18 @@
 //! Reads one layer of a catalog in place. Opening it reads its tables, and none of its rows.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use fathom_disk::{Container, FileMeta, Result, partition_point};
-use fathom_store::{RevisionSet, Stamp, Totals, WORKING_TREE};
+use fathom_disk::{Container, Result, partition_point};
 use fathom_syntax::Language;
 use fathom_text::IndexPath;
 use zerocopy::little_endian::{U32, U64};
 
-use super::Row;
 use super::format::*;
-use crate::BlobId;
+use super::{BlobId, FullRow, Row};
+use crate::{RevisionSet, Stamp, Totals, WORKING_TREE};
 
-pub(crate) struct Layer {
+pub struct Layer {
     pub(super) container: Container,
     pub(super) projects: Vec<Arc<str>>,
     pub(super) languages: Vec<Language>,
@@ -27,8 +25,7 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
-    pub(crate) fn open(folder: &Path, meta: &FileMeta) -> Result<Layer> {
-        let container = Container::open(folder, meta)?;
+    pub fn new(container: Container) -> Result<Layer> {
         let section = container.section(NAMES);
         let names: Names =
             serde_json::from_slice(section.all()?).map_err(|_| section.malformed())?;
@@ -45,10 +42,15 @@ impl Layer {
         })
     }
 
-    pub(crate) fn container(&self) -> &Container {
+    pub fn container(&self) -> &Container {
         &self.container
     }
 
+    pub fn attachment(&self) -> Result<&[u8]> {
+        self.container.section(ATTACHMENT).all()
+    }
+
+    #[inline]
     pub(super) fn len(&self) -> usize {
         self.container.section(ROWS).count::<RowRecord>()
     }
@@ -77,6 +79,21 @@ impl Layer {
             && row.language < self.languages.len()
             && row.revision_set < self.revision_sets.len();
         if is_sound { Ok(row) } else { Err(section.malformed()) }
+    }
+
+    pub(super) fn full_row(&self, index: usize) -> Result<FullRow<'_>> {
+        let Row { path, blob, project, language, revision_set, flags } = self.row(index)?;
+        Ok(FullRow {
+            path,
+            project: &self.projects[project],
+            revisions: &self.revision_sets[revision_set],
+            origin: self.origin(index)?,
+            blob,
+            language: self.languages[language],
+            flags,
+            stamp: self.stamp(index)?,
+            details: self.details(index)?,
+        })
     }
 
     /// All the rows without their paths, for scanning at once. Their numbers may be out of range.
@@ -110,7 +127,8 @@ impl Layer {
     }
 
     /// How many blobs its table of holders covers.
-    pub(super) fn blob_count(&self) -> usize {
+    #[inline]
+    pub fn blob_count(&self) -> usize {
         self.container.section(HOLDER_STARTS).count::<U32>().saturating_sub(1)
     }
 
@@ -119,8 +137,7 @@ impl Layer {
     pub(super) fn holders(&self, blob: BlobId, visit: impl FnMut(usize)) -> Result<()> {
         let starts = self.container.section(HOLDER_STARTS);
         if starts.len() == 0 {
-            rows_with(self.sorted_by(&self.rows_by_blob, |row| row.blob.0)?, blob.0)
-                .for_each(visit);
+            self.search_holders(blob)?.into_iter().for_each(visit);
         } else if blob.index() < self.blob_count()
             && let [start, end] = starts.records::<U32>(blob.index()..blob.index() + 2)?
         {
@@ -132,6 +149,19 @@ impl Layer {
             rows.iter().map(|row| row.get() as usize).for_each(visit);
         }
         Ok(())
+    }
+
+    fn search_holders(&self, blob: BlobId) -> Result<Vec<usize>> {
+        let holders = self.container.section(HOLDERS);
+        if holders.len() == 0 {
+            let rows = self.sorted_by(&self.rows_by_blob, |row| row.blob.0)?;
+            return Ok(rows_with(rows, blob.0).collect());
+        }
+        let row = |place| Ok(holders.record::<U32>(place)?.get() as usize);
+        let count_while = |holds: fn(&BlobId, &BlobId) -> bool| {
+            partition_point(self.len(), |place| Ok(holds(&self.row(row(place)?)?.blob, &blob)))
+        };
+        (count_while(BlobId::lt)?..count_while(BlobId::le)?).map(row).collect()
     }
 
     fn sorted_by<'a>(
@@ -158,7 +188,7 @@ impl Layer {
         })
     }
 
-    pub(super) fn origin(&self, row: usize) -> Result<&[u8]> {
+    fn origin(&self, row: usize) -> Result<&[u8]> {
         let section = self.container.section(ORIGINS);
         if section.len() == 0 {
             return Ok(&[]);
@@ -173,12 +203,24 @@ impl Layer {
 
     /// A path and a reason.
     pub(super) fn omission(&self, index: usize) -> Result<(&str, &str)> {
-        let ends = self.container.section(OMISSION_ENDS);
+        let text = str::from_utf8(self.item(OMISSION_ENDS, OMISSIONS, index)?).ok();
+        let omission = text.and_then(|text| text.split_once('\0'));
+        omission.ok_or_else(|| self.container.section(OMISSIONS).malformed())
+    }
+
+    pub(super) fn details(&self, row: usize) -> Result<&[u8]> {
+        match self.container.section(DETAIL_ENDS).len() {
+            0 => Ok(&[]),
+            _ => self.item(DETAIL_ENDS, DETAILS, row),
+        }
+    }
+
+    /// One of the `items`, whose ends are in another section.
+    fn item(&self, ends: usize, items: usize, index: usize) -> Result<&[u8]> {
+        let ends = self.container.section(ends);
         let end = |index: usize| ends.record::<U64>(index).map(|end| end.get() as usize);
         let start = index.checked_sub(1).map_or(Ok(0), end)?;
-        let bytes = self.container.section(OMISSIONS).bytes(start..end(index)?)?;
-        let text = str::from_utf8(bytes).ok();
-        text.and_then(|text| text.split_once('\0')).ok_or_else(|| ends.malformed())
+        self.container.section(items).bytes(start..end(index)?)
     }
 
     pub(super) fn omissions_before(&self, path: &str) -> Result<usize> {
