@@ -24,10 +24,7 @@ pub enum Error {
     /// The repository lacks an object, as a partial clone does. Nothing is ever fetched.
     #[error("object {0} is not in the repository")]
     MissingObject(String),
-    #[error(
-        "this partial clone lacks the trees that tell which files its commits changed; \
-         `git fetch --refetch --filter=blob:none` gets them"
-    )]
+    #[error("{}", Gap::Trees)]
     MissingTrees,
     #[error("a version of `{path}` has over {mebibytes} MiB")]
     TooLarge { path: String, mebibytes: u64 },
@@ -45,6 +42,34 @@ pub enum Error {
     Stopped,
     #[error("{}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
+}
+
+/// Why a log or a blame is incomplete.
+///
+/// The fetch keeps a filter, since Git may prune what a partial clone has fetched without one.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Gap {
+    #[error(
+        "this partial clone lacks the trees that tell which files its commits changed; \
+         `git fetch --refetch --filter=blob:limit=64m` gets them"
+    )]
+    Trees,
+    #[error(
+        "this partial clone lacks earlier versions of the file; \
+         `git fetch --refetch --filter=blob:limit=64m` gets them"
+    )]
+    Versions,
+    #[error("Git LFS has not fetched the committed content; `git lfs fetch` gets it")]
+    LfsContent,
+    #[error(
+        "the file was edited after Git's filter `{0}` converted it, and a filter is run only if \
+         the user's or the system's Git settings define it"
+    )]
+    FilterNotRun(String),
+    #[error("Git's filter `{0}` failed: {1}")]
+    FilterFailed(String, String),
+    #[error("the file was edited, and Git's filter `{0}` does not keep its lines")]
+    FilterMovesLines(String),
 }
 
 impl Error {

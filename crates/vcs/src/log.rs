@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use crate::cache::{History, Memo, Order, Touch, folder_key};
 use crate::git::{Ancestry, Node, Touches};
-use crate::{ChangeKind, Log, LogEntry, Result};
+use crate::{ChangeKind, Error, Gap, Log, LogEntry, Result};
 
 /// A whole log, with its commits not yet read.
 pub struct Steps {
@@ -18,6 +18,8 @@ pub struct Steps {
     pub steps: Vec<Step>,
     /// Whether the path is taken for a file, and not for a folder.
     pub is_file: bool,
+    /// If set, why commits may be missing.
+    pub gap: Option<Gap>,
     /// Every commit that changed the path, on whatever branch.
     touching: Vec<u32>,
 }
@@ -52,7 +54,8 @@ impl Steps {
         };
         if path.is_empty() {
             let (steps, touching) = (of_folder(&order.commits), (0..history.count()).collect());
-            return Ok(Steps { history: history.clone(), steps, is_file: false, touching });
+            let history = history.clone();
+            return Ok(Steps { history, steps, is_file: false, gap: None, touching });
         }
 
         let (file, folder) = (history.touches(path)?, Touches::load(history, &folder_key(path))?);
@@ -61,12 +64,24 @@ impl Steps {
         let is_file =
             newest.min_by_key(|(rank, _)| *rank).is_some_and(|it| *it.1 != ChangeKind::Deleted)
                 || folder.all.iter().all(|touch| order.rank(touch.commit).is_none());
-        let steps = match git {
+        // Following copies and simplifying merges both take the trees.
+        let mut gap = history.reaches_missing_trees(tip)?.then_some(Gap::Trees);
+        let steps = match git.filter(|_| gap.is_none()) {
             Some((mut ancestry, memo)) if is_file => {
                 follow(history, &order, path, |number, path| {
-                    let key =
-                        ["source", &history.manifest.objects(), &history.commit(number)?.id, path];
-                    memo.get_or(&key, || ancestry.copied_from(number, path))
+                    let key = [
+                        "original",
+                        &history.manifest.objects(),
+                        &history.commit(number)?.id,
+                        path,
+                    ];
+                    match memo.get_or(&key, || ancestry.copied_from(number, path)) {
+                        Err(Error::MissingObject(_)) if history.is_partial() => {
+                            gap = Some(Gap::Versions);
+                            Ok(None)
+                        }
+                        source => source,
+                    }
                 })?
             }
             None if is_file => follow(history, &order, path, |_, _| Ok(None))?,
@@ -75,7 +90,12 @@ impl Steps {
             }
             None => of_folder(&in_order(&order, folder.all.iter().map(|touch| touch.commit))),
         };
-        Ok(Steps { history: history.clone(), steps, is_file, touching })
+        Ok(Steps { history: history.clone(), steps, is_file, gap, touching })
+    }
+
+    /// Fails if commits may be missing, for a caller whose answer would then be wrong.
+    pub fn whole(self) -> Result<Steps> {
+        self.gap.clone().map_or(Ok(self), |gap| Err(Error::Unsupported(gap.to_string())))
     }
 
     pub fn page(&self, range: Range<usize>) -> Result<Log> {

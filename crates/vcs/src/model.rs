@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Gap;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum System {
     Git,
@@ -152,6 +154,8 @@ pub struct Blame {
     pub commits: Vec<Commit>,
     /// In order, covering every line once.
     pub runs: Vec<Run>,
+    /// If set, why the lines without an origin may be committed all the same.
+    pub gap: Option<Gap>,
 }
 
 /// Neighbouring lines that were also neighbours in the commit that wrote them.
@@ -159,7 +163,7 @@ pub struct Blame {
 pub struct Run {
     pub line: u32,
     pub count: u32,
-    /// `None` for lines that are not committed.
+    /// `None` for lines that are not committed, or of which a [`Blame::gap`] leaves that open.
     pub origin: Option<Origin>,
 }
 

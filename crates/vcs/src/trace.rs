@@ -51,7 +51,7 @@ struct LogPosition {
 
 impl LogPosition {
     fn newest(repository: &Repository, path: &str, revision: Option<&str>) -> Result<Option<Self>> {
-        let log = repository.steps(path, revision)?;
+        let log = repository.steps(path, revision)?.whole()?;
         Ok((!log.steps.is_empty()).then(|| LogPosition { log: log.into(), at: 0 }))
     }
 

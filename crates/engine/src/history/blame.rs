@@ -22,6 +22,8 @@ pub struct Blame {
     pub runs: Vec<Run>,
     /// How many commits the file's history has, since it was added or copied.
     pub version_count: usize,
+    /// If set, why the lines without an origin may be committed all the same.
+    pub gap: Option<String>,
 }
 
 /// A commit that some lines come from.
@@ -44,7 +46,8 @@ pub struct Origin {
 pub struct Run {
     /// The line numbers.
     pub lines: Range<u32>,
-    /// An index into [`Blame::origins`]; `None` if they are not committed.
+    /// An index into [`Blame::origins`]; `None` if they are not committed, or a
+    /// [`Blame::gap`] leaves that open.
     pub origin: Option<usize>,
     /// The number that the run's first line had in its origin.
     pub line_then: u32,
@@ -59,7 +62,9 @@ impl Snapshot {
         let log = view.quick_steps(&own)?;
         let repository = view.stoppable().in_encoding(self.stated_encoding(path));
         let found = match view.revision()? {
-            _ if log.steps.is_empty() => return Err(self.without_history(path)),
+            _ if log.steps.is_empty() && log.gap.is_none() => {
+                return Err(self.without_history(path));
+            }
             None => {
                 let Stamp { size, modified_ns, .. } = self.reader.stamp(self.find(path)?)?;
                 repository.blame_text(&own, &self.text(path)?, vcs::Stamp { size, modified_ns })
@@ -82,7 +87,8 @@ impl Snapshot {
             });
         }
         let origins = newest_first(origins.list, &mut runs);
-        Ok(Blame { origins, runs, version_count: log.steps.len() })
+        let gap = found.gap.as_ref().map(ToString::to_string);
+        Ok(Blame { origins, runs, version_count: log.steps.len(), gap })
     }
 
     /// Refuses a file whose lines in the index are not those in its repository.

@@ -16,6 +16,8 @@ pub struct Log {
     pub total: usize,
     /// The commits asked for, newest first.
     pub entries: Vec<Entry>,
+    /// If set, why commits may be missing, and what gets them.
+    pub gap: Option<String>,
 }
 
 /// A commit with all that it changed.
@@ -41,17 +43,20 @@ impl Snapshot {
         let (log, is_file) = view.steps(path)?;
         let is_top = path == view.checkout.folder.trim_end_matches('/');
         let awaits_first_commit = || view.history.count() == 0 && self.holds(path);
-        if log.steps.is_empty() && !is_top && !awaits_first_commit() {
+        let may_have_commits = || awaits_first_commit() || log.gap.is_some() && self.holds(path);
+        if log.steps.is_empty() && !is_top && !may_have_commits() {
+            log.whole()?;
             return Err(self.without_history(path));
         }
-        Ok(Log { total: log.steps.len(), entries: view.page(&log, places, is_file)? })
+        let gap = log.gap.as_ref().map(ToString::to_string);
+        Ok(Log { total: log.steps.len(), entries: view.page(&log, places, is_file)?, gap })
     }
 
     /// A file in the last commit that wrote it; `None` if no commit has. This is much quicker than
     /// the first entry of its [`log`](Snapshot::log).
     pub fn last_committed(&self, path: &str) -> Result<Option<Version>> {
         let view = View::around(self, path)?;
-        let log = view.quick_steps(&view.checkout.own_path(path))?;
+        let log = view.quick_steps(&view.checkout.own_path(path))?.whole()?;
         let mut written = log.steps.iter().filter(|it| it.kind != fathom_vcs::ChangeKind::Deleted);
         let Some(newest) = written.next() else { return Ok(None) };
         let id = log.history.commit(newest.number)?.id;
@@ -70,7 +75,7 @@ impl Snapshot {
             let newest = log.steps.iter().find(|step| reached.contains(step.number as usize))?;
             view.path_of(newest.path())
         };
-        Ok(match name_in(view.quick_steps(&own)?) {
+        Ok(match name_in(view.quick_steps(&own)?.whole()?) {
             Some(name) => name,
             None => name_in(view.steps(path)?.0).unwrap_or_else(|| path.to_owned()),
         })

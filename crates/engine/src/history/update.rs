@@ -1,5 +1,6 @@
 //! Brings the history in line with the repositories that the code's index knows.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -8,7 +9,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fathom_store::{Checkout, PathRanges, until_first};
-use fathom_vcs::{Facts, History, Repository};
+use fathom_vcs::{Facts, Gap, History, Repository};
 use foldhash::{HashMap, HashSet};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
@@ -20,7 +21,7 @@ use crate::history_data::draft::Draft;
 use crate::history_data::fault::{is_of_cache, name_of};
 use crate::history_data::records::{self, Record, Settings};
 use crate::history_data::storage::{self, Home};
-use crate::walk::WalkScope;
+use crate::walk::{Filters, WalkScope};
 use crate::{Config, ErrorKind, HistoryConfig, Index, Progress, Result, UpdateScope};
 
 /// The most repositories that one warning names.
@@ -153,8 +154,9 @@ impl Run<'_> {
             let lack = if history.is_some() { "new history" } else { "history" };
             if let Some(history) = history {
                 batches.extend(Batch::all_of(checkout, &key_of(checkout), &history));
-                if let Err(cause @ fathom_vcs::Error::MissingTrees) = history.require_trees(None) {
-                    let warning = format!("the files of {name} have no log or blame: {cause}");
+                if history.reaches_missing_trees(None).unwrap_or_default() {
+                    let warning =
+                        format!("logs and blame in {name} are incomplete: {}", Gap::Trees);
                     summary.warnings.push(warning);
                 }
             }
@@ -252,6 +254,11 @@ impl Run<'_> {
         let is_stopped = || self.progress.check().is_err();
         let added = repository.update(tips, &|it| self.progress.add_commits(it), &is_stopped)?;
         self.added.fetch_add(added, Relaxed);
+        let filters = LazyCell::new(|| Filters::new(self.config).ok());
+        repository.note_checkouts(&|own| {
+            let path = checkout.path_of(own);
+            path.zip(filters.as_ref()).is_some_and(|(path, it)| it.admit_path(&path).is_ok())
+        });
         contents(&repository)
     }
 }

@@ -153,10 +153,7 @@ impl<'a> View<'a> {
         let id = revision.map(|revision| self.repository.find(own, revision)).transpose()?;
         let mut log = match id.map(|id| self.history.number(&id)).transpose()? {
             Some(None) => self.repository.steps(own, revision)?,
-            tip => {
-                self.history.require_trees(tip.flatten())?;
-                self.history.steps_of(own, tip.flatten())?
-            }
+            tip => self.history.steps_of(own, tip.flatten())?,
         };
         self.hide_names(&mut log);
         Ok(log)

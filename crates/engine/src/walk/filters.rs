@@ -33,7 +33,7 @@ pub(crate) fn project_globs(config: &Config) -> BTreeMap<String, ProjectGlobs> {
 }
 
 impl Filters {
-    pub(super) fn new(config: &Config) -> Result<Filters, ignore::Error> {
+    pub(crate) fn new(config: &Config) -> Result<Filters, ignore::Error> {
         let (site, projects) = (&config.index, project_globs(config));
         Ok(Filters {
             follow: compile_globs(&site.follow)?,

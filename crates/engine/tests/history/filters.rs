@@ -46,6 +46,36 @@ fn what_a_filter_wrote_is_committed() {
 }
 
 #[test]
+fn an_edit_is_told_from_the_work_of_a_filter_that_is_not_run_or_said_to_be_unknown() {
+    let (site, repo) = Site::with_repo();
+    repo.git(&["config", "filter.up.clean", "tr A-Z a-z"]);
+    repo.git(&["config", "filter.up.smudge", "tr a-z A-Z"]);
+    repo.write("d/.gitattributes", "*.up filter=up\n*.c filter=undefined\n");
+    let paths = ["d/seen.up", "d/unseen.up", "d/staged.up", "d/plain.c"];
+    for (text, message) in [("one\n1\n", "A"), ("one\n1\ntwo\n", "B")] {
+        for path in paths {
+            repo.write(path, text);
+        }
+        repo.commit(message);
+    }
+    paths.iter().for_each(|path| check_out_again(&repo, path));
+    let edited = "ONE\n1\nTWO\nTHREE\n";
+    repo.write("d/unseen.up", edited).write("d/staged.up", edited).git(&["add", "d/staged.up"]);
+    let witness = site.beside("ran");
+    repo.git(&["config", "filter.up.clean", &format!("touch {}", witness.display())]);
+    site.update();
+    repo.write("d/seen.up", edited).write("d/plain.c", edited);
+
+    let snapshot = site.update();
+    assert_eq!(blamed(&snapshot, "d/seen.up"), ["A", "A", "B", "-"]);
+    assert_eq!(blamed(&snapshot, "d/staged.up"), ["A", "A", "B", "-"]);
+    assert_eq!(blamed(&snapshot, "d/plain.c"), ["-", "A", "-", "-"]);
+    assert_eq!(blamed(&snapshot, "d/unseen.up"), ["?", "A", "?", "?"]);
+    assert!(snapshot.blame("d/unseen.up").unwrap().gap.unwrap().contains("filter `up`"));
+    assert!(!witness.exists());
+}
+
+#[test]
 fn a_file_in_git_lfs_has_the_blame_of_its_content() {
     let (site, repo) = Site::with_repo();
     repo.git(&["lfs", "install", "--local"]);
@@ -60,4 +90,6 @@ fn a_file_in_git_lfs_has_the_blame_of_its_content() {
     check_out_again(&repo, "t.csv");
     fs::remove_dir_all(repo.folder.join(".git/lfs/objects")).unwrap();
     assert_eq!(blamed(&site.update(), "t.csv"), ["B", "B", "B"]);
+    repo.write("t.csv", "a\nb\nc\nd\n");
+    assert_eq!(blamed(&site.update(), "t.csv"), ["?"; 4]);
 }

@@ -168,11 +168,13 @@ pub(crate) fn log(snapshot: &Snapshot, path: &str) -> Vec<String> {
 
 /// For each line, the summary of its commit, or `-` if it has none.
 pub(crate) fn blamed(snapshot: &Snapshot, path: &str) -> Vec<String> {
-    let Blame { origins, runs, .. } = snapshot.blame(path).unwrap();
+    let Blame { origins, runs, gap, .. } = snapshot.blame(path).unwrap();
     let mut rows = Vec::new();
     for run in runs {
         assert_eq!(run.lines.start as usize, rows.len() + 1);
-        let summary = run.origin.map_or("-", |index| origins[index].commit.summary());
+        let summary = run
+            .origin
+            .map_or(if gap.is_some() { "?" } else { "-" }, |index| origins[index].commit.summary());
         rows.extend(run.lines.map(|_| summary.to_owned()));
     }
     assert_eq!(rows.len(), snapshot.file(path).unwrap().line_count as usize);

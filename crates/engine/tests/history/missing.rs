@@ -5,7 +5,7 @@ use std::fs;
 use fathom_engine::history::State;
 use fathom_engine::{ErrorKind, Progress, ProjectConfig, Snapshot, UpdateScope};
 
-use crate::fixture::{Repo, Site, commits, hits, log, search};
+use crate::fixture::{Repo, Site, blamed, commits, hits, log, search};
 
 fn with_two_projects(site: &mut Site) -> Repo {
     site.config.projects = ["app", "lib"].map(|name| ProjectConfig::named(name).unwrap()).into();
@@ -89,7 +89,6 @@ fn a_clone_without_trees_has_commits_and_no_guess_at_their_files() {
     assert_eq!(commits(&snapshot, "hist:flint"), ["Add flint"]);
     assert!(search(&snapshot, "hist:flint").lacks_history());
     assert!(snapshot.commit("", "HEAD").unwrap().lacks_changes);
-    for error in [snapshot.log("a.txt", 0..9).unwrap_err(), snapshot.blame("a.txt").unwrap_err()] {
-        assert!(error.to_string().contains("partial clone"), "{error}");
-    }
+    assert!(snapshot.log("a.txt", 0..9).unwrap().gap.unwrap().contains("--refetch"));
+    assert_eq!(blamed(&snapshot, "a.txt"), ["?"]);
 }

@@ -66,6 +66,9 @@ impl Tool for History {
         }
         let log = view.log(&path, offset..offset.saturating_add(COMMITS))?;
         reply.say(counted(log.total, "commit"));
+        if let Some(gap) = &log.gap {
+            reply.say(format_args!("There may be more: {gap}."));
+        }
         reply.page(log.entries.into_iter().map(|it| Row::new(headline(it))), offset, log.total);
         Ok(())
     }
@@ -194,10 +197,14 @@ impl Tool for Blame {
         let passage = Passage::read(&view, &path, &wanted)?;
         let blame = view.blame(&path)?;
         reply.say(format_args!("{path}, {}", counted(passage.line_count, "line")));
+        if let Some(gap) = &blame.gap {
+            reply.say(format_args!("The commits of some lines are unknown: {gap}."));
+        }
         let describe = |number: u32, text: &str| {
             let run = blame.runs.get(blame.runs.partition_point(|run| run.lines.end <= number));
             let heading = match run.and_then(|run| blame.origins.get(run.origin?)) {
                 Some(origin) => excerpt(&Commit::from(origin.commit.clone()).headline()),
+                None if blame.gap.is_some() => "Unknown".to_owned(),
                 None => "Not committed".to_owned(),
             };
             Row::new(format!("{number}: {}", excerpt(text))).under(vec![format!("# {heading}")])

@@ -13,7 +13,7 @@ pub struct BlameRun {
     pub line: u32,
     /// The last of them.
     pub end_line: u32,
-    /// Where they come from; null if they are not committed.
+    /// Where they come from; null if they are not committed, or in an incomplete list, unknown.
     pub origin: Option<Origin>,
 }
 

@@ -42,6 +42,9 @@ pub struct Listing<T> {
     pub next_offset: Option<usize>,
     /// False if a budget ran out or some history has not been read, so that items may be missing.
     pub is_complete: bool,
+    /// Why a history or a blame is incomplete, and what would mend that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     /// Changes with the indexed code, and not when history is read after it.
     pub edition: u64,
 }

@@ -47,6 +47,10 @@ impl<'a> GitLineage<'a> {
     }
 
     fn made(&mut self, commit: u32, path: &str, node: Node) -> Result<Option<FileVersion<Node>>> {
+        if self.history.without_trees().next().is_some() {
+            let number = self.ancestry.last_change_by_trees(commit, path, node)?;
+            return Ok(Some(FileVersion { number, path: path.to_owned(), content: node }));
+        }
         if !self.touches.contains_key(path) {
             self.touches.insert(path.to_owned(), Touches::load(self.history, path)?);
         }

@@ -15,19 +15,22 @@ pub(crate) use lineage::{FileVersion, GitLineage, LfsLineage, Lineage, LogLineag
 pub(crate) use walk::walk;
 
 use crate::cache::History;
-use crate::{Annotation, Blame, ChangeKind, Error, Origin, Result, Run, Step, Version, diff};
+use crate::{Annotation, Blame, ChangeKind, Error, Gap, Origin, Result, Run, Step, Version, diff};
 
 /// A blame as it is remembered: without the commits' details, which `.mailmap` may change.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attribution {
     /// Of the text, as `with_plain_ends` gives it.
     text_hash: String,
     writers: Vec<OriginCommit>,
     runs: Vec<(u32, Option<LineOrigin>)>,
+    /// One that has a gap is not remembered, since its cause may be mended at any time.
+    #[serde(skip)]
+    pub(crate) gap: Option<Gap>,
 }
 
 /// A commit that wrote lines of a file.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct OriginCommit {
     commit: String,
     path: String,
@@ -63,7 +66,13 @@ impl Attribution {
                 _ => runs.push((1, place)),
             }
         }
-        Attribution { text_hash: hash(text), writers, runs }
+        Attribution { text_hash: hash(text), writers, runs, gap: None }
+    }
+
+    /// Says why the lines that have no origin may be committed all the same, if there are any.
+    pub(crate) fn with_gap(self, gap: Gap) -> Attribution {
+        let has_unknown = self.runs.iter().any(|(_, place)| place.is_none());
+        Attribution { gap: self.gap.or(has_unknown.then_some(gap)), ..self }
     }
 
     /// What a system's own program says of `bytes`, unless that does not fit them or the `log`.
@@ -105,7 +114,25 @@ impl Attribution {
     /// The attribution of `working`, given that this one is of `committed`.
     pub(crate) fn carried_to(self, committed: &str, working: &str) -> Attribution {
         let lines = self.carry(committed, working, |_, new| vec![None; new.len()]);
-        Attribution::new(working, self.writers, lines)
+        self.of_other_text(working, lines)
+    }
+
+    /// The attribution of `working`, given that this one is of what a filter makes of that. `None`
+    /// if the filter adds or drops lines where it matters which are which.
+    pub(crate) fn rewritten_to(self, cleaned: &str, working: &str) -> Option<Attribution> {
+        let mut is_known = true;
+        let lines = self.carry(cleaned, working, |old, new| {
+            if old.len() == new.len() {
+                return old;
+            }
+            is_known &= new.is_empty() || !old.is_empty() && old.iter().all(Option::is_none);
+            vec![None; new.len()]
+        });
+        is_known.then(|| self.of_other_text(working, lines))
+    }
+
+    fn of_other_text(self, text: &str, lines: Vec<Option<LineOrigin>>) -> Attribution {
+        Attribution { gap: self.gap, ..Attribution::new(text, self.writers, lines) }
     }
 
     /// The attribution of `working`, which a checkout filter made of `committed`, so that no line is
@@ -119,8 +146,15 @@ impl Attribution {
         lineage: &mut L,
         version: &FileVersion<L::Content>,
     ) -> Result<Attribution> {
+        let earlier = match lineage.before(version) {
+            Err(Error::MissingObject(_)) if history.is_partial() => {
+                let lines = self.carry(committed, working, |_, new| vec![None; new.len()]);
+                return Ok(self.of_other_text(working, lines).with_gap(Gap::Versions));
+            }
+            earlier => earlier?,
+        };
         let writer = self.writers.len();
-        let previous = lineage.before(version)?.into_iter().next().map(|(parent, earlier)| {
+        let previous = earlier.into_iter().next().map(|(parent, earlier)| {
             history.commit(parent).map(|it| Version { revision: it.revision, path: earlier.path })
         });
         let (commit, path) = (history.commit(version.number)?.id, version.path.clone());
@@ -129,7 +163,7 @@ impl Attribution {
             true => old,
             false => new.map(|line| Some(LineOrigin { writer, line })).collect(),
         });
-        Ok(Attribution::new(working, self.writers, lines))
+        Ok(self.of_other_text(working, lines))
     }
 
     /// The places of the lines of `working`. `replace` gives those of a range of changed lines,
@@ -138,7 +172,7 @@ impl Attribution {
         &self,
         committed: &str,
         working: &str,
-        replace: impl Fn(Vec<Option<LineOrigin>>, Range<u32>) -> Vec<Option<LineOrigin>>,
+        mut replace: impl FnMut(Vec<Option<LineOrigin>>, Range<u32>) -> Vec<Option<LineOrigin>>,
     ) -> Vec<Option<LineOrigin>> {
         let places = |&(count, first): &(u32, Option<LineOrigin>)| {
             (0..count).map(move |more| first.map(|first| first.further(more)))
@@ -155,7 +189,7 @@ impl Attribution {
     }
 
     pub(crate) fn into_blame(self, history: &History) -> Result<Blame> {
-        let mut blame = Blame::default();
+        let mut blame = Blame { gap: self.gap, ..Blame::default() };
         let (mut cursor, mut indexes) = (history.cursor(), HashMap::default());
         let mut line = 1;
         for &(count, place) in &self.runs {

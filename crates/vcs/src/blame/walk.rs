@@ -6,7 +6,7 @@ use super::lineage::{FileVersion, Lineage};
 use super::{Attribution, LineOrigin, OriginCommit, decode, fuzzy};
 use crate::cache::{History, Progress};
 use crate::diff::{Differ, Hunk, Lines};
-use crate::{Result, Version};
+use crate::{Error, Gap, Result, Version};
 
 /// A line that is still to be accounted for. Both numbers count from 0.
 #[derive(Clone, Copy)]
@@ -44,17 +44,28 @@ pub(crate) fn walk<L: Lineage>(
     // The highest number has no descendant left that could hand it more lines.
     let mut suspects = BTreeMap::new();
     suspects.insert((version.number, version.path.clone()), Suspect { version, lines, sought });
-    let mut cursor = history.cursor();
+    let (mut cursor, mut lacks_versions) = (history.cursor(), false);
     while let Some((_, Suspect { version, lines, mut sought })) = suspects.pop_last() {
         progress.check()?;
         let commit = cursor.commit(version.number)?.id;
         let mut previous = None;
         let mut parents = Vec::new();
-        for (parent, earlier) in lineage.before(&version)? {
-            previous.get_or_insert_with(|| (parent, earlier.path.clone()));
-            lineage.read(&earlier, &mut bytes)?;
-            let lines = differ.lines_like(comparable(&mut bytes), &lines);
-            parents.push(Suspect { version: earlier, lines, sought: Vec::new() });
+        let mut read_parents = || {
+            for (parent, earlier) in lineage.before(&version)? {
+                previous.get_or_insert_with(|| (parent, earlier.path.clone()));
+                lineage.read(&earlier, &mut bytes)?;
+                let lines = differ.lines_like(comparable(&mut bytes), &lines);
+                parents.push(Suspect { version: earlier, lines, sought: Vec::new() });
+            }
+            Ok(())
+        };
+        match read_parents() {
+            // These lines may be this commit's or older.
+            Err(Error::MissingObject(_)) if history.is_partial() => {
+                lacks_versions = true;
+                continue;
+            }
+            outcome => outcome?,
         }
         sought.sort_by_key(|line| line.here);
         let is_ignored = history.manifest.settings.ignored_commits.binary_search(&commit).is_ok();
@@ -83,7 +94,8 @@ pub(crate) fn walk<L: Lineage>(
             previous: previous.map(named).transpose()?,
         });
     }
-    Ok(Attribution::new(&text, writers, places))
+    let attribution = Attribution::new(&text, writers, places);
+    Ok(if lacks_versions { attribution.with_gap(Gap::Versions) } else { attribution })
 }
 
 /// Moves the lines that a parent has to it, from `sought`, which is sorted.

@@ -108,6 +108,11 @@ impl History {
         Ok(reached)
     }
 
+    /// Whether it is of a partial clone, which lacks objects by design.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.manifest.settings.fetched > 0
+    }
+
     /// The commits whose changes are unknown, since a partial clone lacks their trees.
     pub fn without_trees(&self) -> impl Iterator<Item = u32> {
         self.manifest.without_trees.iter().cloned().flatten()
@@ -118,14 +123,13 @@ impl History {
         self.manifest.without_trees.iter().any(|numbers| numbers.contains(&number))
     }
 
-    /// Fails if the log of a path as of `tip` could lack commits.
-    pub fn require_trees(&self, tip: Option<u32>) -> Result<()> {
+    /// Whether the log of a path as of `tip` could lack commits.
+    pub fn reaches_missing_trees(&self, tip: Option<u32>) -> Result<bool> {
         if self.manifest.without_trees.is_empty() {
-            return Ok(());
+            return Ok(false);
         }
         let order = self.order(tip)?;
-        let is_lacking = self.without_trees().any(|number| order.rank(number).is_some());
-        if is_lacking { Err(Error::MissingTrees) } else { Ok(()) }
+        Ok(self.without_trees().any(|number| order.rank(number).is_some()))
     }
 
     /// Every cached rename: the commit, the old path and the new.

@@ -27,18 +27,28 @@ impl Memo {
         key: &[&str],
         work_out: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let key = *blake3::hash(format!("{FORMAT} {key:?}").as_bytes()).as_bytes();
-        let slots = [[key[0], key[1]], [key[2], key[3]]]
-            .map(|bytes| self.0.join(format!("{:03x}", u16::from_le_bytes(bytes) % SLOTS)));
-        if let Some(answer) = slots.iter().find_map(|slot| unpack(&key, &fs::read(slot).ok()?)) {
+        if let Some(answer) = self.get(key) {
             return Ok(answer);
         }
         let answer = work_out()?;
-        self.store(&key, &slots, &answer);
+        self.store(key, &answer);
         Ok(answer)
     }
 
-    fn store(&self, key: &[u8; 32], slots: &[PathBuf], answer: &impl Serialize) -> Option<()> {
+    pub(crate) fn get<T: DeserializeOwned>(&self, key: &[&str]) -> Option<T> {
+        let (key, slots) = self.locate(key);
+        slots.iter().find_map(|slot| unpack(&key, &fs::read(slot).ok()?))
+    }
+
+    fn locate(&self, key: &[&str]) -> ([u8; 32], [PathBuf; 2]) {
+        let key = *blake3::hash(format!("{FORMAT} {key:?}").as_bytes()).as_bytes();
+        let slots = [[key[0], key[1]], [key[2], key[3]]]
+            .map(|bytes| self.0.join(format!("{:03x}", u16::from_le_bytes(bytes) % SLOTS)));
+        (key, slots)
+    }
+
+    pub(crate) fn store(&self, key: &[&str], answer: &impl Serialize) -> Option<()> {
+        let (key, slots) = &self.locate(key);
         let packed = zstd::bulk::compress(&serde_json::to_vec(answer).ok()?, 1).ok();
         let packed = packed.filter(|packed| packed.len() <= SLOT_SIZE)?;
         let slot = slots.iter().min_by_key(|slot| slot.metadata().ok()?.modified().ok())?;

@@ -83,6 +83,29 @@ impl<'a> Ancestry<'a> {
         }
     }
 
+    /// The commit that made the `node` that `commit` has, found as Git does, for a cache that lacks
+    /// some changes. Where the trees end, it is the oldest commit that is known to have the node.
+    pub(crate) fn last_change_by_trees(
+        &mut self,
+        mut commit: u32,
+        key: &str,
+        node: Node,
+    ) -> Result<u32> {
+        'commits: loop {
+            for &parent in self.graph.parents(commit) {
+                match self.node(parent, key) {
+                    Ok(same) if same == Some(node) => {
+                        commit = parent;
+                        continue 'commits;
+                    }
+                    Ok(_) | Err(Error::MissingObject(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+            return Ok(commit);
+        }
+    }
+
     /// The first of `parents` that has `node`, given that one has.
     fn first_with(&mut self, parents: &[u32], key: &str, node: Option<Node>) -> Result<u32> {
         let (&last, others) =
@@ -106,7 +129,7 @@ impl<'a> Ancestry<'a> {
     ) -> Result<Option<Source>> {
         let (old, new) = (self.tree(parent)?, self.tree(commit)?);
         let deleted = self.reader.deleted_files(old, new)?;
-        self.reader.original(path, node, deleted)
+        self.original(path, node, deleted)
     }
 
     /// The file of its only parent that `commit` renamed or copied to `path`.
@@ -116,6 +139,17 @@ impl<'a> Ancestry<'a> {
         };
         let (old, new) = (self.tree(parent)?, self.tree(commit)?);
         let files = self.reader.files_around(old, new, path)?;
-        Ok(self.reader.original(path, node, files)?.map(|source| source.path))
+        Ok(self.original(path, node, files)?.map(|source| source.path))
+    }
+
+    /// Fails if there is none, but it could be a deleted file whose content a partial clone lacks.
+    fn original(&mut self, path: &str, node: Node, files: Vec<Source>) -> Result<Option<Source>> {
+        let deleted = files.iter().filter(|it| it.is_deleted && it.node.kind() == EntryKind::File);
+        let blobs: Vec<Id> = deleted.map(|it| it.node.id).collect();
+        let original = self.reader.original(path, node, files)?;
+        if original.is_none() {
+            blobs.into_iter().try_for_each(|blob| self.reader.size(blob).map(drop))?;
+        }
+        Ok(original)
     }
 }

@@ -56,11 +56,16 @@ pub fn effective_config(layout: Option<&Layout>) -> Result<File, String> {
 
 /// The file of ignore patterns that holds for all of a user's repositories.
 pub fn excludes_file(config: &File) -> Option<PathBuf> {
+    user_file(config, "core.excludesFile", "ignore")
+}
+
+/// The file that the setting `key` names, or else the one called `usual` among the user's own.
+pub(super) fn user_file(config: &File, key: &str, usual: &str) -> Option<PathBuf> {
     let home = env::home_dir();
-    let Some(file) = config.path("core.excludesFile") else {
+    let Some(file) = config.path(key) else {
         let named = env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
         let folder = named.map(PathBuf::from).or_else(|| Some(home?.join(".config")))?;
-        return Some(folder.join("git/ignore"));
+        return Some(folder.join("git").join(usual));
     };
     file.interpolate(interpolate::Context { home_dir: home.as_deref(), ..Default::default() }).ok()
 }

@@ -1,11 +1,11 @@
-//! Working files that Git has converted on checkout: see gitattributes(5). No filter is ever run.
+//! Working files that Git has converted on checkout: see gitattributes(5).
 
 use std::borrow::Cow;
 
 use gix_object::bstr::ByteSlice;
 
 use super::objects::MAX_FILE_SIZE;
-use super::{Id, Objects, read_regular};
+use super::{Id, Objects, read_regular, spell};
 use crate::Stamp;
 
 /// Git LFS takes no longer file for a pointer.
@@ -30,6 +30,21 @@ pub(crate) fn without_ids(text: &str) -> Cow<'_, str> {
     plain
 }
 
+/// What Git's index says: that the working file with this stamp is that blob, converted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Staged {
+    pub(crate) blob: Id,
+    pub(crate) stamp: Stamp,
+}
+
+impl Staged {
+    fn of(entry: &gix_index::Entry) -> Staged {
+        let (time, size) = (entry.stat.mtime, entry.stat.size);
+        let modified_ns = i64::from(time.secs) * 1_000_000_000 + i64::from(time.nsecs);
+        Staged { blob: entry.id, stamp: Stamp { size: size.into(), modified_ns } }
+    }
+}
+
 impl Objects {
     /// The content that a pointer stands for, if Git LFS has fetched it.
     pub(crate) fn lfs_content(&self, pointer: &[u8]) -> Option<Vec<u8>> {
@@ -38,17 +53,37 @@ impl Objects {
         (file.metadata().ok()?.len() <= MAX_FILE_SIZE).then(|| read_regular(&file))?
     }
 
-    /// Whether Git's index vouches that the working file with this stamp is `blob`, converted.
-    pub(crate) fn is_checkout_of(&self, path: &str, stamp: Stamp, blob: Id) -> bool {
+    pub(crate) fn staged(&self, path: &str) -> Option<Staged> {
+        self.index()?.entry_by_path(path.as_bytes().as_bstr()).map(Staged::of)
+    }
+
+    pub(super) fn all_staged(&self) -> Vec<(String, Staged)> {
+        let Some(index) = self.index() else { return Vec::new() };
+        let named =
+            |entry: &gix_index::Entry| (spell(entry.path(&index)).into_owned(), Staged::of(entry));
+        index.entries().iter().map(named).collect()
+    }
+
+    /// The bytes of a working file, if it is still as Git's index has it.
+    pub(crate) fn unedited(&self, path: &str, staged: Staged) -> Option<Vec<u8>> {
+        let file = self.layout.work_tree.as_ref()?.join(path);
+        let is_unedited = || {
+            file.symlink_metadata().is_ok_and(|metadata| {
+                let fathom_disk::Stamp { size, modified_ns, .. } =
+                    fathom_disk::Stamp::of(&metadata);
+                metadata.is_file() && staged.stamp == Stamp { size, modified_ns }
+            })
+        };
+        let bytes =
+            (staged.stamp.size <= MAX_FILE_SIZE && is_unedited()).then(|| read_regular(&file));
+        bytes.flatten().filter(|_| is_unedited())
+    }
+
+    fn index(&self) -> Option<gix_index::File> {
         let file = self.layout.own.join("index");
         let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
         let skip_checksum = false;
-        let read = || gix_index::File::at(&file, self.hash, skip_checksum, options).ok();
-        let Some(index) = file.is_file().then(read).flatten() else { return false };
-        index.entry_by_path(path.as_bytes().as_bstr()).is_some_and(|entry| {
-            let (time, size) = (entry.stat.mtime, entry.stat.size);
-            let modified_ns = i64::from(time.secs) * 1_000_000_000 + i64::from(time.nsecs);
-            entry.id == blob && stamp == Stamp { size: size.into(), modified_ns }
-        })
+        file.is_file()
+            .then(|| gix_index::File::at(&file, self.hash, skip_checksum, options).ok())?
     }
 }

@@ -1,11 +1,13 @@
 //! Git, read straight from its files.
 //!
-//! No program is run and nothing is fetched, whatever a repository's settings say.
+//! Nothing is fetched, and no program that a repository's settings name is run.
 
 mod ancestry;
+mod attributes;
 mod commit;
 mod compare;
 mod config;
+mod drivers;
 mod encoding;
 mod filters;
 mod import;
@@ -28,7 +30,8 @@ pub use references::{Head, Reference, ReferenceKind, UnreadableReference};
 pub use tree::{Entry, EntryKind, spell};
 
 pub(crate) use ancestry::{Ancestry, Touches};
-pub(crate) use filters::{lfs_id, without_ids};
+pub(crate) use drivers::Filter;
+pub(crate) use filters::{Staged, lfs_id, without_ids};
 pub(crate) use references::SHORTEST_ID;
 pub(crate) use settings::{Mailmap, Settings};
 pub(crate) use tree::Node;

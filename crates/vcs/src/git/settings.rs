@@ -53,7 +53,7 @@ impl Objects {
         }
     }
 
-    fn fetched(&self) -> u64 {
+    pub(crate) fn fetched(&self) -> u64 {
         let files =
             std::fs::read_dir(self.layout.common.join("objects/pack")).into_iter().flatten();
         let marks = files

@@ -29,8 +29,17 @@ impl Repository {
                 let last_change = history.commit(version.number)?.id;
                 let key =
                     ["blame", &history.manifest.objects(), &last_change, path, &ignored.concat()];
-                let walk = || blame::walk(&history, &mut lineage, version, self.progress());
-                self.cache.memo().get_or(&key, walk)?
+                let memo = self.cache.memo();
+                match memo.get(&key) {
+                    Some(known) => known,
+                    None => {
+                        let found = blame::walk(&history, &mut lineage, version, self.progress())?;
+                        if found.gap.is_none() {
+                            memo.store(&key, &found);
+                        }
+                        found
+                    }
+                }
             }
         };
         Ok((history, attribution))
@@ -69,10 +78,12 @@ pub(super) fn git_version<'a>(
     tip: Option<u32>,
     revision: Option<&str>,
 ) -> Result<(GitLineage<'a>, FileVersion<Node>)> {
-    history.require_trees(tip)?;
     let mut lineage = GitLineage::new(history, Ancestry::new(objects.reader(), history)?);
     let missing = || unknown_path(path, revision);
     let tip = tip.or(history.newest_head()?).ok_or_else(missing)?;
-    let version = lineage.version(tip, path)?.ok_or_else(missing)?;
+    let version = match lineage.version(tip, path) {
+        Err(Error::MissingObject(_)) if history.is_partial() => return Err(Error::MissingTrees),
+        version => version?.ok_or_else(missing)?,
+    };
     Ok((lineage, version))
 }

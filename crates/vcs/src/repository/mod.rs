@@ -186,9 +186,6 @@ impl Repository {
     /// has the merges in which it differs from every parent.
     pub fn steps(&self, path: &str, revision: Option<&str>) -> Result<Steps> {
         let (history, tip) = self.history_at(path, revision)?;
-        if !path.is_empty() {
-            history.require_trees(tip)?;
-        }
         let git = match &*self.source {
             Source::Git(_, objects) => {
                 Some((Ancestry::new(current(objects).reader(), &history)?, self.cache.memo()))

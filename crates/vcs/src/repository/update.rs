@@ -41,8 +41,12 @@ impl Repository {
     /// Whether commits that are cached would now be read otherwise.
     fn is_outdated(&self, base: &History, progress: Progress) -> Result<bool> {
         let Source::Git(_, objects) = &*self.source else { return Ok(false) };
-        let reader = &mut current(objects).reader();
-        Ok(has_gained_trees(base, reader, progress)?
+        let objects = current(objects);
+        let reader = &mut objects.reader();
+        // Only a fetch with a filter leaves its mark, and one without brings all trees.
+        let tried =
+            if objects.fetched() == base.manifest.settings.fetched { 1 } else { usize::MAX };
+        Ok(has_gained_trees(base, tried, reader, progress)?
             || is_decoded_otherwise(base, reader, progress)?)
     }
 
@@ -52,9 +56,11 @@ impl Repository {
         let (mut scan, settings) = match &*self.source {
             Source::Git(_, objects) => {
                 let objects = current(objects);
+                // First, so that what is fetched meanwhile counts as new at the next update.
+                let settings = objects.settings();
                 let (scan, head) = objects.scan()?;
                 objects.import(head.as_slice(), &mut writer)?;
-                (scan, objects.settings())
+                (scan, settings)
             }
             Source::Backend(backend) => (backend.scan(&mut writer)?, Default::default()),
             Source::Absent(reason, _) => return Err(Error::Absent(reason.clone())),
@@ -74,22 +80,22 @@ impl Repository {
     }
 }
 
-/// Whether a partial clone has fetched all the trees that the cache lacked. Fewer give no log.
-fn has_gained_trees(base: &History, reader: &mut Reader, progress: Progress) -> Result<bool> {
-    let mut lacking: Vec<u32> = base.without_trees().collect();
-    // The trees of a commit that was dropped will never come.
-    if matches!(base.require_trees(None), Err(Error::MissingTrees)) {
-        let order = base.order(None)?;
-        lacking.retain(|&number| order.rank(number).is_some());
-    }
+/// Whether a partial clone has fetched the trees of any of the first `tried` commits whose changes
+/// the cache lacks.
+fn has_gained_trees(
+    base: &History,
+    tried: usize,
+    reader: &mut Reader,
+    progress: Progress,
+) -> Result<bool> {
     let mut cursor = base.cursor();
-    for &number in &lacking {
+    for number in base.without_trees().take(tried) {
         progress.check()?;
-        if reader.changes(id_of(&cursor.commit(number)?)?).is_err() {
-            return Ok(false);
+        if reader.changes(id_of(&cursor.commit(number)?)?).is_ok() {
+            return Ok(true);
         }
     }
-    Ok(!lacking.is_empty())
+    Ok(false)
 }
 
 fn is_decoded_otherwise(base: &History, reader: &mut Reader, progress: Progress) -> Result<bool> {

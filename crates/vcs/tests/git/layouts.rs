@@ -150,6 +150,10 @@ fn a_partial_clone_has_a_log_and_fetches_nothing() {
 
     // An exact rename shows in the ids, but one with a change would take the missing blob.
     assert_eq!([log(&repository, "f"), log(&repository, "g")], ["C B A", "C"]);
+    let gaps =
+        [&repository.steps("g", None).unwrap().gap, &repository.blame("g", None).unwrap().gap]
+            .map(Clone::clone);
+    assert_eq!(gaps, [const { Some(fathom_vcs::Gap::Versions) }; 2]);
     assert!(matches!(repository.read("f", Some("HEAD^")), Err(Error::MissingObject(_))));
 
     partial.git(&["show", "HEAD^:f"]);
@@ -164,21 +168,31 @@ fn a_clone_without_trees_has_its_commits_and_says_what_it_lacks() {
     let partial = origin.cloned(&["--filter=tree:0"]);
     let repository = partial.updated();
     assert_eq!(log(&repository, ""), "B A");
-    let errors = [
-        repository.steps("d/f", None).err(),
-        repository.steps("d", None).err(),
-        repository.blame("d/f", None).err(),
-        repository.changes(&partial.git(&["rev-parse", "HEAD"])).err(),
-    ];
-    assert!(errors.iter().all(|it| matches!(it, Some(Error::MissingTrees))), "{errors:?}");
+    for path in ["d/f", "d"] {
+        assert_eq!(repository.steps(path, None).unwrap().gap, Some(fathom_vcs::Gap::Trees));
+    }
+    let changes = repository.changes(&partial.git(&["rev-parse", "HEAD"]));
+    assert!(matches!(changes, Err(Error::MissingTrees)));
 
-    origin.commit_file("C", "g", "3\n");
+    origin.commit_file("C", "d/f", origin.git(&["show", "HEAD:d/f"]) + "\nmore\n");
+    origin.commit_file("D", "g", "3\n");
     partial.git(&["pull"]);
-    assert_eq!(update(&repository), 1);
-    assert_eq!(repository.changes(&partial.git(&["rev-parse", "HEAD"])).unwrap()[0].path, "g");
-    partial.git(&["fetch", "--refetch", "--filter=blob:none"]);
+    assert_eq!(update(&repository), 2);
+    assert_eq!(log(&repository, "g"), "");
+    // A checkout fetches the trees of its commit.
+    partial.git(&["checkout", "HEAD^"]);
+    partial.git(&["checkout", "main"]);
     update(&repository);
-    assert_eq!([log(&repository, "d/f"), log(&repository, "")], ["B A", "C B A"]);
+    assert_eq!([log(&repository, "g"), log(&repository, "d/f")], ["D", "C"]);
+    let blame = repository.blame("d/f", None).unwrap();
+    assert_eq!(blame.gap, Some(fathom_vcs::Gap::Versions));
+    assert_eq!(crate::checkout::owners(&blame).trim_start_matches('-'), "C");
+
+    partial.git(&["fetch", "--refetch", "--filter=blob:limit=64m"]);
+    update(&repository);
+    assert_eq!([log(&repository, "d/f"), log(&repository, "")], ["C B A", "D C B A"]);
+    assert_eq!(repository.steps("d/f", None).unwrap().gap, None);
+    assert_eq!(crate::checkout::rows(&repository, "d/f"), partial.blame("d/f", &[]));
 }
 
 #[test]

@@ -50,7 +50,8 @@ pub(super) async fn history(
         }
         let log = page::log(&view, &path, pager.places.clone(), pager.budget)?;
         let entries = log.entries.into_iter().map(Into::into);
-        Ok(pager.page(entries.map(|entry| HistoryEntry { entry, hunks: None }), log.total))
+        let page = pager.page(entries.map(|entry| HistoryEntry { entry, hunks: None }), log.total);
+        Ok(Listing { is_complete: log.gap.is_none(), reason: log.gap, ..page })
     })
     .await
 }
@@ -112,7 +113,8 @@ pub(super) async fn blame(
     paged(&session, paging, move |snapshot, pager| {
         let (view, path) = find(snapshot, &request.path, request.rev.as_deref())?;
         let blame = view.blame(&path)?;
-        Ok(pager.pick(blame.runs.iter().map(|run| BlameRun::new(run, &blame))))
+        let page = pager.pick(blame.runs.iter().map(|run| BlameRun::new(run, &blame)));
+        Ok(Listing { is_complete: blame.gap.is_none(), reason: blame.gap, ..page })
     })
     .await
 }

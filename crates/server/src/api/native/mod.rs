@@ -117,7 +117,14 @@ impl Pager<'_> {
         let items = page::first_fitting(items.take(self.places.len()), self.budget);
         let next_offset = Some(self.places.start + items.len()).filter(|&next| next < total);
         self.has_more.set(next_offset.is_some());
-        Listing { total: Some(total), items, next_offset, is_complete: true, edition: self.edition }
+        Listing {
+            total: Some(total),
+            items,
+            next_offset,
+            is_complete: true,
+            reason: None,
+            edition: self.edition,
+        }
     }
 
     /// The page of a whole list.

@@ -23,7 +23,7 @@ struct History {
     /// How many were asked for.
     count: usize,
     total: usize,
-    /// Not OpenGrok's, and so only there when a budget has cut the answer short.
+    /// Not OpenGrok's, and so only there when commits may be missing.
     #[serde(rename = "partialResult", skip_serializing_if = "Option::is_none")]
     partial_result: Option<bool>,
 }
@@ -70,7 +70,8 @@ pub(super) async fn history(session: Session, params: Params) -> Answer {
             })
         });
         let entries = page::first_fitting(entries, budget);
-        let is_partial = entries.len() < count.min(log.total.saturating_sub(start));
+        let is_partial =
+            log.gap.is_some() || entries.len() < count.min(log.total.saturating_sub(start));
         let partial_result = is_partial.then_some(true);
         failure.map_or(Ok(History { entries, start, count, total: log.total, partial_result }), Err)
     })
@@ -122,7 +123,7 @@ fn blame_at(snapshot: &Snapshot, path: &str, revision: Option<&str>) -> Result<B
     })
 }
 
-/// One for each origin, and a last one for lines that are not committed.
+/// One for each origin, and a last one for lines that are not committed or unknown.
 fn annotations(blame: &Blame) -> Vec<Annotation> {
     let (mut seen, mut places) = (BTreeSet::new(), Vec::new());
     for origin in blame.origins.iter().rev() {
@@ -148,7 +149,7 @@ fn annotations(blame: &Blame) -> Vec<Annotation> {
     let uncommitted = Annotation {
         revision: String::new(),
         author: String::new(),
-        description: None,
+        description: blame.gap.as_ref().map(|gap| format!("unknown: {gap}")),
         version: format!("0/{}", seen.len()),
     };
     blame.origins.iter().zip(places.iter().rev()).map(describe).chain([uncommitted]).collect()

@@ -52,6 +52,8 @@ struct FilePage<'a> {
     strip: Option<&'a BlameGutter>,
     /// Why there is no strip, though one was asked for.
     obstacle: Option<String>,
+    /// Why the strip lacks the commits of some lines.
+    gap: Option<String>,
 }
 
 struct Code {
@@ -83,7 +85,8 @@ fn respond(visit: &Visit, snapshot: &Snapshot, file: &File, budget: &Budget) -> 
         Ok(strip) => (strip, None),
         Err(failure) => (None, Some(failure.message)),
     };
-    let may_pass = obstacle.is_some();
+    let gap = strip.as_ref().and_then(|strip| strip.gap.clone());
+    let may_pass = obstacle.is_some() || gap.is_some();
     let (text, mut symbol_summary) = read(snapshot, file, budget)?;
     let targets = symbol_summary.take_targets();
     let line_count = match &text {
@@ -107,6 +110,7 @@ fn respond(visit: &Visit, snapshot: &Snapshot, file: &File, budget: &Budget) -> 
         versioned: Versioned::at(snapshot, path),
         strip: strip.as_ref(),
         obstacle,
+        gap,
     })?;
 
     let (head, tail) = frame.rsplit_once(PLACE_OF_CODE).unwrap_or((&frame, ""));

@@ -21,6 +21,8 @@ const AGES: usize = 8;
 pub(in crate::pages) struct BlameGutter {
     runs: Vec<GutterRun>,
     cards: Vec<CommitCard>,
+    /// Why the commits of some lines are unknown.
+    pub(in crate::pages) gap: Option<String>,
 }
 
 /// Neighbouring lines of one commit, with the HTML of the first and of each other.
@@ -45,6 +47,8 @@ struct CommitCard {
 struct GutterCell<'a> {
     /// With its number; `None` for lines that are not committed.
     card: Option<(usize, &'a CommitCard)>,
+    /// Whether lines without a card may be committed all the same.
+    is_unknown: bool,
     is_first: bool,
     /// Where the lines were before their commit, or how they differ from the last one.
     before_href: Option<String>,
@@ -61,7 +65,8 @@ impl BlameGutter {
         };
         let cards: Vec<_> = blame.origins.iter().enumerate().map(card).collect();
 
-        let latest = snapshot.last_committed(path)?;
+        let (latest, is_unknown) =
+            (snapshot.last_committed(path).ok().flatten(), blame.gap.is_some());
         let uncommitted = latest.map(|old| Comparison::between(old, Version::new(path, None)));
         let run = |Run { lines, origin, line_then, .. }: &Run| {
             let card = origin.and_then(|place| Some((place, cards.get(place)?)));
@@ -71,11 +76,17 @@ impl BlameGutter {
             };
             Ok(GutterRun {
                 lines: lines.clone(),
-                first: render(&GutterCell { card, is_first: true, before_href })?,
-                other: render(&GutterCell { card, is_first: false, before_href: None })?,
+                first: render(&GutterCell { card, is_unknown, is_first: true, before_href })?,
+                other: render(&GutterCell {
+                    card,
+                    is_unknown,
+                    is_first: false,
+                    before_href: None,
+                })?,
             })
         };
-        Ok(BlameGutter { runs: blame.runs.iter().map(run).collect::<Outcome<_>>()?, cards })
+        let runs = blame.runs.iter().map(run).collect::<Outcome<_>>()?;
+        Ok(BlameGutter { runs, cards, gap: blame.gap })
     }
 
     /// The HTML that stands beside a line.

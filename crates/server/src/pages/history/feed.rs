@@ -68,8 +68,12 @@ fn items(visit: &Visit, snapshot: &Snapshot, paths: &[&str]) -> Outcome<Vec<Item
     let mut entries = Vec::new();
     for (place, &path) in paths.iter().enumerate() {
         if place == 0 || repository_with_history(snapshot, path).is_some() {
-            entries
-                .extend(log_of(snapshot, path, 0..ITEMS)?.entries.into_iter().map(|it| (path, it)));
+            let log = log_of(snapshot, path, 0..ITEMS)?;
+            // A feed has no place to say that it lacks commits.
+            if let Some(gap) = log.gap {
+                return Err(Failure::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, gap));
+            }
+            entries.extend(log.entries.into_iter().map(|it| (path, it)));
         }
     }
     if paths.len() > 1 {

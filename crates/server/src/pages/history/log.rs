@@ -31,6 +31,8 @@ struct LogPage<'a> {
     is_folder: bool,
     shown: Range<usize>,
     total: usize,
+    /// Why commits may be missing.
+    gap: Option<String>,
     rows: Vec<Row>,
     /// The rows whose older and newer radio buttons are set.
     compared: (usize, usize),
@@ -94,6 +96,7 @@ fn show(visit: &Visit, snapshot: &Snapshot, is_folder: bool, budget: &Budget) ->
         path,
         is_folder,
         total: log.total,
+        gap: log.gap,
         rows,
         compared: (row_named("r1", 1)?.min(last_row), row_named("r2", 0)?.min(last_row)),
         functions,
