@@ -274,3 +274,92 @@ fn an_exclusion_reaches_the_projects_that_an_update_does_not_read() {
     sandbox.line("index --exclude a.c --exclude b.c").failed_with("could not update a;");
     assert_eq!(sandbox.hits("word"), "c/c.c:1");
 }
+
+#[test]
+fn the_words_of_a_deleted_file_leave_the_disk_when_it_comes_back_ignored() {
+    let filler = "int filler;\n".repeat(20_000);
+    let sandbox = Sandbox::new(&[("a.c", &filler), ("keys/k.txt", "zygomorph\n")]);
+    let has = |file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains("ygomorph");
+    git::run(&sandbox.source(), &["init", "-q"]);
+    sandbox.index();
+    fs::remove_file(sandbox.source().join("keys/k.txt")).unwrap();
+    sandbox.write(".gitignore", "k.txt\n");
+    sandbox.index();
+    assert!(sandbox.stored(".segment").into_iter().any(has));
+    sandbox.write("keys/k.txt", "zygomorph\n");
+    sandbox.index();
+    assert!(!sandbox.stored(".segment").into_iter().any(has));
+}
+
+#[test]
+fn a_further_folder_that_is_found_empty_keeps_its_files_and_a_deleted_one_does_not() {
+    for (at, emptied, cause) in [
+        ("gen", "../disk/out", "could not update gen/;"),
+        ("a/gen", "../disk", "could not update a/gen/;"),
+        ("", "../disk/out", "it is empty"),
+    ] {
+        let sandbox = Sandbox::new(&[("a/a.c", "int word;\n"), ("../disk/out/g.h", "int made;\n")]);
+        let folders = format!("folders = [{{ path = 'disk/out', at = '{at}' }}]");
+        sandbox.write("../site.toml", format!("source = 'app'\n{folders}"));
+        sandbox.line("index --config ../site.toml").succeeded();
+        let found = sandbox.hits("made project:app");
+        assert!(found.ends_with("g.h:1"));
+        sandbox.empty(emptied);
+        for _ in 0..2 {
+            sandbox.line("index").failed_with(cause);
+            assert_eq!(sandbox.hits("made project:app"), found);
+        }
+        sandbox.line("index --force").succeeded();
+        sandbox.line("index").succeeded();
+        assert_eq!(sandbox.hits("made"), "");
+
+        sandbox.write("../disk/out/g.h", "int made;\n");
+        sandbox.write("../disk/other", "");
+        sandbox.line("index").succeeded();
+        fs::remove_dir_all(sandbox.source().join("../disk/out")).unwrap();
+        sandbox.line("index").succeeded();
+        assert_eq!(sandbox.hits("made"), "");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_mount_that_is_gone_keeps_its_files_wherever_it_was() {
+    for (point, flags) in [("m", "--projects"), ("m", ""), ("a/m", "")] {
+        let sandbox = Sandbox::new(&FILES);
+        fs::create_dir(sandbox.source().join(point)).unwrap();
+        // The mount is this one command's own.
+        let script = format!(
+            "mount -t tmpfs none {point} && echo made > {point}/m.c && \"$0\" index . {flags}"
+        );
+        let mut mounted = std::process::Command::new("unshare");
+        mounted.args(["-rm", "sh", "-c", &script, env!("CARGO_BIN_EXE_fathom")]);
+        Run::of(mounted.current_dir(sandbox.source()).env("FATHOM_DATA", sandbox.data()))
+            .succeeded();
+
+        fs::remove_dir_all(sandbox.source().join("b")).unwrap();
+        for _empty_and_gone in 0..2 {
+            sandbox.line("index").failed_with(&format!("could not update {point}"));
+            assert_eq!(sandbox.hits("made OR path:b.c"), format!("{point}/m.c:1"));
+            let _ = fs::remove_dir(sandbox.source().join(point));
+        }
+        sandbox.line("index --force").succeeded();
+        assert_eq!(sandbox.hits("made"), "");
+    }
+}
+
+#[test]
+fn a_lock_that_a_backup_holds_is_not_laid_to_the_last_update() {
+    let sandbox = Sandbox::indexed(&FILES);
+    let lock = fs::File::open(sandbox.data().join("fathom.lock")).unwrap();
+    lock.lock().unwrap();
+    sandbox.line("index").failed_with("by another process, or is locked for a backup");
+}
+
+#[test]
+fn an_unknown_kind_is_answered_with_the_kinds() {
+    let sandbox = Sandbox::indexed(&FILES);
+    sandbox.line("search kind:trait").failed_with("interface");
+    sandbox.write("fathom.toml", "macros = [{ name = 'X', kind = 'trait' }]");
+    sandbox.line("index").failed_with("interface");
+}

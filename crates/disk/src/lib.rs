@@ -10,6 +10,7 @@ mod faults;
 mod folder;
 mod lock;
 pub mod manifest;
+mod mounts;
 mod stamp;
 pub mod varint;
 
@@ -21,4 +22,5 @@ pub use error::{AtPath, Error, Result};
 pub use folder::create_private;
 pub use lock::{WriteLock, remove, wait_for_lock};
 pub use memmap2::Mmap;
+pub use mounts::mounts;
 pub use stamp::Stamp;

@@ -1,7 +1,7 @@
 //! One writer at a time. The system releases the lock when its holder dies.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,17 +10,20 @@ use crate::error::{AtPath, Error, Result};
 const LOCK_NAME: &str = "fathom.lock";
 /// Apart from the lock, since on Windows a locked file cannot be read.
 const HOLDER_NAME: &str = "fathom.lock.holder";
+const UNKNOWN_HOLDER: &str = "another process, or is locked for a backup";
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// The lock on a folder. A second writer does not wait, and is told who holds it.
 pub struct WriteLock {
     file: File,
+    /// Names the holder, and is believed only while it is locked: `flock` writes none.
+    note: Option<File>,
 }
 
 impl Drop for WriteLock {
     /// Closing is not enough: a child that another thread is just starting shares the descriptor.
     fn drop(&mut self) {
-        let _ = self.file.unlock();
+        let _ = (self.note.as_ref().map(File::unlock), self.file.unlock());
     }
 }
 
@@ -30,16 +33,12 @@ impl WriteLock {
         // Windows locks no file that is open only for appending.
         let file = File::options().create(true).read(true).append(true).open(&path).at(&path)?;
         match file.try_lock() {
-            Ok(()) => {
-                // The note is a courtesy; a disk too full for it will be reported by the update.
-                let _ = File::create(folder.join(HOLDER_NAME))
-                    .and_then(|mut note| writeln!(note, "{}", this_process()));
-                Ok(WriteLock { file })
-            }
+            // The note is a courtesy; a disk too full for it will be reported by the update.
+            Ok(()) => Ok(WriteLock { file, note: write_note(&folder.join(HOLDER_NAME)).ok() }),
             Err(TryLockError::WouldBlock) => {
-                let note = fs::read_to_string(folder.join(HOLDER_NAME)).unwrap_or_default();
-                let holder = if note.is_empty() { "another process" } else { note.trim() };
-                Err(Error::Locked { folder: folder.to_owned(), holder: holder.to_owned() })
+                let holder = read_note(&folder.join(HOLDER_NAME));
+                let holder = holder.unwrap_or_else(|| UNKNOWN_HOLDER.to_owned());
+                Err(Error::Locked { folder: folder.to_owned(), holder })
             }
             Err(TryLockError::Error(cause)) => Err(Error::Io { path, cause }),
         }
@@ -70,6 +69,22 @@ pub fn remove(folder: &Path) -> Result<()> {
     // Windows removes no file that is open.
     let _lock = Some(WriteLock::acquire(folder)?).filter(|_| cfg!(unix));
     fs::remove_dir_all(folder).at(folder)
+}
+
+fn write_note(path: &Path) -> io::Result<File> {
+    fs::write(path, this_process() + "\n")?;
+    let note = File::open(path)?;
+    note.lock_shared()?;
+    Ok(note)
+}
+
+fn read_note(path: &Path) -> Option<String> {
+    let note = File::options().read(true).append(true).open(path).ok()?;
+    if note.try_lock().is_ok() {
+        let _ = note.unlock();
+        return None;
+    }
+    Some(io::read_to_string(note).ok()?.trim().to_owned()).filter(|holder| !holder.is_empty())
 }
 
 fn this_process() -> String {

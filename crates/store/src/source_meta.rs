@@ -28,6 +28,12 @@ pub struct SourceMeta {
     /// The `[[macros]]` and `[encodings]` tables, as they are written.
     pub macros: Vec<serde_json::Value>,
     pub encodings: BTreeMap<String, String>,
+    /// By location, the paths of the mount points and further folders that held anything.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub mounts: BTreeMap<String, String>,
+    /// The files whose words may still be stored though they are gone, or folders that hold them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<String>,
 }
 
 /// A repository in or around the source.

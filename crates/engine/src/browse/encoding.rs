@@ -15,14 +15,17 @@ impl Snapshot {
             return Ok(None);
         }
         let stated = self.stated_encoding(path);
-        // Most files are their text, and for those nothing is unpacked.
-        if described.size != described.text_size {
-            self.reserve((described.size + described.text_size) as usize)?;
-        }
-        Ok(match self.reader.content(file)?.original()? {
-            Original::SameAsText => Some(stated.unwrap_or(encoding_rs::UTF_8).name()),
-            Original::Stored(bytes) => fathom_text::decode_as(&bytes, stated).map(|(_, name)| name),
-            Original::Absent => None,
+        let key = (self.reader.blob(file)?, stated.map(Encoding::name));
+        self.shared.found_encodings.get_or_insert_with(&key, || {
+            // Most files are their text, and for those nothing is unpacked.
+            if described.size != described.text_size {
+                self.reserve((described.size + described.text_size) as usize)?;
+            }
+            Ok(match self.reader.content(file)?.original()? {
+                Original::SameAsText => Some(stated.unwrap_or(encoding_rs::UTF_8).name()),
+                Original::Stored(bytes) => fathom_text::decode_as(&bytes, stated).map(|it| it.1),
+                Original::Absent => None,
+            })
         })
     }
 

@@ -58,7 +58,10 @@ impl TryFrom<Written> for DefiningMacro {
         };
         let kind = written.kind.as_deref().unwrap_or("variable");
         let known = Kind::ALL.iter().map(|kind| kind.name());
-        let kind = Kind::from_name(kind).ok_or_else(|| unknown("kind", kind, known))?;
+        let kind = Kind::from_name(kind).ok_or_else(|| {
+            let all = Kind::ALL.iter().map(|kind| kind.name()).collect::<Vec<_>>().join(", ");
+            format!("{} The kinds are {all}", unknown("kind", kind, known))
+        })?;
         Ok(DefiningMacro { rule: MacroRule::new(&written.name, &templates, kind)?, written })
     }
 }

@@ -10,8 +10,9 @@ use std::time::{Duration, SystemTime};
 
 use encoding_rs::Encoding;
 use fathom_resolve::FileCache;
-use fathom_store::{FileId, Reader, RevisionSet, Scope};
+use fathom_store::{BlobKey, FileId, Reader, RevisionSet, Scope};
 use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 
 use crate::config::GlobTable;
 use crate::error::Cause;
@@ -19,6 +20,9 @@ use crate::walk::Filters;
 use crate::{Config, Error, File, ProjectConfig, Result, history_data, scip_store};
 
 pub(crate) use overlay::{Past, PastFile};
+
+/// For how many files the encoding is kept, which it takes all their bytes to tell.
+const MOST_ENCODINGS: usize = 1024;
 
 /// An index at one moment, as one caller may see it. Cheap to clone.
 #[derive(Clone)]
@@ -46,6 +50,8 @@ pub(crate) struct Shared {
     pub(crate) parsed_files: FileCache,
     filters: OnceLock<Option<Filters>>,
     pub(crate) encodings: OnceLock<Option<GlobTable<&'static Encoding>>>,
+    /// The encodings that files were found in, by blob and stated encoding.
+    pub(crate) found_encodings: Cache<(BlobKey, Option<&'static str>), Option<&'static str>>,
 }
 
 impl Snapshot {
@@ -63,6 +69,7 @@ impl Snapshot {
             parsed_files,
             filters: OnceLock::new(),
             encodings: OnceLock::new(),
+            found_encodings: Cache::new(MOST_ENCODINGS),
         });
         let should_stop = Arc::new(|| false);
         Snapshot {

@@ -6,6 +6,7 @@ use std::path::Path;
 use fathom_store::{Checkout, Entry, Label, LeftOut, PathRanges, SourceMeta, Update};
 use fathom_syntax::{Language, Settings};
 
+use super::lost::Mounts;
 use super::overrides::{Overrides, holds_attributes};
 use super::{Changes, fingerprint, recipe};
 use crate::config::converted;
@@ -109,12 +110,16 @@ impl Start<'_> {
         has_folders: Option<bool>,
     ) -> Result<Findings> {
         let Start { update, root, data, config, .. } = *self;
-        let guarded = self.guarded_folders()?;
+        let (guarded, Mounts { known: mounts, lost }) = (self.guarded_folders()?, self.mounts()?);
         let (walked, previous_entries) = rayon::join(
-            || walk::walk(root, config, data, walk_scope, &guarded),
+            || walk::walk(root, config, data, walk_scope.clone(), &guarded, lost.clone()),
             || update.previous_entries(&path_ranges),
         );
         let (walked, previous_entries) = (walked?, previous_entries?);
+        // A mount may have gone during the walk.
+        if !self.source_meta.mounts.is_empty() && self.mounts()?.lost != lost {
+            return self.look(walk_scope, path_ranges, has_folders);
+        }
         let previous_omissions = update.previous_omissions(&path_ranges)?;
         let has_folders = has_folders.or(config.has_project_folders());
         let tree = walked.into_tree(&self.source_meta.checkouts, has_folders);
@@ -129,6 +134,8 @@ impl Start<'_> {
             project_globs: project_globs(config),
             macros: converted(&config.macros)?,
             encodings: converted(&config.encodings)?,
+            mounts,
+            removed: self.source_meta.removed.clone(),
             ..SourceMeta::default()
         };
         let overrides = Overrides::read(config, root, &source_meta)?;

@@ -2,6 +2,7 @@
 
 mod findings;
 mod ingest;
+mod lost;
 mod overrides;
 mod prefetch;
 mod purge;
@@ -202,7 +203,7 @@ fn attempt(
     source_meta.revisions = outcome.revisions;
 
     let restated: HashSet<String> =
-        walk_report.missing.iter().map(|name| format!("{name}/")).collect();
+        walk_report.missing.iter().map(|name| format!("{}/", name.trim_end_matches('/'))).collect();
     let stays = |it: &&LeftOut| !walk_scope.covers(&it.path) && !restated.contains(&it.path);
     omissions.extend(previous_omissions.iter().filter(stays).cloned());
     omissions.extend(failures.into_iter().chain(outcome.left_out));
@@ -211,6 +212,13 @@ fn attempt(
 
     // A build that writes ignored files all the time is not worth an edition for each.
     let is_news = |it: &&LeftOut| !(walk_scope.is_of_paths() && it.reason.is_by_pattern());
+    let omitted = [&*previous_omissions, &omissions];
+    let purges = !is_new && purge::is_due([old_source_meta, &source_meta], omitted, &gone);
+    if purges {
+        source_meta.removed.clear();
+    } else if !update.is_shared() {
+        purge::note_removed(&mut source_meta.removed, gone);
+    }
     let is_same = !is_new
         && !is_altered
         && outcome.read == 0
@@ -221,12 +229,6 @@ fn attempt(
     let totals = if is_same {
         update.keep()?
     } else {
-        let purges = !is_new
-            && purge::is_due(
-                [old_source_meta, &source_meta],
-                [&previous_omissions, &omissions],
-                &gone,
-            );
         let label = label.renewed(started);
         let purged = if purges { label.serial } else { label.purged };
         let (path_ranges, label, source_meta) =

@@ -26,6 +26,7 @@ use fathom_error::ErrorKind;
 use fathom_store::{Checkout, LeftOut, Reason, Stamp};
 
 use crate::config::Config;
+use crate::file::prefix_of;
 use scan::Found;
 
 pub(crate) use filters::{Filters, project_globs};
@@ -98,15 +99,17 @@ pub(crate) struct Walked {
 
 /// Walks `root` on the current rayon pool. Both `root` and `data_dir` must be canonical.
 /// `indexed` are the folders of the index's projects and repositories, sorted: none may be empty.
+/// `lost` are further folders that keep their files, each with the cause.
 pub(crate) fn walk(
     root: &Path,
     config: &Config,
     data_dir: &Path,
     walk_scope: WalkScope,
     indexed: &[String],
+    lost: Vec<(String, String)>,
 ) -> Result<Walked, WalkError> {
     fs::read_dir(root).map_err(|cause| WalkError::Root { root: root.to_owned(), cause })?;
-    Ok(walker::Walker::new(root, config, data_dir, walk_scope)?.walk(config, indexed))
+    Ok(walker::Walker::new(root, config, data_dir, walk_scope)?.walk(config, indexed, lost))
 }
 
 impl Walked {
@@ -125,8 +128,9 @@ impl Walked {
             .checkouts
             .extend(previous.iter().filter(|it| !walk_scope.covers(&it.folder)).cloned());
 
-        let faults = (missing.iter())
-            .filter_map(|(name, reason)| Some(LeftOut::new(format!("{name}/"), reason.clone()?)));
+        let faults = (missing.iter()).filter_map(|(name, reason)| {
+            Some(LeftOut::new(prefix_of(name.trim_end_matches('/')), reason.clone()?))
+        });
         found.left_out.extend(faults);
         // A project that could not be looked at may be the only repository.
         let lacks_project = missing.iter().any(|(name, _)| !name.contains('/'));

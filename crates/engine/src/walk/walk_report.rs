@@ -10,7 +10,8 @@ use super::WalkScope;
 use super::ignores::{GITIGNORE, Rules};
 use super::work_tree::{MARKERS, WorkTree};
 
-const GIT: FolderRole = FolderRole::Marks(&["HEAD", "packed-refs", "shallow"]);
+/// A fetch may bring a partial clone the objects that it lacked, and move no branch.
+const GIT: FolderRole = FolderRole::Marks(&["HEAD", "FETCH_HEAD", "packed-refs", "shallow"]);
 
 /// What one update looked at, for a watcher to watch.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +26,7 @@ pub struct WalkReport {
     /// The project of all other files.
     pub root_name: String,
     /// The folders of the projects and repositories that cannot be read. They keep their files.
+    /// One that is no project has a slash in it, or at its end.
     pub missing: Vec<String>,
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Places are claimed in a fixed order, so a place with two names always gets the same.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::{self, Metadata};
 use std::io::ErrorKind::{NotFound, PermissionDenied};
 use std::mem;
@@ -59,13 +59,25 @@ impl<'a> Walker<'a> {
     }
 
     /// `indexed` are the folders of projects and repositories that have files in the index, sorted.
-    pub(super) fn walk(mut self, config: &Config, indexed: &[String]) -> Walked {
+    pub(super) fn walk(
+        mut self,
+        config: &Config,
+        indexed: &[String],
+        lost: Vec<(String, String)>,
+    ) -> Walked {
         let is_indexed = |project: &ProjectConfig| indexed.binary_search(&project.name).is_ok();
         let mut claims: Vec<Claim> =
             config.projects.iter().filter_map(|it| self.place(it, is_indexed(it))).collect();
-        let configured: HashSet<&String> = config.projects.iter().map(|it| &it.name).collect();
-        for name in indexed.iter().filter(|name| !configured.contains(name)) {
+        let configured: HashMap<_, _> = config.projects.iter().map(|it| (&it.name, it)).collect();
+        for name in indexed.iter().filter(|name| !configured.contains_key(name)) {
             self.check_folder(name);
+        }
+        for (path, cause) in lost {
+            let prefix = format!("{path}/");
+            if self.is_wanted(&prefix) {
+                let is_project = indexed.binary_search(&path).is_ok();
+                self.spare(if is_project { &path } else { &prefix }, Some(cause));
+            }
         }
         for folder in &config.folders {
             let prefix = if folder.at.is_empty() { String::new() } else { folder.at.clone() + "/" };
@@ -88,6 +100,13 @@ impl<'a> Walker<'a> {
         while !self.found.links.is_empty() {
             self.resolve_links();
         }
+        // A mount may have gone during the scans.
+        for name in indexed {
+            match configured.get(name) {
+                Some(project) => self.check_project(project),
+                None => self.check_folder(name),
+            }
+        }
         let Walker { scanner: Scanner { root, walk_scope, .. }, found, missing } = self;
         Walked { root: root.to_owned(), found, walk_scope, missing }
     }
@@ -98,7 +117,7 @@ impl<'a> Walker<'a> {
 
     /// Has a project keep what it had.
     fn spare(&mut self, name: &str, cause: Option<String>) {
-        self.scanner.walk_scope.spare(name);
+        self.scanner.walk_scope.spare(name.trim_end_matches('/'));
         self.missing.push((name.to_owned(), cause.map(Reason::Unreadable)));
     }
 
@@ -112,6 +131,18 @@ impl<'a> Walker<'a> {
             if !is_gone && !location.is_file() {
                 self.spare(name, Some(format!("{}: {cause}", location.display())));
             }
+        }
+    }
+
+    /// Spares a configured project that had files, if its folder is gone, unreadable or empty.
+    fn check_project(&mut self, project: &ProjectConfig) {
+        let (name, in_root) = (&project.name, self.scanner.root.join(&project.name));
+        let location = project.path.as_ref().unwrap_or(&in_root);
+        if project.url.is_none()
+            && self.is_wanted(&format!("{name}/"))
+            && let Err(cause) = mounts::check(location, self.scanner.data_dir)
+        {
+            self.spare(name, Some(format!("{}: {cause}", location.display())));
         }
     }
 

@@ -58,7 +58,7 @@ impl Sandbox {
 
 /// The first walk of a whole tree.
 fn walk(root: &Path, config: &Config, data_dir: &Path) -> Result<Tree, WalkError> {
-    let walked = super::walk(root, config, data_dir, WalkScope::default(), &[])?;
+    let walked = super::walk(root, config, data_dir, WalkScope::default(), &[], Vec::new())?;
     Ok(walked.into_tree(&[], config.has_project_folders()))
 }
 
