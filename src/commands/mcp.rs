@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::{Outcome, serve};
 use crate::args::Common;
 use crate::backend::Remote;
-use crate::setup::{self, SettingsBackup, Setup};
+use crate::setup::{self, Flags, LastingSettings, Setup};
 use crate::{fresh, locate};
 
 pub(super) fn run(source: Option<&Path>, common: &Common) -> Result<Outcome> {
@@ -45,7 +45,7 @@ struct Tree {
     /// Canonical.
     source: PathBuf,
     common: Common,
-    backup: SettingsBackup,
+    settings: LastingSettings,
     refresher: Mutex<Refresher>,
 }
 
@@ -65,8 +65,8 @@ impl Tree {
             Some(source) if common.config.is_none() => (index, source),
             _ => adopt(source, common)?,
         };
-        let backup = SettingsBackup::of(&index);
-        Ok(Tree { index, source, backup, common: common.clone(), refresher: Mutex::default() })
+        let settings = LastingSettings::of(&index, Flags::default());
+        Ok(Tree { index, source, settings, common: common.clone(), refresher: Mutex::default() })
     }
 
     /// Starts the first update, which a client's handshake does not wait for.
@@ -93,7 +93,7 @@ impl Tree {
     }
 
     fn target(&self) -> Result<Target> {
-        self.backup.restore()?;
+        self.settings.restore()?;
         let common = Common { config: None, ..self.common.clone() };
         setup::target(&self.index, Some(&self.source), &common)
     }

@@ -2,44 +2,43 @@
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use fathom::{Config, ErrorKind, Index, Progress};
-use fathom_server::{Server, ServerEvent};
+use fathom_server::{ConfigSource, Server, ServerEvent};
 use fathom_sync::Event;
+use parking_lot::Mutex;
 
 use super::{Outcome, news};
 use crate::args::{Common, IndexerArgs, Selection, ServeArgs};
 use crate::logging::Log;
 use crate::output::Output;
 use crate::setup::{
-    Flags, Request, SettingsBackup, Setup, checkout_to_index, indexed_tree_around, login_file_of,
+    Flags, LastingSettings, Request, Setup, checkout_to_index, indexed_tree_around, login_file_of,
 };
 use crate::{fresh, locate};
 
 pub(super) fn run(args: &ServeArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
     let named = locate::named_config(common)?;
-    let had_source = names_source(args, &named);
-    let (mut args, mut common) = (args.clone(), common.clone());
-    let (index, mut config, files) = if is_served_as_it_is(&args, &common, &named) {
-        (open_as_it_is(&args, &common)?, named, Vec::from_iter(common.config.clone()))
+    let mut origin = Origin {
+        had_source: names_source(args, &named),
+        args: args.clone(),
+        common: common.clone(),
+        files: Vec::from_iter(common.config.clone()),
+    };
+    let (index, mut config) = if is_served_as_it_is(args, common, &named) {
+        (open_as_it_is(args, common)?, named)
     } else {
         if args.source.is_none() {
-            args.source = checkout_to_index(&common, &named)?;
+            origin.args.source = checkout_to_index(common, &named)?;
         }
-        let setup = start(&args, &common, &named)?;
-        // The file holds the login, which no later `fathom index` may take away.
-        if common.config.is_none() && setup.config_file.is_some() {
-            common.config.clone_from(&setup.config_file);
-            common.data = Some(setup.index.folder().to_owned());
-            if !names_source(&args, &setup.config) {
-                args.source = Some(setup.source.clone());
-            }
-        }
-        (setup.index.clone(), config_of(&setup), setup.files())
+        let setup = start(&origin.args, common, &named)?;
+        (setup.index.clone(), origin.take_up(&setup))
     };
     args.amend(&mut config);
-    let backup = SettingsBackup::of(&index);
+    let own_flags = Flags::given(&args.selection, &IndexerArgs::default())?;
+    let settings = LastingSettings::of(&index, own_flags);
     if config.source.is_none() {
         // An index that is served as it is must open, though its cluster may come back.
         let fault = index.snapshot().err().filter(|error| error.kind() != ErrorKind::Unavailable);
@@ -51,15 +50,9 @@ pub(super) fn run(args: &ServeArgs, common: &Common, out: &mut Output) -> Result
     let server_log = log.clone();
     let server = Server::with_config(index, config.clone(), move |event| server_log.tell(event))?;
     let address = server.address();
-    if !files.is_empty() {
-        let (args, log) = (args.clone(), log.clone());
-        server.reload_from(files, move || {
-            let config = reread(&args, &common, had_source, &backup);
-            let mut config = config.map_err(|it| format!("{it:#}"))?;
-            args.amend(&mut config);
-            warn_if_open(address, &config, &log);
-            Ok(config)
-        });
+    if !origin.files.is_empty() {
+        let (origin, log) = (Mutex::new(origin), log.clone());
+        server.reload_from(Reloading { origin, settings, address, log });
     }
     let signals = server.catch_signals()?;
     writeln!(out, "Listening on {}", server.url())?;
@@ -141,37 +134,72 @@ fn start(args: &ServeArgs, common: &Common, named: &Config) -> Result<Setup> {
     Ok(setup)
 }
 
-/// What the file and the flags say now. A later `fathom index` may add to the server's own flags.
-fn reread(
-    args: &ServeArgs,
-    common: &Common,
+/// What a running server goes by.
+struct Origin {
+    args: ServeArgs,
+    common: Common,
     had_source: bool,
-    backup: &SettingsBackup,
-) -> Result<Config> {
-    let named = locate::named_config(common)?;
-    // A file that has lost its source must not make the server publish the folder that it runs in.
-    ensure!(
-        !had_source || names_source(args, &named) || names_index(common, &named),
-        "the configuration no longer names a `source`, or a `url` or `path` for each project"
-    );
-    if is_served_as_it_is(args, common, &named) {
-        return Ok(named);
-    }
-    backup.restore()?;
-    let selection = &Selection { reset_settings: false, ..args.selection.clone() };
-    let request = Request { source: args.source.as_deref(), selection, flags: Flags::default() };
-    let mut setup = Setup::new(common, request, None)?;
-    setup.check_readable()?;
-    setup.insist_on(&Flags::given(selection, &IndexerArgs::default())?)?;
-    Ok(config_of(&setup))
+    files: Vec<PathBuf>,
 }
 
-fn config_of(setup: &Setup) -> Config {
-    let mut config = setup.config.clone();
-    config.source = Some(setup.source.clone());
-    // A server's --force is for its start, and a mount may be lost at any time after.
-    config.index.accepts_empty = false;
-    config
+impl Origin {
+    /// Follows the files of `setup`, and gives its configuration. A file that the index names is
+    /// kept as if it had been given, since it holds the login, which no later command may take away.
+    fn take_up(&mut self, setup: &Setup) -> Config {
+        if self.common.config.is_none() && setup.config_file.is_some() {
+            self.common.config.clone_from(&setup.config_file);
+            self.common.data = Some(setup.index.folder().to_owned());
+            if !names_source(&self.args, &setup.config) {
+                self.args.source = Some(setup.source.clone());
+            }
+        }
+        self.files = setup.files();
+        let mut config = setup.config.clone();
+        config.source = Some(setup.source.clone());
+        // A server's --force is for its start, and a mount may be lost at any time after.
+        config.index.accepts_empty = false;
+        config
+    }
+
+    /// What the file and the flags say now. A later `fathom index` may add to the server's own flags.
+    fn reread(&mut self, settings: &LastingSettings) -> Result<Config> {
+        let Origin { args, common, had_source, .. } = &*self;
+        let named = locate::named_config(common)?;
+        // A file that has lost its source must not make the server publish the folder that it runs in.
+        ensure!(
+            !had_source || names_source(args, &named) || names_index(common, &named),
+            "the configuration no longer names a `source`, or a `url` or `path` for each project"
+        );
+        if is_served_as_it_is(args, common, &named) {
+            return Ok(named);
+        }
+        let selection = &Selection { reset_settings: false, ..args.selection.clone() };
+        let (source, flags) = (args.source.as_deref(), settings.restore()?);
+        let setup = Setup::new(common, Request { source, selection, flags }, None)?;
+        setup.check_readable()?;
+        Ok(self.take_up(&setup))
+    }
+}
+
+struct Reloading {
+    origin: Mutex<Origin>,
+    settings: LastingSettings,
+    address: SocketAddr,
+    log: Log,
+}
+
+impl ConfigSource for Reloading {
+    fn files(&self) -> Vec<PathBuf> {
+        self.origin.lock().files.clone()
+    }
+
+    fn read(&self) -> Result<Config, String> {
+        let mut origin = self.origin.lock();
+        let mut config = origin.reread(&self.settings).map_err(|cause| format!("{cause:#}"))?;
+        origin.args.amend(&mut config);
+        warn_if_open(self.address, &config, &self.log);
+        Ok(config)
+    }
 }
 
 /// Logs an event on standard error.

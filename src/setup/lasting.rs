@@ -9,29 +9,34 @@ use parking_lot::Mutex;
 use super::remembered::Remembered;
 use super::{Flags, Setup, settings_file};
 
-/// Keeps an index's settings in memory, so that deleting the index does not undo its exclusions.
-pub(crate) struct SettingsBackup {
+/// Keeps an index's settings in memory, so that neither deleting the index nor another command
+/// undoes the exclusions that a process goes by.
+pub(crate) struct LastingSettings {
     index: Index,
+    /// The flags that the process was given.
+    own: Flags,
     last: Mutex<Option<Remembered>>,
 }
 
-impl SettingsBackup {
-    pub(crate) fn of(index: &Index) -> SettingsBackup {
+impl LastingSettings {
+    pub(crate) fn of(index: &Index, own: Flags) -> LastingSettings {
         let last = Remembered::load(index.folder()).ok().flatten();
-        SettingsBackup { index: index.clone(), last: Mutex::new(last) }
+        LastingSettings { index: index.clone(), own, last: Mutex::new(last) }
     }
 
-    /// Takes a copy of the settings file, or writes the last copy back if the file is gone.
-    pub(crate) fn restore(&self) -> Result<()> {
-        let mut last = self.last.lock();
-        match (Remembered::load(self.index.folder())?, &*last) {
-            (None, Some(last)) => {
-                self.index.create_folder()?;
-                last.save(self.index.folder())?;
-            }
-            (found, _) => *last = found,
+    /// Writes back a settings file that is gone, and the own globs that one lacks. Gives the flags
+    /// that are then in force.
+    pub(crate) fn restore(&self) -> Result<Flags> {
+        let (mut last, found) = (self.last.lock(), Remembered::load(self.index.folder())?);
+        let Some(mut settings) = found.clone().or_else(|| last.clone()) else {
+            return Ok(self.own.clone());
+        };
+        settings.flags.add_globs_of(&self.own);
+        if found.as_ref() != Some(&settings) {
+            self.index.create_folder()?;
+            settings.save(self.index.folder())?;
         }
-        Ok(())
+        Ok(self.own.switches().or(last.insert(settings).flags.clone()))
     }
 }
 
@@ -40,20 +45,5 @@ impl Setup {
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let file = self.config_file.clone().unwrap_or_else(|| self.source.join("fathom.toml"));
         vec![file, settings_file(self.index.folder())]
-    }
-
-    /// Puts a server's own flags back into force, and has the index remember them again.
-    pub(crate) fn insist_on(&mut self, own: &Flags) -> Result<()> {
-        let lacking = own.lacking_in(&self.after.flags);
-        lacking.apply(&mut self.config);
-        let remembered = self.after.flags.clone();
-        self.after.flags.add(lacking);
-        if self.after.flags == remembered {
-            return Ok(());
-        }
-        // Not from `after`, which names the server's own file.
-        let mut stored = Remembered::load(self.index.folder())?.unwrap_or_default();
-        stored.flags = self.after.flags.clone();
-        stored.save(self.index.folder())
     }
 }

@@ -13,7 +13,7 @@ use fathom_opengrok::Configuration;
 
 use crate::args::{Common, Selection};
 use crate::{locate, report};
-pub(crate) use lasting::SettingsBackup;
+pub(crate) use lasting::LastingSettings;
 use remembered::{Base, IndexerFlags, Remembered};
 pub(crate) use remembered::{Flags, file_in as settings_file, login_file_of};
 pub(crate) use source::{checkout_to_index, indexed_tree_around};

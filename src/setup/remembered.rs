@@ -148,18 +148,18 @@ impl Flags {
         self
     }
 
-    /// These flags, without the globs that `other` has too.
-    pub(super) fn lacking_in(&self, other: &Flags) -> Flags {
-        let (mut rest, mut other) = (self.clone(), other.clone());
-        for ((_, list), (_, known)) in rest.lists().into_iter().zip(other.lists()) {
-            list.retain(|glob| !known.contains(glob));
-        }
-        rest
+    /// These flags without their globs.
+    pub(super) fn switches(&self) -> Flags {
+        let mut switches = self.clone();
+        switches.lists().into_iter().for_each(|(_, list)| list.clear());
+        switches
     }
 
-    /// Adds the globs of `more`. Its switches say nothing against one that was given later.
-    pub(super) fn add(&mut self, mut more: Flags) {
-        for ((_, list), (_, more)) in self.lists().into_iter().zip(more.lists()) {
+    /// Adds the globs of `other` that these lack.
+    pub(super) fn add_globs_of(&mut self, other: &Flags) {
+        let mut other = other.clone();
+        for ((_, list), (_, more)) in self.lists().into_iter().zip(other.lists()) {
+            more.retain(|glob| !list.contains(glob));
             list.append(more);
         }
     }

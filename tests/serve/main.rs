@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a failure here fails the test")]
 
+#[cfg(unix)]
+mod blaming;
 #[path = "../../crates/server/tests/common/certificates.rs"]
 mod certificates;
 #[cfg(unix)]

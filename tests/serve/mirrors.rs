@@ -274,3 +274,47 @@ fn a_server_builds_deleted_history_again() {
     eventually("it is built", || place.path().join("data/history/search").exists());
     server.comes_to_find("hist:start", &["app/a.c"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_token_reaches_its_server_and_the_arguments_of_no_program() {
+    let (place, forge) = (with_origin(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (address, files) = (forge.local_addr().unwrap(), place.path().join("origin/.git"));
+    let (sender, seen) = std::sync::mpsc::channel();
+    // Git's dumb protocol, for `al:kingklip` alone.
+    std::thread::spawn(move || {
+        for mut connection in forge.incoming().flatten() {
+            let mut request = [0; 4096];
+            let length = connection.read(&mut request).unwrap();
+            let request = String::from_utf8_lossy(&request[..length]);
+            let processes = fs::read_dir("/proc").unwrap().flatten();
+            let lines = processes.filter_map(|it| fs::read(it.path().join("cmdline")).ok());
+            let _ = sender.send(
+                String::from_utf8_lossy(&lines.flatten().collect::<Vec<_>>()).contains("kingklip"),
+            );
+            let path = request.split([' ', '?']).nth(1).unwrap().trim_start_matches("/x/");
+            let (status, body) = match fs::read(files.join(path)) {
+                _ if !request.contains("YWw6a2luZ2tsaXA=") => {
+                    ("401 No\r\nwww-authenticate: Basic realm=x", Vec::new())
+                }
+                Ok(body) => ("200 OK", body),
+                Err(_) => ("404 No", Vec::new()),
+            };
+            let length = body.len();
+            let head = format!(
+                "HTTP/1.1 {status}\r\ncontent-length: {length}\r\nconnection: close\r\n\r\n"
+            );
+            let _ = connection.write_all(&[head.as_bytes(), &body].concat());
+        }
+    });
+    place.configure(&MIRROR.replace("origin", &format!("http://al:kingklip@{address}/x")));
+    for word in ["second", "third"] {
+        place.commit("origin", "a.c", &format!("int {word};\n"), word);
+        place.git("origin", &["update-server-info"]);
+        assert_eq!(index(&place, &[]), "");
+        assert_eq!(found(&place, word), "app/a.c\n");
+    }
+    assert!(!seen.try_iter().any(|is_shown| is_shown));
+    let settings = fs::read_to_string(place.path().join("data/mirrors/app.git/config")).unwrap();
+    assert!(settings.contains(&format!("http://{address}/x")), "{settings}");
+}

@@ -354,3 +354,47 @@ fn what_git_ignores_or_tracks_is_followed_without_a_change_to_the_tree() {
     place.git("src", &["rm", "-q", "--cached", ".env"]);
     server.comes_to_find("word", &[]);
 }
+
+#[test]
+fn a_server_follows_the_file_that_its_index_is_given_and_then_keeps_it() {
+    let place = Place::new();
+    let mut server = place.serve(&["src"]);
+    server.comes_to_find("load path:app", &["app/a b&c+é.txt", "app/io.c"]);
+    place.configure("source = 'src'\nindex.exclude = ['*.txt']");
+    let index = ["index", "--config", "site.toml"];
+    eventually("the lock is free", || place.run(&index).status.success());
+    server.log_until("Reloaded");
+    server.comes_to_find("load path:app", &["app/io.c"]);
+    place.configure("source = 'src'\nindex.exclude = ['*.c']");
+    server.comes_to_find("load", &["app/a b&c+é.txt"]);
+}
+
+#[test]
+fn a_deleted_index_is_made_again_at_once_with_its_mirrors_and_exclusions() {
+    let place = Place::new();
+    place.commit("origin", "far.c", "int load;\n", "Start it");
+    place.configure(
+        "source = 'src'\nprojects = [{ name = 'far', url = 'origin' }]\nsync.poll_seconds = 3600",
+    );
+    let server = place.serve(&["--config", "site.toml", "--exclude", "lib/", "--exclude", "*.txt"]);
+    server.comes_to_find("hist:start", &["far/far.c"]);
+    let rests = |name| server.project(name)["activity"].is_null();
+    eventually("it rests", || rests("app") && rests("far"));
+    fs::rename(place.path().join("data"), place.path().join("deleted")).unwrap();
+    let search = ["search", "-l", "--data", "data", "--sort", "path", "load"];
+    eventually("it is made", || place.run(&search).stdout == b"app/io.c\nfar/far.c\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_system_that_does_not_report_changes_is_polled_and_the_rest_stays_watched() {
+    let place = Place::empty();
+    place.write("src/a.c", "int alpha;\n");
+    let folders = "folders = [{ path = '/proc/sys/fs/inotify', at = 'proc' }]";
+    let server = place.serve_site(&format!("source = 'src'\nsync.poll_seconds = 3600\n{folders}"));
+    eventually("it polls", || server.freshness()["poll_reason"].to_string().contains("NFS"));
+    for word in ["beta", "gamma"] {
+        place.write("src/a.c", word);
+        server.comes_to_find(word, &["a.c"]);
+    }
+}

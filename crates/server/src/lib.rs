@@ -31,6 +31,7 @@ mod webhook;
 pub use event::ServerEvent;
 pub use front::names_loopback;
 pub use observe::ACCESS_LOG;
+pub use reload::ConfigSource;
 pub use server::{Server, Signals, StartError};
 
 /// The path of every route, with its placeholders, as in `/hooks/{project}`.

@@ -1,11 +1,10 @@
 //! Changes the configuration of a running server.
 
-use std::fs;
 use std::net::Ipv4Addr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::time::SystemTime;
 
+use fathom_disk::Stamp;
 use fathom_sync::{Event, Reload};
 use parking_lot::Mutex;
 
@@ -13,16 +12,24 @@ use crate::config::SiteConfig;
 use crate::front::Front;
 use crate::{App, ServerEvent, tls, webhook};
 
-type Read = dyn Fn() -> Result<SiteConfig, String> + Send + Sync;
-/// The length of a file, if it exists, and what else a change to it alters.
-type Stamp = Option<(u64, Option<SystemTime>, (i64, i64))>;
+/// Where a running server's configuration comes from.
+pub trait ConfigSource: Send + Sync {
+    /// The files whose changes alter it, the configuration first. They need not exist, and may be
+    /// others after each read.
+    fn files(&self) -> Vec<PathBuf>;
+
+    /// What the files and the command line say together.
+    fn read(&self) -> Result<SiteConfig, String>;
+}
+
+/// `None` for a file that is absent.
+type Stamps = Vec<Option<Stamp>>;
 
 #[derive(Default)]
 pub(crate) struct Reloader {
-    /// The first file is the configuration.
-    origin: OnceLock<(Vec<PathBuf>, Box<Read>)>,
+    origin: OnceLock<Box<dyn ConfigSource>>,
     /// The stamps of the files when they were last read, and at the last look.
-    stamps: Mutex<(Vec<Stamp>, Vec<Stamp>)>,
+    stamps: Mutex<(Stamps, Stamps)>,
     /// Why the file is not in force.
     error: Mutex<Option<String>>,
     /// Held through a change, so that none undoes another.
@@ -30,10 +37,10 @@ pub(crate) struct Reloader {
 }
 
 impl Reloader {
-    /// `read` gives what `files` and the command line say together.
-    pub(crate) fn follow(&self, files: Vec<PathBuf>, read: Box<Read>) {
-        *self.stamps.lock() = (stamps_of(&files), stamps_of(&files));
-        self.origin.get_or_init(|| (files, read));
+    pub(crate) fn follow(&self, origin: Box<dyn ConfigSource>) {
+        let now = stamps_of(&origin.files());
+        *self.stamps.lock() = (now.clone(), now);
+        self.origin.get_or_init(|| origin);
     }
 
     pub(crate) fn error(&self) -> Option<String> {
@@ -41,38 +48,26 @@ impl Reloader {
     }
 }
 
-fn stamps_of(files: &[PathBuf]) -> Vec<Stamp> {
-    files.iter().map(|file| stamp(file)).collect()
-}
-
-fn stamp(file: &Path) -> Stamp {
-    let file = fs::metadata(file).ok()?;
-    // Tools that deploy a file often give it a fixed time, but they cannot set this one.
-    #[cfg(unix)]
-    let changed = {
-        use std::os::unix::fs::MetadataExt;
-        (file.ctime(), file.ctime_nsec())
-    };
-    #[cfg(not(unix))]
-    let changed = (0, 0);
-    Some((file.len(), file.modified().ok(), changed))
+fn stamps_of(files: &[PathBuf]) -> Stamps {
+    files.iter().map(|file| file.metadata().ok().as_ref().map(Stamp::of)).collect()
 }
 
 impl App {
     /// Reads the configuration file again. On an error nothing changes.
     pub(crate) fn reload(&self) -> Result<(), String> {
         let Reloader { origin, stamps, error, turn } = &self.reloader;
-        let (files, read) = origin.get().ok_or("this server has no configuration file")?;
+        let origin = origin.get().ok_or("this server has no configuration file")?;
         let _turn = turn.lock();
+        let files = &origin.files();
         let now = stamps_of(files);
         stamps.lock().0.clone_from(&now);
         // A full disk leaves such a file, and it would open every project to all.
         let running = self.config();
         let is_guarded = running.auth.has_login() || !running.access.is_empty();
-        let is_cut_off = matches!(now[..], [Some((0, ..)), ..]) && is_guarded;
+        let is_cut_off = matches!(now[..], [Some(Stamp { size: 0, .. }), ..]) && is_guarded;
         let outcome = match is_cut_off {
             true => Err(format!("{} is empty", files[0].display())),
-            false => read().and_then(|config| self.adopt(config)),
+            false => origin.read().and_then(|config| self.adopt(config)),
         };
         *error.lock() = outcome.clone().err();
         self.report(match &outcome {
@@ -115,13 +110,13 @@ impl Reload for App {
     fn is_pending(&self) -> bool {
         let Reloader { origin, stamps, turn, .. } = &self.reloader;
         let _turn = turn.lock();
-        origin.get().is_some_and(|(files, _)| stamps_of(files) != stamps.lock().0)
+        origin.get().is_some_and(|origin| stamps_of(&origin.files()) != stamps.lock().0)
     }
 
     /// Reloads a file that has changed and then stayed as it is, so that none is read half written.
     fn reload_if_changed(&self) {
-        let Some((files, _)) = self.reloader.origin.get() else { return };
-        let now = stamps_of(files);
+        let Some(origin) = self.reloader.origin.get() else { return };
+        let now = stamps_of(&origin.files());
         let seen = std::mem::replace(&mut self.reloader.stamps.lock().1, now.clone());
         if now == seen && self.is_pending() {
             // It has been reported.

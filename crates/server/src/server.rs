@@ -17,6 +17,7 @@ use tokio::task::JoinHandle;
 
 use crate::config::{ServerConfig, SiteConfig};
 use crate::dispatcher::Dispatcher;
+use crate::reload::ConfigSource;
 use crate::{App, ServerEvent, admin, api, auth, mcp, observe, pages, webhook};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
@@ -171,13 +172,9 @@ impl Server {
         Ok(bound)
     }
 
-    /// Adopts the configuration that `read` gives whenever one of `files` changes, and on SIGHUP.
-    pub fn reload_from(
-        &self,
-        files: Vec<PathBuf>,
-        read: impl Fn() -> Result<SiteConfig, String> + Send + Sync + 'static,
-    ) {
-        self.app.reloader.follow(files, Box::new(read));
+    /// Adopts the configuration of `source` whenever one of its files changes, and on SIGHUP.
+    pub fn reload_from(&self, source: impl ConfigSource + 'static) {
+        self.app.reloader.follow(Box::new(source));
     }
 
     /// From now on Ctrl-C and SIGTERM do not end the process, but [`Signals::wait`], and SIGHUP

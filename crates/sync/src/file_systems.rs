@@ -32,13 +32,9 @@ pub(crate) fn reports_all_changes(_: &Path) -> bool {
 
 /// Describes the mounts at or below `folders`, which are canonical. No watch tells of a new one.
 pub(crate) fn mounts_within(folders: &[impl AsRef<Path>]) -> Vec<String> {
-    let table = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
-    let is_within = |line: &&str| {
-        // See proc_pid_mountinfo(5).
-        let point = line.split(' ').nth(4).unwrap_or_default().replace(r"\040", " ");
-        folders.iter().any(|folder| Path::new(&point).starts_with(folder))
-    };
-    String::from_utf8_lossy(&table).lines().filter(is_within).map(str::to_owned).collect()
+    let is_within = |point: &Path| folders.iter().any(|folder| point.starts_with(folder));
+    let mounts = fathom_disk::mounts().into_iter();
+    mounts.filter_map(|(point, line)| is_within(&point).then_some(line)).collect()
 }
 
 #[cfg(all(test, target_os = "linux"))]

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
 use fathom_engine::{Config, Error, ErrorKind, Index, Progress, Snapshot};
@@ -80,6 +81,8 @@ pub struct LiveIndex {
     required: Mutex<Option<Arc<Config>>>,
     /// The last snapshot that was passed over for that reason, and whether that has been acted on.
     refused: Mutex<Option<(Snapshot, bool)>>,
+    /// Whether the index that is served has been deleted, until that is acted on.
+    is_deleted: AtomicBool,
     /// Why the newest one did not open. Held while opening, so that no older one overtakes it.
     opening_fault: Mutex<Option<String>>,
     /// Why the index's cluster did not answer. Requests may read this, since it is held briefly.
@@ -110,6 +113,7 @@ impl LiveIndex {
             held: Mutex::default(),
             required: Mutex::default(),
             refused: Mutex::default(),
+            is_deleted: AtomicBool::new(false),
             // Nothing else would tell of an outage.
             opening_fault: Mutex::new(fault.filter(|_| outage.is_none()).map(|it| it.to_string())),
             outage: Mutex::new(outage),
@@ -210,6 +214,9 @@ impl LiveIndex {
             Err(error) if fault.as_ref() == Some(&error.to_string()) => {}
             Err(error) => {
                 *fault = Some(error.to_string());
+                if error.kind() == ErrorKind::NoIndex && self.served().is_some() {
+                    self.is_deleted.store(true, Ordering::Relaxed);
+                }
                 self.report(Event::Failed(error));
             }
         }
@@ -234,6 +241,11 @@ impl LiveIndex {
     /// True once for each snapshot that was passed over, which an update must then replace.
     pub(crate) fn take_refusal(&self) -> bool {
         self.refused.lock().as_mut().is_some_and(|(_, is_told)| !std::mem::replace(is_told, true))
+    }
+
+    /// True once after the index has been deleted, if this process is one that updates it.
+    pub(crate) fn take_deletion(&self) -> bool {
+        self.is_deleted.swap(false, Ordering::Relaxed) && self.required.lock().is_some()
     }
 
     /// Shows an update as running, until one of everything has ended.

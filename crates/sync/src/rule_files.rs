@@ -2,17 +2,15 @@
 //! busy folders or not exist, so their stamps are checked.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
+use fathom_disk::Stamp;
 use fathom_engine::{UpdateScope, WalkReport};
-
-/// A file's size, its mtime, and on Unix its inode and ctime. `None` if it is absent.
-type Stamp = Option<(u64, Option<SystemTime>, (u64, i64, i64))>;
 
 /// By location, each with its last stamp and the folders that it bears on.
 #[derive(Default)]
-pub(crate) struct RuleFiles(HashMap<PathBuf, (Stamp, BTreeSet<String>)>);
+pub(crate) struct RuleFiles(HashMap<PathBuf, (Option<Stamp>, BTreeSet<String>)>);
 
 impl RuleFiles {
     /// Adds those of `walk_report`. Gives what the new ones bear on: they may have changed since the walk.
@@ -44,14 +42,7 @@ impl RuleFiles {
     }
 }
 
-fn stamp(file: &Path) -> Stamp {
-    let metadata = file.metadata().ok().filter(|it| it.is_file())?;
-    #[cfg(unix)]
-    let identity = {
-        use std::os::unix::fs::MetadataExt;
-        (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
-    };
-    #[cfg(not(unix))]
-    let identity = (0, 0, 0);
-    Some((metadata.len(), metadata.modified().ok(), identity))
+/// `None` if the file is absent.
+fn stamp(file: &Path) -> Option<Stamp> {
+    file.metadata().ok().filter(Metadata::is_file).as_ref().map(Stamp::of)
 }

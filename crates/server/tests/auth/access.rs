@@ -137,11 +137,19 @@ fn a_reload_takes_a_project_from_all_that_was_warm() {
     assert_eq!(shows(), [[true; 5]; 2]);
     let page = site.get_with("/xref/open/io.c", &ann);
 
-    site.server.reload_from(vec![site.source().join("unread.toml")], move || {
-        let mut config = SiteConfig::default();
-        configure(&mut config, &settings.replace("\"staff\"", "\"board\""));
-        Ok(config)
-    });
+    struct Fixed(SiteConfig);
+    impl fathom_server::ConfigSource for Fixed {
+        fn files(&self) -> Vec<std::path::PathBuf> {
+            Vec::new()
+        }
+
+        fn read(&self) -> Result<SiteConfig, String> {
+            Ok(self.0.clone())
+        }
+    }
+    let mut config = SiteConfig::default();
+    configure(&mut config, &settings.replace("\"staff\"", "\"board\""));
+    site.server.reload_from(Fixed(config));
     let reload = site.send("POST", "/api/v1/configuration/authorization/reload", &[(USER, "root")]);
     assert_eq!(reload.status, 202);
     assert_eq!(shows(), [[false; 5]; 2]);

@@ -141,6 +141,7 @@ fn a_bad_search_is_a_400_that_names_the_cause() {
         ("full=%22open", "column 1"),
         ("full=load&def=(a", "in `defs`"),
         ("full=re:/(/", "column"),
+        ("full=kind:trait", "interface"),
         ("full=load&start=-1", "`start`"),
         ("full=load&maxresults=many", "`maxresults`"),
         ("full=load&maxhitsperfile=-3", "`maxhitsperfile`"),

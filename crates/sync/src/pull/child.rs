@@ -19,6 +19,16 @@ const OTHER_REPOSITORY: [&str; 8] = [
     "GIT_QUARANTINE_PATH",
 ];
 
+/// Git's housekeeping would otherwise outlive the fetch, and the server.
+const IN_FOREGROUND: [&str; 4] =
+    ["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"];
+
+pub(super) fn git() -> Command {
+    let mut git = command("git");
+    git.args(IN_FOREGROUND);
+    git
+}
+
 /// A command that works on no repository but the one that it is given.
 pub(super) fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);

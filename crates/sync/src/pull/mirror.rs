@@ -10,11 +10,9 @@ use std::time::SystemTime;
 use fathom_engine::GitUrl;
 use fathom_vcs::process::Limits;
 
-use super::child;
+use super::child::{self, git};
+use super::remote::Remote;
 
-/// Git's housekeeping would otherwise outlive the fetch, and the server.
-const IN_FOREGROUND: [&str; 4] =
-    ["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"];
 const REFERENCES: [&str; 2] = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,13 +28,14 @@ impl Mirror {
         let _lock = self.lock(limits)?;
         // What a killed process has left.
         remove(&self.beside("draft"))?;
+        let remote = &Remote::of(&self.url, limits)?;
         if self.folder.exists() && !self.url.differs_from_origin_of(&self.folder) {
-            match self.fetch(limits) {
+            match self.fetch(remote, limits) {
                 Err(_) if self.is_broken(limits) => {}
                 fetched => return fetched,
             }
         }
-        let cloned = self.clone_afresh(limits);
+        let cloned = self.clone_afresh(remote, limits);
         cloned.and(remove(&self.beside("draft")))
     }
 
@@ -65,46 +64,53 @@ impl Mirror {
         }
     }
 
-    fn clone_afresh(&self, limits: Limits<'_>) -> Result<(), String> {
+    fn clone_afresh(&self, remote: &Remote<'_>, limits: Limits<'_>) -> Result<(), String> {
         let draft = self.beside("draft");
         let options = ["clone", "--quiet", "--bare", "--template="];
-        let mut clone = git();
-        // Under another name the remote would keep its credentials. Git 2.34 refuses `--origin`.
+        let mut clone = remote.git();
+        // The remote is looked up by this name. Git 2.34 refuses `--origin`.
         clone.args(["-c", "clone.defaultRemoteName=origin"]);
         // A local clone would copy damage, and share files with its origin.
-        clone.args(options).args(["--no-local", "--", self.url.reveal()]).arg(&draft);
+        clone.args(options).args(["--no-local", "--", remote.address]).arg(&draft);
         self.run(&mut clone, limits)?;
         self.settle(&draft, self.branch.as_deref(), limits)?;
         remove(&self.folder)?;
         fs::rename(&draft, &self.folder).map_err(at(&self.folder))
     }
 
-    fn fetch(&self, limits: Limits<'_>) -> Result<(), String> {
-        let (folder, url) = (&self.folder, self.url.reveal());
+    fn fetch(&self, remote: &Remote<'_>, limits: Limits<'_>) -> Result<(), String> {
+        let (folder, url) = (&self.folder, remote.address);
         let options = ["fetch", "--quiet", "--prune", "--no-recurse-submodules", "--", url];
         let branch = match &self.branch {
             Some(branch) => Some(branch.clone()),
-            None => self.default_branch(limits)?,
+            None => self.default_branch(remote, limits)?,
         };
         // Pruning the branch that shows would leave the project with another's files.
         if let Some(branch) = &self.branch {
             let wanted = format!("refs/heads/{branch}");
-            let listed =
-                self.run(git_in(folder).args(["ls-remote", "--", url, &wanted]), limits)?;
+            let listed = self.run(
+                remote.git().env("GIT_DIR", folder).args(["ls-remote", "--", url, &wanted]),
+                limits,
+            )?;
             if listed.is_empty() {
                 return Err(no_branch(branch));
             }
         }
-        let fetched = self.run(git_in(folder).args(options).args(REFERENCES), limits);
+        let fetched =
+            self.run(remote.git().env("GIT_DIR", folder).args(options).args(REFERENCES), limits);
         // Git notes the URL there, with any token in its query.
         let _ = fs::remove_file(folder.join("FETCH_HEAD"));
         fetched?;
         self.settle(folder, branch.as_deref(), limits)
     }
 
-    fn default_branch(&self, limits: Limits<'_>) -> Result<Option<String>, String> {
-        let question = ["ls-remote", "--symref", "--", self.url.reveal(), "HEAD"];
-        let answer = self.run(git_in(&self.folder).args(question), limits)?;
+    fn default_branch(
+        &self,
+        remote: &Remote<'_>,
+        limits: Limits<'_>,
+    ) -> Result<Option<String>, String> {
+        let question = ["ls-remote", "--symref", "--", remote.address, "HEAD"];
+        let answer = self.run(remote.git().env("GIT_DIR", &self.folder).args(question), limits)?;
         let mut lines = answer.lines();
         let named =
             lines.find_map(|it| it.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
@@ -146,12 +152,6 @@ impl Mirror {
     fn run(&self, git: &mut Command, limits: Limits<'_>) -> Result<String, String> {
         child::run(git, limits, &self.url.secrets())
     }
-}
-
-fn git() -> Command {
-    let mut git = child::command("git");
-    git.args(IN_FOREGROUND);
-    git
 }
 
 fn git_in(folder: &Path) -> Command {

@@ -1,8 +1,10 @@
 //! How each project gets its new commits.
 
+mod backfill;
 mod child;
 mod mirror;
 mod puller;
+mod remote;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -127,7 +129,12 @@ impl Pull {
             }
             Method::Command { program, arguments, folder } => {
                 let mut command = child::command(program);
-                child::run(command.args(arguments).current_dir(folder), limits, &[]).map(drop)
+                let pulled = child::run(command.args(arguments).current_dir(folder), limits, &[]);
+                if pulled.is_ok() && program.file_stem().is_some_and(|name| name == "git") {
+                    // The new code is wanted in any case, and the history says what it lacks.
+                    let _ = backfill::trees(folder, limits);
+                }
+                pulled.map(drop)
             }
         };
         outcome.map_err(|cause| format!("{activity} failed: {cause}"))

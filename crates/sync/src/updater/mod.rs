@@ -102,8 +102,20 @@ impl Updater {
                 if updater.index.take_refusal() {
                     updater.code.push(Work::new(UpdateScope::All));
                 }
+                if updater.index.take_deletion() {
+                    updater.rebuild();
+                }
             }
         })
+    }
+
+    /// Makes a deleted index again, with the mirrors that lay in its folder.
+    fn rebuild(&self) {
+        // A mirror would make the folder too, and leave it open to all. The update tells of a failure.
+        let _ = self.index.index.create_folder();
+        self.request(Job::Reindex(None));
+        let mirrors = self.pulls().into_iter().filter(|(_, pull)| pull.is_mirror());
+        self.request(Job::Sync(Some(mirrors.map(|(name, _)| name).collect())));
     }
 
     /// From now on folders are watched and projects pulled, without being asked.
@@ -121,7 +133,8 @@ impl Updater {
 
     /// Why changes must be polled for, if they must.
     pub fn poll_reason(&self) -> Option<String> {
-        self.watcher.polling()
+        let is_remote = !self.watcher.unreported().is_empty();
+        self.watcher.polling().or_else(|| is_remote.then(|| watch::UNREPORTED.to_owned()))
     }
 
     /// Queues `job`. Jobs that wait together become one.

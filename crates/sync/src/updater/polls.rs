@@ -43,7 +43,7 @@ impl<'a> Polls<'a> {
         if is_history_due {
             work.promises.push(self.history.start());
         } else {
-            work.is_code_only = updater.watcher.polling().is_some() && !index.has_failed();
+            work.is_code_only = updater.poll_reason().is_some() && !index.has_failed();
         }
         if work.scope != UpdateScope::nothing() || is_history_due && index.index.has_lost_history()
         {
@@ -74,6 +74,7 @@ impl<'a> Polls<'a> {
         let mut scope =
             UpdateScope::of_missing(missing.into_iter().filter(|name| !is_mirror(name)));
         scope.absorb(&updater.watcher.take_rule_changes());
+        updater.watcher.unreported().iter().for_each(|folder| scope.add_path(folder));
         self.since_sweep = (self.since_sweep + 1) % POLLS_PER_SWEEP;
         if is_polling || self.since_sweep == 0 {
             scope.absorb(&self.watched(config));

@@ -53,7 +53,8 @@ impl ProjectStatuses {
         summary: &Summary,
     ) {
         let walk_report = &summary.walk_report;
-        self.missing.retain(|name| !walk_report.covers(&format!("{name}/")));
+        self.missing
+            .retain(|name| !walk_report.covers(&format!("{}/", name.trim_end_matches('/'))));
         self.missing.extend(walk_report.missing.iter().cloned());
 
         let (now, is_updated) =

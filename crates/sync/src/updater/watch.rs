@@ -1,6 +1,6 @@
 //! Turns changes to working trees into work, or says why they must be polled for.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -9,16 +9,22 @@ use fathom_engine::{Config, UpdateScope, WalkReport};
 use parking_lot::Mutex;
 
 use super::queue::Work;
+use crate::file_systems::reports_all_changes;
 use crate::{Event, Updater};
 
 /// How long to poll after the system has lost changes, which it does in a storm.
 const OVERFLOW_PAUSE: Duration = Duration::from_secs(60);
+
+pub(super) const UNREPORTED: &str =
+    "some folders lie on a file system, such as NFS, that does not report all changes";
 
 #[derive(Default)]
 pub(super) struct Watcher {
     watches: Mutex<Option<Watches>>,
     /// Apart, so that asking for it never waits for thousands of watches to be set.
     mode: Mutex<Mode>,
+    /// The outermost watched folders whose file systems do not report all changes.
+    unreported: Mutex<BTreeSet<String>>,
 }
 
 #[derive(Clone, Default)]
@@ -50,6 +56,28 @@ impl Watcher {
     fn enter(&self, mode: Mode) {
         *self.mode.lock() = mode;
         *self.watches.lock() = None;
+        self.unreported.lock().clear();
+    }
+
+    /// The folders that must be polled though they are watched, which shows this machine's writes.
+    pub(super) fn unreported(&self) -> BTreeSet<String> {
+        self.unreported.lock().clone()
+    }
+
+    /// Only Linux tells which file systems those are.
+    fn note_unreported(&self, walk_report: &WalkReport, is_watched: impl Fn(&str) -> bool) {
+        let places = walk_report.places().filter(|_| cfg!(target_os = "linux"));
+        let found = places.filter(|(at, it)| is_watched(&it.folder) && !reports_all_changes(at));
+        let mut all: BTreeSet<String> = found.map(|(_, place)| place.folder).collect();
+        let mut outermost = self.unreported.lock();
+        all.extend(
+            std::mem::take(&mut *outermost).into_iter().filter(|it| !walk_report.covers(it)),
+        );
+        for folder in all {
+            if outermost.last().is_none_or(|above| !folder.starts_with(above)) {
+                outermost.insert(folder);
+            }
+        }
     }
 
     pub(super) fn is_on(&self) -> bool {
@@ -98,6 +126,7 @@ impl Watcher {
         if watches.is_none() && !walk_report.places().any(|(_, place)| is_watched(&place.folder)) {
             return UpdateScope::nothing();
         }
+        self.note_unreported(walk_report, &is_watched);
         let started = watches.take().map_or_else(|| start(updater), Ok);
         let outcome = started.and_then(|started| {
             watches.insert(started).follow(walk_report, is_watched, config.sync.watch_limit)

@@ -88,11 +88,12 @@ fn sort(name: &str) -> Result<Sort, Failure> {
     })
 }
 
-/// OpenGrok's errors have nothing but a message, so that names the faulty box.
+/// OpenGrok's errors have nothing but a message, so that names the faulty box and holds the hint.
 fn as_message_only(failure: Failure) -> Failure {
-    let field = failure.query_error.and_then(|error| error.field);
+    let (field, hint) = failure.query_error.map(|it| (it.field, it.hint)).unwrap_or_default();
+    let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
     let place = field.map(|field| format!("in `{}`: ", field.name())).unwrap_or_default();
-    Failure::new(failure.status, format!("{place}{}", failure.message))
+    Failure::new(failure.status, format!("{place}{}{hint}", failure.message))
 }
 
 fn hits(found: &FileMatch) -> Vec<Hit> {
