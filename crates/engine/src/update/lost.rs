@@ -38,7 +38,11 @@ impl Start<'_> {
         for (name, path) in &self.source_meta.mounts {
             let location = Path::new(name);
             let is_further = config.folders.iter().any(|it| it.path == location && it.at == *path);
-            if config.index.accepts_empty || !is_further && location != root.join(path) {
+            if !is_further && location != root.join(path) {
+                // It may be another indexer's.
+                known.extend(self.update.is_shared().then(|| (name.clone(), path.clone())));
+                continue;
+            } else if config.index.accepts_empty {
                 continue;
             }
             let Err(cause) = mounts::check(location, data) else { continue };

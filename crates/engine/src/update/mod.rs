@@ -228,7 +228,7 @@ fn attempt(
     let purges = !is_new && purge::is_due([old_source_meta, &source_meta], omitted, &gone);
     if purges {
         source_meta.removed.clear();
-    } else if !update.is_shared() {
+    } else {
         purge::note_removed(&mut source_meta.removed, gone);
     }
     let is_same = !is_new
