@@ -7,18 +7,20 @@ use crate::lexed::languages::html::{COMPONENT, PAGE};
 use crate::table::Syntax;
 
 pub(crate) static HTML: Host = Host {
-    guests: &["javascript", "typescript", "css", "json"],
+    guests: &["javascript", "css", "json"],
     own: Syntax::Reader(&PAGE),
     split: |text| elements(text, 0, "javascript", Parts::default()),
 };
 
-pub(crate) static VUE: Host = Host { guests: TYPED_GUESTS, ..HTML };
+pub(crate) static VUE: Host = Host {
+    guests: &["typescript", "css", "json"],
+    split: |text| elements(text, 0, "typescript", Parts::default()),
+    ..HTML
+};
 
 pub(crate) static SVELTE: Host = Host { own: Syntax::Reader(&COMPONENT), ..VUE };
 
 pub(crate) static ASTRO: Host = Host { split: astro, ..VUE };
-
-const TYPED_GUESTS: &[&str] = &["typescript", "javascript", "css", "json"];
 
 /// An Astro component may open with TypeScript between two lines of `---`.
 fn astro(text: &str) -> Parts {
@@ -31,7 +33,7 @@ fn astro(text: &str) -> Parts {
     elements(text, front_matter.end, "typescript", parts)
 }
 
-/// Cuts the text from `start` on. `script` is the language of scripts that name none.
+/// Cuts the text from `start` on. All scripts are read as one, in the language `script`.
 fn elements(text: &str, start: usize, script: &'static str, mut parts: Parts) -> Parts {
     let (mut copied, mut at) = (start, start);
     while let Some(open) = find(text, at, "<") {
@@ -103,11 +105,10 @@ impl<'a> StartTag<'a> {
         }
         let media_type = is("script").then(|| self.language.split(';').next()).flatten()?;
         match media_type.rsplit(['/', '+']).next()?.trim().to_ascii_lowercase().as_str() {
-            "" | "module" => Some(script),
-            "js" | "jsx" | "javascript" | "x-javascript" | "ecmascript" | "jscript" | "babel" => {
-                Some("javascript")
+            "" | "module" | "js" | "jsx" | "javascript" | "x-javascript" | "ecmascript" => {
+                Some(script)
             }
-            "ts" | "tsx" | "typescript" => Some("typescript"),
+            "jscript" | "babel" | "ts" | "tsx" | "typescript" => Some(script),
             "json" | "importmap" | "speculationrules" => Some("json"),
             _ => None,
         }
