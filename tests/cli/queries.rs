@@ -360,8 +360,8 @@ fn names_are_found_with_their_sigils_and_endings() {
             ("defs:$door", "a.js:2"),
             ("defs:save!", "a.rb:3"),
             ("defs:valid?", "a.rb:2"),
-            ("refs:valid?", "a.rb:2 a.rb:3"),
-            ("valid?", "a.rb:2 a.rb:3"),
+            ("refs:valid?", "a.rb:2,3"),
+            ("valid?", "a.rb:2,3"),
         ],
     );
 }
