@@ -20,7 +20,7 @@ mod fixture;
 use std::path::Path;
 use std::{env, fs};
 
-use fathom_syntax::{Analyser, Analysis, Kind, Language, Span, Token};
+use fathom_syntax::{Analyser, Analysis, AnalysisFailure, Kind, Language, Span, Token};
 use fathom_text::{compose, is_word};
 use fixture::{assert_contracts, full_name, unmarked};
 
@@ -225,7 +225,9 @@ fn shuffled_fixtures_keep_the_contracts() {
                 let longest = if rng.bool() { 4 } else { 120 };
                 text += &code[start..code.floor_char_boundary(start + rng.usize(..longest))];
             }
-            assert_contracts(language, &text, analyser.analyse(language, &text));
+            let analysis = analyser.analyse(language, &text);
+            assert_ne!(analysis.failure, Some(AnalysisFailure::Crashed), "{text:?}");
+            assert_contracts(language, &text, analysis);
         }
     }
 }

@@ -66,7 +66,12 @@ impl<'a> Splitter<'a> {
     }
 
     fn action(&mut self, range: Range<usize>) {
-        self.add(range, self.target.action);
+        let [head, tail] = self.target.action;
+        // With another character of the same length, `$$` and `$1` are names in any language.
+        let code = self.text.get(range.clone()).unwrap_or_default().replace('$', "_");
+        self.code.insert(head);
+        self.code.replace(range, &code);
+        self.code.insert(tail);
     }
 
     /// Adds the code between the `%{` at `start` and `%}`, and gives its end.
