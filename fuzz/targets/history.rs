@@ -26,7 +26,7 @@ struct Sample {
 static SAMPLE: LazyLock<Sample> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
     let repository = Repository::with_backend(Box::new(Commits), folder.path());
-    repository.update(&[], &|_| (), &|| false).unwrap();
+    repository.update(&[], &|_| (), &Default::default()).unwrap();
     let segment = folder.path().join(&cache_files(folder.path())[0]);
     let blocks = unpacked(&fs::read(&segment).unwrap());
     let sample = Sample { folder, segment, blocks };

@@ -84,7 +84,9 @@ impl Feed for Cache {
         Ok(())
     }
 
-    fn should_stop(&self) -> bool {
-        self.questions.get() > 1000
+    fn cancellation(&self) -> &fathom_vcs::CancellationToken {
+        static NEVER: std::sync::LazyLock<fathom_vcs::CancellationToken> =
+            std::sync::LazyLock::new(Default::default);
+        &NEVER
     }
 }

@@ -78,7 +78,9 @@ pub struct Clustered {
     /// Holds this machine's copies of catalogs, history caches and SCIP data.
     data_folder: PathBuf,
     parts: Arc<PartCache>,
-    inventory: Arc<Inventory>,
+    /// The last counts of documents that readers and updates have made.
+    read_inventory: Arc<Inventory>,
+    update_inventory: Arc<Inventory>,
     cache: Arc<Cache>,
 }
 
@@ -94,7 +96,8 @@ impl Clustered {
             options,
             data_folder: data_folder.to_owned(),
             parts: Arc::new(PartCache::new(data_folder.join("shelf/catalogs").join(name))),
-            inventory: Arc::default(),
+            read_inventory: Arc::default(),
+            update_inventory: Arc::default(),
             cache: Arc::default(),
         })
     }
@@ -131,8 +134,8 @@ impl Clustered {
         if catalog.projects.len() < root.parts.len() {
             return Err(Fault::damaged(&self.collection, LOST_CATALOG));
         }
-        if !self.inventory.is_followed_by(root)
-            && !self.inventory.take(&self.collection, root, &catalog)?
+        if !self.read_inventory.is_followed_by(root)
+            && !self.read_inventory.take(&self.collection, root, &catalog)?
         {
             return Err(Fault::damaged(&self.collection, LOST_DOCUMENTS));
         }

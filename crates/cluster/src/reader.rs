@@ -89,7 +89,7 @@ impl ClusterReader {
 
     /// A lost shard that was replaced by an empty one answers as if nothing were amiss.
     fn check_inventory_if_due(&self) {
-        let Clustered { inventory, collection, .. } = &self.store;
+        let Clustered { read_inventory: inventory, collection, .. } = &self.store;
         if let Some(_only_one) = self.counting.try_lock()
             && !inventory.is_recent(&self.root)
             && let Ok(is_whole) = inventory.take(collection, &self.root, &self.catalog)
@@ -108,9 +108,9 @@ impl ClusterReader {
     }
 
     fn verify_content(&self) -> Result<()> {
-        if !self
-            .ask(|collection| self.store.inventory.take(collection, &self.root, &self.catalog))?
-        {
+        if !self.ask(|collection| {
+            self.store.read_inventory.take(collection, &self.root, &self.catalog)
+        })? {
             return Err(self.lost());
         }
         let mut ids: Vec<_> =

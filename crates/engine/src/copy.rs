@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fathom_store::{Commit, PathRanges, Scope, SourceMeta, transfer};
+use fathom_store::{Commit, PathRanges, Reporter, Scope, SourceMeta, transfer};
 
 use crate::error::Cause;
 use crate::{DefiningMacro, Index, Progress, Result, Summary};

@@ -60,7 +60,7 @@ impl File {
             revisions,
             language: entry.language.name(),
             language_title: entry.language.title(),
-            category: Category::from_flags(entry.flags),
+            category: fathom_store::category_in(entry.flags),
             is_binary: entry.language == Language::BINARY,
             size: entry.stamp.size,
             is_extracted,

@@ -1,14 +1,16 @@
-//! The one error type of the engine and its stores.
+//! The one error type of the engine and its stores, and the token that ends work early.
 //!
 //! Each crate has its own causes, and says in a `From` which [`ErrorKind`] each is.
 
 #![warn(missing_docs)]
 
+mod cancellation;
 mod query;
 
 use std::path::Path;
 use std::{fmt, io};
 
+pub use cancellation::CancellationToken;
 pub use query::{Field, QueryError};
 
 /// The result of anything that the engine does.

@@ -45,50 +45,48 @@ impl Category {
             Category::Vendored => "vendored",
         }
     }
+}
 
-    /// Guesses, except where the project says whether the file is generated or vendored.
-    pub fn of(
-        path: &str,
-        text: &str,
-        is_generated: Option<bool>,
-        is_vendored: Option<bool>,
-    ) -> Category {
-        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let lies_in = |names: &[&str]| {
-            folders
-                .split('/')
-                .any(|folder| names.iter().any(|name| folder.eq_ignore_ascii_case(name)))
-        };
-        let has_notice = || {
-            let head = text[..text.floor_char_boundary(NOTICE_REACH)].to_ascii_lowercase();
-            head.contains("erated") && GENERATED_NOTICES.iter().any(|notice| head.contains(notice))
-        };
-        if is_generated == Some(true) && is_vendored != Some(true) {
-            Category::Generated
-        } else if is_vendored.unwrap_or_else(|| lies_in(VENDORED_FOLDERS)) {
-            Category::Vendored
-        } else if lies_in(TEST_FOLDERS)
-            || stem.starts_with("test_")
-            || TEST_STEM_ENDS.iter().any(|end| stem.ends_with(end))
-        {
-            Category::Test
-        } else if is_generated.is_none()
-            && (lies_in(&["generated"])
-                || GENERATED_NAME_ENDS.iter().any(|end| name.ends_with(end))
-                || has_notice())
-        {
-            Category::Generated
-        } else {
-            Category::Source
-        }
+/// Guesses, except where the project says whether the file is generated or vendored.
+pub fn guess_category(
+    path: &str,
+    text: &str,
+    is_generated: Option<bool>,
+    is_vendored: Option<bool>,
+) -> Category {
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let lies_in = |names: &[&str]| {
+        folders.split('/').any(|folder| names.iter().any(|name| folder.eq_ignore_ascii_case(name)))
+    };
+    let has_notice = || {
+        let head = text[..text.floor_char_boundary(NOTICE_REACH)].to_ascii_lowercase();
+        head.contains("erated") && GENERATED_NOTICES.iter().any(|notice| head.contains(notice))
+    };
+    if is_generated == Some(true) && is_vendored != Some(true) {
+        Category::Generated
+    } else if is_vendored.unwrap_or_else(|| lies_in(VENDORED_FOLDERS)) {
+        Category::Vendored
+    } else if lies_in(TEST_FOLDERS)
+        || stem.starts_with("test_")
+        || TEST_STEM_ENDS.iter().any(|end| stem.ends_with(end))
+    {
+        Category::Test
+    } else if is_generated.is_none()
+        && (lies_in(&["generated"])
+            || GENERATED_NAME_ENDS.iter().any(|end| name.ends_with(end))
+            || has_notice())
+    {
+        Category::Generated
+    } else {
+        Category::Source
     }
+}
 
-    /// The category in the low bits of an entry's flags.
-    pub fn from_flags(flags: u8) -> Category {
-        [Category::Source, Category::Test, Category::Generated, Category::Vendored]
-            [usize::from(flags % 4)]
-    }
+/// The category in the low bits of an entry's flags.
+pub fn category_in(flags: u8) -> Category {
+    [Category::Source, Category::Test, Category::Generated, Category::Vendored]
+        [usize::from(flags % 4)]
 }
 
 #[cfg(test)]
@@ -97,7 +95,7 @@ mod tests {
 
     #[test]
     fn paths_and_notices_give_the_category() {
-        let guessed = |path, text| Category::of(path, text, None, None);
+        let guessed = |path, text| guess_category(path, text, None, None);
         assert_eq!(guessed("lib/latest/contest.c", "int x;"), Category::Source);
         assert_eq!(guessed("llvm/unittests/ADT/a.cpp", ""), Category::Test);
         assert_eq!(guessed("io_test.go", ""), Category::Test);

@@ -37,7 +37,7 @@ use fathom_syntax::{Language, Settings};
 use serde::{Deserialize, Serialize};
 
 pub use blob::{BlobKey, NewBlob, Original};
-pub use category::Category;
+pub use category::{Category, category_in, guess_category};
 pub use chunk::{
     CHUNK_LENGTH, Chunk, ChunkStart, ChunkSymbol, Identifiers, IndexedText, Packer, Piece,
     decompress,
@@ -51,7 +51,7 @@ pub use path_ranges::PathRanges;
 pub use paths::{PathPattern, PathStep};
 pub use pattern::{TermPattern, Test};
 pub use plan::{Clause, FileFilter, Filter, Order, Plan, Versions, compression};
-pub use progress::Progress;
+pub use progress::{Progress, Reporter};
 pub use revisions::{RevisionSet, WORKING_TREE};
 pub use selection::{Candidate, CandidateChunks, ContentVerifier, Reading, Remainder, Selection};
 pub use source_meta::{Checkout, IndexedRevision, ProjectGlobs, SourceMeta};

@@ -1,9 +1,9 @@
 //! How far an update has come.
 
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use fathom_error::{Error, Result};
+use fathom_error::{CancellationToken, Result};
 
 /// Counters that an update advances and another thread may watch.
 ///
@@ -15,7 +15,7 @@ pub struct Progress {
     bytes_read: AtomicU64,
     bytes_to_read: AtomicU64,
     commits_read: AtomicU64,
-    is_stopped: AtomicBool,
+    cancellation: CancellationToken,
 }
 
 impl Progress {
@@ -36,21 +36,33 @@ impl Progress {
 
     /// Asks each update that uses these counters to end soon, leaving the index as it was.
     pub fn stop(&self) {
-        self.is_stopped.store(true, Relaxed);
+        self.cancellation.cancel();
     }
+}
 
-    /// Fails once [`stop`](Self::stop) has been called.
-    pub fn check(&self) -> Result<()> {
-        if self.is_stopped.load(Relaxed) { Err(Error::stopped()) } else { Ok(()) }
+/// What an update does with its [`Progress`]. Whoever watches it has no use for these.
+pub trait Reporter {
+    fn cancellation(&self) -> &CancellationToken;
+    /// Fails once [`Progress::stop`] has been called.
+    fn check(&self) -> Result<()> {
+        self.cancellation().check()
     }
-
-    /// Counts commits as read.
-    pub fn add_commits(&self, count: u64) {
-        self.commits_read.fetch_add(count, Relaxed);
-    }
-
     /// Zeroes the counters. A stop stays in force.
-    pub fn reset(&self) {
+    fn reset(&self);
+    /// Adds to the totals.
+    fn expect(&self, files: usize, bytes: u64);
+    /// Counts one file of this size as read.
+    fn advance(&self, bytes: u64);
+    /// Counts commits as read.
+    fn add_commits(&self, count: u64);
+}
+
+impl Reporter for Progress {
+    fn cancellation(&self) -> &CancellationToken {
+        &self.cancellation
+    }
+
+    fn reset(&self) {
         self.commits_read.store(0, Relaxed);
         self.files_read.store(0, Relaxed);
         self.bytes_read.store(0, Relaxed);
@@ -58,15 +70,17 @@ impl Progress {
         self.bytes_to_read.store(0, Relaxed);
     }
 
-    /// Adds to the totals.
-    pub fn expect(&self, files: usize, bytes: u64) {
+    fn expect(&self, files: usize, bytes: u64) {
         self.files_to_read.fetch_add(files as u64, Relaxed);
         self.bytes_to_read.fetch_add(bytes, Relaxed);
     }
 
-    /// Counts one file of this size as read.
-    pub fn advance(&self, bytes: u64) {
+    fn advance(&self, bytes: u64) {
         self.files_read.fetch_add(1, Relaxed);
         self.bytes_read.fetch_add(bytes, Relaxed);
+    }
+
+    fn add_commits(&self, count: u64) {
+        self.commits_read.fetch_add(count, Relaxed);
     }
 }

@@ -34,7 +34,7 @@ pub fn name_bonus(weight: u32) -> u32 {
 
 /// Whether a file gains the [`SOURCE_BONUS`].
 pub fn is_source(flags: u8) -> bool {
-    Category::from_flags(flags) == Category::Source
+    crate::category_in(flags) == Category::Source
 }
 
 /// The terms that a file at `path` is named after, but for the case of ASCII letters.

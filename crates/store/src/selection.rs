@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use fathom_error::Result;
+use fathom_error::{CancellationToken, Result};
 
 use crate::{FileId, MatchTier, rank};
 
 /// What a store can ask the engine while it selects.
 pub trait ContentVerifier {
-    fn should_stop(&self) -> bool;
+    fn cancellation(&self) -> &CancellationToken;
     /// Reads these chunks of a file to say whether a clause matches it.
     fn finds(&self, clause: usize, file: FileId, chunks: Vec<usize>) -> Result<bool>;
 }

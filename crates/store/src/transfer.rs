@@ -3,7 +3,7 @@
 use fathom_error::Result;
 use fathom_syntax::{Analyser, Settings};
 
-use crate::{Entry, FileId, NewBlob, Progress, Reader, Update, batches};
+use crate::{Entry, FileId, NewBlob, Progress, Reader, Reporter, Update, batches};
 
 /// Adds these files of `reader` to `update`, in parallel.
 pub fn transfer(

@@ -53,7 +53,7 @@ fn main() -> Result<()> {
 }
 
 fn build(repository: &Repository, git: &Git, cache: &Path) -> Result<()> {
-    let update = || repository.update(&[], &|_| (), &|| false);
+    let update = || repository.update(&[], &|_| (), &Default::default());
     let before = cpu_seconds(Whose::Own)?;
     let (commits, seconds) = timed(update)?;
     let cpu = cpu_seconds(Whose::Own)? - before;

@@ -1,5 +1,7 @@
 //! What a version control system has to offer.
 
+use fathom_error::CancellationToken;
+
 use crate::{Change, Commit, Result, Tag};
 
 /// One checkout of a system other than Git. Logs, paging and caching are done for it.
@@ -32,7 +34,7 @@ pub trait Backend: Send + Sync {
         &self,
         _path: &str,
         _commit: &str,
-        _should_stop: &dyn Fn() -> bool,
+        _cancellation: &CancellationToken,
     ) -> Result<Option<Vec<Annotation>>> {
         Ok(None)
     }
@@ -53,7 +55,7 @@ pub trait Feed {
     fn add(&mut self, commit: Commit, changes: Vec<Change>) -> Result<()>;
 
     /// Whether the caller has lost interest, so that a long wait should end in `Error::Stopped`.
-    fn should_stop(&self) -> bool;
+    fn cancellation(&self) -> &CancellationToken;
 }
 
 /// The state of a checkout.

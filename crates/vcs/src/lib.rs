@@ -22,6 +22,7 @@ pub use backend::{Annotation, Backend, Feed, Scan};
 pub use blame::with_plain_ends;
 pub use cache::{Cursor, History, cache_files, copy_cache, verify_cache};
 pub use error::{Error, Gap, Result};
+pub use fathom_error::CancellationToken;
 pub use log::{Step, Steps};
 pub use model::{
     Blame, Change, ChangeKind, Commit, Facts, Log, LogEntry, Options, Origin, Run, Stamp, System,

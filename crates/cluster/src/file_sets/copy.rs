@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use fathom_disk::{Draft, create_private};
 use fathom_error::{Error, Result};
 use fathom_opensearch::Collection;
-use fathom_store::Progress;
+use fathom_store::{Progress, Reporter};
 use serde::{Deserialize, Serialize};
 
 use super::pieces::Stored;

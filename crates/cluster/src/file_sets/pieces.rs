@@ -10,7 +10,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fathom_error::{Error, Result};
 use fathom_opensearch::{Bulk, Collection};
-use fathom_store::Progress;
+use fathom_store::{Progress, Reporter};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

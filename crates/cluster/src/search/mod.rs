@@ -14,7 +14,7 @@ mod terms;
 
 use std::sync::Arc;
 
-use fathom_error::{Error, Result};
+use fathom_error::{CancellationToken, Result};
 use fathom_store::rank::{self, Scorer};
 use fathom_store::{
     Candidate, CandidateChunks, Clause, ContentVerifier, Facts, FileId, Filter, Lookup, Plan, Role,
@@ -105,13 +105,13 @@ struct Search<'a, 'b> {
 impl<'a> Search<'a, '_> {
     fn run(&self, is_cautious: bool) -> Result<Selection<'a>> {
         let Search { reader, plan, searched, .. } = *self;
-        let (vocabularies, should_stop) =
-            (&searched.vocabularies, &|| self.content_verifier.should_stop());
+        let (vocabularies, cancellation) =
+            (&searched.vocabularies, self.content_verifier.cancellation());
         let prober = Prober {
             reader,
             vocabularies,
             is_cautious,
-            should_stop,
+            cancellation,
             last_page: LastPage::default(),
         };
         let probe = |clause: &Clause| {
@@ -191,7 +191,7 @@ impl<'a> Search<'a, '_> {
     }
 
     fn go_on(&self) -> Result<()> {
-        if self.content_verifier.should_stop() { Err(Error::stopped()) } else { Ok(()) }
+        self.content_verifier.cancellation().check()
     }
 }
 
@@ -210,7 +210,7 @@ pub(super) fn holders(
             reader,
             vocabularies,
             is_cautious,
-            should_stop: &|| false,
+            cancellation: &CancellationToken::default(),
             last_page: LastPage::default(),
         };
         let probe = prober.probe(&clauses[0].lookup, true)?;

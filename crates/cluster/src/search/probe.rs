@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fathom_error::{Error, Result};
+use fathom_error::{CancellationToken, Error, Result};
 use fathom_store::{Lookup, MatchTier, Role, TermPattern, Test};
 use fathom_syntax::Kind;
 use fathom_text::Case;
@@ -92,7 +92,7 @@ pub(super) struct Prober<'a> {
     pub(super) vocabularies: &'a Condition,
     /// Whether to send no regexp that the cluster could find too complex.
     pub(super) is_cautious: bool,
-    pub(super) should_stop: &'a dyn Fn() -> bool,
+    pub(super) cancellation: &'a CancellationToken,
     pub(super) last_page: LastPage,
 }
 
@@ -200,7 +200,7 @@ impl Prober<'_> {
                 _ if expansion.is_whole => return Ok(Terms::Listed(expansion.words)),
                 // For so many words, it is quicker to let the cluster try its dictionary.
                 Some(regexp) => return Ok(Terms::Regexp(regexp)),
-                None if (self.should_stop)() => return Err(Error::stopped()),
+                None if self.cancellation.is_cancelled() => return Err(Error::stopped()),
                 None => {}
             }
         }

@@ -67,9 +67,9 @@ impl ClusterUpdate {
         let previous = store.load(&base)?;
         let is_lost = |name: &&String| previous.project(name).is_none();
         let lost: BTreeSet<String> = base.parts.keys().filter(is_lost).cloned().collect();
-        let is_trusted = !is_thorough && store.inventory.is_recent(&base);
+        let is_trusted = !is_thorough && store.update_inventory.is_recent(&base);
         let incomplete =
-            match is_trusted || store.inventory.take(&store.collection, &base, &previous)? {
+            match is_trusted || store.update_inventory.take(&store.collection, &base, &previous)? {
                 true => RoaringBitmap::new(),
                 false => inventory::incomplete(&store.collection, &previous)?,
             };
@@ -180,8 +180,13 @@ impl ClusterUpdate {
             }
             // Another indexer may have purged since this one began.
             root.label = Label { purged: label.purged.max(root.label.purged), ..(*label).clone() };
-            (root.settings, root.keep_seconds) =
-                (settings.clone(), self.store.options.keep_seconds);
+            let other = std::mem::replace(&mut root.settings, settings.clone());
+            if !is_alone {
+                root.settings.mounts.extend(other.mounts);
+                let removed = other.removed.into_iter().chain(settings.removed.iter().cloned());
+                root.settings.removed = Vec::from_iter(removed.collect::<BTreeSet<_>>());
+            }
+            root.keep_seconds = self.store.options.keep_seconds;
             Ok(root.clone())
         })?;
         self.numbers.forget();

@@ -1,11 +1,12 @@
 //! Takes the words of files that are dropped on purpose out of the cluster, and off its disks.
 
+use std::borrow::Cow;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use fathom_error::Result;
 use fathom_opensearch::Collection;
-use fathom_store::{Commit, Entry, FileId, LeftOut, PathRanges, Progress, transfer};
+use fathom_store::{Commit, Entry, FileId, LeftOut, PathRanges, Progress, Reporter, transfer};
 use fathom_syntax::Settings;
 use foldhash::HashSet;
 
@@ -33,9 +34,9 @@ impl ClusterUpdate {
         Ok((entries, omissions))
     }
 
-    /// Sends again each file that stays and shares a vocabulary with a project that loses a path.
-    /// Any vocabulary of that project may hold an older version of what it loses. False if no
-    /// project loses one.
+    /// Sends again each file that stays and shares a vocabulary with a project that loses a path,
+    /// or has lost one since the last purge. Any vocabulary of that project may hold an older
+    /// version of what it lost. False if there is no such project.
     pub(super) fn renew_vocabularies(
         &self,
         entries: &[Entry],
@@ -44,9 +45,13 @@ impl ClusterUpdate {
         let previous = &self.previous;
         let paths: HashSet<&str> = entries.iter().map(|entry| &*entry.path).collect();
         let facts = previous.files().map(|file| previous.facts(file));
-        let losers: HashSet<&str> =
-            facts.filter(|it| !paths.contains(it.path)).map(|it| it.project).collect();
-        let of_losers = previous.projects.iter().filter(|it| losers.contains(&*it.name));
+        let dropped = facts.filter(|it| !paths.contains(it.path)).map(|it| it.project.into());
+        let removed = &previous.source_meta.removed;
+        let losers: HashSet<Cow<'_, str>> =
+            dropped.chain(removed.iter().map(|path| self.base.label.project_of(path))).collect();
+        // The empty path stands for all folders.
+        let is_loser = |name: &str| losers.contains(name) || removed.iter().any(String::is_empty);
+        let of_losers = previous.projects.iter().filter(|it| is_loser(&it.name));
         let tainted: HashSet<u32> =
             of_losers.flat_map(|it| it.part.holdings.vocabularies()).collect();
 

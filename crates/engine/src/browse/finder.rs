@@ -35,7 +35,8 @@ impl Snapshot {
         for (file, path) in self.reader.files_under("", &self.scope) {
             let Some(in_path) = score(path) else { continue };
             let in_name = score(path.file_name());
-            let is_source = Category::from_flags(self.reader.facts(file).flags) == Category::Source;
+            let is_source =
+                fathom_store::category_in(self.reader.facts(file).flags) == Category::Source;
             ranked.push((Reverse((in_name, in_path, is_source)), path.len(), path));
         }
         ranked.sort_unstable();

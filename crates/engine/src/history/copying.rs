@@ -1,6 +1,6 @@
 //! Copying the history to another index, without the repositories.
 
-use fathom_store::{Scope, until_first};
+use fathom_store::{Reporter, Scope, until_first};
 use foldhash::HashSet;
 
 use super::search::{self, Batch};

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::ops::Range;
 
+use fathom_error::CancellationToken;
 use fathom_store::Checkout;
 use fathom_text::{IndexPath, LineTable, count_line_ends, decode_as};
 use fathom_vcs::{self as vcs, System, diff, with_plain_ends};
@@ -92,11 +93,11 @@ impl Snapshot {
         } else {
             self.hunks(&with_plain_ends(&old_text), &with_plain_ends(&new_text))?
         };
-        Ok(Diff::new(lines(&old_text, 0), lines(&new_text, 0), &hunks, &*self.should_stop))
+        Ok(Diff::new(lines(&old_text, 0), lines(&new_text, 0), &hunks, &self.cancellation))
     }
 
     pub(super) fn hunks(&self, old: &str, new: &str) -> Result<Vec<diff::Hunk>> {
-        Ok(diff::hunks_until(old, new, &*self.should_stop).ok_or(vcs::Error::Stopped)?)
+        Ok(diff::hunks_until(old, new, &self.cancellation).ok_or(vcs::Error::Stopped)?)
     }
 
     /// The bytes of one side of a comparison, unless they are too many.
@@ -167,7 +168,7 @@ impl Diff {
         old: Vec<DiffLine>,
         new: Vec<DiffLine>,
         hunks: &[diff::Hunk],
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Diff {
         let mut diff = Diff { old, new, hunks: Vec::new(), obstacle: None };
         let mut spent = 0;
@@ -177,7 +178,7 @@ impl Diff {
                 .map(|lines| lines.iter().map(|line| &*line.text).collect::<Vec<_>>());
             let size: usize = old_lines.iter().chain(&new_lines).map(|line| line.len() + 1).sum();
             let mut pairs = Vec::new();
-            if spent + size <= WORDS_BUDGET && !should_stop() {
+            if spent + size <= WORDS_BUDGET && !cancellation.is_cancelled() {
                 spent += size;
                 for pair in diff::pair_lines(&old_lines, &new_lines) {
                     let (old, new) = (old.start + pair.old, new.start + pair.new);

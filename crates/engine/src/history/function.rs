@@ -67,13 +67,13 @@ impl Snapshot {
 fn describe(view: &View<'_>, step: Step) -> Result<(Entry, Diff)> {
     let entry = view.entry(step.entry, true)?;
     let new = lines(&step.new.text, step.new.skipped);
-    let should_stop = &*view.snapshot.should_stop;
+    let cancellation = &view.snapshot.cancellation;
     // What the function was under a hidden path may not show.
     let diff = if entry.change.as_ref().is_some_and(|change| change.old.is_some()) {
-        Diff::new(lines(&step.old.text, step.old.skipped), new, &step.hunks, should_stop)
+        Diff::new(lines(&step.old.text, step.old.skipped), new, &step.hunks, cancellation)
     } else {
         let all = Hunk { old: 0..0, new: 0..new.len() as u32 };
-        Diff::new(Vec::new(), new, &[all], should_stop)
+        Diff::new(Vec::new(), new, &[all], cancellation)
     };
     Ok((entry, diff))
 }

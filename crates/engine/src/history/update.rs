@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use fathom_store::{Checkout, PathRanges, until_first};
+use fathom_store::{Checkout, PathRanges, Reporter, until_first};
 use fathom_vcs::{Facts, Gap, History, Repository};
 use foldhash::{HashMap, HashSet};
 use rayon::ThreadPoolBuilder;
@@ -251,8 +251,11 @@ impl Run<'_> {
     ) -> Result<(Facts, Arc<History>)> {
         let repository =
             records::open(checkout, &checkout.location, cache, self.config.history.remote)?;
-        let is_stopped = || self.progress.check().is_err();
-        let added = repository.update(tips, &|it| self.progress.add_commits(it), &is_stopped)?;
+        let added = repository.update(
+            tips,
+            &|it| self.progress.add_commits(it),
+            self.progress.cancellation(),
+        )?;
         self.added.fetch_add(added, Relaxed);
         let filters = LazyCell::new(|| Filters::new(self.config).ok());
         repository.note_checkouts(&|own| {

@@ -58,7 +58,7 @@ impl Snapshot {
         own: &str,
         revision: &str,
     ) -> vcs::Result<String> {
-        repository.until(Arc::clone(&self.should_stop)).resolve(own, revision)
+        repository.until(self.cancellation.clone()).resolve(own, revision)
     }
 
     pub(super) fn sees_all_of(&self, checkout: &Checkout) -> bool {
@@ -111,7 +111,7 @@ impl<'a> View<'a> {
 
     /// The repository, for work that may take longer than the caller will wait.
     pub(super) fn stoppable(&self) -> vcs::Repository {
-        self.repository.until(Arc::clone(&self.snapshot.should_stop))
+        self.repository.until(self.snapshot.cancellation.clone())
     }
 
     /// The commit that the snapshot is a view of; `None` for what is checked out.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use fathom_error::CancellationToken;
+
 use crate::Order;
 
 /// How to search.
@@ -18,8 +20,8 @@ pub struct SearchOptions {
 }
 
 impl SearchOptions {
-    pub(crate) fn is_stopped(&self) -> bool {
-        self.should_stop.as_ref().is_some_and(|should_stop| should_stop())
+    pub(crate) fn cancellation(&self) -> CancellationToken {
+        CancellationToken::when(self.should_stop.clone())
     }
 }
 

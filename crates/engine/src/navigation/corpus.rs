@@ -59,7 +59,8 @@ impl<'a> Files<'a> {
 
     /// Whether it is a test, or generated or vendored code.
     pub(super) fn is_aside(&self, file: resolve::FileId) -> bool {
-        Category::from_flags(self.snapshot.reader.facts(store_id(file)).flags) != Category::Source
+        fathom_store::category_in(self.snapshot.reader.facts(store_id(file)).flags)
+            != Category::Source
     }
 
     /// `size` is that of its text.

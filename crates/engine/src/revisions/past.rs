@@ -15,7 +15,7 @@ use crate::error::Cause;
 use crate::file::time_of;
 use crate::git_tree::{entry_path, read_blob, tree_at};
 use crate::snapshot::{Past, PastFile};
-use crate::{Category, DefiningMacro, Error, FolderEntry, Result, Snapshot, Tally};
+use crate::{DefiningMacro, Error, FolderEntry, Result, Snapshot, Tally};
 
 /// The largest file that is read and analysed for one request.
 const LARGEST_FILE: u64 = 64 << 20;
@@ -123,7 +123,7 @@ impl PastFile {
             origin: Box::default(),
             blob: BlobKey(blake3::hash(&bytes).into()),
             language,
-            flags: Category::of(path, &text, None, None) as u8,
+            flags: fathom_store::guess_category(path, &text, None, None) as u8,
             stamp: Stamp::committed(size, time),
         };
         let size = TextSize { lines: LineTable::new(&text).len() as u32, bytes: text.len() as u32 };

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use fathom_error::CancellationToken;
 use fathom_syntax::Span;
 
 use crate::matching::{Document, DocumentLine, Finder, Matcher, shortened};
@@ -50,13 +51,13 @@ pub(super) type Source<'a> = (&'a Matcher, Vec<usize>);
 /// A line with the parts of it that match.
 type Touched<'a> = (DocumentLine<'a>, Vec<Span>);
 
-/// Gives the lines, and whether any may be left out. `gives_up` is asked until the first is found.
+/// Gives the lines, and whether any may be left out. `before_first_line` is asked until the first is found.
 /// `reserve` is told their weight as it grows.
 pub(super) fn collect(
     document: &mut Document<'_>,
     sources: Vec<Source<'_>>,
     options: &LineOptions,
-    gives_up: &dyn Fn() -> bool,
+    before_first_line: &CancellationToken,
     reserve: &dyn Fn(usize) -> Result<()>,
 ) -> Result<(Vec<Line>, bool)> {
     let mut visits: Vec<(usize, &Matcher)> = Vec::new();
@@ -68,7 +69,7 @@ pub(super) fn collect(
     let (mut found, has_a_line) = (Found::new(options, reserve), Cell::new(false));
     let should_stop = || match has_a_line.get() {
         true => options.should_stop.as_ref().is_some_and(|it| it()),
-        false => gives_up(),
+        false => before_first_line.is_cancelled(),
     };
     let mut is_stopped = false;
     for same_chunk in visits.chunk_by(|a, b| a.0 == b.0) {

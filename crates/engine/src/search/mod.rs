@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use fathom_error::CancellationToken;
 use fathom_store::{Candidate, FileId, MatchTier, Reading, Selection};
 use rayon::prelude::*;
 
@@ -94,20 +95,21 @@ impl Relation {
 fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Result<Matches<'a>> {
     let mut compiled = compile(snapshot, query, options, Purpose::Search)?;
     let history = history::search::run(snapshot, &mut compiled, options)?;
-    let content_verifier = SearchVerifier { snapshot, compiled: &compiled, options };
+    let cancellation = &options.cancellation();
+    let content_verifier = SearchVerifier { snapshot, compiled: &compiled, cancellation };
     let selection = snapshot.reader.select(&compiled.plan, &compiled.scope, &content_verifier)?;
     let mut matches = Matches { snapshot, compiled, selection, history, is_complete: true };
 
     let candidates = &matches.selection.candidates;
     let doubtful: Vec<FileId> =
         candidates.iter().filter(|file| !file.is_certain).map(|file| file.file).collect();
-    let verify = |&file: &FileId| match matches.verifier(file, &|| options.is_stopped())?.holds() {
+    let verify = |&file: &FileId| match matches.verifier(file, cancellation)?.holds() {
         Err(error) if error.kind() == ErrorKind::Stopped => Ok(None),
         verdict => verdict.map(Some),
     };
     let mut verdicts: Vec<Option<bool>> = Vec::with_capacity(doubtful.len());
     for batch in doubtful.chunks(matches.selection.candidate_chunks.batch_length()) {
-        if !options.is_stopped() {
+        if !cancellation.is_cancelled() {
             matches.selection.candidate_chunks.prepare(batch, Reading::UpToFirstMatch)?;
         }
         verdicts.extend(batch.par_iter().map(verify).collect::<Result<Vec<_>>>()?);
@@ -212,10 +214,11 @@ impl Matches<'_> {
         options: &LineOptions,
         reserve: &dyn Fn(usize) -> Result<()>,
     ) -> Result<FileMatch> {
-        let mut verifier = self.verifier(candidate.file, &|| false)?;
+        let never = &CancellationToken::default();
+        let mut verifier = self.verifier(candidate.file, never)?;
         let sources = verifier.sources()?;
         let (lines, has_more_lines) =
-            lines::collect(verifier.document.get_mut(), sources, options, &|| false, reserve)?;
+            lines::collect(verifier.document.get_mut(), sources, options, never, reserve)?;
         let (file, relation) = (self.describe(candidate.file)?, Relation::of(candidate.tier));
         let (commits, commit_count) = self.history.commits_of(
             &*self.snapshot.reader,
@@ -244,7 +247,7 @@ impl Matches<'_> {
     fn verifier<'a>(
         &'a self,
         file: FileId,
-        should_stop: &'a dyn Fn() -> bool,
+        cancellation: &'a CancellationToken,
     ) -> Result<Verifier<'a>> {
         let reader = &*self.snapshot.reader;
         let document = open(self.snapshot, &self.compiled, file)?.into();
@@ -254,7 +257,7 @@ impl Matches<'_> {
             candidate_chunks: &*self.selection.candidate_chunks,
             file,
             document,
-            should_stop,
+            cancellation,
         })
     }
 }
@@ -285,9 +288,10 @@ fn list(
     let sources = wanted.map(|(_, matcher)| (matcher, (0..document.chunk_count()).collect()));
     let sources = sources.collect();
     let reserve = |bytes| snapshot.reserve(bytes * MEMORY_PER_BYTE);
+    let cancellation = &search.cancellation();
     let (lines, has_more) =
-        lines::collect(&mut document, sources, options, &|| search.is_stopped(), &reserve)?;
-    if lines.is_empty() && has_more && search.is_stopped() {
+        lines::collect(&mut document, sources, options, cancellation, &reserve)?;
+    if lines.is_empty() && has_more && cancellation.is_cancelled() {
         return Err(Error::stopped());
     }
     Ok((lines, has_more))

@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 
+use fathom_error::CancellationToken;
 use fathom_store::{CandidateChunks, ContentVerifier, FileId, Filter, Reader};
 
 use super::lines::Source;
 use super::open;
 use crate::compile::Compiled;
 use crate::matching::{Document, Matcher};
-use crate::{Error, Result, SearchOptions, Snapshot};
+use crate::{Error, Result, Snapshot};
 
 pub(super) struct Verifier<'a> {
     pub(super) reader: &'a dyn Reader,
@@ -16,7 +17,7 @@ pub(super) struct Verifier<'a> {
     pub(super) candidate_chunks: &'a dyn CandidateChunks,
     pub(super) file: FileId,
     pub(super) document: RefCell<Document<'a>>,
-    pub(super) should_stop: &'a dyn Fn() -> bool,
+    pub(super) cancellation: &'a CancellationToken,
 }
 
 impl<'a> Verifier<'a> {
@@ -42,7 +43,7 @@ impl<'a> Verifier<'a> {
                     &self.compiled.matchers[*clause],
                     &mut self.document.borrow_mut(),
                     self.candidate_chunks.chunks(*clause, self.file),
-                    self.should_stop,
+                    self.cancellation,
                 ),
             },
             Filter::File(filter) => Ok(filter.accepts(self.reader.facts(self.file))),
@@ -88,8 +89,9 @@ fn finds(
     matcher: &Matcher,
     document: &mut Document<'_>,
     chunks: Vec<usize>,
-    should_stop: &dyn Fn() -> bool,
+    cancellation: &CancellationToken,
 ) -> Result<bool> {
+    let should_stop = &|| cancellation.is_cancelled();
     for chunk in matcher.starting_points(chunks) {
         document.shrink();
         let mut is_found = false;
@@ -111,16 +113,16 @@ fn finds(
 pub(super) struct SearchVerifier<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) compiled: &'a Compiled,
-    pub(super) options: &'a SearchOptions,
+    pub(super) cancellation: &'a CancellationToken,
 }
 
 impl ContentVerifier for SearchVerifier<'_> {
-    fn should_stop(&self) -> bool {
-        self.options.is_stopped()
+    fn cancellation(&self) -> &CancellationToken {
+        self.cancellation
     }
 
     fn finds(&self, clause: usize, file: FileId, chunks: Vec<usize>) -> Result<bool> {
         let mut document = open(self.snapshot, self.compiled, file)?;
-        finds(&self.compiled.matchers[clause], &mut document, chunks, &|| self.should_stop())
+        finds(&self.compiled.matchers[clause], &mut document, chunks, self.cancellation)
     }
 }

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use encoding_rs::Encoding;
+use fathom_error::CancellationToken;
 use fathom_resolve::FileCache;
 use fathom_store::{BlobKey, FileId, Reader, RevisionSet, Scope};
 use parking_lot::Mutex;
@@ -34,7 +35,7 @@ pub struct Snapshot {
     pub(crate) revision: Option<Arc<str>>,
     /// The revision in view, if it is not indexed. It is then the `reader` too.
     pub(crate) past: Option<Arc<Past>>,
-    pub(crate) should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
+    pub(crate) cancellation: CancellationToken,
     reserve: Arc<dyn Fn(usize) -> bool + Send + Sync>,
 }
 
@@ -71,14 +72,13 @@ impl Snapshot {
             encodings: OnceLock::new(),
             found_encodings: Cache::new(MOST_ENCODINGS),
         });
-        let should_stop = Arc::new(|| false);
         Snapshot {
             reader,
             scope: Scope::default(),
             shared,
             revision: None,
             past: None,
-            should_stop,
+            cancellation: CancellationToken::default(),
             reserve: Arc::new(|_| true),
         }
     }
@@ -95,7 +95,10 @@ impl Snapshot {
     /// A view whose blames, diffs, patches and function logs end with
     /// [`ErrorKind::Stopped`](crate::ErrorKind::Stopped) once `should_stop` says so.
     pub fn until(&self, should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Snapshot {
-        Snapshot { should_stop: Arc::new(should_stop), ..self.clone() }
+        Snapshot {
+            cancellation: CancellationToken::when(Some(Arc::new(should_stop))),
+            ..self.clone()
+        }
     }
 
     /// A view that tells `reserve` about how many bytes of memory a piece of its work is to take,

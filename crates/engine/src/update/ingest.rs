@@ -10,8 +10,8 @@ use fathom_syntax::{Analyser, Language, Settings};
 use parking_lot::Mutex;
 
 use super::overrides::{Override, Overrides};
+use crate::Result;
 use crate::content::{self, Content, OVERRIDDEN, PartialReason};
-use crate::{Category, Result};
 
 /// The flag of an entry whose file must be read again whatever its stamp: it was so fresh that it
 /// could change and keep it, or settings changed while it was outside the walk's scope.
@@ -121,10 +121,11 @@ impl<'a> Ingester<'a> {
             }
         };
 
-        let flags = Category::of(path, text, chosen.is_generated, chosen.is_vendored) as u8
-            | if is_settled(stamp, started) { 0 } else { UNSETTLED }
-            | if chosen == Override::default() { 0 } else { OVERRIDDEN }
-            | PartialReason::flags(shortfall.map(PartialReason::from).or(failure));
+        let flags =
+            fathom_store::guess_category(path, text, chosen.is_generated, chosen.is_vendored) as u8
+                | if is_settled(stamp, started) { 0 } else { UNSETTLED }
+                | if chosen == Override::default() { 0 } else { OVERRIDDEN }
+                | PartialReason::flags(shortfall.map(PartialReason::from).or(failure));
         Ok(Ok(Stored { key, language, flags }))
     }
 

@@ -14,7 +14,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use fathom_store::{Commit, Entry, Label, LeftOut, Overtaken, ProjectTotals, Store, Update};
+use fathom_store::{
+    Commit, Entry, Label, LeftOut, Overtaken, ProjectTotals, Reporter, Store, Update,
+};
 use fathom_syntax::Language;
 use foldhash::HashSet;
 use rayon::ThreadPoolBuilder;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use fathom_store::{Entry, Label, LeftOut, Reason, RevisionSet, WORKING_TREE, batches};
+use fathom_store::{Entry, Label, LeftOut, Reason, Reporter, RevisionSet, WORKING_TREE, batches};
 
 use super::ingest::{Context, Ingester, UNSETTLED, Verdicts};
 use super::{Changes, prefetch};

@@ -1,6 +1,6 @@
 //! Runs a plan on sets of catalog rows, in a logic of three values: no, perhaps and certainly.
 
-use fathom_error::{Error, Result};
+use fathom_error::Result;
 use fathom_store::rank::{Scorer, sort};
 use fathom_store::{
     BlobHits, Candidate, CandidateChunks, Clause, ContentVerifier, FileFilter, FileId, Filter,
@@ -20,9 +20,7 @@ pub(super) fn run<'a>(
     let catalog = snapshot.catalog();
     let mut answers = Answers { catalog, clauses: Vec::new() };
     for clause in &plan.clauses {
-        if content_verifier.should_stop() {
-            return Err(Error::stopped());
-        }
+        content_verifier.cancellation().check()?;
         answers.clauses.push(Answer::find(snapshot, clause)?);
     }
     let in_scope =

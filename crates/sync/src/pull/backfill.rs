@@ -11,7 +11,7 @@ use super::child::{self, git};
 const FILTER: &str = "blob:limit=1m";
 
 /// Runs Git with the checkout's own settings, so it is only for one in which Git has just pulled.
-pub(super) fn trees(folder: &Path, limits: Limits<'_>) -> Result<(), String> {
+pub(super) fn trees(folder: &Path, limits: &Limits) -> Result<(), String> {
     let Some(config) = Layout::of_work_tree(folder).map(|it| it.config()) else { return Ok(()) };
     let remotes = config.sections_by_name("remote").into_iter().flatten();
     let without_trees = remotes

@@ -42,7 +42,7 @@ pub(super) fn command(program: impl AsRef<OsStr>) -> Command {
 /// Gives what the program printed, or why it failed without any of `secrets`.
 pub(super) fn run(
     command: &mut Command,
-    limits: Limits<'_>,
+    limits: &Limits,
     secrets: &[String],
 ) -> Result<String, String> {
     let name = command.get_program().to_string_lossy().into_owned();

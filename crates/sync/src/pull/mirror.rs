@@ -24,7 +24,7 @@ pub(crate) struct Mirror {
 
 impl Mirror {
     /// Whatever fails, the folder holds a whole repository or none.
-    pub(super) fn update(&self, limits: Limits<'_>) -> Result<(), String> {
+    pub(super) fn update(&self, limits: &Limits) -> Result<(), String> {
         let _lock = self.lock(limits)?;
         // What a killed process has left.
         remove(&self.beside("draft"))?;
@@ -50,7 +50,7 @@ impl Mirror {
     }
 
     /// Waits for any other process that is at it. The system releases the lock if we die.
-    fn lock(&self, limits: Limits<'_>) -> Result<File, String> {
+    fn lock(&self, limits: &Limits) -> Result<File, String> {
         let path = self.beside("turn");
         let file = (path.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| File::create(&path))
@@ -64,7 +64,7 @@ impl Mirror {
         }
     }
 
-    fn clone_afresh(&self, remote: &Remote<'_>, limits: Limits<'_>) -> Result<(), String> {
+    fn clone_afresh(&self, remote: &Remote<'_>, limits: &Limits) -> Result<(), String> {
         let draft = self.beside("draft");
         let options = ["clone", "--quiet", "--bare", "--template="];
         let mut clone = remote.git();
@@ -78,7 +78,7 @@ impl Mirror {
         fs::rename(&draft, &self.folder).map_err(at(&self.folder))
     }
 
-    fn fetch(&self, remote: &Remote<'_>, limits: Limits<'_>) -> Result<(), String> {
+    fn fetch(&self, remote: &Remote<'_>, limits: &Limits) -> Result<(), String> {
         let (folder, url) = (&self.folder, remote.address);
         let options = ["fetch", "--quiet", "--prune", "--no-recurse-submodules", "--", url];
         let branch = match &self.branch {
@@ -107,7 +107,7 @@ impl Mirror {
     fn default_branch(
         &self,
         remote: &Remote<'_>,
-        limits: Limits<'_>,
+        limits: &Limits,
     ) -> Result<Option<String>, String> {
         let question = ["ls-remote", "--symref", "--", remote.address, "HEAD"];
         let answer = self.run(remote.git().env("GIT_DIR", &self.folder).args(question), limits)?;
@@ -118,18 +118,13 @@ impl Mirror {
     }
 
     /// Shows `branch`, and notes the URL without its credentials.
-    fn settle(
-        &self,
-        folder: &Path,
-        branch: Option<&str>,
-        limits: Limits<'_>,
-    ) -> Result<(), String> {
+    fn settle(&self, folder: &Path, branch: Option<&str>, limits: &Limits) -> Result<(), String> {
         branch.map_or(Ok(()), |branch| self.show(folder, branch, limits))?;
         let url = self.url.to_string();
         self.run(git_in(folder).args(["config", "--", "remote.origin.url", &url]), limits).map(drop)
     }
 
-    fn show(&self, folder: &Path, branch: &str, limits: Limits<'_>) -> Result<(), String> {
+    fn show(&self, folder: &Path, branch: &str, limits: &Limits) -> Result<(), String> {
         let reference = format!("refs/heads/{branch}");
         if self.branch.is_some() {
             let shown = self.run(git_in(folder).args(["for-each-ref", &reference]), limits)?;
@@ -141,7 +136,7 @@ impl Mirror {
     }
 
     /// Whether a fetch failed for the mirror's own sake, so that only a new clone will do.
-    fn is_broken(&self, limits: Limits<'_>) -> bool {
+    fn is_broken(&self, limits: &Limits) -> bool {
         let tips = ["rev-list", "--quiet", "--objects", "--no-walk", "--all"];
         // While we hold our own lock, one of Git's is what a killed fetch has left.
         let is_broken =
@@ -149,7 +144,7 @@ impl Mirror {
         is_broken && limits.pause().is_ok()
     }
 
-    fn run(&self, git: &mut Command, limits: Limits<'_>) -> Result<String, String> {
+    fn run(&self, git: &mut Command, limits: &Limits) -> Result<String, String> {
         child::run(git, limits, &self.url.secrets())
     }
 }

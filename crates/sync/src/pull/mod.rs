@@ -11,9 +11,11 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use fathom_engine::{Config, ProjectConfig, Snapshot};
+use fathom_vcs::CancellationToken;
 use fathom_vcs::process::Limits;
 
 use mirror::Mirror;
+
 pub use puller::Pulls;
 pub(crate) use puller::{Pulled, Puller};
 
@@ -118,9 +120,13 @@ impl Pull {
         }
     }
 
-    pub(crate) fn run(&self, should_stop: &dyn Fn() -> bool) -> Result<(), String> {
-        let limits =
-            Limits { started: Instant::now(), time: self.timeout, bytes: MOST_BYTES, should_stop };
+    pub(crate) fn run(&self, cancellation: CancellationToken) -> Result<(), String> {
+        let limits = &Limits {
+            started: Instant::now(),
+            time: self.timeout,
+            bytes: MOST_BYTES,
+            cancellation,
+        };
         let activity = self.activity();
         let outcome = match &self.method {
             Method::Mirror(mirror) => mirror.update(limits),

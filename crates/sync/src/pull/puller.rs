@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use fathom_engine::{Config, Index, UpdateScope};
+use fathom_vcs::CancellationToken;
 use parking_lot::Mutex;
 
 use super::{Method, Pull};
@@ -45,7 +45,7 @@ struct Running {
     since: Instant,
     activity: &'static str,
     method: Method,
-    is_stopped: Arc<AtomicBool>,
+    cancellation: CancellationToken,
 }
 
 struct Request {
@@ -96,18 +96,18 @@ impl Puller {
             stays
         });
         let unwanted = running.iter().filter(|(project, it)| !is_wanted(project, &it.method));
-        unwanted.for_each(|(_, it)| it.is_stopped.store(true, Ordering::Relaxed));
+        unwanted.for_each(|(_, it)| it.cancellation.cancel());
     }
 
     /// Starts what may start. Call it after requests, and now and then, as pulls turn slow.
     pub(crate) fn advance(self: &Arc<Puller>) {
-        while let Some((request, is_stopped)) = self.next() {
+        while let Some((request, cancellation)) = self.next() {
             let (puller, project) = (Arc::clone(self), request.project.clone());
             let promises = request.promises.clone();
             let thread = std::thread::Builder::new().name("pull".to_owned());
             let run = move || {
                 let Request { project, pull, promises, .. } = request;
-                let outcome = pull.run(&|| is_stopped.load(Ordering::Relaxed));
+                let outcome = pull.run(cancellation);
                 puller.end(Pulled { project, outcome, promises });
                 puller.advance();
             };
@@ -117,8 +117,8 @@ impl Puller {
         }
     }
 
-    /// With the request comes the flag that stops it.
-    fn next(&self) -> Option<(Request, Arc<AtomicBool>)> {
+    /// With the request comes the cancellation that stops it.
+    fn next(&self) -> Option<(Request, CancellationToken)> {
         let State { waiting, running, is_stopped } = &mut *self.state.lock();
         let recent = running.values().filter(|it| it.since.elapsed() < SLOW).count();
         if recent >= MOST_RECENT || *is_stopped {
@@ -128,20 +128,20 @@ impl Puller {
         let may_start =
             |it: &Request| (has_room || it.is_urgent) && !running.contains_key(&it.project);
         let request = waiting.remove(waiting.iter().position(may_start)?)?;
-        let flag = Arc::new(AtomicBool::new(false));
+        let cancellation = CancellationToken::default();
         let started = Running {
             since: Instant::now(),
             activity: request.pull.activity(),
             method: request.pull.method.clone(),
-            is_stopped: Arc::clone(&flag),
+            cancellation: cancellation.clone(),
         };
         running.insert(request.project.clone(), started);
-        Some((request, flag))
+        Some((request, cancellation))
     }
 
     fn end(&self, pulled: Pulled) {
         let project = pulled.project.clone();
-        let was_stopped = |it: &Running| it.is_stopped.load(Ordering::Relaxed);
+        let was_stopped = |it: &Running| it.cancellation.is_cancelled();
         let is_called_off = self.state.lock().running.get(&project).is_some_and(was_stopped);
         if is_called_off {
             pulled.promises.iter().for_each(|promise| promise.fail(CALLED_OFF));

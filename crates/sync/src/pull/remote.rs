@@ -23,7 +23,7 @@ pub(super) struct Remote<'a> {
 }
 
 impl<'a> Remote<'a> {
-    pub(super) fn of(url: &'a GitUrl, limits: Limits<'_>) -> Result<Remote<'a>, String> {
+    pub(super) fn of(url: &'a GitUrl, limits: &Limits) -> Result<Remote<'a>, String> {
         let secrets = url.secrets();
         if secrets.is_empty() {
             return Ok(Remote { address: url.reveal(), settings: Vec::new() });

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use fathom_disk::{replace, wait_for_lock};
+use fathom_error::CancellationToken;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::Blocks;
@@ -81,7 +82,7 @@ pub fn verify_cache(folder: &Path) -> Result<()> {
 /// It has an epoch of its own, since each of the two will give its next numbers to other commits.
 pub fn copy_cache(from: &Path, to: &Path) -> Result<History> {
     let (original, target) = (Folder::new(from).load_verified()?, Folder::new(to));
-    let _lock = target.lock(&|| false)?;
+    let _lock = target.lock(&Default::default())?;
     let numbering = History::fresh(String::new()).manifest.numbering;
     let mut manifest = Manifest { numbering, segments: Vec::new(), ..original.manifest.clone() };
     for segment in &original.segments {
@@ -109,10 +110,10 @@ impl Folder {
     }
 
     /// Waits for other updates to end, and keeps them out while the file is open.
-    pub(crate) fn lock(&self, should_stop: &dyn Fn() -> bool) -> Result<File> {
+    pub(crate) fn lock(&self, cancellation: &CancellationToken) -> Result<File> {
         fs::create_dir_all(&self.0).map_err(Error::io(&self.0))?;
         let path = self.0.join("lock");
-        let check = || if should_stop() { Err(Error::Stopped) } else { Ok(()) };
+        let check = || if cancellation.is_cancelled() { Err(Error::Stopped) } else { Ok(()) };
         wait_for_lock(&path, check, |source| Error::io(&path)(source))
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use fathom_error::CancellationToken;
 use foldhash::HashMap;
 
 use super::blocks::Blocks;
@@ -25,15 +26,17 @@ const MERGED_BYTES: usize = 16 << 20;
 #[derive(Clone, Copy)]
 pub(crate) struct Progress<'a> {
     pub(crate) advance: &'a (dyn Fn(u64) + Sync),
-    pub(crate) should_stop: &'a (dyn Fn() -> bool + Sync),
+    pub(crate) cancellation: &'a CancellationToken,
 }
 
 impl Progress<'_> {
-    pub(crate) const NONE: Progress<'static> =
-        Progress { advance: &|_| (), should_stop: &|| false };
+    /// For work that reads no commits.
+    pub(crate) fn silent(cancellation: &CancellationToken) -> Progress<'_> {
+        Progress { advance: &|_| (), cancellation }
+    }
 
     pub(crate) fn check(&self) -> Result<()> {
-        if (self.should_stop)() { Err(Error::Stopped) } else { Ok(()) }
+        if self.cancellation.is_cancelled() { Err(Error::Stopped) } else { Ok(()) }
     }
 }
 
@@ -202,8 +205,8 @@ impl Feed for Writer<'_> {
         self.push(&commit, &changes, touches)
     }
 
-    fn should_stop(&self) -> bool {
-        (self.progress.should_stop)()
+    fn cancellation(&self) -> &CancellationToken {
+        self.progress.cancellation
     }
 }
 

@@ -72,7 +72,7 @@ impl Differ {
     /// The hunks that `git blame` and `git diff -U0` see.
     pub fn hunks(&self, old: &Lines, new: &Lines) -> Vec<Hunk> {
         let (old, new) = self.without_tail(old, new);
-        compare(old, new, |token| indent_of(self.distinct.get(token)), &|| false)
+        compare(old, new, |token| indent_of(self.distinct.get(token)), &Default::default())
             .unwrap_or_default()
     }
 

@@ -5,6 +5,7 @@ mod words;
 
 use std::ops::Range;
 
+use fathom_error::CancellationToken;
 use fathom_text::LineTable;
 use imara_diff::{Algorithm, Diff, IndentHeuristic, IndentLevel, Interner, Token};
 
@@ -29,11 +30,11 @@ pub struct Hunk {
 ///
 /// A line's end is part of it, so a line changes when its end does.
 pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
-    hunks_until(old, new, &|| false).unwrap_or_default()
+    hunks_until(old, new, &Default::default()).unwrap_or_default()
 }
 
-/// The [`hunks`] between two texts, or `None` if `should_stop` has cut the comparison short.
-pub fn hunks_until(old: &str, new: &str, should_stop: &dyn Fn() -> bool) -> Option<Vec<Hunk>> {
+/// The [`hunks`] between two texts, or `None` if the comparison was cancelled.
+pub fn hunks_until(old: &str, new: &str, cancellation: &CancellationToken) -> Option<Vec<Hunk>> {
     let mut interner = Interner::new(old.len() / 32);
     let [old, new] = [old, new].map(|text| {
         let table = LineTable::new(text);
@@ -41,7 +42,7 @@ pub fn hunks_until(old: &str, new: &str, should_stop: &dyn Fn() -> bool) -> Opti
         let lines = (0..table.len()).map(|line| &text[start(line)..start(line + 1)]);
         lines.map(|line| interner.intern(line)).collect::<Vec<_>>()
     });
-    compare(&old, &new, |token| indent_of(interner[token].as_bytes()), should_stop)
+    compare(&old, &new, |token| indent_of(interner[token].as_bytes()), cancellation)
 }
 
 fn indent_of(line: &[u8]) -> IndentLevel {
@@ -53,9 +54,9 @@ fn compare(
     old: &[Token],
     new: &[Token],
     indent: impl Fn(Token) -> IndentLevel,
-    should_stop: &dyn Fn() -> bool,
+    cancellation: &CancellationToken,
 ) -> Option<Vec<Hunk>> {
-    in_windows(old, new, WINDOW, should_stop, |diff, old, new| {
+    in_windows(old, new, WINDOW, cancellation, |diff, old, new| {
         diff.postprocess_with(old, new, IndentHeuristic::new(&indent));
     })
 }
@@ -65,21 +66,21 @@ fn compare_plainly(old: &[Token], new: &[Token]) -> Vec<Hunk> {
     let slide = |diff: &mut Diff, old: &[Token], new: &[Token]| {
         diff.postprocess_with(old, new, imara_diff::NoSliderHeuristic);
     };
-    in_windows(old, new, WINDOW, &|| false, slide).unwrap_or_default()
+    in_windows(old, new, WINDOW, &Default::default(), slide).unwrap_or_default()
 }
 
 fn in_windows(
     old: &[Token],
     new: &[Token],
     window: usize,
-    should_stop: &dyn Fn() -> bool,
+    cancellation: &CancellationToken,
     slide: impl Fn(&mut Diff, &[Token], &[Token]),
 ) -> Option<Vec<Hunk>> {
     let mut hunks: Vec<Hunk> = Vec::new();
     let mut diff = Diff::default();
     let (mut old_at, mut new_at) = (0, 0);
     while old_at < old.len() || new_at < new.len() {
-        if should_stop() {
+        if cancellation.is_cancelled() {
             return None;
         }
         let (old_end, new_end) = (old.len().min(old_at + window), new.len().min(new_at + window));
@@ -128,7 +129,7 @@ mod tests {
         let mut new = old.clone();
         new.remove(90);
         new.splice(3..3, [Token(200), Token(201)]);
-        let found = in_windows(&old, &new, 16, &|| false, |_, _, _| ()).unwrap();
+        let found = in_windows(&old, &new, 16, &Default::default(), |_, _, _| ()).unwrap();
         assert_eq!(found, [Hunk { old: 3..3, new: 3..5 }, Hunk { old: 90..91, new: 92..92 }]);
     }
 
@@ -139,7 +140,7 @@ mod tests {
             let [old, new] = [(); 2].map(|()| {
                 (0..random.usize(..60)).map(|_| Token(random.u32(..5))).collect::<Vec<_>>()
             });
-            let found = in_windows(&old, &new, 8, &|| false, |_, _, _| ()).unwrap();
+            let found = in_windows(&old, &new, 8, &Default::default(), |_, _, _| ()).unwrap();
             assert!(found.is_sorted_by(|one, next| one.old.end < next.old.start));
             let mut patched = old.clone();
             for hunk in found.iter().rev() {

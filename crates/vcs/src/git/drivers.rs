@@ -8,6 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, fs, iter};
 
+use fathom_error::CancellationToken;
 use fathom_text::IndexPath;
 use gix_config::File;
 
@@ -87,7 +88,7 @@ impl Filter {
         &self,
         path: &str,
         text: &str,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Option<Result<Vec<u8>, Failure>> {
         let command = self.clean.as_ref()?;
         let run = || {
@@ -103,7 +104,12 @@ impl Filter {
             shell.envs(VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
             shell.env("GIT_CEILING_DIRECTORIES", scratch.path());
             let started = Instant::now();
-            let limits = Limits { started, time: TIME_LIMIT, bytes: MAX_FILE_SIZE, should_stop };
+            let limits = &Limits {
+                started,
+                time: TIME_LIMIT,
+                bytes: MAX_FILE_SIZE,
+                cancellation: cancellation.clone(),
+            };
             Ok(process::run(&mut shell, limits, &[])?.bytes)
         };
         Some(run())

@@ -8,6 +8,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use fathom_error::CancellationToken;
+
 use crate::address::redact;
 
 /// Otherwise ssh asks its questions on the terminal, whatever its input is.
@@ -19,13 +21,13 @@ const KEPT_CHARS: usize = 500;
 const READ_BYTES: u64 = 64 << 10;
 
 /// What ends a program early. Several runs may share the time.
-#[derive(Clone, Copy)]
-pub struct Limits<'a> {
+#[derive(Clone)]
+pub struct Limits {
     pub started: Instant,
     pub time: Duration,
     /// How much it may write to each of its outputs.
     pub bytes: u64,
-    pub should_stop: &'a dyn Fn() -> bool,
+    pub cancellation: CancellationToken,
 }
 
 /// What a program that succeeded wrote.
@@ -55,11 +57,11 @@ pub enum Failure {
     Io(#[from] io::Error),
 }
 
-impl Limits<'_> {
+impl Limits {
     /// Lets a moment pass, or says why the waiting must end.
     pub fn pause(&self) -> Result<(), Failure> {
         let waited = self.started.elapsed();
-        if (self.should_stop)() {
+        if self.cancellation.is_cancelled() {
             return Err(Failure::Stopped);
         } else if waited > self.time {
             return Err(Failure::TooSlow(self.time));
@@ -71,7 +73,7 @@ impl Limits<'_> {
 }
 
 /// A complaint holds none of `secrets`, nor the credentials of any URL.
-pub fn run(command: &mut Command, limits: Limits, secrets: &[String]) -> Result<Output, Failure> {
+pub fn run(command: &mut Command, limits: &Limits, secrets: &[String]) -> Result<Output, Failure> {
     // Unlike a pipe, a file needs no thread, and a lingering grandchild cannot hold it up.
     let (mut output, mut errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command.envs(NO_PROMPTS).stdin(Stdio::null());
@@ -98,7 +100,7 @@ pub fn run(command: &mut Command, limits: Limits, secrets: &[String]) -> Result<
     Ok(Output { bytes, complaint })
 }
 
-fn wait(child: &mut Child, outputs: [&File; 2], limits: Limits) -> Result<ExitStatus, Failure> {
+fn wait(child: &mut Child, outputs: [&File; 2], limits: &Limits) -> Result<ExitStatus, Failure> {
     loop {
         let status = child.try_wait()?;
         if outputs.iter().any(|file| file.metadata().is_ok_and(|it| it.len() > limits.bytes)) {
@@ -134,29 +136,34 @@ mod tests {
 
     use super::*;
 
-    fn small() -> Limits<'static> {
+    fn small() -> Limits {
         let time = Duration::from_secs(600);
-        Limits { started: Instant::now(), time, bytes: 1 << 20, should_stop: &|| false }
+        Limits {
+            started: Instant::now(),
+            time,
+            bytes: 1 << 20,
+            cancellation: CancellationToken::default(),
+        }
     }
 
-    fn failure(script: &str, limits: Limits) -> String {
+    fn failure(script: &str, limits: &Limits) -> String {
         run(Command::new("sh").args(["-c", script]), limits, &[]).err().unwrap().to_string()
     }
 
     #[test]
     fn a_failure_carries_both_ends_of_the_complaint_on_one_line() {
-        assert_eq!(failure("echo no >&2; echo luck >&2; exit 3", small()), "no luck");
-        assert_eq!(failure("exit 3", small()), "exit status: 3");
-        let long = failure("seq 100000 >&2; echo at x://token@h/ >&2; exit 3", small());
+        assert_eq!(failure("echo no >&2; echo luck >&2; exit 3", &small()), "no luck");
+        assert_eq!(failure("exit 3", &small()), "exit status: 3");
+        let long = failure("seq 100000 >&2; echo at x://token@h/ >&2; exit 3", &small());
         assert!(long.starts_with("1 2 3 ") && long.ends_with(" 100000 at x://h/"), "{long}");
         assert_eq!(long.chars().count(), 2 * KEPT_CHARS + 1);
     }
 
     #[test]
     fn limits_end_a_program() {
-        assert_eq!(failure("yes", small()), "it wrote over 1 MiB");
+        assert_eq!(failure("yes", &small()), "it wrote over 1 MiB");
         let instant = Limits { time: Duration::ZERO, ..small() };
-        assert_eq!(failure("sleep 600", instant), "it took over 0 s");
+        assert_eq!(failure("sleep 600", &instant), "it took over 0 s");
     }
 
     #[test]
@@ -170,8 +177,10 @@ mod tests {
 
         // Reading ends once no process has the FIFO open.
         let reader = std::thread::spawn(move || fs::read(fifo).unwrap());
-        let should_stop = &|| folder.path().join("ready").exists();
-        let outcome = run(&mut command, Limits { should_stop, ..small() }, &[]);
+        let ready = folder.path().join("ready");
+        let cancellation =
+            CancellationToken::when(Some(std::sync::Arc::new(move || ready.exists())));
+        let outcome = run(&mut command, &Limits { cancellation, ..small() }, &[]);
         assert!(matches!(outcome, Err(Failure::Stopped)));
         assert_eq!(reader.join().unwrap(), b"");
     }

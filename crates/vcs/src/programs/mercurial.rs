@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use fathom_error::CancellationToken;
+
 use super::run::{Caller, Program, if_said};
 use super::text::{self, percent_decode};
 use super::{check_path, unknown_path, unknown_revision};
@@ -147,14 +149,14 @@ impl Backend for Mercurial {
         &self,
         path: &str,
         commit: &str,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Result<Option<Vec<Annotation>>> {
         let command = ["annotate", "--text", "-T{lines % '{node} {lineno}\n'}"];
         let output = text::decode_lines(self.on_file(
             &command,
             path,
             commit,
-            Caller::Request(should_stop),
+            Caller::Request(cancellation),
         )?);
         let annotations = output.lines().map(|line| {
             let (commit, number) = line.split_once(' ')?;

@@ -5,6 +5,8 @@ use std::io;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use fathom_error::CancellationToken;
+
 use crate::process::{self, Failure, Limits, Output};
 use crate::{Error, Feed, Result};
 
@@ -30,17 +32,22 @@ const FIXED: [(&str, &str); 2] =
 pub(super) enum Caller<'a> {
     Reader,
     /// A reader who gives up when this says so.
-    Request(&'a dyn Fn() -> bool),
+    Request(&'a CancellationToken),
     Update(&'a dyn Feed),
 }
 
 impl Caller<'_> {
-    fn limits(self, should_stop: &dyn Fn() -> bool) -> Limits<'_> {
+    fn limits(self) -> Limits {
+        let cancellation = match self {
+            Caller::Reader => CancellationToken::default(),
+            Caller::Request(cancellation) => cancellation.clone(),
+            Caller::Update(feed) => feed.cancellation().clone(),
+        };
         let (seconds, bytes) = match self {
             Caller::Reader | Caller::Request(_) => (60, 256 << 20),
             Caller::Update(_) => (30 * 60, 512 << 20),
         };
-        Limits { started: Instant::now(), time: Duration::from_secs(seconds), bytes, should_stop }
+        Limits { started: Instant::now(), time: Duration::from_secs(seconds), bytes, cancellation }
     }
 }
 
@@ -91,17 +98,12 @@ impl Program {
             let bytes = bytes.ok_or_else(|| self.failure("it has no more to say"))?;
             return Ok(Output { bytes, complaint: String::new() });
         }
-        let should_stop = || match caller {
-            Caller::Reader => false,
-            Caller::Request(should_stop) => should_stop(),
-            Caller::Update(feed) => feed.should_stop(),
-        };
         // Programs look for settings where they start, so they start in an empty folder.
         let folder = tempfile::tempdir().map_err(|error| self.failure(error))?;
         let mut command = Command::new(&self.name);
         command.args(&self.arguments).current_dir(&folder);
         command.env_clear().envs(self.variables.iter().cloned());
-        let outcome = process::run(&mut command, caller.limits(&should_stop), &[]);
+        let outcome = process::run(&mut command, &caller.limits(), &[]);
         outcome.map_err(|failure| match failure {
             Failure::NotStarted(error) if error.kind() == io::ErrorKind::NotFound => {
                 Error::MissingProgram(self.name.clone())
@@ -165,7 +167,10 @@ mod tests {
         let note = tempfile::NamedTempFile::new().unwrap();
         let id = || std::fs::read_to_string(&note).unwrap();
         let program = script(r#"echo $$ > "$0"; exec sleep 600"#).with([note.path()]);
-        let outcome = program.output(Caller::Request(&|| id().ends_with('\n')));
+        let file = note.path().to_owned();
+        let has_started = move || std::fs::read_to_string(&file).unwrap().ends_with('\n');
+        let cancellation = CancellationToken::when(Some(std::sync::Arc::new(has_started)));
+        let outcome = program.output(Caller::Request(&cancellation));
         assert!(matches!(outcome, Err(Error::Stopped)));
         // Signal 0 only asks whether the process exists, which a zombie does.
         assert!(script(r#"kill -0 "$0""#).with([id().trim()]).bytes(Caller::Reader).is_err());

@@ -56,7 +56,7 @@ impl Repository {
         let numbers: Vec<_> = log.iter().map(|step| step.number).collect();
         let key = ["blame", &history.epoch().to_string(), &format!("{numbers:?}"), path];
         self.cache.memo().get_or(&key, || {
-            if let Some(annotations) = backend.annotate(path, &commit, &*self.should_stop)? {
+            if let Some(annotations) = backend.annotate(path, &commit, &self.cancellation)? {
                 let bytes = backend.read(path, &commit)?;
                 let text = decode(path, &bytes)?;
                 if let Some(fitting) = Attribution::annotated(history, &log, &text, &annotations)? {

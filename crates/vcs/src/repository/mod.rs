@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
+use fathom_error::CancellationToken;
 use parking_lot::Mutex;
 
 use crate::cache::{Folder, Progress, Writer};
@@ -37,7 +38,7 @@ pub struct Repository {
     loaded: Arc<Mutex<Option<Loaded>>>,
     extended: Arc<Mutex<Option<Extended>>>,
     reach: Arc<Mutex<Option<reach::ReachabilityWalk>>>,
-    should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
+    cancellation: CancellationToken,
     /// What files are stated to be in. `None` leaves it to a guess.
     encoding: Option<&'static Encoding>,
 }
@@ -89,14 +90,14 @@ impl Repository {
             loaded: Arc::default(),
             extended: Arc::default(),
             reach: Arc::default(),
-            should_stop: Arc::new(|| false),
+            cancellation: CancellationToken::default(),
             encoding: None,
         }
     }
 
-    /// A handle whose blames and reads of files end in [`Error::Stopped`] once `should_stop` holds.
-    pub fn until(&self, should_stop: Arc<dyn Fn() -> bool + Send + Sync>) -> Repository {
-        Repository { should_stop, ..self.clone() }
+    /// A handle whose blames and reads of files end in [`Error::Stopped`] once it is cancelled.
+    pub fn until(&self, cancellation: CancellationToken) -> Repository {
+        Repository { cancellation, ..self.clone() }
     }
 
     /// A view that reads committed files in this encoding, to hold them against a working file.
@@ -110,7 +111,7 @@ impl Repository {
     }
 
     fn progress(&self) -> Progress<'_> {
-        Progress { should_stop: &*self.should_stop, ..Progress::NONE }
+        Progress::silent(&self.cancellation)
     }
 
     /// The cached commits, by number.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use fathom_error::CancellationToken;
+
 use super::{Repository, Source, current};
 use crate::cache::{DECODING, Progress, Writer};
 use crate::git::{Id, Objects, Reader};
@@ -14,10 +16,10 @@ impl Repository {
         &self,
         tips: &[String],
         progress: &(dyn Fn(u64) + Sync),
-        should_stop: &(dyn Fn() -> bool + Sync),
+        cancellation: &CancellationToken,
     ) -> Result<u64> {
-        let progress = Progress { advance: progress, should_stop };
-        let _lock = self.cache.lock(should_stop)?;
+        let progress = Progress { advance: progress, cancellation };
+        let _lock = self.cache.lock(cancellation)?;
         let mut basis = String::new();
         if let Source::Git(location, objects) = &*self.source {
             let reopened = Arc::new(Objects::open(location)?);
@@ -139,14 +141,14 @@ mod tests {
         assert!(made.unwrap().success());
         let repository =
             Repository::open(System::Git, work.path(), cache.path(), &Options::default()).unwrap();
-        let update = || repository.update(&[], &|_| (), &|| false).unwrap();
+        let update = || repository.update(&[], &|_| (), &Default::default()).unwrap();
         update();
         let commit = repository.history().unwrap().commit(0).unwrap();
 
         for (message, read_again) in [("é", 0), ("Ã©", 1)] {
             let mut older = History::fresh(repository.history().unwrap().manifest.basis.clone());
             older.manifest.decoding = 0;
-            let mut writer = Writer::new(&older, Some(&repository.cache), Progress::NONE);
+            let mut writer = Writer::new(&older, Some(&repository.cache), repository.progress());
             writer.push(&Commit { message: message.into(), ..commit.clone() }, &[], []).unwrap();
             writer.finish().unwrap();
             assert_eq!(update(), read_again);

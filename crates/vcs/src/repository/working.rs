@@ -126,7 +126,7 @@ impl Repository {
             let mut bytes = Vec::new();
             return objects.reader().file(path, blob, &mut bytes).map(|()| Ok(bytes));
         }
-        let outcome = filter.clean(path, text, &*self.should_stop);
+        let outcome = filter.clean(path, text, &self.cancellation);
         self.progress().check()?;
         let name = filter.name.clone();
         Ok(match outcome {

@@ -116,7 +116,9 @@ fn a_stopped_update_leaves_the_last_one_and_its_litter_is_cleared() {
     let checkout = three_commits();
     let repository = checkout.updated();
     checkout.commit_file("D", "d/f", "D");
-    assert!(matches!(repository.update(&[], &|_| (), &|| true), Err(Error::Stopped)));
+    let cancelled = fathom_vcs::CancellationToken::default();
+    cancelled.cancel();
+    assert!(matches!(repository.update(&[], &|_| (), &cancelled), Err(Error::Stopped)));
     // What a kill leaves before and after a segment gets its name.
     let litter = ["3-4-00000000.new", "3-4-00000000.commits"].map(|name| checkout.cache.join(name));
     litter.iter().for_each(|file| fs::write(file, "half").unwrap());
@@ -134,7 +136,7 @@ fn two_updates_at_once_do_the_work_once() {
     let count = |commits| _ = progress.fetch_add(commits, Ordering::Relaxed);
     std::thread::scope(|scope| {
         for repository in &repositories {
-            scope.spawn(|| repository.update(&[], &count, &|| false).unwrap());
+            scope.spawn(|| repository.update(&[], &count, &Default::default()).unwrap());
         }
     });
     assert_eq!(progress.into_inner(), 3);

@@ -122,7 +122,7 @@ pub(crate) fn open(location: &Path, cache: &Path) -> Repository {
 }
 
 pub(crate) fn try_update(repository: &Repository) -> fathom_vcs::Result<u64> {
-    repository.update(&[], &|_| (), &|| false)
+    repository.update(&[], &|_| (), &Default::default())
 }
 
 pub(crate) fn update(repository: &Repository) -> u64 {

@@ -135,7 +135,10 @@ fn a_commit_outside_the_cache_is_read_when_asked_for() {
     assert_eq!([Some("main"), Some("side")].map(|it| log_at(&repository, "f", it)), ["C A", "B A"]);
     assert_eq!(repository.history().unwrap().count(), 1);
 
-    assert_eq!(repository.update(&[side, "f".repeat(40)], &|_| (), &|| false).unwrap(), 2);
+    assert_eq!(
+        repository.update(&[side, "f".repeat(40)], &|_| (), &Default::default()).unwrap(),
+        2
+    );
     assert_eq!(log(&repository, "f"), "C A");
 }
 
@@ -154,7 +157,7 @@ fn more_than_64_branches() {
         fathom_vcs::git::Objects::open(&checkout.folder).unwrap().references().unwrap();
     let tips: Vec<_> = references.iter().map(|branch| branch.commit.to_string()).collect();
     let repository = checkout.open();
-    assert_eq!(repository.update(&tips, &|_| (), &|| false).unwrap(), 71);
+    assert_eq!(repository.update(&tips, &|_| (), &Default::default()).unwrap(), 71);
     for n in 0..70 {
         assert_eq!(log_at(&repository, "own", Some(&format!("b{n}"))), n.to_string());
     }

@@ -156,7 +156,7 @@ pub(crate) fn server() -> (TcpListener, String) {
 }
 
 pub(crate) fn update(repository: &Repository) -> Result<u64> {
-    repository.update(&[], &|_| (), &|| false)
+    repository.update(&[], &|_| (), &Default::default())
 }
 
 pub(crate) fn messages(repository: &Repository, path: &str) -> Vec<String> {

@@ -71,7 +71,7 @@ fn scenario(system: System) {
 /// A blame would come out the same without the program's help, only slower.
 fn assert_program_annotates(checkout: &Checkout, system: System, [first, second]: [&String; 2]) {
     let backend = programs::open(system, &checkout.root, &Default::default()).unwrap();
-    match backend.annotate("kiln.c", second, &|| false).unwrap() {
+    match backend.annotate("kiln.c", second, &Default::default()).unwrap() {
         Some(lines) => assert!(lines.iter().map(|line| &line.commit).eq([first, second, first])),
         None => assert_eq!(system, System::Rcs),
     }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use fathom_store as store;
 use fathom_store::{
-    BlobKey, Checkout, Entry, FileId, Label, NewBlob, Original, PathRanges, Reader, RevisionSet,
-    Scope, SourceMeta, Stamp, Update, WORKING_TREE,
+    BlobKey, Checkout, Entry, FileId, Label, NewBlob, Original, PathRanges, Reader, Reporter,
+    RevisionSet, Scope, SourceMeta, Stamp, Update, WORKING_TREE,
 };
 use fathom_syntax::{Analysis, Language, Settings};
 use fathom_text::{IndexPath, WORDS_VERSION};

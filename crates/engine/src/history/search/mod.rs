@@ -153,5 +153,5 @@ fn is_passing(error: &Error) -> bool {
 }
 
 fn check(options: &SearchOptions) -> Result<()> {
-    if options.is_stopped() { Err(Error::stopped()) } else { Ok(()) }
+    options.cancellation().check()
 }

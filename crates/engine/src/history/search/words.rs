@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use fathom_error::CancellationToken;
 use fathom_store::{CandidateChunks, ContentVerifier, FileId, Reader, Reading, Scope};
 use fathom_syntax::Span;
 use foldhash::HashMap;
@@ -34,11 +35,11 @@ impl Words {
 }
 
 /// The plan of a commit search weighs nothing, so its store has no content to ask about.
-pub(super) struct StopOnlyVerifier<'a>(pub(super) &'a SearchOptions);
+pub(super) struct StopOnlyVerifier(pub(super) CancellationToken);
 
-impl ContentVerifier for StopOnlyVerifier<'_> {
-    fn should_stop(&self) -> bool {
-        self.0.is_stopped()
+impl ContentVerifier for StopOnlyVerifier {
+    fn cancellation(&self) -> &CancellationToken {
+        &self.0
     }
 
     fn finds(&self, _: usize, _: FileId, _: Vec<usize>) -> Result<bool> {
@@ -55,8 +56,9 @@ pub(super) fn find(
 ) -> Result<HashMap<String, Words>> {
     let projects = Some(Arc::new(keys.collect()));
     let scope = Scope { projects, ..Scope::default() };
-    let selection =
-        reader.select(&query.plan, &scope, &StopOnlyVerifier(options))?.whole(Reading::AllLines)?;
+    let selection = reader
+        .select(&query.plan, &scope, &StopOnlyVerifier(options.cancellation()))?
+        .whole(Reading::AllLines)?;
     let files: Vec<FileId> = selection.candidates.iter().map(|it| it.file).collect();
     let read =
         |&file: &FileId| read_batch(reader, query, &*selection.candidate_chunks, file, options);

@@ -3,7 +3,9 @@
 use std::io::Cursor;
 use std::sync::{Arc, OnceLock};
 
-use fathom_store::{Checkout, Entry, LeftOut, Reason, RevisionSet, SourceMeta, Stamp, batches};
+use fathom_store::{
+    Checkout, Entry, LeftOut, Reason, Reporter, RevisionSet, SourceMeta, Stamp, batches,
+};
 use fathom_vcs::git::{Objects, Reader};
 use foldhash::HashMap;
 use rayon::prelude::*;

@@ -7,6 +7,8 @@ mod log;
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
+use fathom_error::CancellationToken;
+
 use super::run::{Caller, Program, if_said};
 use super::{check_path, text, unknown_path, unknown_revision};
 use crate::{Annotation, Backend, Error, Feed, Result, Scan, Tag};
@@ -155,9 +157,9 @@ impl Backend for Bazaar {
         &self,
         path: &str,
         commit: &str,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Result<Option<Vec<Annotation>>> {
-        let caller = Caller::Request(should_stop);
+        let caller = Caller::Request(cancellation);
         let output = match self.on_file("annotate", &["--all", "--show-ids"], path, commit, caller)
         {
             // It fails on text that is not UTF-8.

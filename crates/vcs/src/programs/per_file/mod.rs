@@ -9,16 +9,18 @@ mod sccs;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(super) use cvs::Cvs;
-use number::Number;
-pub(super) use rcs::{Rcs, is_rcs_file};
-pub(super) use sccs::{Sccs, is_sccs_file};
+use fathom_error::CancellationToken;
 
 use super::run::Caller;
 use super::{check_path, text, unknown_path, unknown_revision};
 use crate::{
     Annotation, Backend, Change, ChangeKind, Commit, Error, Feed, Result, Scan, Tag, Time,
 };
+use number::Number;
+
+pub(super) use cvs::Cvs;
+pub(super) use rcs::{Rcs, is_rcs_file};
+pub(super) use sccs::{Sccs, is_sccs_file};
 
 /// Few enough to fit on any command line.
 const FILES_PER_RUN: usize = 100;
@@ -151,10 +153,13 @@ impl<F: Files> Backend for PerFile<F> {
         &self,
         path: &str,
         commit: &str,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Result<Option<Vec<Annotation>>> {
-        let output =
-            self.0.print_numbered(path, &number_in(commit, path)?, Caller::Request(should_stop))?;
+        let output = self.0.print_numbered(
+            path,
+            &number_in(commit, path)?,
+            Caller::Request(cancellation),
+        )?;
         let annotation = |line: &[u8]| {
             let number = str::from_utf8(line.split(u8::is_ascii_whitespace).next()?).ok()?;
             Some(Annotation { commit: id_of(path, &Number::parse(number)?), line: None })
@@ -196,7 +201,7 @@ fn find_files(
     let mut files = Vec::new();
     let mut folders = vec![String::new()];
     while let Some(folder) = folders.pop() {
-        if feed.should_stop() {
+        if feed.cancellation().is_cancelled() {
             return Err(Error::Stopped);
         }
         // What cannot be read is not indexed either.

@@ -10,11 +10,13 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
-pub(super) use settings::names as settings_names;
+use fathom_error::CancellationToken;
 
 use super::run::{Caller, Program, if_said};
 use super::{allow_server, check_path, text, unknown_path, unknown_revision};
 use crate::{Annotation, Backend, Change, ChangeKind, Commit, Feed, Result, Scan, Tag, Time};
+
+pub(super) use settings::names as settings_names;
 
 /// Each label costs a question to the server. With more, logs show none, though each resolves.
 const MAX_LABELS: usize = 100;
@@ -217,14 +219,14 @@ impl Backend for Perforce {
         &self,
         path: &str,
         commit: &str,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Result<Option<Vec<Annotation>>> {
         let annotate = self.p4()?.with(["annotate", "-c", "-i", "-q", &self.file(path, commit)?]);
         let annotation = |line: &str| {
             let change = text::number(line.split_once(':')?.0)?;
             Some(Annotation { commit: change.to_string(), line: None })
         };
-        Ok(annotate.text(Caller::Request(should_stop))?.lines().map(annotation).collect())
+        Ok(annotate.text(Caller::Request(cancellation))?.lines().map(annotation).collect())
     }
 }
 

@@ -67,7 +67,7 @@ impl Workspace {
 }
 
 fn update(repository: &Repository) -> Result<u64> {
-    repository.update(&[], &|_| (), &|| false)
+    repository.update(&[], &|_| (), &Default::default())
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn files_are_read_and_annotated_under_escaped_names() {
     let workspace = Workspace::new("");
     assert_eq!(workspace.perforce.read("-a@#%*.c", "12").unwrap(), b"fire\ncool\n");
     assert!(workspace.calls().starts_with("print -q ROOT/-a%40%23%25%2A.c@12 "));
-    let lines = workspace.perforce.annotate("a.c", "12", &|| false).unwrap().unwrap();
+    let lines = workspace.perforce.annotate("a.c", "12", &Default::default()).unwrap().unwrap();
     assert!(lines.iter().map(|line| &line.commit).eq(["7", "12"]));
 
     fs::write(workspace.folder.path().join("print-q"), "").unwrap();

@@ -5,6 +5,7 @@ mod client;
 
 use std::path::{Path, PathBuf};
 
+use fathom_error::CancellationToken;
 use fathom_text::IndexPath;
 
 use super::run::{Caller, Program, if_said};
@@ -129,13 +130,13 @@ impl Backend for Subversion {
         &self,
         path: &str,
         commit: &str,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Result<Option<Vec<Annotation>>> {
         let output = self.on_file(
             &["blame", "--xml", "--force"],
             path,
             commit,
-            Caller::Request(should_stop),
+            Caller::Request(cancellation),
         )?;
         Ok(client::parse_blame(&text::decode_lines(output)))
     }
