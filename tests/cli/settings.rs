@@ -296,7 +296,6 @@ fn a_further_folder_that_is_found_empty_keeps_its_files_and_a_deleted_one_does_n
     for (at, emptied, cause) in [
         ("gen", "../disk/out", "could not update gen/;"),
         ("a/gen", "../disk", "could not update a/gen/;"),
-        ("", "../disk/out", "it is empty"),
     ] {
         let sandbox = Sandbox::new(&[("a/a.c", "int word;\n"), ("../disk/out/g.h", "int made;\n")]);
         let folders = format!("folders = [{{ path = 'disk/out', at = '{at}' }}]");
@@ -322,10 +321,24 @@ fn a_further_folder_that_is_found_empty_keeps_its_files_and_a_deleted_one_does_n
     }
 }
 
+#[test]
+fn an_emptied_folder_among_other_files_does_not_hold_those_up() {
+    for at in ["a", ""] {
+        let sandbox = Sandbox::new(&[("a/a.c", "int word;\n"), ("../out/g.h", "int made;\n")]);
+        let folders = format!("folders = [{{ path = 'out', at = '{at}' }}]");
+        sandbox.write("../site.toml", format!("source = 'app'\n{folders}"));
+        sandbox.line("index --config ../site.toml").succeeded();
+        sandbox.empty("../out");
+        sandbox.write("a/a.c", "\nint edited;\n");
+        sandbox.line("index").succeeded();
+        assert_eq!(sandbox.hits("made OR edited"), "a/a.c:2");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_mount_that_is_gone_keeps_its_files_wherever_it_was() {
-    for (point, flags) in [("m", "--projects"), ("m", ""), ("a/m", "")] {
+    for (point, flags) in [("m", "--projects"), ("a/n", ""), ("a/m", "")] {
         let sandbox = Sandbox::new(&FILES);
         fs::create_dir(sandbox.source().join(point)).unwrap();
         // The mount is this one command's own.
@@ -338,12 +351,23 @@ fn a_mount_that_is_gone_keeps_its_files_wherever_it_was() {
             .succeeded();
 
         fs::remove_dir_all(sandbox.source().join("b")).unwrap();
-        for _empty_and_gone in 0..2 {
+        let assert_kept = || {
             sandbox.line("index").failed_with(&format!("could not update {point}"));
             assert_eq!(sandbox.hits("made OR path:b.c"), format!("{point}/m.c:1"));
-            let _ = fs::remove_dir(sandbox.source().join(point));
+        };
+        assert_kept();
+        if point == "a/m" {
+            git::run(&sandbox.source().join("a"), &["init", "-q"]);
+            sandbox.write("a/.gitignore", "m/\n");
+            sandbox.line("index").succeeded();
+        } else if flags.is_empty() {
+            fs::remove_dir(sandbox.source().join(point)).unwrap();
+            sandbox.line("index").succeeded();
+        } else {
+            fs::remove_dir(sandbox.source().join(point)).unwrap();
+            assert_kept();
+            sandbox.line("index --force").succeeded();
         }
-        sandbox.line("index --force").succeeded();
         assert_eq!(sandbox.hits("made"), "");
     }
 }

@@ -38,3 +38,18 @@ fn the_words_of_an_excluded_file_leave_the_disks_at_once() {
     assert_eq!((site.count("zygo* OR common"), site.count("comm*")), (40, 40));
     site.run(&["check"]).succeeded();
 }
+
+#[test]
+#[ignore = "needs a cluster; run scripts/test-cluster"]
+fn a_removed_project_leaves_the_vocabulary_of_its_neighbours_when_it_is_excluded() {
+    let site = Site::new();
+    site.configure("keep_seconds = 0");
+    site.sandbox.write("aa/key.txt", format!("{SECRET}\n"));
+    site.run(&["index", "."]).succeeded();
+    fs::remove_dir_all(site.sandbox.source().join("aa")).unwrap();
+    site.run(&["index", "."]).succeeded();
+    site.run(&["index", ".", "--exclude", "key.txt"]).succeeded();
+    let query = serde_json::json!({ "query": { "term": { "words": SECRET } } }).to_string();
+    assert_eq!(site.opensearch("POST", "/_count", &query)["count"], 0);
+    assert_eq!(site.count("comm*"), 40);
+}

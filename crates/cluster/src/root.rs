@@ -1,11 +1,11 @@
 //! The one document that changes. Writers take turns by compare-and-swap, so none holds a lock.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
 use fathom_error::Result;
-use fathom_opensearch::{Collection, Version};
+use fathom_opensearch::{Collection, LastChanges, Version};
 use fathom_store::{Label, SourceMeta};
 use serde::{Deserialize, Serialize};
 
@@ -38,10 +38,19 @@ pub(super) struct Root {
     pub(super) oldest_whole: u64,
     /// How long the next update leaves this generation whole, at least.
     pub(super) keep_seconds: u64,
-    /// The generation of the last purge, until what it dropped has left the disks.
-    pub(super) unfinished_purge: Option<u64>,
+    /// The last purge, until what it dropped has left the disks.
+    pub(super) unfinished_purge: Option<Purge>,
+    /// The vocabularies that hold words of a project which no longer names them.
+    pub(super) abandoned_vocabularies: BTreeSet<u32>,
     /// Random marks of the latest changes, by which a writer that got no answer finds its own.
     changes: VecDeque<u64>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub(super) struct Purge {
+    pub(super) generation: u64,
+    /// Where the shards stood once its documents were deleted.
+    pub(super) deleted: Option<LastChanges>,
 }
 
 /// Where a project's catalog is.

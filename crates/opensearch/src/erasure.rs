@@ -6,14 +6,15 @@
 use std::collections::BTreeMap;
 
 use opensearch::http::Method;
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::collection::Collection;
 use crate::error::Result;
 
 /// By shard, the sequence number of its last change at one moment.
+#[derive(Clone, Deserialize, Serialize)]
 pub struct LastChanges(BTreeMap<String, i64>);
 
 #[derive(Deserialize)]

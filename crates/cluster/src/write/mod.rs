@@ -24,7 +24,7 @@ use roaring::RoaringBitmap;
 
 use super::catalog::Catalog;
 use super::fault::{LOST_CATALOG, LOST_DOCUMENTS};
-use super::root::{Listed, Root, now};
+use super::root::{Listed, Purge, Root, now};
 use super::search::dsl::{self, Condition};
 use super::stored::Stored;
 use super::{Clustered, Fault, inventory, mapping};
@@ -150,6 +150,12 @@ impl ClusterUpdate {
 
         let next = self.catalog_after(&changes, &settings);
         let (before, live) = (inventory::numbers(&self.previous), inventory::numbers(&next));
+        let vocabularies = |catalog: &Catalog, name: &str| {
+            catalog.project(name).map(|it| it.part.holdings.vocabularies()).unwrap_or_default()
+        };
+        let given_up =
+            |name: &String| vocabularies(&self.previous, name) - vocabularies(&next, name);
+        let abandoned: RoaringBitmap = changes.keys().flat_map(given_up).collect();
         let published = Root::amend(&self.store.collection, |root| {
             let is_alone = root.generation == self.base.generation;
             if !is_alone && !are_independent(label, &root.label) {
@@ -174,18 +180,24 @@ impl ClusterUpdate {
             // Readers of this generation and the older ones count on the time that they were told.
             let promised = now().saturating_add(root.keep_seconds);
             let due = root.garbage.iter().map(|it| it.due).fold(promised, u64::max);
-            numbers::discard(root, dead, generation, due);
             if has_purged {
-                root.unfinished_purge = Some(generation);
+                root.unfinished_purge = Some(Purge { generation, deleted: None });
             }
+            root.abandoned_vocabularies.extend(&abandoned);
+            root.abandoned_vocabularies.retain(|&number| !dead.contains(number));
+            numbers::discard(root, dead, generation, due);
             // Another indexer may have purged since this one began.
             root.label = Label { purged: label.purged.max(root.label.purged), ..(*label).clone() };
-            let other = std::mem::replace(&mut root.settings, settings.clone());
-            if !is_alone {
-                root.settings.mounts.extend(other.mounts);
-                let removed = other.removed.into_iter().chain(settings.removed.iter().cloned());
-                root.settings.removed = Vec::from_iter(removed.collect::<BTreeSet<_>>());
-            }
+            let (base, other) = (&self.base.settings, &root.settings);
+            root.settings = SourceMeta {
+                mounts: merged(&base.mounts, &settings.mounts, &other.mounts)
+                    .map(|(location, path)| (location.clone(), path.clone()))
+                    .collect(),
+                removed: merged(&base.removed, &settings.removed, &other.removed)
+                    .cloned()
+                    .collect(),
+                ..settings.clone()
+            };
             root.keep_seconds = self.store.options.keep_seconds;
             Ok(root.clone())
         })?;
@@ -204,6 +216,16 @@ impl ClusterUpdate {
         let new = changes.iter().filter_map(|(name, part)| Some((name.clone(), part.clone()?)));
         Catalog::assemble(kept.chain(new).collect(), settings)
     }
+}
+
+/// `base` with the changes that both `own` and `other` have made to it. Sorted.
+fn merged<Items: IntoIterator<Item: Ord + Copy>>(
+    base: Items,
+    own: Items,
+    other: Items,
+) -> impl Iterator<Item = Items::Item> {
+    let [base, own, other] = [base, own, other].map(BTreeSet::from_iter);
+    (&(&own & &other) | &(&(&own | &other) - &base)).into_iter()
 }
 
 /// Whether two indexers may publish without seeing each other's work. Unless both take the top
@@ -293,5 +315,13 @@ impl Update for ClusterUpdate {
         self.previous.check()?;
         numbers::collect(&self.store.collection, &self.base, None)?;
         Ok(self.previous.totals())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn what_either_indexer_adds_stays_and_what_either_clears_goes() {
+        assert!(super::merged(&[1, 2, 3][..], &[2, 3, 4], &[1, 3, 5]).eq(&[3, 4, 5]));
     }
 }

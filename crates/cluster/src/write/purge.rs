@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use super::{ClusterUpdate, numbers};
 use crate::Fault;
 use crate::reader::{ClusterReader, LONGEST_TRUST};
-use crate::root::{Root, Seen, now};
+use crate::root::{Purge, Root, Seen, now};
 
 /// OpenSearch looks every 30 seconds which changes its replicas no longer need.
 const LONGEST_RETENTION: Duration = Duration::from_secs(100);
@@ -52,8 +52,10 @@ impl ClusterUpdate {
         // The empty path stands for all folders.
         let is_loser = |name: &str| losers.contains(name) || removed.iter().any(String::is_empty);
         let of_losers = previous.projects.iter().filter(|it| is_loser(&it.name));
+        let abandoned = self.base.abandoned_vocabularies.iter().copied();
+        let abandoned = abandoned.filter(|_| !losers.is_empty());
         let tainted: HashSet<u32> =
-            of_losers.flat_map(|it| it.part.holdings.vocabularies()).collect();
+            of_losers.flat_map(|it| it.part.holdings.vocabularies()).chain(abandoned).collect();
 
         let shares = |&file: &FileId| {
             tainted.contains(&previous.stored(file).header.vocabulary.get()) && self.is_whole(file)
@@ -72,23 +74,38 @@ impl ClusterUpdate {
 /// Deletes what the last purge has dropped, however long replaced files are kept otherwise.
 pub(crate) fn finish(collection: &Collection, progress: &Progress) -> Result<()> {
     let root = Root::read(collection)?.root;
-    let Some(generation) = root.unfinished_purge else { return Ok(()) };
-    if root.garbage.iter().any(|it| it.generation <= generation && it.due > now()) {
-        // After this, each reader of an older generation asks whether that is still whole.
-        thread::sleep(2 * LONGEST_TRUST);
-    }
-    numbers::collect(collection, &root, Some(generation))?;
-    let (mark, began) = (collection.last_changes()?, Instant::now());
+    let Some(Purge { generation, deleted }) = root.unfinished_purge.clone() else { return Ok(()) };
+    let amend = |change: &dyn Fn(&mut Option<Purge>)| {
+        Root::amend(collection, |root| {
+            if root.unfinished_purge.as_ref().is_some_and(|it| it.generation == generation) {
+                change(&mut root.unfinished_purge);
+            }
+            Ok(())
+        })
+    };
+    // Only the first attempt waits, so that a replica that is away does not hold up each update.
+    let patience = if deleted.is_none() { LONGEST_RETENTION } else { Duration::ZERO };
+    let mark = match deleted {
+        Some(mark) => mark,
+        None => {
+            if root.garbage.iter().any(|it| it.generation <= generation && it.due > now()) {
+                // After this, each reader of an older generation asks whether that is still whole.
+                thread::sleep(2 * LONGEST_TRUST);
+            }
+            numbers::collect(collection, &root, Some(generation))?;
+            let mark = collection.last_changes()?;
+            amend(&|purge| *purge = Some(Purge { generation, deleted: Some(mark.clone()) }))?;
+            mark
+        }
+    };
+    let began = Instant::now();
     while collection.retains(&mark)? {
         progress.check()?;
-        if began.elapsed() > LONGEST_RETENTION {
+        if began.elapsed() >= patience {
             return Err(Fault::Retained(collection.to_string()).into());
         }
         thread::sleep(Duration::from_secs(1));
     }
     collection.expunge_deletes()?;
-    Root::amend(collection, |root| {
-        root.unfinished_purge.take_if(|last| *last == generation);
-        Ok(())
-    })
+    amend(&|purge| *purge = None)
 }

@@ -110,14 +110,15 @@ impl Start<'_> {
         has_folders: Option<bool>,
     ) -> Result<Findings> {
         let Start { update, root, data, config, .. } = *self;
-        let (guarded, Mounts { known: mounts, lost }) = (self.guarded_folders()?, self.mounts()?);
+        let (guarded, Mounts { known: mounts, lost }) =
+            (self.guarded_folders()?, self.mounts(&walk_scope)?);
         let (walked, previous_entries) = rayon::join(
             || walk::walk(root, config, data, walk_scope.clone(), &guarded, lost.clone()),
             || update.previous_entries(&path_ranges),
         );
         let (walked, previous_entries) = (walked?, previous_entries?);
         // A mount may have gone during the walk.
-        if !self.source_meta.mounts.is_empty() && self.mounts()?.lost != lost {
+        if !self.source_meta.mounts.is_empty() && self.mounts(&walk_scope)?.lost != lost {
             return self.look(walk_scope, path_ranges, has_folders);
         }
         let previous_omissions = update.previous_omissions(&path_ranges)?;

@@ -7,8 +7,8 @@ use std::path::Path;
 use fathom_store::PathRanges;
 
 use super::findings::Start;
-use crate::Result;
-use crate::walk::{WalkError, mounts};
+use crate::walk::{Filters, WalkError, WalkScope, mounts};
+use crate::{Folder, Result};
 
 /// What has become of the places whose files can vanish without being deleted.
 #[derive(Default)]
@@ -20,8 +20,8 @@ pub(super) struct Mounts {
 }
 
 impl Start<'_> {
-    /// Fails if a further folder is lost whose files lie among all the others.
-    pub(super) fn mounts(&self) -> Result<Mounts> {
+    /// Looks only at the places that the walk would, since a mount whose server is gone may hang.
+    pub(super) fn mounts(&self, walk_scope: &WalkScope) -> Result<Mounts> {
         let Start { root, data, config, .. } = *self;
         let mut known = BTreeMap::new();
         for (point, _) in fathom_disk::mounts() {
@@ -30,28 +30,43 @@ impl Start<'_> {
                 known.insert(point.to_string_lossy().into_owned(), path.to_owned());
             }
         }
-        for folder in config.folders.iter().filter(|it| mounts::check(&it.path, data).is_ok()) {
-            known.insert(folder.path.to_string_lossy().into_owned(), folder.at.clone());
+        if self.source_meta.mounts.is_empty() && config.folders.is_empty() {
+            return Ok(Mounts { known, lost: Vec::new() });
+        }
+        let filters = Filters::of(self.source_meta).map_err(WalkError::Glob)?;
+        let is_walked = |path: &str| {
+            let prefix = format!("{path}/");
+            walk_scope.enters(&prefix) && filters.admit_prefix(&prefix).is_ok()
+        };
+        let further = || config.folders.iter().filter(|it| !it.at.is_empty());
+        for Folder { path, at, .. } in further().filter(|it| is_walked(&it.at)) {
+            if mounts::check(path, data).is_ok() {
+                known.insert(path.to_string_lossy().into_owned(), at.clone());
+            }
         }
 
         let mut lost = Vec::new();
         for (name, path) in &self.source_meta.mounts {
             let location = Path::new(name);
-            let is_further = config.folders.iter().any(|it| it.path == location && it.at == *path);
-            if !is_further && location != root.join(path) {
-                // It may be another indexer's.
-                known.extend(self.update.is_shared().then(|| (name.clone(), path.clone())));
+            let is_further = further().any(|it| it.path == location && it.at == *path);
+            let is_own = is_further || location == root.join(path);
+            // It may also be another indexer's.
+            if is_own && !is_walked(path) || !is_own && self.update.is_shared() {
+                known.insert(name.clone(), path.clone());
                 continue;
-            } else if config.index.accepts_empty {
+            } else if !is_own || config.index.accepts_empty {
                 continue;
             }
             let Err(cause) = mounts::check(location, data) else { continue };
             // What is still mounted is lost only if it cannot be read, as when its server is gone.
             let was_emptied = known.contains_key(name) && location.read_dir().is_ok();
-            if was_emptied || is_further && was_deleted(location, &cause, data) {
+            // An automounter removes the mount point, which a project's history should outlive.
+            let is_project = !is_further && self.projects.binary_search(path).is_ok();
+            if was_emptied
+                || !is_project && was_deleted(location, &cause, data)
+                || is_further && self.has_other_files(path, location)
+            {
                 continue;
-            } else if path.is_empty() {
-                return Err(WalkError::Root { root: location.to_owned(), cause }.into());
             }
             let (entries, prefix) =
                 (self.update.previous_entries(&PathRanges::of([&**path]))?, format!("{path}/"));
@@ -61,6 +76,21 @@ impl Start<'_> {
             }
         }
         Ok(Mounts { known, lost })
+    }
+
+    /// Whether any folder but `location` puts files at or below `path`. Those must stay fresh.
+    fn has_other_files(&self, path: &str, location: &Path) -> bool {
+        let Start { root, config, .. } = *self;
+        let projects =
+            config.projects.iter().filter_map(|it| Some((&*it.name, it.path.as_deref()?)));
+        let further = config.folders.iter().map(|it| (&*it.at, &*it.path));
+        let mut places = projects.chain(further).chain([("", root)]);
+        config.project(path).is_some_and(|project| project.url.is_some())
+            || places.any(|(at, other)| {
+                let below = Path::new(path).strip_prefix(at);
+                other != location
+                    && below.map_or(Path::new(at).starts_with(path), |it| other.join(it).exists())
+            })
     }
 }
 

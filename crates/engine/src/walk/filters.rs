@@ -104,7 +104,7 @@ impl Filters {
     }
 
     /// Admits each folder on the way to `prefix`, which is empty or ends in `/`.
-    pub(super) fn admit_prefix(&self, prefix: &str) -> Result<bool, Reason> {
+    pub(crate) fn admit_prefix(&self, prefix: &str) -> Result<bool, Reason> {
         prefix.match_indices('/').try_fold(self.includes_by_default(), |included, (end, _)| {
             self.admit_folder(&prefix[..end], included)
         })

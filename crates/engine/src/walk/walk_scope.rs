@@ -95,7 +95,7 @@ impl WalkScope {
     }
 
     /// Whether the walk must look at `path`, for its own sake or for something below it.
-    pub(super) fn enters(&self, path: &str) -> bool {
+    pub(crate) fn enters(&self, path: &str) -> bool {
         let is_on_the_way = |part: &Part| part.on_the_way.contains(path.trim_end_matches('/'));
         !self.drops(path)
             && !self.is_spared(path)

@@ -72,13 +72,11 @@ impl<'a> Walker<'a> {
         for name in indexed.iter().filter(|name| !configured.contains_key(name)) {
             self.check_folder(name);
         }
-        for (path, cause) in lost {
-            let prefix = format!("{path}/");
-            if self.is_wanted(&prefix) {
-                let is_project = indexed.binary_search(&path).is_ok();
-                self.spare(if is_project { &path } else { &prefix }, Some(cause));
-            }
-        }
+        // An empty mount point is scanned first, to learn whether it has come to be ignored.
+        let is_readable =
+            |(path, _): &(String, String)| self.scanner.root.join(path).read_dir().is_ok();
+        let (empty, unreadable): (Vec<_>, Vec<_>) = lost.into_iter().partition(is_readable);
+        self.spare_lost(unreadable, indexed);
         for folder in &config.folders {
             let prefix = if folder.at.is_empty() { String::new() } else { folder.at.clone() + "/" };
             claims.extend(self.claim(&folder.path, prefix));
@@ -100,6 +98,7 @@ impl<'a> Walker<'a> {
         while !self.found.links.is_empty() {
             self.resolve_links();
         }
+        self.spare_lost(empty, indexed);
         // A mount may have gone during the scans.
         for name in indexed {
             match configured.get(name) {
@@ -113,6 +112,19 @@ impl<'a> Walker<'a> {
 
     fn is_wanted(&self, prefix: &str) -> bool {
         self.scanner.walk_scope.enters(prefix) && self.scanner.filters.admit_prefix(prefix).is_ok()
+    }
+
+    fn spare_lost(&mut self, lost: Vec<(String, String)>, indexed: &[String]) {
+        for (path, cause) in lost {
+            let prefix = format!("{path}/");
+            let mut private = self.found.left_out.iter().filter(|it| it.reason.is_private());
+            let is_private =
+                private.any(|it| it.path.ends_with('/') && prefix.starts_with(&it.path));
+            if self.is_wanted(&prefix) && !is_private {
+                let is_project = indexed.binary_search(&path).is_ok();
+                self.spare(if is_project { &path } else { &prefix }, Some(cause));
+            }
+        }
     }
 
     /// Has a project keep what it had.

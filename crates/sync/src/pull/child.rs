@@ -20,7 +20,7 @@ const OTHER_REPOSITORY: [&str; 8] = [
 ];
 
 /// Git's housekeeping would otherwise outlive the fetch, and the server.
-const IN_FOREGROUND: [&str; 4] =
+pub(super) const IN_FOREGROUND: [&str; 4] =
     ["-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false"];
 
 pub(super) fn git() -> Command {

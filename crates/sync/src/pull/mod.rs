@@ -136,9 +136,9 @@ impl Pull {
             Method::Command { program, arguments, folder } => {
                 let mut command = child::command(program);
                 let pulled = child::run(command.args(arguments).current_dir(folder), limits, &[]);
-                if pulled.is_ok() && program.file_stem().is_some_and(|name| name == "git") {
+                if pulled.is_ok() && backfill::is_plain_pull(program, arguments) {
                     // The new code is wanted in any case, and the history says what it lacks.
-                    let _ = backfill::trees(folder, limits);
+                    let _ = backfill::trees(program, folder, limits);
                 }
                 pulled.map(drop)
             }
