@@ -1,11 +1,11 @@
 //! The one document that changes. Writers take turns by compare-and-swap, so none holds a lock.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
 use fathom_error::Result;
-use fathom_opensearch::{Collection, Version};
+use fathom_opensearch::{Collection, LastChanges, Version};
 use fathom_store::{Label, SourceMeta};
 use serde::{Deserialize, Serialize};
 
@@ -38,25 +38,39 @@ pub(super) struct Root {
     pub(super) oldest_whole: u64,
     /// How long the next update leaves this generation whole, at least.
     pub(super) keep_seconds: u64,
+    /// The last purge, until what it dropped has left the disks.
+    pub(super) unfinished_purge: Option<Purge>,
+    /// The vocabularies that hold words of a project which no longer names them.
+    pub(super) abandoned_vocabularies: BTreeSet<u32>,
     /// Random marks of the latest changes, by which a writer that got no answer finds its own.
     changes: VecDeque<u64>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub(super) struct Purge {
+    pub(super) generation: u64,
+    /// Where the shards stood once its documents were deleted.
+    pub(super) deleted: Option<LastChanges>,
 }
 
 /// Where a project's catalog is.
 #[derive(Clone, Deserialize, Serialize)]
 pub(super) struct Listed {
     #[serde(flatten)]
-    pub(super) base: StoredPart,
+    pub(super) base: StoredLayer,
     /// What has changed since the base was written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) delta: Option<StoredPart>,
+    pub(super) delta: Option<StoredLayer>,
+    /// False for a base in the JSON of mapping 1.
+    #[serde(default)]
+    pub(super) is_layered: bool,
     /// The generation that published it.
     pub(super) generation: u64,
 }
 
 /// Where one layer of a project's catalog is.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
-pub(super) struct StoredPart {
+pub(super) struct StoredLayer {
     pub(super) number: u32,
     /// How many documents have that number.
     pub(super) documents: u32,
@@ -64,7 +78,7 @@ pub(super) struct StoredPart {
 }
 
 impl Listed {
-    pub(super) fn layers(&self) -> impl Iterator<Item = &StoredPart> {
+    pub(super) fn layers(&self) -> impl Iterator<Item = &StoredLayer> {
         std::iter::once(&self.base).chain(&self.delta)
     }
 }

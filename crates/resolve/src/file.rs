@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
-use fathom_syntax::{Analysis, Language, Span, Symbol, Token};
+use fathom_syntax::{Analysis, Kind, Language, Span, Symbol, Token};
 use fathom_text::CharClass;
 use foldhash::fast::FixedState;
 
@@ -20,6 +20,7 @@ pub struct File {
 /// What one version of a file says by itself, whatever the rest of the corpus is.
 pub struct ParsedFile {
     pub path: String,
+    /// The language of its code, which for a page or a grammar is not that of the file.
     pub language: Language,
     pub text: String,
     pub tokens: Vec<Token>,
@@ -42,7 +43,9 @@ impl File {
         let Analysis { mut tokens, mut symbols, .. } = analysis;
         tokens.shrink_to_fit();
         symbols.shrink_to_fit();
-        let (by_name, cfamily, scoped, typed) = Default::default();
+        let (by_name, cfamily, scoped) = Default::default();
+        let typed = typed::Tables::new(language);
+        let language = language.of_code();
         let parsed = ParsedFile { path, language, text, tokens, symbols, by_name, cfamily, scoped, typed };
         File { id, parsed: Arc::new(parsed) }
     }
@@ -72,6 +75,11 @@ impl ParsedFile {
         let table = self.by_name.get_or_init(|| {
             let hashes = self.symbols.iter().map(|symbol| hash_of(symbol.name_in(&self.text)));
             let mut table: Vec<_> = hashes.zip(0..).collect();
+            // A page's ids and style classes are no names in its scripts.
+            if matches!(self.language.name(), "javascript" | "typescript") {
+                let kind = |index: u32| self.symbols[index as usize].kind;
+                table.retain(|&(_, index)| !matches!(kind(index), Kind::Key | Kind::Selector));
+            }
             table.sort_unstable();
             table
         });
@@ -145,7 +153,8 @@ impl ParsedFile {
         const TABLES_OF_A_SYMBOL: usize = 24;
         let symbols = self.symbols.len() * (size_of::<Symbol>() + TABLES_OF_A_SYMBOL);
         // The lexemes take over twice as much memory as the text.
-        size_of::<Self>() + self.text.len() * 7 / 2 + size_of_val(&self.tokens[..]) + symbols
+        let tree = self.language.tree_dialect().map_or(0, |_| self.text.len() * 2);
+        size_of::<Self>() + tree + self.text.len() * 7 / 2 + size_of_val(&self.tokens[..]) + symbols
     }
 }
 

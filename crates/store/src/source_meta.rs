@@ -11,7 +11,7 @@ use crate::LeftOut;
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub struct SourceMeta {
-    /// Only in a cluster and in formats 1 and 2. Read them through [`crate::Reader::omissions`].
+    /// Only in formats 1 and 2. Read them through [`crate::Reader::omissions`].
     pub left_out: Vec<LeftOut>,
     /// By path, where each file of attributes is, and each large file that is not where its path
     /// says. A relative location starts at the source root.
@@ -28,6 +28,12 @@ pub struct SourceMeta {
     /// The `[[macros]]` and `[encodings]` tables, as they are written.
     pub macros: Vec<serde_json::Value>,
     pub encodings: BTreeMap<String, String>,
+    /// By location, the paths of the mount points and further folders that held anything.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub mounts: BTreeMap<String, String>,
+    /// The files whose words may still be stored though they are gone, or folders that hold them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<String>,
 }
 
 /// A repository in or around the source.

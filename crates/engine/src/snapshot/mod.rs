@@ -9,9 +9,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use encoding_rs::Encoding;
+use fathom_error::CancellationToken;
 use fathom_resolve::FileCache;
-use fathom_store::{FileId, Reader, RevisionSet, Scope};
+use fathom_store::{BlobKey, FileId, Reader, RevisionSet, Scope};
 use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 
 use crate::config::GlobTable;
 use crate::error::Cause;
@@ -19,6 +21,9 @@ use crate::walk::Filters;
 use crate::{Config, Error, File, ProjectConfig, Result, history_data, scip_store};
 
 pub(crate) use overlay::{Past, PastFile};
+
+/// For how many files the encoding is kept, which it takes all their bytes to tell.
+const MOST_ENCODINGS: usize = 1024;
 
 /// An index at one moment, as one caller may see it. Cheap to clone.
 #[derive(Clone)]
@@ -30,7 +35,7 @@ pub struct Snapshot {
     pub(crate) revision: Option<Arc<str>>,
     /// The revision in view, if it is not indexed. It is then the `reader` too.
     pub(crate) past: Option<Arc<Past>>,
-    pub(crate) should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
+    pub(crate) cancellation: CancellationToken,
     reserve: Arc<dyn Fn(usize) -> bool + Send + Sync>,
 }
 
@@ -46,6 +51,8 @@ pub(crate) struct Shared {
     pub(crate) parsed_files: FileCache,
     filters: OnceLock<Option<Filters>>,
     pub(crate) encodings: OnceLock<Option<GlobTable<&'static Encoding>>>,
+    /// The encodings that files were found in, by blob and stated encoding.
+    pub(crate) found_encodings: Cache<(BlobKey, Option<&'static str>), Option<&'static str>>,
 }
 
 impl Snapshot {
@@ -63,15 +70,15 @@ impl Snapshot {
             parsed_files,
             filters: OnceLock::new(),
             encodings: OnceLock::new(),
+            found_encodings: Cache::new(MOST_ENCODINGS),
         });
-        let should_stop = Arc::new(|| false);
         Snapshot {
             reader,
             scope: Scope::default(),
             shared,
             revision: None,
             past: None,
-            should_stop,
+            cancellation: CancellationToken::default(),
             reserve: Arc::new(|_| true),
         }
     }
@@ -88,7 +95,10 @@ impl Snapshot {
     /// A view whose blames, diffs, patches and function logs end with
     /// [`ErrorKind::Stopped`](crate::ErrorKind::Stopped) once `should_stop` says so.
     pub fn until(&self, should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Snapshot {
-        Snapshot { should_stop: Arc::new(should_stop), ..self.clone() }
+        Snapshot {
+            cancellation: CancellationToken::when(Some(Arc::new(should_stop))),
+            ..self.clone()
+        }
     }
 
     /// A view that tells `reserve` about how many bytes of memory a piece of its work is to take,

@@ -2,6 +2,7 @@
 
 mod findings;
 mod ingest;
+mod lost;
 mod overrides;
 mod prefetch;
 mod purge;
@@ -13,7 +14,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use fathom_store::{Commit, Entry, Label, LeftOut, Overtaken, ProjectTotals, Store, Update};
+use fathom_store::{
+    Commit, Entry, Label, LeftOut, Overtaken, ProjectTotals, Reporter, Store, Update,
+};
 use fathom_syntax::Language;
 use foldhash::HashSet;
 use rayon::ThreadPoolBuilder;
@@ -76,8 +79,8 @@ impl Index {
         self.update_part(source, config, &UpdateScope::All, progress)
     }
 
-    /// Updates what lies within `scope`, and keeps the rest as it is. In a folder, this costs what
-    /// the scope holds, whatever the size of the index.
+    /// Updates what lies within `scope`, and keeps the rest as it is. This costs what the scope
+    /// holds, whatever the size of the index.
     pub fn update_part(
         &self,
         source: &Path,
@@ -88,9 +91,18 @@ impl Index {
         let root = root_of(source, &resolved(self.folder())?)?;
         self.create_folder()?;
         self.close_cache();
-        let summary = run(&*self.store, &resolved(self.folder())?, &root, config, scope, progress)?;
+        let mut summary =
+            run(&*self.store, &resolved(self.folder())?, &root, config, scope, progress)?;
         if summary.has_purged {
             self.purge_scip(progress)?;
+        }
+        if (summary.has_purged || !scope.is_of_paths())
+            && let Err(cause) = self.store.finish_purging(progress)
+        {
+            summary.warnings.push(format!(
+                "excluded files are out of the index, and the next update tries again to erase \
+                 them from its disks: {cause}"
+            ));
         }
         Ok(summary)
     }
@@ -117,7 +129,10 @@ fn run(
     let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(Cause::Threads)?;
     let attempt = || {
         progress.reset();
-        pool.install(|| attempt(store.write()?, root, data, config, scope, progress))
+        pool.install(|| {
+            let update = if scope.is_of_paths() { store.write_paths() } else { store.write() };
+            attempt(update?, root, data, config, scope, progress)
+        })
     };
     // Damage that shows only on the way is marked, and the next attempt leaves it behind.
     let mut outcome = match attempt() {
@@ -202,7 +217,7 @@ fn attempt(
     source_meta.revisions = outcome.revisions;
 
     let restated: HashSet<String> =
-        walk_report.missing.iter().map(|name| format!("{name}/")).collect();
+        walk_report.missing.iter().map(|name| format!("{}/", name.trim_end_matches('/'))).collect();
     let stays = |it: &&LeftOut| !walk_scope.covers(&it.path) && !restated.contains(&it.path);
     omissions.extend(previous_omissions.iter().filter(stays).cloned());
     omissions.extend(failures.into_iter().chain(outcome.left_out));
@@ -211,6 +226,13 @@ fn attempt(
 
     // A build that writes ignored files all the time is not worth an edition for each.
     let is_news = |it: &&LeftOut| !(walk_scope.is_of_paths() && it.reason.is_by_pattern());
+    let omitted = [&*previous_omissions, &omissions];
+    let purges = !is_new && purge::is_due([old_source_meta, &source_meta], omitted, &gone);
+    if purges {
+        source_meta.removed.clear();
+    } else {
+        purge::note_removed(&mut source_meta.removed, gone);
+    }
     let is_same = !is_new
         && !is_altered
         && outcome.read == 0
@@ -221,12 +243,6 @@ fn attempt(
     let totals = if is_same {
         update.keep()?
     } else {
-        let purges = !is_new
-            && purge::is_due(
-                [old_source_meta, &source_meta],
-                [&previous_omissions, &omissions],
-                &gone,
-            );
         let label = label.renewed(started);
         let purged = if purges { label.serial } else { label.purged };
         let (path_ranges, label, source_meta) =

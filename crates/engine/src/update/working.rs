@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
-use fathom_store::{Entry, Label, LeftOut, Reason, RevisionSet, WORKING_TREE, batches};
+use fathom_store::{Entry, Label, LeftOut, Reason, Reporter, RevisionSet, WORKING_TREE, batches};
 
 use super::ingest::{Context, Ingester, UNSETTLED, Verdicts};
 use super::{Changes, prefetch};
@@ -111,7 +111,7 @@ impl Merge<'_> {
             |file| file.stamp.size,
             |batch| {
                 let mut ingester = Ingester::new(self.context, verdicts);
-                let mut outcomes = Vec::with_capacity(batch.len());
+                let mut outcomes = Vec::with_capacity(batch.planned().len());
                 prefetch::for_each(
                     batch,
                     |file| self.tree.location(file),

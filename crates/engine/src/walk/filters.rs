@@ -33,7 +33,7 @@ pub(crate) fn project_globs(config: &Config) -> BTreeMap<String, ProjectGlobs> {
 }
 
 impl Filters {
-    pub(super) fn new(config: &Config) -> Result<Filters, ignore::Error> {
+    pub(crate) fn new(config: &Config) -> Result<Filters, ignore::Error> {
         let (site, projects) = (&config.index, project_globs(config));
         Ok(Filters {
             follow: compile_globs(&site.follow)?,
@@ -104,7 +104,7 @@ impl Filters {
     }
 
     /// Admits each folder on the way to `prefix`, which is empty or ends in `/`.
-    pub(super) fn admit_prefix(&self, prefix: &str) -> Result<bool, Reason> {
+    pub(crate) fn admit_prefix(&self, prefix: &str) -> Result<bool, Reason> {
         prefix.match_indices('/').try_fold(self.includes_by_default(), |included, (end, _)| {
             self.admit_folder(&prefix[..end], included)
         })

@@ -1,6 +1,6 @@
 //! Runs a plan on sets of catalog rows, in a logic of three values: no, perhaps and certainly.
 
-use fathom_error::{Error, Result};
+use fathom_error::Result;
 use fathom_store::rank::{Scorer, sort};
 use fathom_store::{
     BlobHits, Candidate, CandidateChunks, Clause, ContentVerifier, FileFilter, FileId, Filter,
@@ -20,9 +20,7 @@ pub(super) fn run<'a>(
     let catalog = snapshot.catalog();
     let mut answers = Answers { catalog, clauses: Vec::new() };
     for clause in &plan.clauses {
-        if content_verifier.should_stop() {
-            return Err(Error::stopped());
-        }
+        content_verifier.cancellation().check()?;
         answers.clauses.push(Answer::find(snapshot, clause)?);
     }
     let in_scope =
@@ -33,7 +31,7 @@ pub(super) fn run<'a>(
     let mut candidates = Vec::with_capacity(rows.possible.count_ones(..));
     for row in rows.possible.ones() {
         let stored = catalog.row(row);
-        let (file, facts) = (FileId(row), super::facts(catalog, stored));
+        let (file, facts) = (FileId(row), catalog.facts(stored));
         let (tier, score) = scorer.weigh(facts, |clause| answers.evidence(clause, stored.blob));
         let score = score + scorer.weigh_by_content(file, &answers, content_verifier)?;
         let rank = scorer.rank(facts, tier, score, || Ok(catalog.stamp(row)?))?;
@@ -142,7 +140,7 @@ impl Answers<'_> {
 
     fn filter_files(&self, filter: &FileFilter, domain: &FixedBitSet) -> Result<FixedBitSet> {
         let catalog = self.catalog;
-        let accepts = |row: usize| filter.accepts(super::facts(catalog, catalog.row(row)));
+        let accepts = |row: usize| filter.accepts(catalog.facts(catalog.row(row)));
         match filter {
             // One scan of all the paths is far quicker than starting on each.
             FileFilter::Path(PathPattern::Steps { required_literal, .. })

@@ -185,7 +185,7 @@ impl<'a> Checker<'a> {
     /// The files of `dialect` with a symbol called `name` of a kind for which `is_wanted` holds.
     pub(super) fn defining(&self, dialect: Dialect, name: &str, is_wanted: fn(Kind) -> bool) -> Vec<FileId> {
         let mut files = self.session.defining(name, KindSet::matching(is_wanted)).to_vec();
-        files.retain(|&id| self.session.language(id).tree_dialect() == Some(dialect));
+        files.retain(|&id| self.session.language(id).of_code().tree_dialect() == Some(dialect));
         files
     }
 

@@ -72,7 +72,7 @@ impl<'a> Checker<'a> {
         let whole = || self.step(Type::Unknown, || self.pattern_type(parent));
         let position = || parent.all(Slot::None).take_while(|&it| it != pattern).count();
         match parent.tag() {
-            Tag::Let | Tag::Parameter if let Some(type_) = self.annotated(pattern, parent, &[]) => type_,
+            Tag::Let | Tag::Parameter if let Some(type_) = self.annotated(pattern, parent, Env::default()) => type_,
             Tag::Let => self.bound_value(parent, pattern),
             Tag::Parameter => self.unannotated_parameter(parent),
             Tag::Spread => whole(),

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use fathom_syntax::tree::{self, Dialect, Flag, Slot, Tag, Tree};
-use fathom_syntax::{Kind, Span};
+use fathom_syntax::{Kind, Language, Span};
 use foldhash::fast::FixedState;
 
 use super::manifest::Manifest;
@@ -15,10 +15,17 @@ use crate::{File, FileId};
 pub(super) const LIBRARY: FileId = FileId(u32::MAX);
 
 /// What is kept with a file once it has been needed.
-#[derive(Default)]
 pub(crate) struct Tables {
+    /// That of the whole file, which may only hold the code.
+    language: Language,
     parsed: OnceLock<Option<Parsed>>,
     pub(super) manifest: OnceLock<Manifest>,
+}
+
+impl Tables {
+ pub(crate) fn new(language: Language) -> Tables {
+ Tables { language, parsed: OnceLock::new(), manifest: OnceLock::new() }
+}
 }
 
 struct Parsed {
@@ -59,7 +66,7 @@ impl<'a> Node<'a> {
     /// The root of the file's tree, if its language has one.
     pub(super) fn root_of(file: &'a Arc<File>) -> Option<Node<'a>> {
         let parse = || {
-            let (dialect, tree) = (file.language.tree_dialect()?, file.language.tree(&file.text)?);
+            let (dialect, tree) = (file.language.tree_dialect()?, file.typed.language.tree(&file.text)?);
             let is_name = |&id: &u32| matches!(tree.node(id).tag, Tag::Name | Tag::Binding);
             let mut names: Vec<u32> = (0..tree.nodes.len() as u32).filter(is_name).collect();
             names.sort_by_key(|&id| tree.node(id).span.start);

@@ -1,17 +1,21 @@
 //! How each project gets its new commits.
 
+mod backfill;
 mod child;
 mod mirror;
 mod puller;
+mod remote;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use fathom_engine::{Config, ProjectConfig, Snapshot};
+use fathom_vcs::CancellationToken;
 use fathom_vcs::process::Limits;
 
 use mirror::Mirror;
+
 pub use puller::Pulls;
 pub(crate) use puller::{Pulled, Puller};
 
@@ -116,9 +120,13 @@ impl Pull {
         }
     }
 
-    pub(crate) fn run(&self, should_stop: &dyn Fn() -> bool) -> Result<(), String> {
-        let limits =
-            Limits { started: Instant::now(), time: self.timeout, bytes: MOST_BYTES, should_stop };
+    pub(crate) fn run(&self, cancellation: CancellationToken) -> Result<(), String> {
+        let limits = &Limits {
+            started: Instant::now(),
+            time: self.timeout,
+            bytes: MOST_BYTES,
+            cancellation,
+        };
         let activity = self.activity();
         let outcome = match &self.method {
             Method::Mirror(mirror) => mirror.update(limits),
@@ -127,7 +135,12 @@ impl Pull {
             }
             Method::Command { program, arguments, folder } => {
                 let mut command = child::command(program);
-                child::run(command.args(arguments).current_dir(folder), limits, &[]).map(drop)
+                let pulled = child::run(command.args(arguments).current_dir(folder), limits, &[]);
+                if pulled.is_ok() && backfill::is_plain_pull(program, arguments) {
+                    // The new code is wanted in any case, and the history says what it lacks.
+                    let _ = backfill::trees(program, folder, limits);
+                }
+                pulled.map(drop)
             }
         };
         outcome.map_err(|cause| format!("{activity} failed: {cause}"))

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use fathom_error::CancellationToken;
+
 use super::{Repository, Source, current};
 use crate::cache::{DECODING, Progress, Writer};
 use crate::git::{Id, Objects, Reader};
@@ -14,10 +16,10 @@ impl Repository {
         &self,
         tips: &[String],
         progress: &(dyn Fn(u64) + Sync),
-        should_stop: &(dyn Fn() -> bool + Sync),
+        cancellation: &CancellationToken,
     ) -> Result<u64> {
-        let progress = Progress { advance: progress, should_stop };
-        let _lock = self.cache.lock(should_stop)?;
+        let progress = Progress { advance: progress, cancellation };
+        let _lock = self.cache.lock(cancellation)?;
         let mut basis = String::new();
         if let Source::Git(location, objects) = &*self.source {
             let reopened = Arc::new(Objects::open(location)?);
@@ -41,8 +43,12 @@ impl Repository {
     /// Whether commits that are cached would now be read otherwise.
     fn is_outdated(&self, base: &History, progress: Progress) -> Result<bool> {
         let Source::Git(_, objects) = &*self.source else { return Ok(false) };
-        let reader = &mut current(objects).reader();
-        Ok(has_gained_trees(base, reader, progress)?
+        let objects = current(objects);
+        let reader = &mut objects.reader();
+        // Only a fetch with a filter leaves its mark, and one without brings all trees.
+        let tried =
+            if objects.fetched() == base.manifest.settings.fetched { 1 } else { usize::MAX };
+        Ok(has_gained_trees(base, tried, reader, progress)?
             || is_decoded_otherwise(base, reader, progress)?)
     }
 
@@ -52,9 +58,11 @@ impl Repository {
         let (mut scan, settings) = match &*self.source {
             Source::Git(_, objects) => {
                 let objects = current(objects);
+                // First, so that what is fetched meanwhile counts as new at the next update.
+                let settings = objects.settings();
                 let (scan, head) = objects.scan()?;
                 objects.import(head.as_slice(), &mut writer)?;
-                (scan, objects.settings())
+                (scan, settings)
             }
             Source::Backend(backend) => (backend.scan(&mut writer)?, Default::default()),
             Source::Absent(reason, _) => return Err(Error::Absent(reason.clone())),
@@ -74,22 +82,22 @@ impl Repository {
     }
 }
 
-/// Whether a partial clone has fetched all the trees that the cache lacked. Fewer give no log.
-fn has_gained_trees(base: &History, reader: &mut Reader, progress: Progress) -> Result<bool> {
-    let mut lacking: Vec<u32> = base.without_trees().collect();
-    // The trees of a commit that was dropped will never come.
-    if matches!(base.require_trees(None), Err(Error::MissingTrees)) {
-        let order = base.order(None)?;
-        lacking.retain(|&number| order.rank(number).is_some());
-    }
+/// Whether a partial clone has fetched the trees of any of the first `tried` commits whose changes
+/// the cache lacks.
+fn has_gained_trees(
+    base: &History,
+    tried: usize,
+    reader: &mut Reader,
+    progress: Progress,
+) -> Result<bool> {
     let mut cursor = base.cursor();
-    for &number in &lacking {
+    for number in base.without_trees().take(tried) {
         progress.check()?;
-        if reader.changes(id_of(&cursor.commit(number)?)?).is_err() {
-            return Ok(false);
+        if reader.changes(id_of(&cursor.commit(number)?)?).is_ok() {
+            return Ok(true);
         }
     }
-    Ok(!lacking.is_empty())
+    Ok(false)
 }
 
 fn is_decoded_otherwise(base: &History, reader: &mut Reader, progress: Progress) -> Result<bool> {
@@ -133,14 +141,14 @@ mod tests {
         assert!(made.unwrap().success());
         let repository =
             Repository::open(System::Git, work.path(), cache.path(), &Options::default()).unwrap();
-        let update = || repository.update(&[], &|_| (), &|| false).unwrap();
+        let update = || repository.update(&[], &|_| (), &Default::default()).unwrap();
         update();
         let commit = repository.history().unwrap().commit(0).unwrap();
 
         for (message, read_again) in [("é", 0), ("Ã©", 1)] {
             let mut older = History::fresh(repository.history().unwrap().manifest.basis.clone());
             older.manifest.decoding = 0;
-            let mut writer = Writer::new(&older, Some(&repository.cache), Progress::NONE);
+            let mut writer = Writer::new(&older, Some(&repository.cache), repository.progress());
             writer.push(&Commit { message: message.into(), ..commit.clone() }, &[], []).unwrap();
             writer.finish().unwrap();
             assert_eq!(update(), read_again);
