@@ -47,7 +47,9 @@ impl Definition {
     /// The span of the name; for a file, an empty span at its start.
     pub fn span(&self) -> Span {
         match self.place {
-            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) | DefinitionSite::Key(span) => span,
+            DefinitionSite::Parameter(span)
+            | DefinitionSite::Generated(span)
+            | DefinitionSite::Key(span) => span,
             _ => self.symbol().map(|symbol| symbol.name).unwrap_or_default(),
         }
     }
@@ -55,9 +57,9 @@ impl Definition {
     /// The name, which for a file is its path.
     pub fn name(&self) -> &str {
         match self.place {
-            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) | DefinitionSite::Key(span) => {
-                span.of(&self.file.text)
-            }
+            DefinitionSite::Parameter(span)
+            | DefinitionSite::Generated(span)
+            | DefinitionSite::Key(span) => span.of(&self.file.text),
             _ => self.symbol().map_or(&self.file.path, |symbol| symbol.name_in(&self.file.text)),
         }
     }

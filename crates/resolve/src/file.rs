@@ -46,7 +46,8 @@ impl File {
         let (by_name, cfamily, scoped) = Default::default();
         let typed = typed::Tables::new(language);
         let language = language.of_code();
-        let parsed = ParsedFile { path, language, text, tokens, symbols, by_name, cfamily, scoped, typed };
+        let parsed =
+            ParsedFile { path, language, text, tokens, symbols, by_name, cfamily, scoped, typed };
         File { id, parsed: Arc::new(parsed) }
     }
 

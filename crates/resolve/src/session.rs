@@ -133,7 +133,11 @@ impl Session<'_> {
 
     pub fn role(&self, file: &Arc<File>, name: Span) -> Role {
         match file.symbol_at(name.start).and_then(|index| file.symbol(index)) {
-            _ if typed::reads(file) && let Some(role) = typed::role(file, name) => role,
+            _ if typed::reads(file)
+                && let Some(role) = typed::role(file, name) =>
+            {
+                role
+            }
             Some(symbol) if symbol.kind.is_declaration() => Role::Declaration,
             Some(_) => Role::Definition,
             None if cfamily::reads(file) => cfamily::role(self, file, name),
@@ -160,8 +164,8 @@ impl Session<'_> {
     /// The nearest methods of its class's bases that `method` overrides.
     pub fn overridden(&self, method: &Definition) -> Result<Vec<Definition>> {
         if typed::reads(&method.file) {
- return self.checked(typed::overridden(self, method));
-}
+            return self.checked(typed::overridden(self, method));
+        }
         let is_cfamily = cfamily::reads(&method.file);
         let overridden = if is_cfamily { cfamily::overridden } else { scoped::overridden };
         self.checked(overridden(self, method))
@@ -170,8 +174,8 @@ impl Session<'_> {
     /// What `file` includes or imports, in the order of its text.
     pub fn includes(&self, file: &Arc<File>) -> Result<Vec<Include>> {
         if typed::reads(file) {
- return self.checked(typed::includes(self, file));
-}
+            return self.checked(typed::includes(self, file));
+        }
         let includes = if cfamily::reads(file) { cfamily::includes } else { scoped::includes };
         self.checked(includes(self, file))
     }

@@ -106,7 +106,7 @@ impl Session<'_> {
             Some(home) => search.add(own, self.sharing_unit(home)?),
             None => {
                 let widest = answer.targets.iter().find(|it| is_field(it)).unwrap_or(first);
-let files = self.candidate_files(widest, &own)?;
+                let files = self.candidate_files(widest, &own)?;
                 search.add(own, files);
                 for spelling in self.other_spellings(first, name) {
                     let files = self.files_with(&spelling, &first.file);

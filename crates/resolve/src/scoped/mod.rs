@@ -32,8 +32,8 @@ pub(crate) use heads::is_type;
 use lookup::{NameLookup, Resolution};
 pub(crate) use names::{name_at, occurrences};
 pub(crate) use relations::{
-    aliases, bases, class_of_constructor, heir, includes, is_included_by_name,
-    overridden, role, shares_namespaces,
+    aliases, bases, class_of_constructor, heir, includes, is_included_by_name, overridden, role,
+    shares_namespaces,
 };
 use rules::{ScopeRules, Visibility};
 

@@ -83,8 +83,8 @@ fn derived_type_of(code: Code<'_>, index: usize) -> Option<usize> {
 /// The derived type in whose base list the name at `base` stands.
 pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<Definition> {
     if typed::reads(file) {
- return typed::heir(session, file, base);
-}
+        return typed::heir(session, file, base);
+    }
     let code = Code::of(file);
     let name = derived_type_of(code, code.index_at(base.start))?;
     code.definition(name).or_else(|| NameLookup::new(session).types(code, &[name]).pop())
@@ -124,8 +124,8 @@ pub(crate) fn aliases<'a>(file: &'a Arc<File>, definition: &Definition) -> Vec<&
     let definition = class.as_ref().unwrap_or(definition);
     let name = definition.name();
     if typed::reads(file) {
- return typed::aliases(file, name, definition.parent().is_none());
-}
+        return typed::aliases(file, name, definition.parent().is_none());
+    }
     if flat::reads(file)
         || ScopeRules::of(file.language).style == ImportStyle::Include
         || !interoperates(file, definition.file.language)

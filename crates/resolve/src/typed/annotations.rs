@@ -28,10 +28,14 @@ impl<'a> Checker<'a> {
                 let key = node.get(Slot::None).map_or(Type::Unknown, of);
                 self.indexed(first(), key, node)
             }
-            Tag::Apply | Tag::Index => node.first().map_or(Type::Unknown, |it| self.named_type(it, Some(node), env)),
+            Tag::Apply | Tag::Index => {
+                node.first().map_or(Type::Unknown, |it| self.named_type(it, Some(node), env))
+            }
             Tag::This => self.self_type(node, env),
             Tag::Reference | Tag::Dereference | Tag::Group | Tag::Spread => first(),
-            Tag::Array => self.list_of(node, self.type_in(node, Slot::Type, env).unwrap_or(Type::Unknown)),
+            Tag::Array => {
+                self.list_of(node, self.type_in(node, Slot::Type, env).unwrap_or(Type::Unknown))
+            }
             Tag::Map => self.library_type(node, "Map", &Vec::from_iter(node.children().map(of))),
             Tag::Channel => self.library_type(node, "Channel", &[first()]),
             Tag::Tuple if dialect == Dialect::Go => match self.parameters(node)[..] {
@@ -45,7 +49,9 @@ impl<'a> Checker<'a> {
             Tag::Class | Tag::Mapped => Type::Instance(node, env),
             Tag::Function => Type::Function(node, env),
             Tag::TypeParameter => bound(env, node).unwrap_or(Type::Parameter(node)),
-            Tag::TypeOf => node.first().map_or(Type::Unknown, |it| self.substitute(self.value(it), env)),
+            Tag::TypeOf => {
+                node.first().map_or(Type::Unknown, |it| self.substitute(self.value(it), env))
+            }
             Tag::KeyOf => Type::Keys(self.arena.alloc(first())),
             Tag::If => self.conditional(node, env),
             // Rust's `<T as Trait>`.
@@ -71,25 +77,33 @@ impl<'a> Checker<'a> {
 
     /// Python's `"a.Name"`.
     fn quoted_type(&self, node: Node<'a>, env: Env<'a>) -> Type<'a> {
-        let is_path = |it: &&str| it.chars().all(|it| it.is_alphanumeric() || it == '_' || it == '.');
+        let is_path =
+            |it: &&str| it.chars().all(|it| it.is_alphanumeric() || it == '_' || it == '.');
         let Some(path) = Some(node.unquoted().trim_end_matches(" | None")).filter(is_path) else {
             return Type::Unknown;
         };
         let mut names = path.split('.').map(|it| Query::new(it, Space::Type, node));
         let first = names.next().map_or(Vec::new(), |it| self.lookup(it));
-        let found = names.fold(first, |outer, name| self.member(self.value_of_all(&outer, node), name));
+        let found =
+            names.fold(first, |outer, name| self.member(self.value_of_all(&outer, node), name));
         self.union(found.iter().map(|&it| self.item_type(it, node, None, env)))
     }
 
     /// The type that `path` names, with the arguments in `applied`.
     fn named_type(&self, path: Node<'a>, applied: Option<Node<'a>>, env: Env<'a>) -> Type<'a> {
         let is_dependent = |head: &Node<'a>| {
-            let is_parameter = |it: &Item| it.declaration().is_some_and(|it| it.tag() == Tag::TypeParameter);
+            let is_parameter =
+                |it: &Item| it.declaration().is_some_and(|it| it.tag() == Tag::TypeParameter);
             head.dialect() == Dialect::Rust
-                && (head.tag() == Tag::Cast || head.text() == "Self" || self.meaning(*head).iter().any(is_parameter))
+                && (head.tag() == Tag::Cast
+                    || head.text() == "Self"
+                    || self.meaning(*head).iter().any(is_parameter))
         };
         let items = match path.get(Slot::Head).filter(is_dependent) {
-            _ if path.text() == "Self" && path.dialect() != Dialect::Script && path.enclosing(Tag::Class).or(path.enclosing(Tag::Impl)).is_some() => {
+            _ if path.text() == "Self"
+                && path.dialect() != Dialect::Script
+                && path.enclosing(Tag::Class).or(path.enclosing(Tag::Impl)).is_some() =>
+            {
                 return self.self_type(path, env);
             }
             Some(head) => self.keep(self.accessed(path, self.static_of(self.type_of(head, env)))),
@@ -98,46 +112,83 @@ impl<'a> Checker<'a> {
         let types = items.iter().map(|&it| self.item_type(it, path, applied, env));
         match path.dialect() {
             // Declarations of one name merge, except with a value that shares it.
-            Dialect::Script => self.intersection(types.filter(|it| items.len() == 1 || !it.is_unknown())),
+            Dialect::Script => {
+                self.intersection(types.filter(|it| items.len() == 1 || !it.is_unknown()))
+            }
             _ => self.union(types),
         }
     }
 
-    fn item_type(&self, item: Item<'a>, path: Node<'a>, applied: Option<Node<'a>>, env: Env<'a>) -> Type<'a> {
+    fn item_type(
+        &self,
+        item: Item<'a>,
+        path: Node<'a>,
+        applied: Option<Node<'a>>,
+        env: Env<'a>,
+    ) -> Type<'a> {
         let written = || applied.into_iter().flat_map(|it| it.all(Slot::None));
-        let arguments = || self.keep(written().filter(|it| it.tag() != Tag::Pair).map(|it| self.type_of(it, env)));
+        let arguments = || {
+            self.keep(written().filter(|it| it.tag() != Tag::Pair).map(|it| self.type_of(it, env)))
+        };
         let Some(declaration) = item.declaration().filter(|_| item.value.is_none()) else {
             return match self.instance_of(item.value.unwrap_or(Type::Unknown)) {
                 // It may be an alias for its argument, as TypeScript's utility types are.
-                Type::External(_) if path.dialect() == Dialect::Script && !arguments().iter().all(|it| it.is_outside()) => Type::Unknown,
-                Type::External(name) if !arguments().iter().all(|it| it.is_outside()) => Type::Opaque(name),
+                Type::External(_)
+                    if path.dialect() == Dialect::Script
+                        && !arguments().iter().all(|it| it.is_outside()) =>
+                {
+                    Type::Unknown
+                }
+                Type::External(name) if !arguments().iter().all(|it| it.is_outside()) => {
+                    Type::Opaque(name)
+                }
                 other => other,
             };
         };
         match declaration.tag() {
             Tag::TypeParameter => bound(env, declaration).unwrap_or(Type::Parameter(declaration)),
-            Tag::Class if declaration.is_library() && let Some(special) = self.special_form(declaration, arguments()) => special,
+            Tag::Class
+                if declaration.is_library()
+                    && let Some(special) = self.special_form(declaration, arguments()) =>
+            {
+                special
+            }
             Tag::Class => {
                 let mut own = self.arguments_for(declaration, arguments(), &[]);
                 // Rust's `Iterator<Item = T>`.
                 for pair in written().filter(|it| it.tag() == Tag::Pair) {
-                    let found = self.member(Type::Instance(declaration, own), Query::new(pair.name(), Space::Type, pair));
+                    let found = self.member(
+                        Type::Instance(declaration, own),
+                        Query::new(pair.name(), Space::Type, pair),
+                    );
                     if let Some(alias) = found.first().and_then(|it| it.declaration()) {
-                        own = self.bind(own, alias, self.type_in(pair, Slot::Value, env).unwrap_or(Type::Unknown));
+                        own = self.bind(
+                            own,
+                            alias,
+                            self.type_in(pair, Slot::Value, env).unwrap_or(Type::Unknown),
+                        );
                     }
                 }
                 Type::Instance(declaration, own)
             }
-            Tag::Alias => self.aliased(declaration, self.arguments_for(declaration, arguments(), item.env)),
+            Tag::Alias => {
+                self.aliased(declaration, self.arguments_for(declaration, arguments(), item.env))
+            }
             Tag::Variant if path.dialect() == Dialect::Script => Type::Literal(declaration.name()),
             Tag::Variant => Type::Instance(declaration, item.env),
-            Tag::Let if is_type_variable(declaration) => bound(env, declaration).unwrap_or(Type::Parameter(declaration)),
-            Tag::Let if path.dialect() == Dialect::Python && declaration.get(Slot::Value).is_some_and(|it| it.tag() != Tag::Call) => {
+            Tag::Let if is_type_variable(declaration) => {
+                bound(env, declaration).unwrap_or(Type::Parameter(declaration))
+            }
+            Tag::Let
+                if path.dialect() == Dialect::Python
+                    && declaration.get(Slot::Value).is_some_and(|it| it.tag() != Tag::Call) =>
+            {
                 // An alias may mention itself, as that of JSON's values does.
                 let alias = self.remember(&self.inferred, declaration, || {
                     self.type_in(declaration, Slot::Value, &[]).unwrap_or(Type::Unknown)
                 });
-                let variables = declaration.get(Slot::Value).into_iter().flat_map(|it| self.type_variables(it));
+                let variables =
+                    declaration.get(Slot::Value).into_iter().flat_map(|it| self.type_variables(it));
                 self.substitute(alias, self.keep(variables.zip(arguments().iter().copied())))
             }
             _ => self.instance_of(self.value_of(item)),
@@ -151,7 +202,12 @@ impl<'a> Checker<'a> {
         match env {
             _ if alias.has(Flag::Distinct) => Type::Instance(alias, env),
             [] => self.remember(&self.inferred, alias, || self.type_of(written, env)),
-            _ if written.tag() == Tag::If || alias.is_library() || alias.dialect() != Dialect::Script => self.type_of(written, env),
+            _ if written.tag() == Tag::If
+                || alias.is_library()
+                || alias.dialect() != Dialect::Script =>
+            {
+                self.type_of(written, env)
+            }
             // Only a conditional type can end its own recursion.
             _ => self.unless_active(alias, || self.type_of(written, env)),
         }
@@ -171,18 +227,25 @@ impl<'a> Checker<'a> {
             (Dialect::Python, "Union") => self.union(arguments.iter().copied()),
             (Dialect::Python, "type" | "Type") => self.each(first, |it| self.static_of(it)),
             // Unless it ends in `...`.
-            (Dialect::Python, "tuple" | "Tuple") if arguments.len() > 2 || arguments.get(1).is_some_and(|it| !it.is_unknown()) => Type::Tuple(arguments),
+            (Dialect::Python, "tuple" | "Tuple")
+                if arguments.len() > 2 || arguments.get(1).is_some_and(|it| !it.is_unknown()) =>
+            {
+                Type::Tuple(arguments)
+            }
             _ => return None,
         })
     }
 
     pub(super) fn type_parameters(&self, declaration: Node<'a>) -> Vec<Node<'a>> {
         let is_head = |it: &Node| !matches!(it.tag(), Tag::Field | Tag::Function | Tag::Variant);
-        let own = declaration.children().take_while(is_head).filter(|it| it.tag() == Tag::TypeParameter);
+        let own =
+            declaration.children().take_while(is_head).filter(|it| it.tag() == Tag::TypeParameter);
         let mut found: Vec<Node> = own.collect();
         if found.is_empty() && declaration.dialect() == Dialect::Python {
             let mut bases: Vec<Node> = declaration.all(Slot::Base).collect();
-            bases.sort_by_key(|it| !matches!(it.last_name().map(Node::text), Some("Generic" | "Protocol")));
+            bases.sort_by_key(|it| {
+                !matches!(it.last_name().map(Node::text), Some("Generic" | "Protocol"))
+            });
             for variable in bases.into_iter().flat_map(|it| self.type_variables(it)) {
                 if !found.contains(&variable) {
                     found.push(variable);
@@ -195,14 +258,21 @@ impl<'a> Checker<'a> {
     /// Python's type variables among the arguments of `written`.
     fn type_variables(&self, written: Node<'a>) -> Vec<Node<'a>> {
         if written.tag() != Tag::Name {
-            return self.step(Vec::new(), || written.all(Slot::None).flat_map(|it| self.type_variables(it)).collect());
+            return self.step(Vec::new(), || {
+                written.all(Slot::None).flat_map(|it| self.type_variables(it)).collect()
+            });
         }
         let found = self.meaning(written).iter().filter_map(|it| it.declaration());
         found.filter(|&it| is_type_variable(it)).take(1).collect()
     }
 
     /// `outer` with the parameters of `declaration` bound to `arguments`, or to their defaults.
-    pub(super) fn arguments_for(&self, declaration: Node<'a>, arguments: &[Type<'a>], outer: Env<'a>) -> Env<'a> {
+    pub(super) fn arguments_for(
+        &self,
+        declaration: Node<'a>,
+        arguments: &[Type<'a>],
+        outer: Env<'a>,
+    ) -> Env<'a> {
         let mut env = Vec::new();
         for (index, parameter) in self.type_parameters(declaration).into_iter().enumerate() {
             let default = || self.default_of(parameter, self.keep(env.clone()));
@@ -213,7 +283,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn default_of(&self, parameter: Node<'a>, env: Env<'a>) -> Option<Type<'a>> {
-        let written = parameter.get(Slot::Value).filter(|it| parameter.tag() == Tag::TypeParameter && it.text() != "Self")?;
+        let written = parameter
+            .get(Slot::Value)
+            .filter(|it| parameter.tag() == Tag::TypeParameter && it.text() != "Self")?;
         Some(self.unless_active(parameter, || self.type_of(written, env)))
     }
 
@@ -225,14 +297,17 @@ impl<'a> Checker<'a> {
 
     /// The type that `Self` or `this` names at `node`.
     pub(super) fn self_type(&self, node: Node<'a>, env: Env<'a>) -> Type<'a> {
-        let Some(owner) = node.ancestors().find(|it| matches!(it.tag(), Tag::Class | Tag::Impl)) else {
+        let Some(owner) = node.ancestors().find(|it| matches!(it.tag(), Tag::Class | Tag::Impl))
+        else {
             return Type::Unknown;
         };
         match owner.get(Slot::Type) {
             Some(subject) if subject.contains(node) => Type::Unknown,
             Some(subject) => self.type_of(subject, env),
             None if let Some(known) = bound(env, owner) => known,
-            None if owner.dialect() == Dialect::Rust && owner.kind() == Some(Kind::Interface) => Type::Parameter(owner),
+            None if owner.dialect() == Dialect::Rust && owner.kind() == Some(Kind::Interface) => {
+                Type::Parameter(owner)
+            }
             None => self.own_type(owner),
         }
     }
@@ -242,8 +317,12 @@ impl<'a> Checker<'a> {
         let mut written: Vec<Node> = match key.tag() {
             Tag::Class => Vec::new(),
             Tag::Let => {
-                let arguments = key.get(Slot::Value).into_iter().flat_map(|it| it.tagged(Tag::Pair));
-                arguments.filter(|it| it.name() == "bound").filter_map(|it| it.get(Slot::Value)).collect()
+                let arguments =
+                    key.get(Slot::Value).into_iter().flat_map(|it| it.tagged(Tag::Pair));
+                arguments
+                    .filter(|it| it.name() == "bound")
+                    .filter_map(|it| it.get(Slot::Value))
+                    .collect()
             }
             _ => key.all(Slot::Base).collect(),
         };
@@ -251,16 +330,30 @@ impl<'a> Checker<'a> {
             let name = if key.tag() == Tag::Class { "Self" } else { key.name() };
             let near = from.ancestors().filter(|it| matches!(it.tag(), Tag::Function | Tag::Impl));
             let holders = near.filter(|&it| Some(it) != key.parent()).chain(key.parent());
-            let is_about = |it: &Node| it.get(Slot::Type).and_then(Node::last_name).is_some_and(|it| it.text() == name);
-            written.extend(holders.flat_map(|it| it.tagged(Tag::Bound)).filter(is_about).flat_map(|it| it.all(Slot::Base)));
+            let is_about = |it: &Node| {
+                it.get(Slot::Type).and_then(Node::last_name).is_some_and(|it| it.text() == name)
+            };
+            written.extend(
+                holders
+                    .flat_map(|it| it.tagged(Tag::Bound))
+                    .filter(is_about)
+                    .flat_map(|it| it.all(Slot::Base)),
+            );
         }
         let own = (key.tag() == Tag::Class).then(|| self.own_type(key));
         own.into_iter().chain(written.into_iter().map(|it| self.type_of(it, env))).collect()
     }
 
     /// An instance of the type `name` from the library of the language of `from`.
-    pub(super) fn library_type(&self, from: Node<'a>, name: &str, arguments: &[Type<'a>]) -> Type<'a> {
-        let class = self.library(from).and_then(|it| it.declared(name).map(Node::declaration).find(|it| it.tag() == Tag::Class));
+    pub(super) fn library_type(
+        &self,
+        from: Node<'a>,
+        name: &str,
+        arguments: &[Type<'a>],
+    ) -> Type<'a> {
+        let class = self.library(from).and_then(|it| {
+            it.declared(name).map(Node::declaration).find(|it| it.tag() == Tag::Class)
+        });
         class.map_or(Type::Unknown, |it| Type::Instance(it, self.arguments_for(it, arguments, &[])))
     }
 
@@ -270,22 +363,28 @@ impl<'a> Checker<'a> {
 
     /// TypeScript's `Value extends Pattern ? Body : Else`.
     fn conditional(&self, node: Node<'a>, env: Env<'a>) -> Type<'a> {
-        let (Some(checked), Some(pattern)) = (node.get(Slot::Value), node.get(Slot::Pattern)) else {
+        let (Some(checked), Some(pattern)) = (node.get(Slot::Value), node.get(Slot::Pattern))
+        else {
             return Type::Unknown;
         };
         let parameter = self.meaning(checked).first().and_then(|it| it.declaration());
         let parameter = parameter.filter(|it| it.tag() == Tag::TypeParameter);
         self.each(self.type_of(checked, env), |actual| {
-            if matches!(actual, Type::Unknown | Type::Parameter(_) | Type::External(_) | Type::Null) {
+            if matches!(actual, Type::Unknown | Type::Parameter(_) | Type::External(_) | Type::Null)
+            {
                 return if matches!(actual, Type::Parameter(_)) { Type::Unknown } else { actual };
             }
             let env = parameter.map_or(env, |it| self.bind(env, it, actual));
             let (pattern, mut bindings) = (self.type_of(pattern, env), env.to_vec());
             self.unify(pattern, actual, &mut bindings, node);
-            let branch = |slot| self.type_in(node, slot, self.keep(bindings.clone())).unwrap_or(Type::Unknown);
+            let branch = |slot| {
+                self.type_in(node, slot, self.keep(bindings.clone())).unwrap_or(Type::Unknown)
+            };
             match self.is_assignable(actual, pattern, node) {
                 Some(false) => branch(Slot::Else),
-                None if bindings.len() == env.len() => self.union([branch(Slot::Body), branch(Slot::Else)]),
+                None if bindings.len() == env.len() => {
+                    self.union([branch(Slot::Body), branch(Slot::Else)])
+                }
                 _ => branch(Slot::Body),
             }
         })
@@ -294,6 +393,9 @@ impl<'a> Checker<'a> {
 
 /// Whether this is Python's `T = TypeVar("T")`.
 fn is_type_variable(declaration: Node) -> bool {
-    let call = declaration.get(Slot::Value).filter(|it| it.tag() == Tag::Call && it.dialect() == Dialect::Python);
-    call.and_then(|it| it.first()?.last_name()).is_some_and(|it| matches!(it.text(), "TypeVar" | "ParamSpec"))
+    let call = declaration
+        .get(Slot::Value)
+        .filter(|it| it.tag() == Tag::Call && it.dialect() == Dialect::Python);
+    call.and_then(|it| it.first()?.last_name())
+        .is_some_and(|it| matches!(it.text(), "TypeVar" | "ParamSpec"))
 }

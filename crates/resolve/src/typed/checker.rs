@@ -118,7 +118,8 @@ impl<'a> Checker<'a> {
 
     /// Runs a piece of work that may come back to itself, unless the budget is spent.
     pub(super) fn step<T>(&self, otherwise: T, work: impl FnOnce() -> T) -> T {
-        if self.is_exhausted.get() || self.steps.get() >= MAX_STEPS || self.depth.get() >= MAX_DEPTH {
+        if self.is_exhausted.get() || self.steps.get() >= MAX_STEPS || self.depth.get() >= MAX_DEPTH
+        {
             self.is_exhausted.set(true);
             return otherwise;
         }
@@ -130,7 +131,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Takes a result from `memo`, or works it out. One that depends on itself is nothing there.
-    pub(super) fn remember<K: Copy + Eq + Hash, V: Outcome>(&self, memo: &Memo<K, V>, key: K, work: impl FnOnce() -> V) -> V {
+    pub(super) fn remember<K: Copy + Eq + Hash, V: Outcome>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        work: impl FnOnce() -> V,
+    ) -> V {
         if let Some(&known) = memo.borrow().get(&key) {
             self.cycles.update(|it| it.wrapping_add(u32::from(known.is_none())));
             return known.unwrap_or(V::NOTHING);
@@ -175,7 +181,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn file_at(&self, path: &str) -> Option<FileId> {
-        self.session.named(path.file_name()).iter().copied().find(|&id| self.session.path(id) == path)
+        self.session
+            .named(path.file_name())
+            .iter()
+            .copied()
+            .find(|&id| self.session.path(id) == path)
     }
 
     pub(super) fn open_path(&self, path: &str) -> Option<Node<'a>> {
@@ -183,7 +193,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The files of `dialect` with a symbol called `name` of a kind for which `is_wanted` holds.
-    pub(super) fn defining(&self, dialect: Dialect, name: &str, is_wanted: fn(Kind) -> bool) -> Vec<FileId> {
+    pub(super) fn defining(
+        &self,
+        dialect: Dialect,
+        name: &str,
+        is_wanted: fn(Kind) -> bool,
+    ) -> Vec<FileId> {
         let mut files = self.session.defining(name, KindSet::matching(is_wanted)).to_vec();
         files.retain(|&id| self.session.language(id).of_code().tree_dialect() == Some(dialect));
         files

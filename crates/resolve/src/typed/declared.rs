@@ -10,11 +10,18 @@ use super::types::{Env, Item, Module, Type, bound};
 impl<'a> Checker<'a> {
     /// The type of a name at `from` that stands for `items`.
     pub(super) fn value_of_all(&self, items: &[Item<'a>], from: Node<'a>) -> Type<'a> {
-        let is_overload = |it: &Item<'a>| it.declaration().is_some_and(|it| it.tag() == Tag::Function && !it.has(Flag::Getter) && !it.has(Flag::Setter));
+        let is_overload = |it: &Item<'a>| {
+            it.declaration().is_some_and(|it| {
+                it.tag() == Tag::Function && !it.has(Flag::Getter) && !it.has(Flag::Setter)
+            })
+        };
         match items {
             [only] => self.value_of(*only),
-            [first, ..] if is_overload(first) => self.intersection(items.iter().filter(|it| it.name.is_some()).map(|&it| self.value_of(it))),
-            _ if from.dialect() == Dialect::Python => self.union(self.python_reaching(items, from).into_iter().map(|it| self.value_of(it))),
+            [first, ..] if is_overload(first) => self.intersection(
+                items.iter().filter(|it| it.name.is_some()).map(|&it| self.value_of(it)),
+            ),
+            _ if from.dialect() == Dialect::Python => self
+                .union(self.python_reaching(items, from).into_iter().map(|it| self.value_of(it))),
             _ => self.union(items.iter().map(|&it| self.value_of(it))),
         }
     }
@@ -24,44 +31,92 @@ impl<'a> Checker<'a> {
             return item.value.unwrap_or(Type::Unknown);
         };
         let (declaration, env) = (name.declaration(), item.env);
-        let inferred = || self.substitute(self.remember(&self.inferred, name, || self.pattern_type(name)), env);
+        let inferred = || {
+            self.substitute(self.remember(&self.inferred, name, || self.pattern_type(name)), env)
+        };
         match declaration.tag() {
-            Tag::Class => self.static_of(Type::Instance(declaration, self.keep(self.type_parameters(declaration).into_iter().map(|it| (it, Type::Unknown))))),
-            Tag::Alias => self.static_of(self.aliased(declaration, self.arguments_for(declaration, &[], env))),
-            Tag::TypeParameter => self.static_of(bound(env, declaration).unwrap_or(Type::Parameter(declaration))),
-            Tag::Module if name.dialect() == Dialect::Rust => self.rust_module(declaration).map_or(Type::Unknown, |it| Type::Module(Module::Scope(it))),
+            Tag::Class => self.static_of(Type::Instance(
+                declaration,
+                self.keep(
+                    self.type_parameters(declaration).into_iter().map(|it| (it, Type::Unknown)),
+                ),
+            )),
+            Tag::Alias => {
+                self.static_of(self.aliased(declaration, self.arguments_for(declaration, &[], env)))
+            }
+            Tag::TypeParameter => {
+                self.static_of(bound(env, declaration).unwrap_or(Type::Parameter(declaration)))
+            }
+            Tag::Module if name.dialect() == Dialect::Rust => self
+                .rust_module(declaration)
+                .map_or(Type::Unknown, |it| Type::Module(Module::Scope(it))),
             Tag::Module => Type::Module(Module::Scope(declaration)),
             Tag::Function if declaration.has(Flag::Getter) => self.result(declaration, env),
             Tag::Function if declaration.has(Flag::Setter) => Type::Null,
             Tag::Function => Type::Function(declaration, env),
             Tag::Variant if name.dialect() == Dialect::Script => Type::Literal(name.text()),
-            Tag::Variant if declaration.tagged(Tag::Field).next().is_some() => Type::Function(declaration, env),
-            Tag::Variant => declaration.parent().map_or(Type::Unknown, |it| self.constructed(it, env)),
-            Tag::Field | Tag::Let | Tag::Parameter if name.slot() != Slot::None && name.slot() != Slot::Value && let Some(type_) = self.annotated(name, declaration, env) => {
-                let is_per_thread = || declaration.under(Tag::MacroCall).and_then(Node::first).is_some_and(|it| it.text().ends_with("thread_local"));
+            Tag::Variant if declaration.tagged(Tag::Field).next().is_some() => {
+                Type::Function(declaration, env)
+            }
+            Tag::Variant => {
+                declaration.parent().map_or(Type::Unknown, |it| self.constructed(it, env))
+            }
+            Tag::Field | Tag::Let | Tag::Parameter
+                if name.slot() != Slot::None
+                    && name.slot() != Slot::Value
+                    && let Some(type_) = self.annotated(name, declaration, env) =>
+            {
+                let is_per_thread = || {
+                    declaration
+                        .under(Tag::MacroCall)
+                        .and_then(Node::first)
+                        .is_some_and(|it| it.text().ends_with("thread_local"))
+                };
                 match name.dialect() {
                     Dialect::Python => self.python_described(type_, name),
-                    Dialect::Rust if is_per_thread() => self.library_type(name, "LocalKey", &[type_]),
+                    Dialect::Rust if is_per_thread() => {
+                        self.library_type(name, "LocalKey", &[type_])
+                    }
                     _ => type_,
                 }
             }
-            Tag::Field if declaration.has(Flag::Embedded) => self.type_in(declaration, Slot::Type, env).unwrap_or(Type::Unknown),
-            Tag::Field | Tag::Assign => self.substitute(self.value_in(declaration, Slot::Value), env),
+            Tag::Field if declaration.has(Flag::Embedded) => {
+                self.type_in(declaration, Slot::Type, env).unwrap_or(Type::Unknown)
+            }
+            Tag::Field | Tag::Assign => {
+                self.substitute(self.value_in(declaration, Slot::Value), env)
+            }
             Tag::Pair => self.substitute(self.value_in(declaration, Slot::Value), env),
             _ => inferred(),
         }
     }
 
     /// The type that `declaration` gives in writing to `pattern`.
-    fn annotated(&self, pattern: Node<'a>, declaration: Node<'a>, env: Env<'a>) -> Option<Type<'a>> {
-        let written = declaration.get(Slot::Type).filter(|it| !(it.dialect() == Dialect::Python && matches!(it.text(), "Final" | "TypeAlias")))?;
+    fn annotated(
+        &self,
+        pattern: Node<'a>,
+        declaration: Node<'a>,
+        env: Env<'a>,
+    ) -> Option<Type<'a>> {
+        let written = declaration.get(Slot::Type).filter(|it| {
+            !(it.dialect() == Dialect::Python && matches!(it.text(), "Final" | "TypeAlias"))
+        })?;
         let type_ = self.type_of(written, env);
         Some(match declaration.dialect() {
-            Dialect::Python if declaration.has(Flag::Keywords) => self.library_type(pattern, "dict", &[Type::External("str"), type_]),
+            Dialect::Python if declaration.has(Flag::Keywords) => {
+                self.library_type(pattern, "dict", &[Type::External("str"), type_])
+            }
             Dialect::Script => type_,
-            _ if declaration.has(Flag::Rest) || pattern.has(Flag::Rest) => self.list_of(pattern, type_),
+            _ if declaration.has(Flag::Rest) || pattern.has(Flag::Rest) => {
+                self.list_of(pattern, type_)
+            }
             // As in `let all: Vec<_> = …`.
-            Dialect::Rust if written.text().contains("<_") && let Some(value) = declaration.get(Slot::Value) => self.rust_completed(type_, value),
+            Dialect::Rust
+                if written.text().contains("<_")
+                    && let Some(value) = declaration.get(Slot::Value) =>
+            {
+                self.rust_completed(type_, value)
+            }
             _ => type_,
         })
     }
@@ -72,20 +127,32 @@ impl<'a> Checker<'a> {
         let whole = || self.step(Type::Unknown, || self.pattern_type(parent));
         let position = || parent.all(Slot::None).take_while(|&it| it != pattern).count();
         match parent.tag() {
-            Tag::Let | Tag::Parameter if let Some(type_) = self.annotated(pattern, parent, Env::default()) => type_,
+            Tag::Let | Tag::Parameter
+                if let Some(type_) = self.annotated(pattern, parent, Env::default()) =>
+            {
+                type_
+            }
             Tag::Let => self.bound_value(parent, pattern),
             Tag::Parameter => self.unannotated_parameter(parent),
             Tag::Spread => whole(),
             Tag::Tuple | Tag::List if pattern.tag() == Tag::Spread => whole(),
-            Tag::Tuple | Tag::List => self.each(whole(), |it| self.positional(it, position(), pattern)),
+            Tag::Tuple | Tag::List => {
+                self.each(whole(), |it| self.positional(it, position(), pattern))
+            }
             Tag::Pair => {
                 let found = parent.key().map_or(Vec::new(), |it| self.keyed(parent, it));
                 self.value_of_all(&found, pattern)
             }
-            Tag::Call if pattern.dialect() == Dialect::Rust => self.each(self.matched_variant(parent, Slot::Head), |it| match it {
-                Type::Instance(variant, env) => variant.tagged(Tag::Field).nth(position()).and_then(|it| self.type_in(it, Slot::Type, env)).unwrap_or(Type::Unknown),
-                _ => Type::Unknown,
-            }),
+            Tag::Call if pattern.dialect() == Dialect::Rust => {
+                self.each(self.matched_variant(parent, Slot::Head), |it| match it {
+                    Type::Instance(variant, env) => variant
+                        .tagged(Tag::Field)
+                        .nth(position())
+                        .and_then(|it| self.type_in(it, Slot::Type, env))
+                        .unwrap_or(Type::Unknown),
+                    _ => Type::Unknown,
+                })
+            }
             Tag::Call => Type::Unknown,
             _ if parent.is_pattern_part() => whole(),
             _ => Type::Unknown,
@@ -111,8 +178,20 @@ impl<'a> Checker<'a> {
                 return named;
             }
             let matched = self.step(Type::Unknown, || self.pattern_type(pattern));
-            let found = self.rust_dereferences(matched, pattern).find_map(|it| self.upcast(it, class));
-            Type::Instance(variant, found.unwrap_or_else(|| self.arguments_for(class, &Vec::from_iter(self.type_parameters(class).into_iter().map_while(|it| bound(env, it))), &[])))
+            let found =
+                self.rust_dereferences(matched, pattern).find_map(|it| self.upcast(it, class));
+            Type::Instance(
+                variant,
+                found.unwrap_or_else(|| {
+                    self.arguments_for(
+                        class,
+                        &Vec::from_iter(
+                            self.type_parameters(class).into_iter().map_while(|it| bound(env, it)),
+                        ),
+                        &[],
+                    )
+                }),
+            )
         })
     }
 
@@ -121,7 +200,13 @@ impl<'a> Checker<'a> {
             Type::Tuple(parts) => parts.get(index).copied().unwrap_or(Type::Unknown),
             Type::External(_) if from.dialect() != Dialect::Python => Type::External(""),
             // As in `value, ok := table[key]`.
-            _ if from.dialect() == Dialect::Go => if index == 0 { whole } else { Type::Unknown },
+            _ if from.dialect() == Dialect::Go => {
+                if index == 0 {
+                    whole
+                } else {
+                    Type::Unknown
+                }
+            }
             _ => self.element(whole, from),
         }
     }
@@ -134,8 +219,12 @@ impl<'a> Checker<'a> {
         };
         let (value, is_async) = (self.value(source), binding.has(Flag::Async));
         match binding.dialect() {
-            Dialect::Python if binding.has(Flag::Enter) && is_async => self.awaited(self.method_result(value, "__aenter__", binding), binding),
-            Dialect::Python if binding.has(Flag::Enter) => self.method_result(value, "__enter__", binding),
+            Dialect::Python if binding.has(Flag::Enter) && is_async => {
+                self.awaited(self.method_result(value, "__aenter__", binding), binding)
+            }
+            Dialect::Python if binding.has(Flag::Enter) => {
+                self.method_result(value, "__enter__", binding)
+            }
             Dialect::Go if binding.has(Flag::Each) => self.go_range(value, pattern),
             _ if binding.has(Flag::Each) => self.element(value, binding),
             Dialect::Script if matches!(value, Type::Null) => self.first_assigned(binding, pattern),
@@ -147,28 +236,49 @@ impl<'a> Checker<'a> {
     fn first_assigned(&self, binding: Node<'a>, name: Node<'a>) -> Type<'a> {
         // A constant of Go repeats the one above.
         if binding.dialect() == Dialect::Go {
-            let earlier = binding.parent().into_iter().flat_map(|it| it.tagged(Tag::Let)).take_while(|&it| it != binding);
+            let earlier = binding
+                .parent()
+                .into_iter()
+                .flat_map(|it| it.tagged(Tag::Let))
+                .take_while(|&it| it != binding);
             let model = earlier.filter(|it| it.get(Slot::Value).is_some()).last();
             return model.and_then(|it| self.type_in(it, Slot::Type, &[])).unwrap_or(Type::Unknown);
         }
-        let later = (binding.id..binding.parent().map_or(0, |it| it.id)).map(|id| binding.with_id(id));
-        let is_target = |it: Node<'a>| it.text() == name.text() && self.meaning(it).iter().any(|it| it.name == Some(name));
-        let assignments = later.filter(|it| it.tag() == Tag::Assign && it.first().is_some_and(is_target));
+        let later =
+            (binding.id..binding.parent().map_or(0, |it| it.id)).map(|id| binding.with_id(id));
+        let is_target = |it: Node<'a>| {
+            it.text() == name.text() && self.meaning(it).iter().any(|it| it.name == Some(name))
+        };
+        let assignments =
+            later.filter(|it| it.tag() == Tag::Assign && it.first().is_some_and(is_target));
         self.first_of(binding, assignments.filter_map(|it| it.get(Slot::Value)))
     }
 
     fn unannotated_parameter(&self, parameter: Node<'a>) -> Type<'a> {
         let Some(function) = parameter.parent() else { return Type::Unknown };
         let index = function.tagged(Tag::Parameter).take_while(|&it| it != parameter).count();
-        if let Some(class) = function.owner().filter(|it| it.dialect() == Dialect::Python && index == 0 && !function.has(Flag::Static)) {
-            let is_of_class = function.has(Flag::ByType) || matches!(function.name(), "__new__" | "__init_subclass__");
-            return if is_of_class { self.static_of(self.own_type(class)) } else { self.own_type(class) };
+        if let Some(class) = function.owner().filter(|it| {
+            it.dialect() == Dialect::Python && index == 0 && !function.has(Flag::Static)
+        }) {
+            let is_of_class = function.has(Flag::ByType)
+                || matches!(function.name(), "__new__" | "__init_subclass__");
+            return if is_of_class {
+                self.static_of(self.own_type(class))
+            } else {
+                self.own_type(class)
+            };
         }
         let expected = self.expected(function).unwrap_or(Type::Unknown);
-        if let Some(listed) = self.argument_as(expected, "Callable", 0, parameter).filter(|_| parameter.dialect() == Dialect::Python) {
+        if let Some(listed) = self
+            .argument_as(expected, "Callable", 0, parameter)
+            .filter(|_| parameter.dialect() == Dialect::Python)
+        {
             return self.positional(listed, index, parameter);
         }
-        let from_context = self.signatures(expected, function).into_iter().find_map(|(signature, env)| self.parameter_type(signature, index, env));
+        let from_context = self
+            .signatures(expected, function)
+            .into_iter()
+            .find_map(|(signature, env)| self.parameter_type(signature, index, env));
         from_context.unwrap_or_else(|| match self.value_in(parameter, Slot::Value) {
             Type::Null => Type::Unknown,
             default => default,

@@ -37,7 +37,8 @@ impl<'a> Query<'a> {
 
     /// For `name`, which is `whole` or its last part.
     fn of(name: Node<'a>, whole: Node<'a>) -> Query<'a> {
-        let applied = whole.under(Tag::Apply).filter(|_| whole.slot() == Slot::Head).unwrap_or(whole);
+        let applied =
+            whole.under(Tag::Apply).filter(|_| whole.slot() == Slot::Head).unwrap_or(whole);
         let role = applied.parent().map(Node::tag).filter(|_| applied.slot() == Slot::Head);
         let is_reference = whole.has(Flag::Path) && whole.dialect() == Dialect::Java;
         let space = match role {
@@ -63,16 +64,22 @@ impl<'a> Query<'a> {
             (Space::Any, _) | (_, Dialect::Go | Dialect::Python) => true,
             (Space::Macro, _) => tag == Tag::Macro,
             (Space::Type, _) => {
-                matches!(tag, Tag::Class | Tag::Alias | Tag::TypeParameter | Tag::Module | Tag::Variant)
-                    || name.kind() == Some(Kind::Class)
+                matches!(
+                    tag,
+                    Tag::Class | Tag::Alias | Tag::TypeParameter | Tag::Module | Tag::Variant
+                ) || name.kind() == Some(Kind::Class)
                     || declaration.under(Tag::Import).is_some()
             }
             (Space::Method, Dialect::Java) => {
-                tag == Tag::Function && !declaration.has(Flag::Constructor) || declaration.has(Flag::Getter)
+                tag == Tag::Function && !declaration.has(Flag::Constructor)
+                    || declaration.has(Flag::Getter)
             }
             (_, Dialect::Java) => tag != Tag::Function,
             (_, Dialect::Rust) => !matches!(tag, Tag::Module | Tag::Macro),
-            _ => !matches!(tag, Tag::Alias | Tag::TypeParameter) && declaration.kind() != Some(Kind::Interface),
+            _ => {
+                !matches!(tag, Tag::Alias | Tag::TypeParameter)
+                    && declaration.kind() != Some(Kind::Interface)
+            }
         }
     }
 }
@@ -81,7 +88,9 @@ impl<'a> Checker<'a> {
     /// What a name, a member or a path in an import stands for. Empty if that is not known.
     pub(super) fn meaning(&self, node: Node<'a>) -> &'a [Item<'a>] {
         self.remember(&self.meanings, node, || match node.tag() {
-            Tag::Name | Tag::Binding if node.under(Tag::Import).is_some() => self.keep(self.imported(node, Space::Any)),
+            Tag::Name | Tag::Binding if node.under(Tag::Import).is_some() => {
+                self.keep(self.imported(node, Space::Any))
+            }
             Tag::Name | Tag::Binding => self.keep(self.lookup(Query::of(node, node))),
             Tag::Member => {
                 let owner = node.get(Slot::Head).map_or(Type::Unknown, |it| self.value(it));
@@ -94,7 +103,9 @@ impl<'a> Checker<'a> {
 
     /// What the member expression `member` stands for if its head is an `owner`.
     pub(super) fn accessed(&self, member: Node<'a>, owner: Type<'a>) -> Vec<Item<'a>> {
-        member.get(Slot::Name).map_or(Vec::new(), |name| self.member(owner, Query::of(name, member)))
+        member
+            .get(Slot::Name)
+            .map_or(Vec::new(), |name| self.member(owner, Query::of(name, member)))
     }
 
     pub(super) fn lookup(&self, query: Query<'a>) -> Vec<Item<'a>> {
@@ -102,7 +113,9 @@ impl<'a> Checker<'a> {
         let mut has_left_function = false;
         for (child, scope) in query.from.ascent() {
             let mut names: Vec<Node> = scope.declared(query.name).collect();
-            names.retain(|&it| query.accepts(it) && is_visible(it, query.from, child, scope, has_left_function));
+            names.retain(|&it| {
+                query.accepts(it) && is_visible(it, query.from, child, scope, has_left_function)
+            });
             let mut found = self.items(innermost(names), query, &[]);
             if found.is_empty() {
                 found = (rules.in_scope)(self, query, child, scope);
@@ -112,7 +125,10 @@ impl<'a> Checker<'a> {
             }
             has_left_function |= scope.tag() == Tag::Function && child.slot() == Slot::Body;
             // A module of Rust does not see the one around it, except for macros.
-            if scope.tag() == Tag::Module && scope.dialect() == Dialect::Rust && query.space != Space::Macro {
+            if scope.tag() == Tag::Module
+                && scope.dialect() == Dialect::Rust
+                && query.space != Space::Macro
+            {
                 break;
             }
         }
@@ -120,7 +136,12 @@ impl<'a> Checker<'a> {
     }
 
     /// What the declared `names` stand for, with imports followed.
-    pub(super) fn items(&self, mut names: Vec<Node<'a>>, query: Query<'a>, env: Env<'a>) -> Vec<Item<'a>> {
+    pub(super) fn items(
+        &self,
+        mut names: Vec<Node<'a>>,
+        query: Query<'a>,
+        env: Env<'a>,
+    ) -> Vec<Item<'a>> {
         if names.len() > 1 && query.from.dialect() == Dialect::Rust {
             names.sort_by_key(|&it| self.is_unlikely(it));
         }
@@ -128,13 +149,19 @@ impl<'a> Checker<'a> {
         for name in names {
             if name.under(Tag::Import).is_none() {
                 found.push(Item::declared(name, env));
-            } else if name != query.from {
+            } else if name != query.from
+                && !name
+                    .parent()
+                    .is_some_and(|it| name.dialect() == Dialect::Rust && it.contains(query.from))
+            {
                 let imported = self.remember(&self.exports, (name, "", query.space as u8), || {
                     self.keep(self.imported(name, query.space))
                 });
                 // Only Rust may import one name twice, as different sorts of things.
                 let is_final = name.dialect() != Dialect::Rust && imported.is_empty();
-                found.extend(imported.iter().copied().chain(is_final.then_some(Item::of(Type::Unknown))));
+                found.extend(
+                    imported.iter().copied().chain(is_final.then_some(Item::of(Type::Unknown))),
+                );
             }
         }
         found
@@ -148,18 +175,26 @@ impl<'a> Checker<'a> {
     }
 
     /// What the path of `import` leads to, as far as `last` or else to its end.
-    pub(super) fn import_up_to(&self, import: Node<'a>, last: Option<Node<'a>>, space: Space) -> Vec<Item<'a>> {
-        let mut imports: Vec<Node> = import.ancestors().take_while(|it| it.tag() == Tag::Import).collect();
+    pub(super) fn import_up_to(
+        &self,
+        import: Node<'a>,
+        last: Option<Node<'a>>,
+        space: Space,
+    ) -> Vec<Item<'a>> {
+        let mut imports: Vec<Node> =
+            import.ancestors().take_while(|it| it.tag() == Tag::Import).collect();
         imports.reverse();
         imports.push(import);
-        let mut path: Vec<Node> = imports.iter().flat_map(|&it| scope_table::segments(it)).collect();
+        let mut path: Vec<Node> =
+            imports.iter().flat_map(|&it| scope_table::segments(it)).collect();
         path.retain(|it| last.is_none_or(|last| it.id <= last.id));
         if path.len() > 1 {
             path.pop_if(|it| it.text() == "self" && it.dialect() == Dialect::Rust);
         }
         let query = |index: usize| {
             let is_inner = index + 1 < path.len() && import.dialect() != Dialect::Python;
-            path.get(index).map(|&it| Query::new(it.text(), if is_inner { Space::Type } else { space }, it))
+            path.get(index)
+                .map(|&it| Query::new(it.text(), if is_inner { Space::Type } else { space }, it))
         };
         let (mut found, taken) = (rules(import.dialect()).import_root)(self, imports[0], query(0));
         for query in (taken..path.len()).filter_map(query) {
@@ -177,13 +212,22 @@ impl<'a> Checker<'a> {
     }
 
     /// What the imports of every name in `scope` give for `query`.
-    pub(super) fn through_globs(&self, scope: Node<'a>, query: Query<'a>, is_open: impl Fn(Node<'a>) -> bool) -> Vec<Item<'a>> {
+    pub(super) fn through_globs(
+        &self,
+        scope: Node<'a>,
+        query: Query<'a>,
+        is_open: impl Fn(Node<'a>) -> bool,
+    ) -> Vec<Item<'a>> {
         let mut found = Vec::new();
         for glob in scope.listed(GLOBS).filter(|&it| is_open(it)) {
-            let source = self.remember(&self.meanings, glob, || self.keep(self.import_up_to(glob, None, Space::Type)));
+            let source = self.remember(&self.meanings, glob, || {
+                self.keep(self.import_up_to(glob, None, Space::Type))
+            });
             let items = self.member(self.value_of_all(source, glob), Query { from: glob, ..query });
             // What lies outside may or may not have the name.
-            found.extend(items.into_iter().filter(|it| it.name.is_some() || matches!(it.value, Some(Type::Module(Module::Scope(_))))));
+            found.extend(items.into_iter().filter(|it| {
+                it.name.is_some() || matches!(it.value, Some(Type::Module(Module::Scope(_))))
+            }));
         }
         found
     }
@@ -219,14 +263,17 @@ fn is_visible(name: Node, from: Node, child: Node, scope: Node, has_left_functio
         (_, Tag::Function, _) if child.slot() != Slot::Body => false,
         (Tag::Let, _, Dialect::Java) => name.span().start <= from.span().start,
         (Tag::Let, _, Dialect::Rust) if child.slot() == Slot::Else => false,
-        (Tag::Let, _, Dialect::Go | Dialect::Rust) => name == from || declaration.span().end <= from.span().start,
+        (Tag::Let, _, Dialect::Go | Dialect::Rust) => {
+            name == from || declaration.span().end <= from.span().start
+        }
         _ => true,
     }
 }
 
 /// Of the visible `names` of one scope, those that count.
 fn innermost(mut names: Vec<Node>) -> Vec<Node> {
-    let Some(last) = names.last().map(|it| it.declaration()).filter(|it| it.tag() == Tag::Let) else {
+    let Some(last) = names.last().map(|it| it.declaration()).filter(|it| it.tag() == Tag::Let)
+    else {
         return names;
     };
     match last.dialect() {

@@ -32,14 +32,28 @@ impl<'a> Checker<'a> {
             Type::Opaque(_) => vec![Item::of(Type::Opaque(""))],
             Type::Static(inner) => {
                 let found = self.member(*inner, query);
-                if found.is_empty() && from.dialect() == Dialect::Script { self.script_attached(*inner, query, true) } else { found }
+                if found.is_empty() && from.dialect() == Dialect::Script {
+                    self.script_attached(*inner, query, true)
+                } else {
+                    found
+                }
             }
-            Type::Intersection(parts) => best(parts.iter().flat_map(|&it| self.member(it, query)).collect()),
-            Type::Parameter(key) => self.member(self.intersection(self.bounds(key, from, &[])), query),
-            Type::Tuple(parts) if let Ok(index) = query.name.parse::<usize>() => Vec::from_iter(parts.get(index).map(|&it| Item::of(it))),
-            Type::Tuple(parts) => self.member(self.list_of(from, self.union(parts.iter().copied())), query),
+            Type::Intersection(parts) => {
+                best(parts.iter().flat_map(|&it| self.member(it, query)).collect())
+            }
+            Type::Parameter(key) => {
+                self.member(self.intersection(self.bounds(key, from, &[])), query)
+            }
+            Type::Tuple(parts) if let Ok(index) = query.name.parse::<usize>() => {
+                Vec::from_iter(parts.get(index).map(|&it| Item::of(it)))
+            }
+            Type::Tuple(parts) => {
+                self.member(self.list_of(from, self.union(parts.iter().copied())), query)
+            }
             Type::Literal(_) | Type::Keys(_) => vec![Item::of(Type::External(query.name))],
-            Type::Function(..) if from.dialect() == Dialect::Script => self.script_attached(owner, query, true),
+            Type::Function(..) if from.dialect() == Dialect::Script => {
+                self.script_attached(owner, query, true)
+            }
             Type::Instance(node, env) => match node.tag() {
                 Tag::Mapped => self.mapped_member(node, env, query),
                 Tag::Object => self.literal_member(node, env, query),
@@ -50,10 +64,20 @@ impl<'a> Checker<'a> {
     }
 
     /// The members that `node` itself declares. `receiver` is what `this` stands for in them.
-    pub(super) fn own_members(&self, node: Node<'a>, env: Env<'a>, receiver: Type<'a>, query: Query<'a>) -> Vec<Item<'a>> {
+    pub(super) fn own_members(
+        &self,
+        node: Node<'a>,
+        env: Env<'a>,
+        receiver: Type<'a>,
+        query: Query<'a>,
+    ) -> Vec<Item<'a>> {
         let is_private = |it: Node| it.file.text[..it.span().start as usize].ends_with('#');
         let mut names: Vec<Node> = node.declared(query.name).collect();
-        names.retain(|&it| query.accepts(it) && it.declaration().tag() != Tag::TypeParameter && is_private(it) == is_private(query.from));
+        names.retain(|&it| {
+            query.accepts(it)
+                && it.declaration().tag() != Tag::TypeParameter
+                && is_private(it) == is_private(query.from)
+        });
         if node.dialect() == Dialect::Script && names.iter().any(|it| it.tag() == Tag::Binding) {
             names.retain(|it| it.tag() == Tag::Binding);
         }
@@ -61,7 +85,9 @@ impl<'a> Checker<'a> {
         let mut found = self.items(names, query, env);
         match node.dialect() {
             Dialect::Go if found.is_empty() => found = self.go_methods(node, env, query.name),
-            Dialect::Script if found.is_empty() => found = self.script_attached(Type::Instance(node, env), query, false),
+            Dialect::Script if found.is_empty() => {
+                found = self.script_attached(Type::Instance(node, env), query, false)
+            }
             _ => {}
         }
         found
@@ -70,7 +96,9 @@ impl<'a> Checker<'a> {
     fn inherited(&self, owner: Type<'a>, query: Query<'a>) -> Vec<Item<'a>> {
         let (dialect, mut found) = (query.from.dialect(), Vec::<Item>::new());
         let (mut fallback, mut is_first) = (Vec::new(), true);
-        let is_annotated = |it: &Item| it.declaration().is_some_and(|it| it.tag() != Tag::Let || it.get(Slot::Type).is_some());
+        let is_annotated = |it: &Item| {
+            it.declaration().is_some_and(|it| it.tag() != Tag::Let || it.get(Slot::Type).is_some())
+        };
         for ancestor in self.ancestry(owner, query.from) {
             let own = match ancestor {
                 Type::Instance(node, env) if !matches!(node.tag(), Tag::Mapped | Tag::Object) => {
@@ -80,19 +108,25 @@ impl<'a> Checker<'a> {
                 }
                 _ => self.member(ancestor, query),
             };
-            let (own, vague): (Vec<Item>, Vec<Item>) = own.into_iter().partition(|it| it.name.is_some());
+            let (own, vague): (Vec<Item>, Vec<Item>) =
+                own.into_iter().partition(|it| it.name.is_some());
             fallback.extend(vague);
             match dialect {
                 _ if own.is_empty() => continue,
                 // Overloads add up, unless they are overridden.
                 Dialect::Java if query.space == Space::Method => {
-                    let kept: Vec<Item> = own.into_iter().filter(|&base| !found.iter().any(|&it| self.has_same_parameters(it, base))).collect();
+                    let kept: Vec<Item> = own
+                        .into_iter()
+                        .filter(|&base| !found.iter().any(|&it| self.has_same_parameters(it, base)))
+                        .collect();
                     found.extend(kept);
                 }
                 // An attribute that a class only assigns is the one that its base has.
                 Dialect::Python if !own.iter().any(is_annotated) => found.extend(own),
                 Dialect::Python if !is_first => {
-                    let is_variable = own.iter().all(|it| it.declaration().is_some_and(|it| it.tag() == Tag::Let));
+                    let is_variable = own
+                        .iter()
+                        .all(|it| it.declaration().is_some_and(|it| it.tag() == Tag::Let));
                     return if is_variable { [own, found].concat() } else { [found, own].concat() };
                 }
                 _ => return own,
@@ -107,9 +141,15 @@ impl<'a> Checker<'a> {
 
     /// What stands for the members that `class` does not list.
     fn unlisted_member(&self, class: Node<'a>, env: Env<'a>) -> Option<Item<'a>> {
-        let signature = (class.dialect() == Dialect::Script).then(|| class.tagged(Tag::IndexSignature).next()).flatten();
+        let signature = (class.dialect() == Dialect::Script)
+            .then(|| class.tagged(Tag::IndexSignature).next())
+            .flatten();
         match signature {
-            Some(signature) => self.type_in(signature, Slot::Type, env).map(|it| Item { name: class.get(Slot::Name).filter(|it| it.is_library()), env, value: Some(it) }),
+            Some(signature) => self.type_in(signature, Slot::Type, env).map(|it| Item {
+                name: class.get(Slot::Name).filter(|it| it.is_library()),
+                env,
+                value: Some(it),
+            }),
             None if !class.is_library() => None,
             None if Type::Instance(class, env).is_outside() => Some(Item::of(Type::External(""))),
             None => Some(Item::of(Type::Opaque(""))),
@@ -120,31 +160,49 @@ impl<'a> Checker<'a> {
     pub(super) fn has_same_parameters(&self, own: Item<'a>, base: Item<'a>) -> bool {
         let types = |item: Item<'a>| {
             let parameters = item.declaration().map_or(Vec::new(), |it| self.parameters(it));
-            Vec::from_iter(parameters.into_iter().map(|it| (self.type_of(it.0, item.env), it.0.has(Flag::Rest))))
+            Vec::from_iter(
+                parameters
+                    .into_iter()
+                    .map(|it| (self.type_of(it.0, item.env), it.0.has(Flag::Rest))),
+            )
         };
         let (own, base) = (types(own), types(base));
-        own.len() == base.len() && own.iter().zip(&base).all(|(a, b)| a.1 == b.1 && self.may_be_same(a.0, b.0))
+        own.len() == base.len()
+            && own.iter().zip(&base).all(|(a, b)| a.1 == b.1 && self.may_be_same(a.0, b.0))
     }
 
     /// False if the two are proved to be different types.
     pub(super) fn may_be_same(&self, a: Type<'a>, b: Type<'a>) -> bool {
         self.step(true, || match (a, b) {
-            (Type::Unknown | Type::Parameter(_), _) | (_, Type::Unknown | Type::Parameter(_)) => true,
-            (Type::Union(parts), other) | (other, Type::Union(parts)) => parts.iter().any(|&it| self.may_be_same(it, other)),
-            (Type::Tuple(a), Type::Tuple(b)) => a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| self.may_be_same(a, b)),
-            (Type::Instance(a, own), Type::Instance(b, others)) if a == b => {
-                own.iter().all(|it| bound(others, it.0).is_none_or(|other| self.may_be_same(it.1, other)))
+            (Type::Unknown | Type::Parameter(_), _) | (_, Type::Unknown | Type::Parameter(_)) => {
+                true
             }
-            (Type::Instance(a, _), Type::Instance(b, _)) => a.name().is_empty() && b.name().is_empty(),
+            (Type::Union(parts), other) | (other, Type::Union(parts)) => {
+                parts.iter().any(|&it| self.may_be_same(it, other))
+            }
+            (Type::Tuple(a), Type::Tuple(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| self.may_be_same(a, b))
+            }
+            (Type::Instance(a, own), Type::Instance(b, others)) if a == b => own
+                .iter()
+                .all(|it| bound(others, it.0).is_none_or(|other| self.may_be_same(it.1, other))),
+            (Type::Instance(a, _), Type::Instance(b, _)) => {
+                a.name().is_empty() && b.name().is_empty()
+            }
             (Type::Function(..), Type::Function(..)) => true,
-            (Type::Instance(node, _), _) | (_, Type::Instance(node, _)) if node.name().is_empty() => a.name() == "any" || b.name() == "any",
+            (Type::Instance(node, _), _) | (_, Type::Instance(node, _))
+                if node.name().is_empty() =>
+            {
+                a.name() == "any" || b.name() == "any"
+            }
             (Type::Instance(..), _) | (_, Type::Instance(..)) => false,
             _ => a.name() == b.name(),
         })
     }
 
     fn literal_member(&self, object: Node<'a>, env: Env<'a>, query: Query<'a>) -> Vec<Item<'a>> {
-        let mut found: Vec<Item> = object.declared(query.name).map(|it| Item::declared(it, env)).collect();
+        let mut found: Vec<Item> =
+            object.declared(query.name).map(|it| Item::declared(it, env)).collect();
         let last = found.last().and_then(|it| it.name).map_or(0, |it| it.id);
         for spread in object.tagged(Tag::Spread).filter(|it| it.id > last).filter_map(Node::first) {
             found.extend(self.member(self.substitute(self.value(spread), env), query));
@@ -158,9 +216,13 @@ impl<'a> Checker<'a> {
         let keys = self.type_in(parameter, Slot::Base, env).unwrap_or(Type::Unknown);
         let env = self.bind(env, parameter, Type::Literal(query.name));
         let sources = match keys {
-            _ if matches!(self.type_in(mapped, Slot::Value, env), Some(Type::Null)) => return Vec::new(),
+            _ if matches!(self.type_in(mapped, Slot::Value, env), Some(Type::Null)) => {
+                return Vec::new();
+            }
             Type::Keys(source) => self.member(*source, query),
-            _ if self.is_assignable(Type::Literal(query.name), keys, mapped) == Some(false) => return Vec::new(),
+            _ if self.is_assignable(Type::Literal(query.name), keys, mapped) == Some(false) => {
+                return Vec::new();
+            }
             _ => vec![Item::of(Type::Null)],
         };
         // These keep the type of the member, which then need not be worked out.
@@ -168,7 +230,13 @@ impl<'a> Checker<'a> {
             return sources;
         }
         let value = Some(self.type_in(mapped, Slot::Type, env).unwrap_or(Type::Unknown));
-        let changed = |it: Item<'a>| if it.name.is_none() && matches!(keys, Type::Keys(_)) { it } else { Item { value, ..it } };
+        let changed = |it: Item<'a>| {
+            if it.name.is_none() && matches!(keys, Type::Keys(_)) {
+                it
+            } else {
+                Item { value, ..it }
+            }
+        };
         sources.into_iter().map(changed).collect()
     }
 
@@ -183,9 +251,13 @@ impl<'a> Checker<'a> {
         let mut bases: Vec<Type> = written.map(|it| self.type_of(it, env)).collect();
         if node.dialect() == Dialect::Java {
             match node.parent().filter(|_| node.slot() == Slot::Body) {
-                Some(new) if new.tag() == Tag::Call => bases.extend(self.type_in(new, Slot::Head, env)),
+                Some(new) if new.tag() == Tag::Call => {
+                    bases.extend(self.type_in(new, Slot::Head, env))
+                }
                 Some(constant) => bases.extend(constant.parent().map(|it| self.own_type(it))),
-                None if node.kind() == Some(Kind::Enum) => bases.push(self.library_type(node, "Enum", &[type_])),
+                None if node.kind() == Some(Kind::Enum) => {
+                    bases.push(self.library_type(node, "Enum", &[type_]))
+                }
                 None => {}
             }
         }
@@ -195,7 +267,8 @@ impl<'a> Checker<'a> {
 
     /// `type_` and its supertypes, in the order in which members are looked up.
     pub(super) fn ancestry(&self, type_: Type<'a>, from: Node<'a>) -> Vec<Type<'a>> {
-        let (mut order, mut waiting) = (Vec::<Type>::new(), std::collections::VecDeque::from([type_]));
+        let (mut order, mut waiting) =
+            (Vec::<Type>::new(), std::collections::VecDeque::from([type_]));
         let is_same = |a: Type<'a>, b: Type<'a>| matches!((a, b), (Type::Instance(a, _), Type::Instance(b, _)) if a == b);
         let mut direct = Vec::new();
         while let Some(next) = waiting.pop_front().filter(|_| self.step(false, || true)) {
@@ -204,7 +277,9 @@ impl<'a> Checker<'a> {
             }
             let bases = self.bases(next);
             // In Python, a base comes after all that derive from it.
-            let is_base = |it: &Type<'a>| from.dialect() == Dialect::Python && bases.iter().any(|&base| is_same(base, *it));
+            let is_base = |it: &Type<'a>| {
+                from.dialect() == Dialect::Python && bases.iter().any(|&base| is_same(base, *it))
+            };
             order.insert(order.iter().position(is_base).unwrap_or(order.len()), next);
             direct.clone_from(&bases);
             match from.dialect() {
@@ -219,9 +294,20 @@ impl<'a> Checker<'a> {
     pub(super) fn upcast(&self, type_: Type<'a>, class: Node<'a>) -> Option<Env<'a>> {
         self.step(None, || match type_ {
             Type::Instance(own, env) if own == class => Some(env),
-            Type::Union(parts) | Type::Intersection(parts) => parts.iter().find_map(|&it| self.upcast(it, class)),
-            Type::Parameter(key) => self.upcast(self.intersection(self.bounds(key, key, &[]).into_iter().filter(|it| !matches!(it, Type::Parameter(_)))), class),
-            Type::Tuple(parts) if class.dialect() != Dialect::Rust => self.upcast(self.list_of(class, self.union(parts.iter().copied())), class),
+            Type::Union(parts) | Type::Intersection(parts) => {
+                parts.iter().find_map(|&it| self.upcast(it, class))
+            }
+            Type::Parameter(key) => self.upcast(
+                self.intersection(
+                    self.bounds(key, key, &[])
+                        .into_iter()
+                        .filter(|it| !matches!(it, Type::Parameter(_))),
+                ),
+                class,
+            ),
+            Type::Tuple(parts) if class.dialect() != Dialect::Rust => {
+                self.upcast(self.list_of(class, self.union(parts.iter().copied())), class)
+            }
             Type::Instance(..) => self.ancestry(type_, class).into_iter().find_map(|it| match it {
                 Type::Instance(own, env) if own == class => Some(env),
                 _ => None,
@@ -231,7 +317,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The type argument at `index` with which `type_` is the library's `name`.
-    pub(super) fn argument_as(&self, type_: Type<'a>, name: &str, index: usize, from: Node<'a>) -> Option<Type<'a>> {
+    pub(super) fn argument_as(
+        &self,
+        type_: Type<'a>,
+        name: &str,
+        index: usize,
+        from: Node<'a>,
+    ) -> Option<Type<'a>> {
         let Type::Instance(class, _) = self.library_type(from, name, &[]) else { return None };
         bound(self.upcast(type_, class)?, *self.type_parameters(class).get(index)?)
     }

@@ -33,7 +33,9 @@ use fathom_text::IndexPath;
 use checker::{Checker, Storage};
 use node::Node;
 pub(crate) use node::Tables;
-pub(crate) use relations::{aliases, bases, heir, implementers, includes, is_default_export, overridden, role};
+pub(crate) use relations::{
+    aliases, bases, heir, implementers, includes, is_default_export, overridden, role,
+};
 
 use crate::{Answer, Certainty, Definition, Entity, File, Note, Session, scoped};
 
@@ -64,7 +66,10 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Ve
 }
 
 fn note_limit(session: &Session, name: &str, file: &File) {
-    session.note(Note::Limit(format!("the types around {name} in {} are too deep to follow, so it is matched by name", file.path)));
+    session.note(Note::Limit(format!(
+        "the types around {name} in {} are too deep to follow, so it is matched by name",
+        file.path
+    )));
 }
 
 pub(crate) fn entity(definition: &Definition) -> Entity {
@@ -73,16 +78,26 @@ pub(crate) fn entity(definition: &Definition) -> Entity {
     let Some(name) = Node::root_of(file).and_then(|it| it.name_at(start)) else { return entity };
     let declaration = name.declaration();
     // A member of a type without a name is told apart only by its place.
-    let is_anonymous = declaration.parent().is_some_and(|it| matches!(it.tag(), Tag::Class | Tag::Object) && it.get(Slot::Name).is_none());
-    if is_anonymous || name.under(Tag::Pair).is_some_and(|it| it.has(Flag::Shorthand)) && definition.symbol().is_none() {
+    let is_anonymous = declaration.parent().is_some_and(|it| {
+        matches!(it.tag(), Tag::Class | Tag::Object) && it.get(Slot::Name).is_none()
+    });
+    if is_anonymous
+        || name.under(Tag::Pair).is_some_and(|it| it.has(Flag::Shorthand))
+            && definition.symbol().is_none()
+    {
         entity.offset = Some(start);
     }
     let is_member = declaration.owner().is_some() && !definition.kind().is_local();
-    if is_anonymous && declaration.tag() != Tag::Let || is_member || definition.kind() == Kind::Member {
+    if is_anonymous && declaration.tag() != Tag::Let
+        || is_member
+        || definition.kind() == Kind::Member
+    {
         entity.home = None;
     }
     // A package of tests shares its folder with the one that it tests.
-    if name.dialect() == Dialect::Go && name.root().first().is_some_and(|it| it.name().ends_with("_test")) {
+    if name.dialect() == Dialect::Go
+        && name.root().first().is_some_and(|it| it.name().ends_with("_test"))
+    {
         entity.overload = Some(format!("{}_test", file.path.folder()));
     }
     entity

@@ -23,9 +23,9 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
- pub(crate) fn new(language: Language) -> Tables {
- Tables { language, parsed: OnceLock::new(), manifest: OnceLock::new() }
-}
+    pub(crate) fn new(language: Language) -> Tables {
+        Tables { language, parsed: OnceLock::new(), manifest: OnceLock::new() }
+    }
 }
 
 struct Parsed {
@@ -66,7 +66,8 @@ impl<'a> Node<'a> {
     /// The root of the file's tree, if its language has one.
     pub(super) fn root_of(file: &'a Arc<File>) -> Option<Node<'a>> {
         let parse = || {
-            let (dialect, tree) = (file.language.tree_dialect()?, file.typed.language.tree(&file.text)?);
+            let (dialect, tree) =
+                (file.language.tree_dialect()?, file.typed.language.tree(&file.text)?);
             let is_name = |&id: &u32| matches!(tree.node(id).tag, Tag::Name | Tag::Binding);
             let mut names: Vec<u32> = (0..tree.nodes.len() as u32).filter(is_name).collect();
             names.sort_by_key(|&id| tree.node(id).span.start);
@@ -128,7 +129,11 @@ impl<'a> Node<'a> {
     pub(super) fn text(self) -> &'a str {
         let text = self.span().of(&self.file.text);
         // A library declares a primitive type, whose name is a keyword, with a `_` after it.
-        if self.is_library() && self.dialect() == Dialect::Java { text.trim_end_matches('_') } else { text }
+        if self.is_library() && self.dialect() == Dialect::Java {
+            text.trim_end_matches('_')
+        } else {
+            text
+        }
     }
 
     /// The text of a string, without its quotes.

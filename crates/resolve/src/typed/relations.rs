@@ -14,7 +14,12 @@ use super::types::{Item, Module, Type};
 use crate::{Definition, File, FileId, Include, Role, Session};
 
 /// Runs `work` on the declaration of the name at `span`, and notes if that takes too long.
-fn ask<T: Default>(session: &Session, file: &Arc<File>, span: Span, work: impl for<'a> FnOnce(&Checker<'a>, Node<'a>) -> Option<T>) -> T {
+fn ask<T: Default>(
+    session: &Session,
+    file: &Arc<File>,
+    span: Span,
+    work: impl for<'a> FnOnce(&Checker<'a>, Node<'a>) -> Option<T>,
+) -> T {
     let storage = Storage::default();
     let checker = Checker::new(session, &storage);
     let found = checker.budgeted(|| work(&checker, Node::root_of(file)?.name_at(span.start)?));
@@ -26,13 +31,20 @@ fn ask<T: Default>(session: &Session, file: &Arc<File>, span: Span, work: impl f
 
 /// The whole of a path or a generic whose last name is `name`.
 fn whole(name: Node) -> Node {
-    name.ancestors().take_while(|it| it.last_name() == Some(name) && it.tag() != Tag::Group).last().unwrap_or(name)
+    name.ancestors()
+        .take_while(|it| it.last_name() == Some(name) && it.tag() != Tag::Group)
+        .last()
+        .unwrap_or(name)
 }
 
 /// The class or `impl` in whose base list `name` stands.
 fn derived_type_of(name: Node) -> Option<Node> {
     let base = whole(name);
-    let holder = if name.has(Flag::Embedded) { base.parent()? } else { Some(base).filter(|it| it.slot() == Slot::Base)? };
+    let holder = if name.has(Flag::Embedded) {
+        base.parent()?
+    } else {
+        Some(base).filter(|it| it.slot() == Slot::Base)?
+    };
     holder.parent().filter(|it| matches!(it.tag(), Tag::Class | Tag::Impl))
 }
 
@@ -42,13 +54,25 @@ pub(crate) fn role(file: &Arc<File>, span: Span) -> Option<Role> {
     let (path, is_symbol) = (whole(name), file.symbol_at(span.start).is_some());
     let target = name.under(Tag::Member).filter(|_| name.slot() == Slot::Name).unwrap_or(name);
     let target = target.under(Tag::Tuple).unwrap_or(target);
-    let is_called = path.slot() == Slot::Head && path.parent().is_some_and(|it| matches!(it.tag(), Tag::Call | Tag::MacroCall | Tag::Element));
+    let is_called = path.slot() == Slot::Head
+        && path
+            .parent()
+            .is_some_and(|it| matches!(it.tag(), Tag::Call | Tag::MacroCall | Tag::Element));
     Some(match target.parent().map(Node::tag) {
         _ if derived_type_of(name).is_some() => Role::Base,
         _ if is_symbol => return None,
-        Some(Tag::Assign | Tag::Let) if target.slot() == Slot::Pattern && name.dialect() != Dialect::Rust => Role::Write,
+        Some(Tag::Assign | Tag::Let)
+            if target.slot() == Slot::Pattern && name.dialect() != Dialect::Rust =>
+        {
+            Role::Write
+        }
         Some(Tag::Assign) if target.slot() == Slot::Pattern => Role::Write,
-        _ if is_called && path.parent().is_none_or(|it| it.slot() != Slot::Pattern) && (path.tag() != Tag::Index || name.dialect() == Dialect::Go) => Role::Call,
+        _ if is_called
+            && path.parent().is_none_or(|it| it.slot() != Slot::Pattern)
+            && (path.tag() != Tag::Index || name.dialect() == Dialect::Go) =>
+        {
+            Role::Call
+        }
         _ => Role::Other,
     })
 }
@@ -63,7 +87,9 @@ fn class_of(type_: Type) -> Option<Definition> {
 pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<Definition> {
     ask(session, file, base, |checker, name| {
         let derived = derived_type_of(name)?;
-        Some(class_of(checker.type_in(derived, Slot::Type, &[]).unwrap_or(Type::Instance(derived, &[]))))
+        Some(class_of(
+            checker.type_in(derived, Slot::Type, &[]).unwrap_or(Type::Instance(derived, &[])),
+        ))
     })
 }
 
@@ -72,18 +98,38 @@ pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<De
 pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<(Definition, bool)> {
     ask(session, &class.file, class.span(), |checker, name| {
         let class = name.declaration();
-        let mut bases: Vec<_> = checker.bases(checker.own_type(class)).into_iter().map(|it| (it, true)).collect();
+        let mut bases: Vec<_> =
+            checker.bases(checker.own_type(class)).into_iter().map(|it| (it, true)).collect();
         match name.dialect() {
             _ if class.kind() == Some(Kind::Interface) => {}
             Dialect::Rust => {
-                let blocks = checker.using(name.text()).iter().filter_map(|&id| checker.open(id)).flat_map(|it| it.listed(super::scope_table::IMPLS));
-                let own = blocks.filter(|&it| checker.type_in(it, Slot::Type, &[]).is_some_and(|it| checker.upcast(it, class).is_some()));
-                bases.extend(own.filter_map(|it| Some((checker.type_in(it, Slot::Base, &[])?, true))));
+                let blocks = checker
+                    .using(name.text())
+                    .iter()
+                    .filter_map(|&id| checker.open(id))
+                    .flat_map(|it| it.listed(super::scope_table::IMPLS));
+                let own = blocks.filter(|&it| {
+                    checker
+                        .type_in(it, Slot::Type, &[])
+                        .is_some_and(|it| checker.upcast(it, class).is_some())
+                });
+                bases.extend(
+                    own.filter_map(|it| Some((checker.type_in(it, Slot::Base, &[])?, true))),
+                );
             }
             Dialect::Go => {
-                let interfaces = checker.go_method_names(class).into_iter().flat_map(|it| checker.go_having(it, Kind::Prototype));
-                let verdicts = interfaces.map(|it| (it, checker.budgeted(|| checker.go_implements(class, it)).flatten()));
-                bases.extend(verdicts.filter(|it| it.1 != Some(false)).map(|it| (Type::Instance(it.0, &[]), it.1.is_some())));
+                let interfaces = checker
+                    .go_method_names(class)
+                    .into_iter()
+                    .flat_map(|it| checker.go_having(it, Kind::Prototype));
+                let verdicts = interfaces.map(|it| {
+                    (it, checker.budgeted(|| checker.go_implements(class, it)).flatten())
+                });
+                bases.extend(
+                    verdicts
+                        .filter(|it| it.1 != Some(false))
+                        .map(|it| (Type::Instance(it.0, &[]), it.1.is_some())),
+                );
             }
             _ => {}
         }
@@ -94,24 +140,39 @@ pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<(Definition, b
 /// The types of Go that have every method of `interface`, each with whether that is certain.
 pub(crate) fn implementers(session: &Session, interface: &Definition) -> Vec<(Definition, bool)> {
     ask(session, &interface.file, interface.span(), |checker, name| {
-        let interface = Some(name.declaration()).filter(|it| it.dialect() == Dialect::Go && it.kind() == Some(Kind::Interface))?;
+        let interface = Some(name.declaration())
+            .filter(|it| it.dialect() == Dialect::Go && it.kind() == Some(Kind::Interface))?;
         let names = checker.go_wanted(interface).into_iter().filter_map(|it| Some(it.name?.text()));
-        let rarest = names.min_by_key(|it| checker.defining(Dialect::Go, it, |it| it == Kind::Function).len())?;
-        let mut classes = [checker.go_having(rarest, Kind::Function), checker.go_having(rarest, Kind::Prototype)].concat();
+        let rarest = names
+            .min_by_key(|it| checker.defining(Dialect::Go, it, |it| it == Kind::Function).len())?;
+        let mut classes =
+            [checker.go_having(rarest, Kind::Function), checker.go_having(rarest, Kind::Prototype)]
+                .concat();
         let mut next = 0;
         // A type also has the methods of those that it embeds.
         while let Some(&class) = classes.get(next) {
             let files = checker.defining(Dialect::Go, class.name(), |it| it == Kind::Member);
             for root in files.into_iter().filter_map(|id| checker.open(id)) {
-                let fields = root.file.symbols_named(class.name()).filter_map(|it| root.name_at(it.1.name.start));
-                let embedders = fields.filter_map(derived_type_of).filter(|it| !classes.contains(it) && !it.name().is_empty());
+                let fields = root
+                    .file
+                    .symbols_named(class.name())
+                    .filter_map(|it| root.name_at(it.1.name.start));
+                let embedders = fields
+                    .filter_map(derived_type_of)
+                    .filter(|it| !classes.contains(it) && !it.name().is_empty());
                 classes.extend(Vec::from_iter(embedders));
             }
             next += 1;
         }
         classes.retain(|it| it.kind() != Some(Kind::Interface));
-        let verdicts = classes.into_iter().map(|it| (it, checker.budgeted(|| checker.go_implements(it, interface)).flatten()));
-        Some(distinct(verdicts.filter(|it| it.1 != Some(false)).filter_map(|it| Some((definition_at(it.0.get(Slot::Name)?)?, it.1.is_some())))))
+        let verdicts = classes
+            .into_iter()
+            .map(|it| (it, checker.budgeted(|| checker.go_implements(it, interface)).flatten()));
+        Some(distinct(
+            verdicts
+                .filter(|it| it.1 != Some(false))
+                .filter_map(|it| Some((definition_at(it.0.get(Slot::Name)?)?, it.1.is_some()))),
+        ))
     })
 }
 
@@ -123,11 +184,27 @@ fn distinct(all: impl Iterator<Item = (Definition, bool)>) -> Vec<(Definition, b
 impl<'a> Checker<'a> {
     /// The types of Go that declare a method `name`, as a symbol of `kind`.
     fn go_having(&self, name: &'a str, kind: Kind) -> Vec<Node<'a>> {
-        let files = self.defining(Dialect::Go, name, if kind == Kind::Function { |it| it == Kind::Function } else { |it| it == Kind::Prototype });
+        let files = self.defining(
+            Dialect::Go,
+            name,
+            if kind == Kind::Function {
+                |it| it == Kind::Function
+            } else {
+                |it| it == Kind::Prototype
+            },
+        );
         let mut found = Vec::new();
         for root in files.into_iter().filter_map(|id| self.open(id)) {
-            let methods = root.file.symbols_named(name).filter(|it| it.1.kind == kind).filter_map(|it| root.name_at(it.1.name.start));
-            found.extend(methods.filter_map(|it| self.go_owner(it.declaration())).filter(|it| !it.name().is_empty()));
+            let methods = root
+                .file
+                .symbols_named(name)
+                .filter(|it| it.1.kind == kind)
+                .filter_map(|it| root.name_at(it.1.name.start));
+            found.extend(
+                methods
+                    .filter_map(|it| self.go_owner(it.declaration()))
+                    .filter(|it| !it.name().is_empty()),
+            );
         }
         found
     }
@@ -139,7 +216,8 @@ impl<'a> Checker<'a> {
             let Type::Instance(class, _) = ancestor else { continue };
             names.extend(class.tagged(Tag::Function).map(Node::name));
             for file in self.using(class.name()).iter().filter_map(|&id| self.load(id)) {
-                let methods = file.symbols.iter().filter(|it| it.qualifier.as_deref() == Some(class.name()));
+                let methods =
+                    file.symbols.iter().filter(|it| it.qualifier.as_deref() == Some(class.name()));
                 names.extend(methods.map(|it| it.name_in(&file.text)));
             }
         }
@@ -149,37 +227,56 @@ impl<'a> Checker<'a> {
 
 pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definition> {
     ask(session, &method.file, method.span(), |checker, name| {
-        let function = Some(name.declaration()).filter(|it| !it.has(Flag::Constructor) && matches!(method.kind(), Kind::Function | Kind::Prototype))?;
+        let function = Some(name.declaration()).filter(|it| {
+            !it.has(Flag::Constructor) && matches!(method.kind(), Kind::Function | Kind::Prototype)
+        })?;
         let bases = match name.dialect() {
             Dialect::Go => {
-                let class = checker.go_owner(function).filter(|_| method.kind() == Kind::Function)?;
+                let class =
+                    checker.go_owner(function).filter(|_| method.kind() == Kind::Function)?;
                 let mut interfaces = checker.go_having(name.text(), Kind::Prototype);
                 interfaces.retain(|&it| checker.go_implements(class, it) != Some(false));
                 interfaces.into_iter().map(|it| checker.own_type(it)).collect()
             }
             _ => checker.bases(checker.own_type(function.owner()?)),
         };
-        let found = bases.into_iter().flat_map(Type::alternatives).flat_map(|it| checker.plain_member(it, Query::new(name.text(), Space::Method, name)));
-        let found = found.filter(|&it| name.dialect() != Dialect::Java || checker.has_same_parameters(Item::declared(name, &[]), it));
+        let found = bases
+            .into_iter()
+            .flat_map(Type::alternatives)
+            .flat_map(|it| checker.plain_member(it, Query::new(name.text(), Space::Method, name)));
+        let found = found.filter(|&it| {
+            name.dialect() != Dialect::Java
+                || checker.has_same_parameters(Item::declared(name, &[]), it)
+        });
         Some(found.filter_map(|it| definition_at(it.name?)).collect())
     })
 }
 
 pub(crate) fn is_default_export(session: &Session, definition: &Definition) -> bool {
     ask(session, &definition.file, definition.span(), |checker, name| {
-        let module = Type::Module(Module::Scope(Some(name.root()).filter(|it| it.dialect() == Dialect::Script)?));
-        Some(checker.member(module, Query::new("default", Space::Any, name)).iter().any(|it| it.name == Some(name)))
+        let module = Type::Module(Module::Scope(
+            Some(name.root()).filter(|it| it.dialect() == Dialect::Script)?,
+        ));
+        Some(
+            checker
+                .member(module, Query::new("default", Space::Any, name))
+                .iter()
+                .any(|it| it.name == Some(name)),
+        )
     })
 }
 
 /// The other names under which `file` may import what is called `name`.
 pub(crate) fn aliases<'a>(file: &'a Arc<File>, name: &str, may_be_default: bool) -> Vec<&'a str> {
-    let mut imports: Vec<Node> = Node::root_of(file).into_iter().flat_map(|it| it.listed(IMPORTS)).collect();
+    let mut imports: Vec<Node> =
+        Node::root_of(file).into_iter().flat_map(|it| it.listed(IMPORTS)).collect();
     let mut found = Vec::new();
     while let Some(import) = imports.pop() {
         imports.extend(import.tagged(Tag::Import));
         let last = segments(import).last().map(Node::text);
-        if last == Some(name) || may_be_default && (import.has(Flag::Default) || last == Some("default")) {
+        if last == Some(name)
+            || may_be_default && (import.has(Flag::Default) || last == Some("default"))
+        {
             found.extend(import.get(Slot::Name).map(Node::text).filter(|it| *it != name));
         }
     }
@@ -189,23 +286,40 @@ pub(crate) fn aliases<'a>(file: &'a Arc<File>, name: &str, may_be_default: bool)
 pub(crate) fn includes(session: &Session, file: &Arc<File>) -> Vec<Include> {
     let storage = Storage::default();
     let checker = Checker::new(session, &storage);
-    let mut imports: Vec<Node> = Node::root_of(file).into_iter().flat_map(|it| it.listed(IMPORTS)).collect();
+    let mut imports: Vec<Node> =
+        Node::root_of(file).into_iter().flat_map(|it| it.listed(IMPORTS)).collect();
     let mut includes = Vec::new();
     while let Some(import) = imports.pop() {
         let source = import.get(Slot::Head).filter(|it| it.tag() == Tag::Text);
         let is_nested = import.tagged(Tag::Import).next().is_some();
         imports.extend(import.tagged(Tag::Import).filter(|_| source.is_none()));
-        let Some(place) = source.or(segments(import).last()).or(import.get(Slot::Name).filter(|_| import.tag() == Tag::Module)) else { continue };
+        let Some(place) = source
+            .or(segments(import).last())
+            .or(import.get(Slot::Name).filter(|_| import.tag() == Tag::Module))
+        else {
+            continue;
+        };
         let found = checker.budgeted(|| match import.tag() {
             Tag::Module => vec![Item::declared(place, &[])],
             _ => checker.import_up_to(import, None, Space::Any),
         });
         let found = found.and_then(|it| it.first().copied());
-        let files: Vec<FileId> = match found.map(|it| (it.name, if it.declaration().is_some_and(|it| it.tag() != Tag::Module) { Type::Unknown } else { checker.value_of(it) })) {
+        let files: Vec<FileId> = match found.map(|it| {
+            (
+                it.name,
+                if it.declaration().is_some_and(|it| it.tag() != Tag::Module) {
+                    Type::Unknown
+                } else {
+                    checker.value_of(it)
+                },
+            )
+        }) {
             Some((_, Type::Module(Module::Scope(scope)))) => vec![scope.file.id],
             Some((_, Type::Module(Module::Folder(folder)))) => checker.go_files(folder),
             // The module of Python's `from a import b` is listed by itself.
-            _ if import.dialect() == Dialect::Python && import.under(Tag::Import).is_some() => continue,
+            _ if import.dialect() == Dialect::Python && import.under(Tag::Import).is_some() => {
+                continue;
+            }
             Some((Some(name), _)) => vec![name.file.id],
             _ => Vec::new(),
         };
@@ -214,7 +328,10 @@ pub(crate) fn includes(session: &Session, file: &Arc<File>) -> Vec<Include> {
             Dialect::Script => source.is_some(),
             _ => true,
         };
-        includes.extend(is_listed.then(|| Include { span: place.span(), files: files.into_iter().filter(|&it| it != super::node::LIBRARY).collect() }));
+        includes.extend(is_listed.then(|| Include {
+            span: place.span(),
+            files: files.into_iter().filter(|&it| it != super::node::LIBRARY).collect(),
+        }));
     }
     includes.sort_by_key(|include| include.span);
     includes

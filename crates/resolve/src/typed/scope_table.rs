@@ -22,16 +22,19 @@ pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
     let mut scopes = vec![root.id; root.id as usize + 1];
     for node in (0..root.id).rev().map(|id| root.with_id(id)) {
         let parent = node.parent().unwrap_or(root);
-        scopes[node.id as usize] = if is_scope(parent) { parent.id } else { scopes[parent.id as usize] };
+        scopes[node.id as usize] =
+            if is_scope(parent) { parent.id } else { scopes[parent.id as usize] };
     }
     let mut entries = Vec::new();
     for node in (0..root.id).map(|id| root.with_id(id)) {
         let around = |it: Node| root.with_id(scopes[it.id as usize]);
         let outward = |from: Node, is_wanted: fn(Node) -> bool| {
-            let mut all = std::iter::successors(Some(around(from)), |&it| (it != root).then(|| around(it)));
+            let mut all =
+                std::iter::successors(Some(around(from)), |&it| (it != root).then(|| around(it)));
             all.find(|&it| is_wanted(it)).unwrap_or(root)
         };
-        let mut add = |scope: Node, key: &str, node: Node| entries.push((scope.id, hash_of(key), node.id));
+        let mut add =
+            |scope: Node, key: &str, node: Node| entries.push((scope.id, hash_of(key), node.id));
         match node.tag() {
             Tag::Return => add(outward(node, |it| it.tag() == Tag::Function), RETURNS, node),
             Tag::Impl => add(root, IMPLS, node),
@@ -48,12 +51,16 @@ pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
                     add(around(node), name.text(), name);
                 }
             }
-            Tag::Binding | Tag::Name if node.has(Flag::Implicit) && node.kind() == Some(Kind::Member) => {
+            Tag::Binding | Tag::Name
+                if node.has(Flag::Implicit) && node.kind() == Some(Kind::Member) =>
+            {
                 let is_owner = |it: Node| {
                     let is_old_class = it.dialect() == Dialect::Script
                         && it.tag() == Tag::Function
                         && !it.has(Flag::Arrow)
-                        && it.parent().is_none_or(|it| !matches!(it.tag(), Tag::Class | Tag::Assign));
+                        && it
+                            .parent()
+                            .is_none_or(|it| !matches!(it.tag(), Tag::Class | Tag::Assign));
                     it.tag() == Tag::Class || is_old_class
                 };
                 add(outward(node, is_owner), node.text(), node);
@@ -77,18 +84,24 @@ pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
                         continue;
                     }
                     (Tag::Label, _) => outward(node, |it| it.tag() == Tag::Function),
-                    (Tag::TypeParameter, Dialect::Script) if declaration.text().starts_with("infer ") => {
+                    (Tag::TypeParameter, Dialect::Script)
+                        if declaration.text().starts_with("infer ") =>
+                    {
                         outward(node, |it| it.tag() == Tag::If)
                     }
                     (Tag::Let, _) if declaration.has(Flag::Hoisted) => outward(node, |it| {
                         matches!(it.tag(), Tag::Function | Tag::Module | Tag::Class)
                     }),
                     // After `if (!(x instanceof T t)) return;`, `t` stays in scope.
-                    (Tag::Let, Dialect::Java) if declaration.ancestors().take(3).any(|it| it.tag() == Tag::Not) => {
+                    (Tag::Let, Dialect::Java)
+                        if declaration.ancestors().take(3).any(|it| it.tag() == Tag::Not) =>
+                    {
                         outward(node, |it| it.tag() != Tag::If)
                     }
                     (Tag::Let, _) => outward(node, |it| it.tag() != Tag::Object),
-                    (Tag::Parameter, _) => outward(node, |it| matches!(it.tag(), Tag::Function | Tag::IndexSignature)),
+                    (Tag::Parameter, _) => {
+                        outward(node, |it| matches!(it.tag(), Tag::Function | Tag::IndexSignature))
+                    }
                     _ => around(declaration),
                 };
                 add(scope, node.text(), node);

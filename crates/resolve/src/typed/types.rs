@@ -132,17 +132,21 @@ impl<'a> Type<'a> {
         let same = |a: Type<'a>, b: Type<'a>| depth > 0 && a.is_within(b, depth - 1);
         match (self, other) {
             (Unknown, Unknown) | (Null, Null) => true,
-            (External(a), External(b)) | (Opaque(a), Opaque(b)) | (Literal(a), Literal(b)) => a == b,
+            (External(a), External(b)) | (Opaque(a), Opaque(b)) | (Literal(a), Literal(b)) => {
+                a == b
+            }
             (Instance(a, own), Instance(b, others)) | (Function(a, own), Function(b, others)) => {
                 a == b
                     && (std::ptr::eq(own, others)
-                        || own.len() == others.len() && own.iter().zip(others).all(|(a, b)| same(a.1, b.1)))
+                        || own.len() == others.len()
+                            && own.iter().zip(others).all(|(a, b)| same(a.1, b.1)))
             }
             (Static(a), Static(b)) | (Keys(a), Keys(b)) => same(*a, *b),
             (Module(a), Module(b)) => a == b,
             (Parameter(a), Parameter(b)) => a == b,
             (Tuple(a), Tuple(b)) | (Union(a), Union(b)) | (Intersection(a), Intersection(b)) => {
-                std::ptr::eq(a, b) || a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| same(a, b))
+                std::ptr::eq(a, b)
+                    || a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| same(a, b))
             }
             _ => false,
         }
@@ -159,7 +163,9 @@ impl<'a> Type<'a> {
             || match self {
                 Type::Instance(_, env) | Type::Function(_, env) => env.iter().any(|it| inner(it.1)),
                 Type::Static(it) | Type::Keys(it) => inner(*it),
-                Type::Tuple(all) | Type::Union(all) | Type::Intersection(all) => all.iter().any(|&it| inner(it)),
+                Type::Tuple(all) | Type::Union(all) | Type::Intersection(all) => {
+                    all.iter().any(|&it| inner(it))
+                }
                 _ => false,
             }
     }

@@ -22,23 +22,53 @@ impl<'a> Checker<'a> {
         let first = || node.first().map_or(Type::Unknown, |it| self.value(it));
         let all = || node.children().map(|it| self.value(it));
         match node.tag() {
-            Tag::Name if dialect == Dialect::Rust && node.text() == "Self" => self.static_of(self.self_type(node, &[])),
+            Tag::Name if dialect == Dialect::Rust && node.text() == "Self" => {
+                self.static_of(self.self_type(node, &[]))
+            }
             Tag::Member if dialect == Dialect::Java && matches!(node.name(), "class" | "this") => {
                 let class = self.instance_of(first());
-                if node.name() == "this" { class } else { self.library_type(node, "Class", &[class]) }
+                if node.name() == "this" {
+                    class
+                } else {
+                    self.library_type(node, "Class", &[class])
+                }
             }
-            Tag::Name | Tag::Member => self.narrowed(node, self.value_of_all(self.meaning(node), node)),
+            Tag::Name | Tag::Member => {
+                self.narrowed(node, self.value_of_all(self.meaning(node), node))
+            }
             Tag::Apply if matches!(first(), Type::Function(..) | Type::Intersection(_)) => first(),
             Tag::Cast if node.has(Flag::Type) => self.static_of(self.type_of(node, &[])),
-            Tag::Apply if dialect == Dialect::Script && !matches!(first(), Type::Static(_)) => first(),
-            Tag::Apply | Tag::Array | Tag::Map | Tag::Channel => self.static_of(self.type_of(node, &[])),
+            Tag::Apply if dialect == Dialect::Script && !matches!(first(), Type::Static(_)) => {
+                first()
+            }
+            Tag::Apply | Tag::Array | Tag::Map | Tag::Channel => {
+                self.static_of(self.type_of(node, &[]))
+            }
             Tag::Class => self.static_of(self.own_type(node)),
             Tag::This => self.this(node),
             Tag::Super => self.intersection(self.bases(self.self_type(node, &[]))),
             Tag::Null | Tag::Return | Tag::Jump => Type::Null,
-            Tag::Text | Tag::Number | Tag::Boolean if dialect == Dialect::Script => Type::Literal(node.unquoted()),
-            Tag::Text | Tag::Number | Tag::Boolean | Tag::Not | Tag::Equal | Tag::NotEqual | Tag::Is if dialect == Dialect::Java => self.java_literal(node),
-            Tag::Text | Tag::Number | Tag::Boolean | Tag::Not | Tag::Equal | Tag::NotEqual | Tag::Element => Type::External(""),
+            Tag::Text | Tag::Number | Tag::Boolean if dialect == Dialect::Script => {
+                Type::Literal(node.unquoted())
+            }
+            Tag::Text
+            | Tag::Number
+            | Tag::Boolean
+            | Tag::Not
+            | Tag::Equal
+            | Tag::NotEqual
+            | Tag::Is
+                if dialect == Dialect::Java =>
+            {
+                self.java_literal(node)
+            }
+            Tag::Text
+            | Tag::Number
+            | Tag::Boolean
+            | Tag::Not
+            | Tag::Equal
+            | Tag::NotEqual
+            | Tag::Element => Type::External(""),
             Tag::Call => self.call_result(node),
             Tag::MacroCall => self.rust_macro_value(node),
             Tag::Import if node.has(Flag::Async) => self.future_of(node, self.script_module(node)),
@@ -46,24 +76,50 @@ impl<'a> Checker<'a> {
             Tag::Index => match first() {
                 Type::Static(_) => self.static_of(self.type_of(node, &[])),
                 function @ Type::Function(..) => function,
-                owner if node.get(Slot::None).is_some_and(|it| dialect == Dialect::Rust && it.tag() == Tag::Other) => owner,
-                owner => self.indexed(owner, node.get(Slot::None).map_or(Type::Unknown, |it| self.key_type(it)), node),
+                owner
+                    if node
+                        .get(Slot::None)
+                        .is_some_and(|it| dialect == Dialect::Rust && it.tag() == Tag::Other) =>
+                {
+                    owner
+                }
+                owner => self.indexed(
+                    owner,
+                    node.get(Slot::None).map_or(Type::Unknown, |it| self.key_type(it)),
+                    node,
+                ),
             },
-            Tag::Object if let Some(written) = node.get(Slot::Type) => self.literal_type(node, written),
+            Tag::Object if let Some(written) = node.get(Slot::Type) => {
+                self.literal_type(node, written)
+            }
             Tag::Object if dialect == Dialect::Go => self.expected(node).unwrap_or(Type::Unknown),
             Tag::Object if dialect == Dialect::Python => {
                 let entry = node.first().map(|it| it.get(Slot::Body).unwrap_or(it));
                 match entry.filter(|it| it.tag() != Tag::Pair) {
                     Some(element) => self.list_of(node, self.value(element)),
-                    None => self.library_type(node, "dict", &Vec::from_iter(entry.into_iter().flat_map(Node::children).map(|it| self.value(it)))),
+                    None => self.library_type(
+                        node,
+                        "dict",
+                        &Vec::from_iter(
+                            entry.into_iter().flat_map(Node::children).map(|it| self.value(it)),
+                        ),
+                    ),
                 }
             }
             Tag::Object => Type::Instance(node, &[]),
             Tag::Function => Type::Function(node, &[]),
             Tag::Tuple => self.tuple(all()),
-            Tag::List if dialect == Dialect::Script && node.first().is_some() && node.tagged(Tag::Spread).next().is_none() => self.tuple(all()),
+            Tag::List
+                if dialect == Dialect::Script
+                    && node.first().is_some()
+                    && node.tagged(Tag::Spread).next().is_none() =>
+            {
+                self.tuple(all())
+            }
             Tag::List if node.first().is_some_and(|it| it.tag() == Tag::Comprehension) => first(),
-            Tag::List if node.first().is_none() && dialect == Dialect::Script => self.list_of(node, Type::Null),
+            Tag::List if node.first().is_none() && dialect == Dialect::Script => {
+                self.list_of(node, Type::Null)
+            }
             Tag::List => self.list_of(node, self.union(all())),
             Tag::Comprehension => self.list_of(node, first()),
             Tag::Spread => self.element(first(), node),
@@ -74,18 +130,34 @@ impl<'a> Checker<'a> {
             Tag::And if dialect == Dialect::Java => self.java_literal(node),
             Tag::And => node.children().last().map_or(Type::Unknown, |it| self.value(it)),
             Tag::Or | Tag::Union => self.union(all()),
-            Tag::Operation if dialect == Dialect::Java => all().find(|it| it.is_library("String")).unwrap_or_else(|| self.union(all())),
-            Tag::Operation if dialect == Dialect::Go => all().find(|it| matches!(it, Type::Instance(..))).unwrap_or_else(first),
-            Tag::Operation if dialect == Dialect::Rust && node.children().count() == 2 => self.rust_operation(node),
-            Tag::Operation if matches!(first(), Type::External(_) | Type::Literal(_)) || first().is_library("list") => first(),
+            Tag::Operation if dialect == Dialect::Java => {
+                all().find(|it| it.is_library("String")).unwrap_or_else(|| self.union(all()))
+            }
+            Tag::Operation if dialect == Dialect::Go => {
+                all().find(|it| matches!(it, Type::Instance(..))).unwrap_or_else(first)
+            }
+            Tag::Operation if dialect == Dialect::Rust && node.children().count() == 2 => {
+                self.rust_operation(node)
+            }
+            Tag::Operation
+                if matches!(first(), Type::External(_) | Type::Literal(_))
+                    || first().is_library("list") =>
+            {
+                first()
+            }
             Tag::Assign | Tag::Let => self.value_in(node, Slot::Value),
             Tag::Cast if node.has(Flag::Satisfies) => first(),
             Tag::Cast => self.type_in(node, Slot::Type, &[]).unwrap_or_else(first),
-            Tag::If => self.first_of(node, [Slot::Body, Slot::Else].into_iter().filter_map(|it| node.get(it))),
-            Tag::Match => self.first_of(node, node.tagged(Tag::Arm).filter_map(|it| it.get(Slot::Body))),
+            Tag::If => self
+                .first_of(node, [Slot::Body, Slot::Else].into_iter().filter_map(|it| node.get(it))),
+            Tag::Match => {
+                self.first_of(node, node.tagged(Tag::Arm).filter_map(|it| it.get(Slot::Body)))
+            }
             Tag::Block => {
-                let is_tail = |it: &Node| !node.file.text[it.span().end as usize..].starts_with(';');
-                let tail = node.children().last().filter(is_tail).map_or(Type::Null, |it| self.value(it));
+                let is_tail =
+                    |it: &Node| !node.file.text[it.span().end as usize..].starts_with(';');
+                let tail =
+                    node.children().last().filter(is_tail).map_or(Type::Null, |it| self.value(it));
                 if node.has(Flag::Async) { self.future_of(node, tail) } else { tail }
             }
             _ => Type::Unknown,
@@ -93,7 +165,11 @@ impl<'a> Checker<'a> {
     }
 
     /// The type of one of several branches. In Rust they all have the same.
-    pub(super) fn first_of(&self, node: Node<'a>, branches: impl Iterator<Item = Node<'a>>) -> Type<'a> {
+    pub(super) fn first_of(
+        &self,
+        node: Node<'a>,
+        branches: impl Iterator<Item = Node<'a>>,
+    ) -> Type<'a> {
         let types = branches.map(|it| self.value(it));
         if node.dialect() != Dialect::Rust {
             return self.union(types);
@@ -102,7 +178,9 @@ impl<'a> Checker<'a> {
         for type_ in types.filter(|it| !matches!(it, Type::Null)) {
             if !type_.is_open() {
                 return type_;
-            } else if matches!(best, Type::Null | Type::Unknown) || best.may_mention(|it| it.is_unknown()) && !type_.is_unknown() {
+            } else if matches!(best, Type::Null | Type::Unknown)
+                || best.may_mention(|it| it.is_unknown()) && !type_.is_unknown()
+            {
                 best = type_;
             }
         }
@@ -138,7 +216,8 @@ impl<'a> Checker<'a> {
     fn this(&self, node: Node<'a>) -> Type<'a> {
         let is_plain = |it: &Node| it.tag() == Tag::Function && !it.has(Flag::Arrow);
         let function = node.ancestors().take_while(|it| it.tag() != Tag::Class).find(is_plain);
-        let receiver = function.and_then(|it| self.type_in(it.get(Slot::Receiver)?, Slot::Type, &[]));
+        let receiver =
+            function.and_then(|it| self.type_in(it.get(Slot::Receiver)?, Slot::Type, &[]));
         match function.filter(|it| node.dialect() == Dialect::Script && it.owner().is_none()) {
             _ if let Some(receiver) = receiver => receiver,
             Some(function) => self.script_this(function),
@@ -148,22 +227,38 @@ impl<'a> Checker<'a> {
 
     /// The type of `owner[key]`.
     pub(super) fn indexed(&self, owner: Type<'a>, key: Type<'a>, from: Node<'a>) -> Type<'a> {
-        let named = |owner, name| self.value_of_all(&self.member(owner, Query::new(name, Space::Value, from)), from);
-        self.each(owner, |owner| self.each(key, |key| match (owner, key, from.dialect()) {
-            (Type::External(_), ..) if from.dialect() != Dialect::Python => Type::External(""),
-            (Type::Tuple(_), Type::Literal(index), _) => named(owner, index),
-            (Type::Tuple(parts), ..) => self.union(parts.iter().copied()),
-            (_, _, Dialect::Python) => self.method_result(owner, "__getitem__", from),
-            (_, _, Dialect::Rust) => self.method_result(owner, "index", from),
-            (_, _, Dialect::Go) if let Some(value) = self.argument_as(owner, "Map", 1, from) => value,
-            _ if let Some(element) = self.argument_as(owner, rules(from.dialect()).list, 0, from) => element,
-            (_, Type::Literal(name), _) => named(owner, name),
-            (Type::Instance(object, env), ..) if object.tag() == Tag::Object => {
-                self.union(object.tagged(Tag::Pair).map(|it| self.substitute(self.value_in(it, Slot::Value), env)))
-            }
-            (Type::Instance(mapped, env), ..) if mapped.tag() == Tag::Mapped => self.type_in(mapped, Slot::Type, env).unwrap_or(Type::Unknown),
-            _ => named(owner, ""),
-        }))
+        let named = |owner, name| {
+            self.value_of_all(&self.member(owner, Query::new(name, Space::Value, from)), from)
+        };
+        self.each(owner, |owner| {
+            self.each(key, |key| match (owner, key, from.dialect()) {
+                (Type::External(_), ..) if from.dialect() != Dialect::Python => Type::External(""),
+                (Type::Tuple(_), Type::Literal(index), _) => named(owner, index),
+                (Type::Tuple(parts), ..) => self.union(parts.iter().copied()),
+                (_, _, Dialect::Python) => self.method_result(owner, "__getitem__", from),
+                (_, _, Dialect::Rust) => self.method_result(owner, "index", from),
+                (_, _, Dialect::Go)
+                    if let Some(value) = self.argument_as(owner, "Map", 1, from) =>
+                {
+                    value
+                }
+                _ if let Some(element) =
+                    self.argument_as(owner, rules(from.dialect()).list, 0, from) =>
+                {
+                    element
+                }
+                (_, Type::Literal(name), _) => named(owner, name),
+                (Type::Instance(object, env), ..) if object.tag() == Tag::Object => self.union(
+                    object
+                        .tagged(Tag::Pair)
+                        .map(|it| self.substitute(self.value_in(it, Slot::Value), env)),
+                ),
+                (Type::Instance(mapped, env), ..) if mapped.tag() == Tag::Mapped => {
+                    self.type_in(mapped, Slot::Type, env).unwrap_or(Type::Unknown)
+                }
+                _ => named(owner, ""),
+            })
+        })
     }
 
     /// What a loop over `type_` yields.
@@ -180,7 +275,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn awaited(&self, type_: Type<'a>, from: Node<'a>) -> Type<'a> {
         self.each(type_, |it| match self.argument_as(it, rules(from.dialect()).future, 0, from) {
-            Some(result) if from.dialect() == Dialect::Script => self.step(Type::Unknown, || self.awaited(result, from)),
+            Some(result) if from.dialect() == Dialect::Script => {
+                self.step(Type::Unknown, || self.awaited(result, from))
+            }
             Some(result) => result,
             None if from.dialect() == Dialect::Rust => self.rust_associated(it, "Output", from),
             None if from.dialect() == Dialect::Script => it,

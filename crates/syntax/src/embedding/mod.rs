@@ -66,7 +66,9 @@ impl Host {
     /// The tree of the code that navigation goes by, with its places in `text`.
     pub(crate) fn tree(&self, text: &str) -> Option<Tree> {
         let code = self.guests().next()?;
-        let is_code = |name| Language::from_name(name).is_some_and(|it| it.tree_dialect() == code.tree_dialect());
+        let is_code = |name| {
+            Language::from_name(name).is_some_and(|it| it.tree_dialect() == code.tree_dialect())
+        };
         let (_, excerpt) = (self.split)(text).guests.into_iter().find(|it| is_code(it.0))?;
         let mut tree = code.tree(excerpt.text())?;
         tree.nodes.iter_mut().for_each(|node| node.span = excerpt.place(node.span));

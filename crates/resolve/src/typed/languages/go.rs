@@ -23,13 +23,17 @@ pub(super) static RULES: Rules = Rules {
     parsed: OnceLock::new(),
     list: "Slice",
     future: "",
-    in_scope: |checker, query, _, scope| checker.go_receiver_parameter(query, scope).unwrap_or_default(),
+    in_scope: |checker, query, _, scope| {
+        checker.go_receiver_parameter(query, scope).unwrap_or_default()
+    },
     global: |checker, query| checker.go_global(query),
     in_module: |checker, module, query| match module {
         Module::Folder(folder) => checker.go_package_member(folder, query),
         _ => Vec::new(),
     },
-    import_root: |checker, import, _| (Vec::from_iter(checker.go_package(import).map(Item::module)), 0),
+    import_root: |checker, import, _| {
+        (Vec::from_iter(checker.go_package(import).map(Item::module)), 0)
+    },
     element: |checker, type_, from| {
         let argument = |name| checker.argument_as(type_, name, 0, from);
         argument("Channel").or_else(|| argument("Slice")).unwrap_or(Type::Unknown)
@@ -56,27 +60,37 @@ impl<'a> Checker<'a> {
 
     fn go_global(&self, query: Query<'a>) -> Vec<Item<'a>> {
         let root = query.from.root();
-        let imports = || root.listed(IMPORTS).filter(|it| it.get(Slot::Name).is_none() && !it.has(Flag::Glob));
+        let imports = || {
+            root.listed(IMPORTS).filter(|it| it.get(Slot::Name).is_none() && !it.has(Flag::Glob))
+        };
         let is_usual_name = |import: &Node| {
             let path = import.first().map_or("", Node::unquoted);
-            let is_version = |it: &&str| it.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok());
-            let last = path.rsplit('/').find(|it| *it == query.name || !is_version(it)).unwrap_or(path);
+            let is_version =
+                |it: &&str| it.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok());
+            let last =
+                path.rsplit('/').find(|it| *it == query.name || !is_version(it)).unwrap_or(path);
             last.trim_start_matches("go-").split(['.', '-']).next() == Some(query.name)
         };
         let is_head = query.from.slot() == Slot::Head;
-        if let Some(package) = imports().find(is_usual_name).filter(|_| is_head).and_then(|it| self.go_package(it)) {
+        if let Some(package) =
+            imports().find(is_usual_name).filter(|_| is_head).and_then(|it| self.go_package(it))
+        {
             return vec![Item::module(package)];
         }
-        let mut found = if root.is_library() { Vec::new() } else { self.go_package_member(root.file.path.folder(), query) };
+        let mut found = if root.is_library() {
+            Vec::new()
+        } else {
+            self.go_package_member(root.file.path.folder(), query)
+        };
         found.extend(self.through_globs(root, query, |_| found.is_empty()));
         if found.is_empty() {
             found = builtin(BUILTINS, query.name);
         }
-        let is_named = |it: &Module<'a>| {
-            matches!(it, Module::Folder(folder) if self.go_files(folder).first().and_then(|&it| self.open(it)).map(package_name) == Some(query.name))
-        };
+        let is_named = |it: &Module<'a>| matches!(it, Module::Folder(folder) if self.go_files(folder).first().and_then(|&it| self.open(it)).map(package_name) == Some(query.name));
         if found.is_empty() && is_head {
-            found.extend(imports().filter_map(|it| self.go_package(it)).find(is_named).map(Item::module));
+            found.extend(
+                imports().filter_map(|it| self.go_package(it)).find(is_named).map(Item::module),
+            );
         }
         found
     }
@@ -104,9 +118,14 @@ impl<'a> Checker<'a> {
         let own = modules.iter().filter_map(in_module).min_by_key(|it| it.0).map(|it| it.1);
         let is_standard = !path.split('/').next()?.contains('.');
         let folder = own.or_else(|| {
-            let above = folders_above(from).flat_map(|it| ["vendor/", "src/"].map(|root| format!("{}{root}{path}", it.as_prefix())));
+            let above = folders_above(from).flat_map(|it| {
+                ["vendor/", "src/"].map(|root| format!("{}{root}{path}", it.as_prefix()))
+            });
             // Without a module, the corpus may be any part of the path.
-            let tails = path.match_indices('/').map(|it| path[it.0 + 1..].to_owned()).filter(|_| modules.is_empty() && !is_standard);
+            let tails = path
+                .match_indices('/')
+                .map(|it| path[it.0 + 1..].to_owned())
+                .filter(|_| modules.is_empty() && !is_standard);
             above.chain(modules.is_empty().then(|| path.to_owned())).chain(tails).find(has_files)
         });
         Some(folder.map_or(Module::Outside(path), |it| Module::Folder(self.keep_text(&it))))
@@ -118,34 +137,70 @@ impl<'a> Checker<'a> {
         let mut files = self.defining(Dialect::Go, name, |it| !it.is_local() && it != Kind::Member);
         files.retain(|&id| self.session.path(id).folder() == folder);
         let mut roots: Vec<Node> = files.into_iter().filter_map(|id| self.open(id)).collect();
-        roots.retain(|&it| if is_own { package_name(it) == package_name(from.root()) } else { !package_name(it).ends_with("_test") });
-        roots.sort_by_key(|it| (it.file.id != from.file.id, it.file.path.ends_with("_test.go"), it.file.path.contains("_windows")));
+        roots.retain(|&it| {
+            if is_own {
+                package_name(it) == package_name(from.root())
+            } else {
+                !package_name(it).ends_with("_test")
+            }
+        });
+        roots.sort_by_key(|it| {
+            (
+                it.file.id != from.file.id,
+                it.file.path.ends_with("_test.go"),
+                it.file.path.contains("_windows"),
+            )
+        });
         roots
     }
 
     fn go_package_member(&self, folder: &str, query: Query<'a>) -> Vec<Item<'a>> {
         // A test's package imports the one beside it.
-        let is_imported = query.from.slot() == Slot::Name && query.from.under(Tag::Member).is_some();
-        let from = self.library(query.from).filter(|_| is_imported && !folder.is_empty()).unwrap_or(query.from);
-        let names = self.go_defining(folder, query.name, from).into_iter().flat_map(|it| it.declared(query.name));
+        let is_imported =
+            query.from.slot() == Slot::Name && query.from.under(Tag::Member).is_some();
+        let from = self
+            .library(query.from)
+            .filter(|_| is_imported && !folder.is_empty())
+            .unwrap_or(query.from);
+        let names = self
+            .go_defining(folder, query.name, from)
+            .into_iter()
+            .flat_map(|it| it.declared(query.name));
         names.map(|it| Item::declared(it, &[])).collect()
     }
 
-    pub(in crate::typed) fn go_methods(&self, class: Node<'a>, env: Env<'a>, name: &str) -> Vec<Item<'a>> {
+    pub(in crate::typed) fn go_methods(
+        &self,
+        class: Node<'a>,
+        env: Env<'a>,
+        name: &str,
+    ) -> Vec<Item<'a>> {
         let roots = match class.parent() {
             Some(root) if root.tag() != Tag::File => Vec::new(),
             _ if class.is_library() => vec![class.root()],
             _ => self.go_defining(class.file.path.folder(), name, class),
         };
-        let is_own = |it: &Node| it.text() == name && receiver_type(it.declaration()).and_then(Node::last_name).is_some_and(|it| it.text() == class.name());
-        roots.into_iter().flat_map(|it| it.listed(ATTACHED)).filter(is_own).map(|it| Item::declared(it, env)).collect()
+        let is_own = |it: &Node| {
+            it.text() == name
+                && receiver_type(it.declaration())
+                    .and_then(Node::last_name)
+                    .is_some_and(|it| it.text() == class.name())
+        };
+        roots
+            .into_iter()
+            .flat_map(|it| it.listed(ATTACHED))
+            .filter(is_own)
+            .map(|it| Item::declared(it, env))
+            .collect()
     }
 
     pub(in crate::typed) fn go_builtin(&self, call: Node<'a>) -> Option<Type<'a>> {
         let (callee, argument) = (call.first()?, call.get(Slot::None)?);
         let is_builtin = || self.meaning(callee).first().is_some_and(|it| it.name.is_none());
         match callee.text() {
-            "make" | "new" if is_builtin() => self.type_of(argument, &[]).known().or(Some(self.value(argument))),
+            "make" | "new" if is_builtin() => {
+                self.type_of(argument, &[]).known().or(Some(self.value(argument)))
+            }
             "append" | "min" | "max" if is_builtin() => Some(self.value(argument)),
             _ => None,
         }
@@ -156,10 +211,12 @@ impl<'a> Checker<'a> {
         let argument = |name, index| self.argument_as(type_, name, index, pattern);
         let yielded = || {
             let (iterator, env) = *self.signatures(type_, pattern).first()?;
-            let (consumer, env) = *self.signatures(self.parameter_type(iterator, 0, env)?, pattern).first()?;
+            let (consumer, env) =
+                *self.signatures(self.parameter_type(iterator, 0, env)?, pattern).first()?;
             Some([0, 1].map(|it| self.parameter_type(consumer, it, env).unwrap_or(Type::Unknown)))
         };
-        let pair = argument("Slice", 0).map(|it| [Type::External("int"), it])
+        let pair = argument("Slice", 0)
+            .map(|it| [Type::External("int"), it])
             .or_else(|| Some([argument("Map", 0)?, argument("Map", 1)?]))
             .or_else(|| Some([argument("Channel", 0)?, Type::Unknown]))
             .or_else(yielded)
@@ -172,13 +229,18 @@ impl<'a> Checker<'a> {
         let binding = self.meaning(reference).first()?.declaration()?;
         binding.get(Slot::Value).filter(|it| it.has(Flag::ByType))?;
         let arm = reference.ancestors().find(|it| it.parent() == binding.parent())?;
-        arm.get(Slot::Pattern).filter(|it| !matches!(it.tag(), Tag::Tuple | Tag::Null)).map(|it| self.type_of(it, &[]))
+        arm.get(Slot::Pattern)
+            .filter(|it| !matches!(it.tag(), Tag::Tuple | Tag::Null))
+            .map(|it| self.type_of(it, &[]))
     }
 
     /// The methods that an interface wants, as far as they are in the corpus.
     pub(in crate::typed) fn go_wanted(&self, interface: Node<'a>) -> Vec<Item<'a>> {
         let own = |it: Type<'a>| match it {
-            Type::Instance(class, env) => class.tagged(Tag::Function).filter_map(|it| Some(Item::declared(it.get(Slot::Name)?, env))).collect(),
+            Type::Instance(class, env) => class
+                .tagged(Tag::Function)
+                .filter_map(|it| Some(Item::declared(it.get(Slot::Name)?, env)))
+                .collect(),
             _ => Vec::new(),
         };
         self.ancestry(self.own_type(interface), interface).into_iter().flat_map(own).collect()
@@ -186,16 +248,34 @@ impl<'a> Checker<'a> {
 
     /// Whether the type that `class` declares has every method of `interface`. `None` if that
     /// depends on code outside the corpus.
-    pub(in crate::typed) fn go_implements(&self, class: Node<'a>, interface: Node<'a>) -> Option<bool> {
+    pub(in crate::typed) fn go_implements(
+        &self,
+        class: Node<'a>,
+        interface: Node<'a>,
+    ) -> Option<bool> {
         let (wanted, own) = (self.go_wanted(interface), self.own_type(class));
-        let mut verdict = self.ancestry(self.own_type(interface), interface).iter().all(|it| matches!(it, Type::Instance(..))).then_some(true);
+        let mut verdict = self
+            .ancestry(self.own_type(interface), interface)
+            .iter()
+            .all(|it| matches!(it, Type::Instance(..)))
+            .then_some(true);
         for &method in &wanted {
             let name = method.name?;
-            let result = |it: Item<'a>| it.declaration().map_or(Type::Unknown, |function| self.result(function, it.env));
-            let is_reachable = |it: Node| name.text().starts_with(char::is_uppercase) || it.file.path.folder() == name.file.path.folder();
+            let result = |it: Item<'a>| {
+                it.declaration().map_or(Type::Unknown, |function| self.result(function, it.env))
+            };
+            let is_reachable = |it: Node| {
+                name.text().starts_with(char::is_uppercase)
+                    || it.file.path.folder() == name.file.path.folder()
+            };
             match self.member(own, Query::new(name.text(), Space::Method, name)).first() {
                 Some(found) if found.name.is_none() => verdict = None,
-                Some(&found) if found.declaration().is_some_and(|it| it.tag() == Tag::Function && is_reachable(it)) && self.has_same_parameters(found, method) && self.may_be_same(result(found), result(method)) => {}
+                Some(&found)
+                    if found
+                        .declaration()
+                        .is_some_and(|it| it.tag() == Tag::Function && is_reachable(it))
+                        && self.has_same_parameters(found, method)
+                        && self.may_be_same(result(found), result(method)) => {}
                 _ => return Some(false),
             }
         }
@@ -204,6 +284,8 @@ impl<'a> Checker<'a> {
 
     /// The type whose method `method` is.
     pub(in crate::typed) fn go_owner(&self, method: Node<'a>) -> Option<Node<'a>> {
-        method.owner().or_else(|| self.meaning(receiver_type(method)?.last_name()?).first()?.declaration())
+        method
+            .owner()
+            .or_else(|| self.meaning(receiver_type(method)?.last_name()?).first()?.declaration())
     }
 }

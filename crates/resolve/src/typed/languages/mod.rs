@@ -36,7 +36,8 @@ pub(super) struct Rules {
     pub(super) global: for<'a> fn(&Checker<'a>, Query<'a>) -> Vec<Item<'a>>,
     pub(super) in_module: for<'a> fn(&Checker<'a>, Module<'a>, Query<'a>) -> Vec<Item<'a>>,
     /// Where an import starts, given its first name, and how many names that has taken.
-    pub(super) import_root: for<'a> fn(&Checker<'a>, Node<'a>, Option<Query<'a>>) -> (Vec<Item<'a>>, usize),
+    pub(super) import_root:
+        for<'a> fn(&Checker<'a>, Node<'a>, Option<Query<'a>>) -> (Vec<Item<'a>>, usize),
     /// What a loop over a type yields.
     pub(super) element: for<'a> fn(&Checker<'a>, Type<'a>, Node<'a>) -> Type<'a>,
 }
@@ -55,7 +56,15 @@ impl<'a> Checker<'a> {
     /// The root of the library of the language of `from`.
     pub(super) fn library(&self, from: Node<'a>) -> Option<Node<'a>> {
         let Rules { library: (name, text), parsed, .. } = rules(from.dialect());
-        let file = |language| Arc::new(File::new(LIBRARY, String::new(), language, text.to_string(), Analysis::default()));
+        let file = |language| {
+            Arc::new(File::new(
+                LIBRARY,
+                String::new(),
+                language,
+                text.to_string(),
+                Analysis::default(),
+            ))
+        };
         Node::root_of(parsed.get_or_init(|| Language::from_name(name).map(file)).as_ref()?)
     }
 
@@ -71,14 +80,26 @@ impl<'a> Checker<'a> {
         let described = match (dialect, root) {
             (Dialect::Go, _) => {
                 let package = path.rsplit('/').next().unwrap_or(path);
-                self.in_library(Query { name: self.keep_text(&format!("{package}_{}", query.name)), ..query })
+                self.in_library(Query {
+                    name: self.keep_text(&format!("{package}_{}", query.name)),
+                    ..query
+                })
             }
-            (Dialect::Rust, "std" | "core" | "alloc" | "parking_lot" | "anyhow" | "futures" | "futures_core" | "futures_util" | "once_cell" | "hashbrown" | "indexmap")
+            (
+                Dialect::Rust,
+                "std" | "core" | "alloc" | "parking_lot" | "anyhow" | "futures" | "futures_core"
+                | "futures_util" | "once_cell" | "hashbrown" | "indexmap",
+            )
             | (Dialect::Java, "java")
-            | (Dialect::Python, "typing" | "typing_extensions" | "collections" | "builtins" | "asyncio" | "weakref" | "queue" | "abc" | "copy") => self.in_library(query),
+            | (
+                Dialect::Python,
+                "typing" | "typing_extensions" | "collections" | "builtins" | "asyncio" | "weakref"
+                | "queue" | "abc" | "copy",
+            ) => self.in_library(query),
             _ => Vec::new(),
         };
-        let is_module = !matches!(dialect, Dialect::Go | Dialect::Script) && query.name.starts_with(char::is_lowercase);
+        let is_module = !matches!(dialect, Dialect::Go | Dialect::Script)
+            && query.name.starts_with(char::is_lowercase);
         match is_module {
             _ if !described.is_empty() => described,
             true => vec![Item::module(Module::Outside(path))],
@@ -89,5 +110,10 @@ impl<'a> Checker<'a> {
 
 /// External, if `name` is among the `words`, which spaces separate.
 fn builtin<'a>(words: &str, name: &'a str) -> Vec<Item<'a>> {
-    Vec::from_iter(words.split_ascii_whitespace().any(|it| it == name).then_some(Item::of(Type::External(name))))
+    Vec::from_iter(
+        words
+            .split_ascii_whitespace()
+            .any(|it| it == name)
+            .then_some(Item::of(Type::External(name))),
+    )
 }

@@ -23,19 +23,27 @@ fn written_name<'a>(block: Node<'a>, slot: Slot) -> &'a str {
 impl<'a> Checker<'a> {
     pub(in crate::typed) fn rust_member(&self, owner: Type<'a>, query: Query<'a>) -> Vec<Item<'a>> {
         if let Type::Static(inner) = owner {
-            return inner.alternatives().into_iter().flat_map(|it| {
-                let found = self.rust_associated_items(it, query, &|_| true);
-                if found.is_empty() { self.rust_unlisted(it, query) } else { found }
-            }).collect();
+            return inner
+                .alternatives()
+                .into_iter()
+                .flat_map(|it| {
+                    let found = self.rust_associated_items(it, query, &|_| true);
+                    if found.is_empty() { self.rust_unlisted(it, query) } else { found }
+                })
+                .collect();
         }
         let mut steps = Vec::new();
         for step in self.rust_dereferences(owner, query.from) {
             let is_wrapper = steps.is_empty() && step.is_library("Pin");
             // `self: Pin<&mut Self>` makes a method one of what is pinned.
-            let is_method = |it: Node<'a>| it.get(Slot::Receiver).is_some_and(|it| !is_wrapper || it.get(Slot::Type).is_none());
+            let is_method = |it: Node<'a>| {
+                it.get(Slot::Receiver).is_some_and(|it| !is_wrapper || it.get(Slot::Type).is_none())
+            };
             let found = match step {
                 Type::Union(_) | Type::Unknown => self.member(step, query),
-                _ if query.space == Space::Method => self.rust_associated_items(step, query, &is_method),
+                _ if query.space == Space::Method => {
+                    self.rust_associated_items(step, query, &is_method)
+                }
                 _ => self.rust_field(step, query),
             };
             if !found.is_empty() {
@@ -45,7 +53,9 @@ impl<'a> Checker<'a> {
         }
         match (query.name, steps.last()) {
             // What `pin_project` generates has the fields of its struct.
-            ("project" | "project_ref", Some(&last @ Type::Instance(..))) => self.rust_unlisted(self.library_type(query.from, "Projection", &[last]), query),
+            ("project" | "project_ref", Some(&last @ Type::Instance(..))) => {
+                self.rust_unlisted(self.library_type(query.from, "Projection", &[last]), query)
+            }
             ("clone" | "to_owned", _) => self.rust_unlisted(owner, query),
             (_, Some(&last)) => self.rust_unlisted(last, query),
             _ => Vec::new(),
@@ -54,7 +64,9 @@ impl<'a> Checker<'a> {
 
     /// A member that no `impl` of the corpus gives to `owner`.
     fn rust_unlisted(&self, owner: Type<'a>, query: Query<'a>) -> Vec<Item<'a>> {
-        let Type::Instance(derived, _) = self.library_type(query.from, "Derived", &[]) else { return Vec::new() };
+        let Type::Instance(derived, _) = self.library_type(query.from, "Derived", &[]) else {
+            return Vec::new();
+        };
         let common = self.own_members(derived, &[], owner, query);
         match owner {
             _ if !common.is_empty() && !owner.is_unknown() => common,
@@ -68,29 +80,56 @@ impl<'a> Checker<'a> {
         match (owner, query.name.parse::<usize>()) {
             (Type::Tuple(_), Ok(_)) => self.plain_member(owner, query),
             (Type::Instance(_, [(_, projected)]), _) if owner.is_library("Projection") => {
-                let pinned = |it: Item<'a>| match it.declaration().is_some_and(|it| it.has(Flag::Pinned)) {
-                    true => Item { value: Some(self.library_type(query.from, "Pin", &[self.value_of(it)])), ..it },
-                    false => it,
-                };
+                let pinned =
+                    |it: Item<'a>| match it.declaration().is_some_and(|it| it.has(Flag::Pinned)) {
+                        true => Item {
+                            value: Some(self.library_type(query.from, "Pin", &[self.value_of(it)])),
+                            ..it
+                        },
+                        false => it,
+                    };
                 self.member(*projected, query).into_iter().map(pinned).collect()
             }
-            (Type::Instance(class, env), Ok(index)) => Vec::from_iter(class.tagged(Tag::Field).nth(index).and_then(|it| self.type_in(it, Slot::Type, env)).map(Item::of)),
-            (Type::Instance(class, env), _) if class.kind() != Some(Kind::Interface) => self.own_members(class, env, owner, query),
+            (Type::Instance(class, env), Ok(index)) => Vec::from_iter(
+                class
+                    .tagged(Tag::Field)
+                    .nth(index)
+                    .and_then(|it| self.type_in(it, Slot::Type, env))
+                    .map(Item::of),
+            ),
+            (Type::Instance(class, env), _) if class.kind() != Some(Kind::Interface) => {
+                self.own_members(class, env, owner, query)
+            }
             _ => Vec::new(),
         }
     }
 
     /// `type_`, and then what it dereferences to, again and again.
-    pub(in crate::typed) fn rust_dereferences(&self, type_: Type<'a>, from: Node<'a>) -> impl Iterator<Item = Type<'a>> {
+    pub(in crate::typed) fn rust_dereferences(
+        &self,
+        type_: Type<'a>,
+        from: Node<'a>,
+    ) -> impl Iterator<Item = Type<'a>> {
         let mut seen: Vec<Type> = Vec::new();
         std::iter::from_fn(move || {
             let next = match seen.last() {
                 None => type_,
                 Some(&last @ Type::Instance(class, _)) => {
-                    let mut blocks = class.root().listed(IMPLS).filter(|&it| written_name(it, Slot::Base) == "Deref");
-                    blocks.find_map(|it| Some(self.aliased(it.declared("Target").next()?.declaration(), self.rust_applies(it, last, from)?)))?
+                    let mut blocks = class
+                        .root()
+                        .listed(IMPLS)
+                        .filter(|&it| written_name(it, Slot::Base) == "Deref");
+                    blocks.find_map(|it| {
+                        Some(self.aliased(
+                            it.declared("Target").next()?.declaration(),
+                            self.rust_applies(it, last, from)?,
+                        ))
+                    })?
                 }
-                Some(&last @ Type::Parameter(_)) => self.rust_associated(last, "Target", from).known().filter(|it| !matches!(it, Type::Parameter(key) if key.tag() == Tag::Alias))?,
+                Some(&last @ Type::Parameter(_)) => self
+                    .rust_associated(last, "Target", from)
+                    .known()
+                    .filter(|it| !matches!(it, Type::Parameter(key) if key.tag() == Tag::Alias))?,
                 _ => return None,
             };
             let is_new = !seen.iter().any(|it| it.is(next)) && self.step(false, || true);
@@ -102,26 +141,56 @@ impl<'a> Checker<'a> {
     /// The arguments with which the `impl` is for `type_`, if it is for that very type.
     fn rust_applies(&self, block: Node<'a>, type_: Type<'a>, from: Node<'a>) -> Option<Env<'a>> {
         let is_it = |it: &Type<'a>| match (*it, type_) {
-            (Type::Instance(a, _), Type::Instance(b, _)) => a == b && (self.may_be_same(*it, type_)),
-            (Type::External(a) | Type::Opaque(a), Type::External(b) | Type::Opaque(b)) => a == b && !a.is_empty(),
+            (Type::Instance(a, _), Type::Instance(b, _)) => {
+                a == b && (self.may_be_same(*it, type_))
+            }
+            (Type::External(a) | Type::Opaque(a), Type::External(b) | Type::Opaque(b)) => {
+                a == b && !a.is_empty()
+            }
             _ => false,
         };
-        let subject = self.type_in(block, Slot::Type, &[])?.alternatives().into_iter().find(is_it)?;
+        let subject =
+            self.type_in(block, Slot::Type, &[])?.alternatives().into_iter().find(is_it)?;
         let mut bindings = Vec::new();
         self.unify(subject, type_, &mut bindings, from);
-        let unbound: Vec<_> = block.tagged(Tag::TypeParameter).filter(|&it| bound(&bindings, it).is_none()).collect();
-        Some(self.keep(bindings.into_iter().chain(unbound.into_iter().map(|it| (it, Type::Unknown)))))
+        let unbound: Vec<_> =
+            block.tagged(Tag::TypeParameter).filter(|&it| bound(&bindings, it).is_none()).collect();
+        Some(
+            self.keep(
+                bindings.into_iter().chain(unbound.into_iter().map(|it| (it, Type::Unknown))),
+            ),
+        )
     }
 
     /// What `impl` blocks and traits give to `owner`, of the items for which `is_wanted` holds.
-    fn rust_associated_items(&self, owner: Type<'a>, query: Query<'a>, is_wanted: &dyn Fn(Node<'a>) -> bool) -> Vec<Item<'a>> {
+    fn rust_associated_items(
+        &self,
+        owner: Type<'a>,
+        query: Query<'a>,
+        is_wanted: &dyn Fn(Node<'a>) -> bool,
+    ) -> Vec<Item<'a>> {
         let wanted = |mut items: Vec<Item<'a>>| {
             items.retain(|it| it.declaration().is_some_and(is_wanted));
             items
         };
         let in_blocks = |roots: &[Node<'a>]| {
-            let blocks = roots.iter().flat_map(|it| it.listed(IMPLS)).filter(|it| it.declared(query.name).next().is_some());
-            let mut found = wanted(blocks.filter_map(|it| Some(self.own_members(it, self.rust_applies(it, owner, query.from)?, owner, query))).flatten().collect());
+            let blocks = roots
+                .iter()
+                .flat_map(|it| it.listed(IMPLS))
+                .filter(|it| it.declared(query.name).next().is_some());
+            let mut found = wanted(
+                blocks
+                    .filter_map(|it| {
+                        Some(self.own_members(
+                            it,
+                            self.rust_applies(it, owner, query.from)?,
+                            owner,
+                            query,
+                        ))
+                    })
+                    .flatten()
+                    .collect(),
+            );
             if found.iter().any(is_inherent) {
                 found.retain(is_inherent);
             }
@@ -131,7 +200,10 @@ impl<'a> Checker<'a> {
         let mut found = Vec::new();
         if let Type::Instance(class, env) = owner {
             let own = wanted(self.own_members(class, env, owner, query));
-            found = own.into_iter().filter(|it| it.declaration().is_some_and(|it| it.tag() == Tag::Variant)).collect();
+            found = own
+                .into_iter()
+                .filter(|it| it.declaration().is_some_and(|it| it.tag() == Tag::Variant))
+                .collect();
             found.extend(in_blocks(&[class.root()]));
             if found.iter().any(is_inherent) {
                 return found;
@@ -139,7 +211,10 @@ impl<'a> Checker<'a> {
         }
         let traits = self.rust_bounds(owner, query.from);
         for &bound in &traits {
-            if let Type::Instance(class, env) = bound && let own = wanted(self.own_members(class, env, owner, query)) && !own.is_empty() {
+            if let Type::Instance(class, env) = bound
+                && let own = wanted(self.own_members(class, env, owner, query))
+                && !own.is_empty()
+            {
                 return own;
             }
         }
@@ -148,10 +223,19 @@ impl<'a> Checker<'a> {
         if files.len() > FEW_FILES && !owner.name().is_empty() {
             self.retain_using(&mut files, owner.name());
         }
-        let is_for_owner = |qualifier: &str| qualifier.rsplit("::").next() == Some(owner.name()) || owner.is_library("Slice");
-        let files = files.into_iter().filter(|_| !owner.name().is_empty()).filter_map(|id| self.load(id));
-        let files = files.filter(|file| file.symbols_named(query.name).any(|it| it.1.qualifier.as_deref().is_some_and(is_for_owner)));
-        let roots: Vec<Node> = files.filter_map(Node::root_of).filter(|&it| !matches!(owner, Type::Instance(class, _) if class.root() == it)).collect();
+        let is_for_owner = |qualifier: &str| {
+            qualifier.rsplit("::").next() == Some(owner.name()) || owner.is_library("Slice")
+        };
+        let files =
+            files.into_iter().filter(|_| !owner.name().is_empty()).filter_map(|id| self.load(id));
+        let files = files.filter(|file| {
+            file.symbols_named(query.name)
+                .any(|it| it.1.qualifier.as_deref().is_some_and(is_for_owner))
+        });
+        let roots: Vec<Node> = files
+            .filter_map(Node::root_of)
+            .filter(|&it| !matches!(owner, Type::Instance(class, _) if class.root() == it))
+            .collect();
         found.extend(in_blocks(&roots));
         if found.iter().any(is_inherent) {
             found.retain(is_inherent);
@@ -162,16 +246,34 @@ impl<'a> Checker<'a> {
         // What a trait provides by itself.
         let mut providers = Vec::new();
         for file in all.into_iter().filter_map(|id| self.load(id)) {
-            let parents = file.symbols_named(query.name).filter_map(|it| file.symbol(it.1.parent?)).filter(|it| it.kind == Kind::Interface);
-            providers.extend(parents.filter_map(|it| Some(Node::root_of(file)?.name_at(it.name.start)?.declaration())));
+            let parents = file
+                .symbols_named(query.name)
+                .filter_map(|it| file.symbol(it.1.parent?))
+                .filter(|it| it.kind == Kind::Interface);
+            providers.extend(
+                parents.filter_map(|it| {
+                    Some(Node::root_of(file)?.name_at(it.name.start)?.declaration())
+                }),
+            );
         }
         providers.retain(|&it| self.rust_is_in_scope(it, query.from));
-        providers.extend(self.library(query.from).into_iter().flat_map(|it| it.declared("Iterator")).map(Node::declaration));
+        providers.extend(
+            self.library(query.from)
+                .into_iter()
+                .flat_map(|it| it.declared("Iterator"))
+                .map(Node::declaration),
+        );
         for class in providers {
             let own = wanted(self.own_members(class, &[], owner, query));
-            match if own.is_empty() { Some(false) } else { self.rust_implements(owner, self.own_type(class), query.from) } {
+            match if own.is_empty() {
+                Some(false)
+            } else {
+                self.rust_implements(owner, self.own_type(class), query.from)
+            } {
                 Some(true) => return own,
-                None if !class.is_library() => found.extend(own.into_iter().chain([Item::of(Type::Unknown)])),
+                None if !class.is_library() => {
+                    found.extend(own.into_iter().chain([Item::of(Type::Unknown)]))
+                }
                 _ => {}
             }
         }
@@ -179,8 +281,15 @@ impl<'a> Checker<'a> {
     }
 
     fn rust_is_in_scope(&self, class: Node<'a>, from: Node<'a>) -> bool {
-        let by_name = || self.lookup(Query::new(class.name(), Space::Type, from)).iter().any(|it| it.declaration() == Some(class));
-        class.root() == from.root() || from.has(Flag::Type) || by_name() || from.file.text.contains(&format!("{} as ", class.name()))
+        let by_name = || {
+            self.lookup(Query::new(class.name(), Space::Type, from))
+                .iter()
+                .any(|it| it.declaration() == Some(class))
+        };
+        class.root() == from.root()
+            || from.has(Flag::Type)
+            || by_name()
+            || from.file.text.contains(&format!("{} as ", class.name()))
     }
 
     /// The traits that `type_` is known by, with their supertraits.
@@ -197,12 +306,20 @@ impl<'a> Checker<'a> {
     /// `None` if the `impl` may be outside the corpus.
     fn rust_implements(&self, type_: Type<'a>, wanted: Type<'a>, from: Node<'a>) -> Option<bool> {
         let name = wanted.name();
-        if matches!(name, "" | "Sized" | "Send" | "Sync" | "Unpin") || self.rust_bounds(type_, from).iter().any(|it| it.name() == name) {
+        if matches!(name, "" | "Sized" | "Send" | "Sync" | "Unpin")
+            || self.rust_bounds(type_, from).iter().any(|it| it.name() == name)
+        {
             return Some(true);
         }
-        let home = |it: Type<'a>| if let Type::Instance(class, _) = it { Some(class.root()) } else { None };
+        let home = |it: Type<'a>| {
+            if let Type::Instance(class, _) = it { Some(class.root()) } else { None }
+        };
         let is_for_trait = |it: &Node<'a>| written_name(*it, Slot::Base) == name;
-        let applies = |root: Node<'a>| root.listed(IMPLS).filter(is_for_trait).any(|it| self.rust_applies(it, type_, from).is_some());
+        let applies = |root: Node<'a>| {
+            root.listed(IMPLS)
+                .filter(is_for_trait)
+                .any(|it| self.rust_applies(it, type_, from).is_some())
+        };
         let elsewhere = || {
             let mut files = self.using(name).to_vec();
             self.retain_using(&mut files, type_.name());
@@ -211,42 +328,79 @@ impl<'a> Checker<'a> {
         if home(type_).into_iter().chain(home(wanted)).any(applies) {
             return Some(true);
         }
-        let mut verdict = home(type_).filter(|it| !it.is_library() || home(wanted).is_some()).map(|_| false);
+        let mut verdict =
+            home(type_).filter(|it| !it.is_library() || home(wanted).is_some()).map(|_| false);
         for block in home(wanted).into_iter().flat_map(|it| it.listed(IMPLS)).filter(is_for_trait) {
             let written = block.get(Slot::Type).filter(|it| it.tag() == Tag::Name);
-            let Some(Type::Parameter(key)) = written.map(|it| self.type_of(it, &[])) else { continue };
-            let holds = |it| matches!(self.unless_active(key, || self.rust_implements(type_, it, from).map_or(Type::Unknown, |it| if it { Type::Null } else { wanted })), Type::Null);
+            let Some(Type::Parameter(key)) = written.map(|it| self.type_of(it, &[])) else {
+                continue;
+            };
+            let holds = |it| {
+                matches!(
+                    self.unless_active(key, || self
+                        .rust_implements(type_, it, from)
+                        .map_or(Type::Unknown, |it| if it { Type::Null } else { wanted })),
+                    Type::Null
+                )
+            };
             if self.bounds(key, key, &[]).into_iter().all(holds) {
                 return Some(true);
             }
             verdict = verdict.filter(|_| home(type_).is_some_and(|it| !it.is_library()));
         }
-        if !type_.name().is_empty() && home(type_).is_none_or(|it| !it.is_library() || home(wanted).is_some_and(|it| !it.is_library())) && elsewhere() { Some(true) } else { verdict }
+        if !type_.name().is_empty()
+            && home(type_).is_none_or(|it| {
+                !it.is_library() || home(wanted).is_some_and(|it| !it.is_library())
+            })
+            && elsewhere()
+        {
+            Some(true)
+        } else {
+            verdict
+        }
     }
 
     /// The associated type `name` of `type_`.
-    pub(in crate::typed) fn rust_associated(&self, type_: Type<'a>, name: &'a str, from: Node<'a>) -> Type<'a> {
+    pub(in crate::typed) fn rust_associated(
+        &self,
+        type_: Type<'a>,
+        name: &'a str,
+        from: Node<'a>,
+    ) -> Type<'a> {
         let of = |it| {
-            let found = self.rust_associated_items(it, Query::new(name, Space::Type, from), &|it| it.tag() == Tag::Alias);
+            let found =
+                self.rust_associated_items(it, Query::new(name, Space::Type, from), &|it| {
+                    it.tag() == Tag::Alias
+                });
             found.first().map(|&it| self.instance_of(self.value_of(it)))
         };
-        self.step(Type::Unknown, || self.each(type_, |it| match it {
-            Type::Instance(..) => self.rust_dereferences(it, from).find_map(of).unwrap_or(Type::Unknown),
-            _ => of(it).unwrap_or(Type::Unknown),
-        }))
+        self.step(Type::Unknown, || {
+            self.each(type_, |it| match it {
+                Type::Instance(..) => {
+                    self.rust_dereferences(it, from).find_map(of).unwrap_or(Type::Unknown)
+                }
+                _ => of(it).unwrap_or(Type::Unknown),
+            })
+        })
     }
 
     /// The value of `type_?`.
     pub(in crate::typed) fn rust_unwrapped(&self, type_: Type<'a>) -> Type<'a> {
         match type_ {
-            Type::Instance(class, &[(key, inner)]) if type_.is_library("Poll") => Type::Instance(class, self.keep([(key, self.rust_unwrapped(inner))])),
+            Type::Instance(class, &[(key, inner)]) if type_.is_library("Poll") => {
+                Type::Instance(class, self.keep([(key, self.rust_unwrapped(inner))]))
+            }
             _ => self.rust_unwrapped_from(type_, &["Option", "Result"]),
         }
     }
 
     pub(super) fn rust_unwrapped_from(&self, type_: Type<'a>, wrappers: &[&str]) -> Type<'a> {
         self.each(type_, |it| match it {
-            Type::Instance(_, [(_, inner), ..]) if wrappers.iter().any(|name| it.is_library(name)) => *inner,
+            Type::Instance(_, [(_, inner), ..])
+                if wrappers.iter().any(|name| it.is_library(name)) =>
+            {
+                *inner
+            }
             _ => Type::Unknown,
         })
     }
@@ -262,8 +416,13 @@ impl<'a> Checker<'a> {
     pub(in crate::typed) fn rust_completed(&self, written: Type<'a>, value: Node<'a>) -> Type<'a> {
         let callee = value.first().filter(|it| it.name() == "collect");
         match (written, callee) {
-            (Type::Instance(class, &[(key, Type::Unknown)]), Some(callee)) => Type::Instance(class, self.keep([(key, self.element(self.value_in(callee, Slot::Head), value))])),
-            _ => Some(self.value(value)).filter(|it| it.name() == written.name()).unwrap_or(written),
+            (Type::Instance(class, &[(key, Type::Unknown)]), Some(callee)) => Type::Instance(
+                class,
+                self.keep([(key, self.element(self.value_in(callee, Slot::Head), value))]),
+            ),
+            _ => {
+                Some(self.value(value)).filter(|it| it.name() == written.name()).unwrap_or(written)
+            }
         }
     }
 }

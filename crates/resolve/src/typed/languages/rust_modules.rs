@@ -32,11 +32,17 @@ pub(super) static RULES: Rules = Rules {
         ("self", Tag::File | Tag::Module) => vec![Item::module(Module::Scope(scope))],
         ("super", Tag::File | Tag::Module) => checker.rust_module_member(scope, query),
         ("self" | "super" | "crate", _) => Vec::new(),
-        ("Self", Tag::Impl) => scope.get(Slot::Type).and_then(Node::last_name).filter(|it| it.text() != "Self").map_or(Vec::new(), |it| {
-            checker.meaning(it.under(Tag::Member).unwrap_or(it)).to_vec()
+        ("Self", Tag::Impl) => scope
+            .get(Slot::Type)
+            .and_then(Node::last_name)
+            .filter(|it| it.text() != "Self")
+            .map_or(Vec::new(), |it| checker.meaning(it.under(Tag::Member).unwrap_or(it)).to_vec()),
+        ("Self", Tag::Class) => {
+            Vec::from_iter(scope.get(Slot::Name).map(|it| Item::declared(it, &[])))
+        }
+        _ => checker.through_globs(scope, query, |it| {
+            !it.ancestors().chain([it]).any(|it| it.tag() == Tag::Import && it.contains(query.from))
         }),
-        ("Self", Tag::Class) => Vec::from_iter(scope.get(Slot::Name).map(|it| Item::declared(it, &[]))),
-        _ => checker.through_globs(scope, query, |it| !it.ancestors().chain([it]).any(|it| it.tag() == Tag::Import && it.contains(query.from))),
     },
     global: |checker, query| checker.rust_global(query),
     in_module: |checker, module, query| match module {
@@ -44,7 +50,8 @@ pub(super) static RULES: Rules = Rules {
         _ => Vec::new(),
     },
     import_root: |checker, import, first| {
-        let root = |it| if import.has(Flag::Path) { checker.rust_crate(it) } else { checker.lookup(it) };
+        let root =
+            |it| if import.has(Flag::Path) { checker.rust_crate(it) } else { checker.lookup(it) };
         (first.map_or(Vec::new(), root), 1)
     },
     element: |checker, type_, from| checker.rust_associated(type_, "Item", from),
@@ -54,9 +61,14 @@ impl<'a> Checker<'a> {
     /// Whether a usual build leaves out the declaration of `name`.
     pub(in crate::typed) fn is_unlikely(&self, name: Node<'a>) -> bool {
         name.ancestors().any(|it| {
-            let is_conditional = it.tag() == Tag::MacroCall && it.first().is_some_and(|it| it.text().starts_with("cfg"));
-            let definition = it.first().filter(|_| is_conditional).and_then(|it| self.meaning(it).first()?.declaration());
-            it.has(Flag::Unlikely) && it.tag() != Tag::Macro || definition.is_some_and(|it| it.has(Flag::Unlikely))
+            let is_conditional = it.tag() == Tag::MacroCall
+                && it.first().is_some_and(|it| it.text().starts_with("cfg"));
+            let definition = it
+                .first()
+                .filter(|_| is_conditional)
+                .and_then(|it| self.meaning(it).first()?.declaration());
+            it.has(Flag::Unlikely) && it.tag() != Tag::Macro
+                || definition.is_some_and(|it| it.has(Flag::Unlikely))
         })
     }
 
@@ -70,13 +82,33 @@ impl<'a> Checker<'a> {
         let mut found = builtin(PRELUDE, query.name);
         if found.is_empty() && query.name.starts_with(char::is_uppercase) {
             found = match query.name {
-                "Some" | "None" => self.rust_member(self.static_of(self.library_type(query.from, "Option", &[])), query),
-                "Ok" | "Err" => self.rust_member(self.static_of(self.library_type(query.from, "Result", &[])), query),
-                "Option" | "Result" | "Vec" | "Box" | "Iterator" | "IntoIterator" | "DoubleEndedIterator" | "ExactSizeIterator" | "Future" => self.in_library(query),
+                "Some" | "None" => self.rust_member(
+                    self.static_of(self.library_type(query.from, "Option", &[])),
+                    query,
+                ),
+                "Ok" | "Err" => self.rust_member(
+                    self.static_of(self.library_type(query.from, "Result", &[])),
+                    query,
+                ),
+                "Option"
+                | "Result"
+                | "Vec"
+                | "Box"
+                | "Iterator"
+                | "IntoIterator"
+                | "DoubleEndedIterator"
+                | "ExactSizeIterator"
+                | "Future" => self.in_library(query),
                 _ => found,
             };
         }
-        if found.is_empty() && (query.space == Space::Type || query.from.under(Tag::Import).is_some()) { self.rust_crate(query) } else { found }
+        if found.is_empty()
+            && (query.space == Space::Type || query.from.under(Tag::Import).is_some())
+        {
+            self.rust_crate(query)
+        } else {
+            found
+        }
     }
 
     /// The macros called so in the package of `root`.
@@ -85,7 +117,12 @@ impl<'a> Checker<'a> {
         let mut files = self.defining(Dialect::Rust, query.name, |it| it == Kind::Macro);
         files.retain(|&id| self.session.path(id).starts_with(&package));
         let mut names = Vec::new();
-        for root in self.session.nearest_first(&root.file.path, &files).into_iter().filter_map(|id| self.open(id)) {
+        for root in self
+            .session
+            .nearest_first(&root.file.path, &files)
+            .into_iter()
+            .filter_map(|id| self.open(id))
+        {
             let symbols = root.file.symbols_named(query.name).filter(|it| it.1.kind == Kind::Macro);
             names.extend(symbols.filter_map(|it| root.name_at(it.1.name.start)));
         }
@@ -93,7 +130,8 @@ impl<'a> Checker<'a> {
     }
 
     fn rust_manifest(&self, from: Node<'a>) -> Option<&'a std::sync::Arc<crate::File>> {
-        folders_above(&from.file.path).find_map(|it| self.load(self.file_at(&(it.as_prefix() + "Cargo.toml"))?))
+        folders_above(&from.file.path)
+            .find_map(|it| self.load(self.file_at(&(it.as_prefix() + "Cargo.toml"))?))
     }
 
     fn rust_crate(&self, query: Query<'a>) -> Vec<Item<'a>> {
@@ -103,28 +141,63 @@ impl<'a> Checker<'a> {
         let own = self.rust_manifest(query.from).map(|it| self.manifest(it));
         let dependency = own.and_then(|it| it.dependencies.iter().find(|it| it.0 == query.name));
         let package = dependency.map_or(query.name, |it| &it.1);
-        let manifests = self.session.nearest_first(&query.from.file.path, &self.session.named("Cargo.toml"));
+        let manifests =
+            self.session.nearest_first(&query.from.file.path, &self.session.named("Cargo.toml"));
         let root = manifests.into_iter().filter_map(|id| self.load(id)).find_map(|file| {
-            let manifest = Some(self.manifest(file)).filter(|it| it.name.as_deref() == Some(package) || it.library_name.as_deref() == Some(query.name))?;
-            self.open_path(&file.path.folder().resolve(manifest.entries.first().map_or("src/lib.rs", |it| &it.1))?)
+            let manifest = Some(self.manifest(file)).filter(|it| {
+                it.name.as_deref() == Some(package)
+                    || it.library_name.as_deref() == Some(query.name)
+            })?;
+            self.open_path(
+                &file
+                    .path
+                    .folder()
+                    .resolve(manifest.entries.first().map_or("src/lib.rs", |it| &it.1))?,
+            )
         });
-        Vec::from_iter(root.map(Module::Scope).or(dependency.map(|_| Module::Outside(query.name))).map(Item::module))
+        Vec::from_iter(
+            root.map(Module::Scope)
+                .or(dependency.map(|_| Module::Outside(query.name)))
+                .map(Item::module),
+        )
     }
 
     fn rust_module_member(&self, scope: Node<'a>, query: Query<'a>) -> Vec<Item<'a>> {
         if query.name == "super" {
-            let declaration = if scope.tag() == Tag::File { self.rust_declaration(scope) } else { Some(scope) };
-            let parent = declaration.and_then(|it| it.ancestors().find(|it| matches!(it.tag(), Tag::Module | Tag::File)));
+            let declaration =
+                if scope.tag() == Tag::File { self.rust_declaration(scope) } else { Some(scope) };
+            let parent = declaration.and_then(|it| {
+                it.ancestors().find(|it| matches!(it.tag(), Tag::Module | Tag::File))
+            });
             return Vec::from_iter(parent.map(|it| Item::module(Module::Scope(it))));
         }
         let found = self.remember(&self.exports, (scope, query.name, query.space as u8), || {
-            let mut found = self.items(scope.declared(query.name).filter(|&it| query.accepts(it)).collect(), query, &[]);
+            let mut found = self.items(
+                scope.declared(query.name).filter(|&it| query.accepts(it)).collect(),
+                query,
+                &[],
+            );
             if found.is_empty() {
                 // Only what lies within a module sees its private imports.
-                let is_inside = query.from.root() == scope.root() || query.from.ancestors().chain([query.from]).flat_map(segments).any(|it| matches!(it.text(), "super" | "crate"));
-                found = self.through_globs(scope, query, |it| is_inside || it.ancestors().chain([it]).any(|it| it.tag() == Tag::Import && it.has(Flag::Public)));
+                let is_inside = query.from.root() == scope.root()
+                    || query
+                        .from
+                        .ancestors()
+                        .chain([query.from])
+                        .flat_map(segments)
+                        .any(|it| matches!(it.text(), "super" | "crate"));
+                found = self.through_globs(scope, query, |it| {
+                    is_inside
+                        || it
+                            .ancestors()
+                            .chain([it])
+                            .any(|it| it.tag() == Tag::Import && it.has(Flag::Public))
+                });
             }
-            if found.is_empty() && matches!(query.space, Space::Macro | Space::Any) && scope.tag() == Tag::File {
+            if found.is_empty()
+                && matches!(query.space, Space::Macro | Space::Any)
+                && scope.tag() == Tag::File
+            {
                 found = self.rust_macros(scope, query);
             }
             self.keep(found)
@@ -142,10 +215,18 @@ impl<'a> Checker<'a> {
         if let Some(attribute) = before.filter(|it| it.tag() == Tag::Decorator) {
             return self.open_path(&path.folder().resolve(attribute.unquoted())?);
         }
-        let inline = module.ancestors().filter(|it| it.tag() == Tag::Module).fold(String::new(), |inner, it| format!("{}/{inner}", it.name()));
-        let below = Some(format!("{}/", path.trim_end_matches(".rs"))).filter(|_| !matches!(stem(path), "mod" | "lib" | "main"));
+        let inline = module
+            .ancestors()
+            .filter(|it| it.tag() == Tag::Module)
+            .fold(String::new(), |inner, it| format!("{}/{inner}", it.name()));
+        let below = Some(format!("{}/", path.trim_end_matches(".rs")))
+            .filter(|_| !matches!(stem(path), "mod" | "lib" | "main"));
         let mut folders = below.into_iter().chain([path.folder().as_prefix()]);
-        folders.find_map(|folder| [".rs", "/mod.rs"].iter().find_map(|it| self.open_path(&format!("{folder}{inline}{name}{it}"))))
+        folders.find_map(|folder| {
+            [".rs", "/mod.rs"]
+                .iter()
+                .find_map(|it| self.open_path(&format!("{folder}{inline}{name}{it}")))
+        })
     }
 
     /// The `mod name;` that includes the file `root`.
@@ -157,9 +238,16 @@ impl<'a> Checker<'a> {
             name => name,
         };
         let among = |mut files: Vec<FileId>| {
-            files.retain(|&id| id != root.file.id && path.starts_with(&self.session.path(id).folder().as_prefix()));
-            let roots = self.session.nearest_first(path, &files).into_iter().filter_map(|id| self.open(id));
-            roots.flat_map(|it| it.listed(IMPORTS)).find(|&it| it.tag() == Tag::Module && (it.name() == name || it.file.text.contains("#[path")) && self.rust_module(it) == Some(root))
+            files.retain(|&id| {
+                id != root.file.id && path.starts_with(&self.session.path(id).folder().as_prefix())
+            });
+            let roots =
+                self.session.nearest_first(path, &files).into_iter().filter_map(|id| self.open(id));
+            roots.flat_map(|it| it.listed(IMPORTS)).find(|&it| {
+                it.tag() == Tag::Module
+                    && (it.name() == name || it.file.text.contains("#[path"))
+                    && self.rust_module(it) == Some(root)
+            })
         };
         self.remember(&self.parents, root, || {
             let by_path = || among(self.session.mentioning(&format!("{}\"", path.file_name())));
@@ -173,7 +261,9 @@ impl<'a> Checker<'a> {
         // A macro may declare the module.
         let path = &top.file.path;
         let is_root = matches!(stem(path), "lib" | "main") || path.contains("/bin/");
-        let library = folders_above(path).find(|it| it.file_name() == "src" && !is_root).and_then(|it| self.open_path(&format!("{it}/lib.rs")));
+        let library = folders_above(path)
+            .find(|it| it.file_name() == "src" && !is_root)
+            .and_then(|it| self.open_path(&format!("{it}/lib.rs")));
         library.unwrap_or(top)
     }
 

@@ -28,7 +28,14 @@ pub(super) static RULES: Rules = Rules {
         "any" | "unknown" | "object" => vec![Item::of(Type::Unknown)],
         "never" => vec![Item::of(checker.static_of(Type::Null))],
         "React" => Vec::from_iter(checker.script_package("react", query.from).map(Item::module)),
-        _ => [attached(query.from, &[""], query.name), checker.in_library(query), builtin(GLOBALS, query.name)].into_iter().find(|it| !it.is_empty()).unwrap_or_default(),
+        _ => [
+            attached(query.from, &[""], query.name),
+            checker.in_library(query),
+            builtin(GLOBALS, query.name),
+        ]
+        .into_iter()
+        .find(|it| !it.is_empty())
+        .unwrap_or_default(),
     },
     in_module: |checker, module, query| match module {
         Module::Scope(scope) => checker.script_export(scope, query),
@@ -47,7 +54,8 @@ pub(super) static RULES: Rules = Rules {
 /// What the file of `from` assigns to `name` after one of the `owners`.
 fn attached<'a>(from: Node<'a>, owners: &[&str], name: &str) -> Vec<Item<'a>> {
     let owner = |it: Node<'a>| it.under(Tag::Member).and_then(Node::first).map_or("", Node::text);
-    let names = from.root().listed(ATTACHED).filter(|&it| it.text() == name && owners.contains(&owner(it)));
+    let names =
+        from.root().listed(ATTACHED).filter(|&it| it.text() == name && owners.contains(&owner(it)));
     names.map(|it| Item::declared(it, &[])).collect()
 }
 
@@ -61,7 +69,9 @@ impl<'a> Checker<'a> {
     /// The module that an import, or a call of `require`, names.
     pub(in crate::typed) fn script_module(&self, import: Node<'a>) -> Type<'a> {
         let Some(source) = import.get(Slot::Head) else { return Type::Unknown };
-        self.remember(&self.inferred, source, || self.script_path(source.unquoted(), import).map_or(Type::Unknown, Type::Module))
+        self.remember(&self.inferred, source, || {
+            self.script_path(source.unquoted(), import).map_or(Type::Unknown, Type::Module)
+        })
     }
 
     pub(in crate::typed) fn script_required(&self, call: Node<'a>) -> Type<'a> {
@@ -80,10 +90,12 @@ impl<'a> Checker<'a> {
     fn script_export(&self, scope: Node<'a>, query: Query<'a>) -> Vec<Item<'a>> {
         let is_exported = |name: Node<'a>| {
             let statement = name.ancestors().take_while(|&it| it != scope).last().unwrap_or(name);
-            statement.has(Flag::Public) && !statement.has(Flag::Default) || scope.tag() == Tag::Module
+            statement.has(Flag::Public) && !statement.has(Flag::Default)
+                || scope.tag() == Tag::Module
         };
         let found = self.remember(&self.exports, (scope, query.name, query.space as u8), || {
-            let names = scope.declared(query.name).filter(|&it| query.accepts(it) && is_exported(it));
+            let names =
+                scope.declared(query.name).filter(|&it| query.accepts(it) && is_exported(it));
             let mut found = self.items(names.collect(), query, &[]);
             if found.is_empty() && query.name == "default" {
                 found = self.script_default(scope, query);
@@ -93,8 +105,14 @@ impl<'a> Checker<'a> {
             if found.is_empty() {
                 found = attached(scope, &["exports", "module.exports"], query.name);
             }
-            if found.is_empty() && let Some(whole) = whole_export(scope) {
-                found = self.member(self.value(whole), query).into_iter().flat_map(|it| self.behind_shorthand(it)).collect();
+            if found.is_empty()
+                && let Some(whole) = whole_export(scope)
+            {
+                found = self
+                    .member(self.value(whole), query)
+                    .into_iter()
+                    .flat_map(|it| self.behind_shorthand(it))
+                    .collect();
             }
             if found.is_empty() && (scope.is_library() || self.has_outside_glob(scope)) {
                 found.push(Item::of(Type::External(query.name)));
@@ -106,31 +124,54 @@ impl<'a> Checker<'a> {
 
     /// The variable that `{ name }` hands on, or else the item itself.
     fn behind_shorthand(&self, item: Item<'a>) -> Vec<Item<'a>> {
-        item.name.filter(|it| it.tag() == Tag::Name && it.slot() == Slot::Value).map_or(vec![item], |it| self.meaning(it).to_vec())
+        item.name
+            .filter(|it| it.tag() == Tag::Name && it.slot() == Slot::Value)
+            .map_or(vec![item], |it| self.meaning(it).to_vec())
     }
 
     fn script_default(&self, scope: Node<'a>, query: Query<'a>) -> Vec<Item<'a>> {
-        let declared = scope.children().filter(|it| it.has(Flag::Default)).filter_map(|it| it.get(Slot::Name));
+        let declared =
+            scope.children().filter(|it| it.has(Flag::Default)).filter_map(|it| it.get(Slot::Name));
         let declared: Vec<Item> = declared.map(|it| Item::declared(it, &[])).collect();
-        match scope.tagged(Tag::Export).next().and_then(Node::first).or_else(|| whole_export(scope)) {
-            Some(value) if value.tag() == Tag::Name => self.lookup(Query { name: value.text(), from: value, space: query.space }),
-            Some(value) => vec![Item { name: value.get(Slot::Name).filter(|it| it.tag() == Tag::Binding), env: &[], value: Some(self.value(value)) }],
+        match scope.tagged(Tag::Export).next().and_then(Node::first).or_else(|| whole_export(scope))
+        {
+            Some(value) if value.tag() == Tag::Name => {
+                self.lookup(Query { name: value.text(), from: value, space: query.space })
+            }
+            Some(value) => vec![Item {
+                name: value.get(Slot::Name).filter(|it| it.tag() == Tag::Binding),
+                env: &[],
+                value: Some(self.value(value)),
+            }],
             None if scope.is_library() => vec![Item::module(Module::Scope(scope))],
             None => declared,
         }
     }
 
     /// What `import name from` gives for `module`.
-    pub(in crate::typed) fn default_export(&self, module: &[Item<'a>], query: Query<'a>) -> Vec<Item<'a>> {
+    pub(in crate::typed) fn default_export(
+        &self,
+        module: &[Item<'a>],
+        query: Query<'a>,
+    ) -> Vec<Item<'a>> {
         let found = self.member(self.value_of_all(module, query.from), query);
         if found.is_empty() { module.to_vec() } else { found }
     }
 
     /// What is assigned to a member of a function, a class or its prototype.
-    pub(in crate::typed) fn script_attached(&self, owner: Type<'a>, query: Query<'a>, is_static: bool) -> Vec<Item<'a>> {
+    pub(in crate::typed) fn script_attached(
+        &self,
+        owner: Type<'a>,
+        query: Query<'a>,
+        is_static: bool,
+    ) -> Vec<Item<'a>> {
         let (Type::Instance(node, _) | Type::Function(node, _)) = owner else { return Vec::new() };
         let name = given_name(node);
-        attached(node, &[&if is_static { name.to_owned() } else { format!("{name}.prototype") }], query.name)
+        attached(
+            node,
+            &[&if is_static { name.to_owned() } else { format!("{name}.prototype") }],
+            query.name,
+        )
     }
 
     /// The type of `this` in a function that is not a method of a class.
@@ -139,10 +180,12 @@ impl<'a> Checker<'a> {
         let target = function.under(Tag::Assign).and_then(|it| it.first()?.get(Slot::Head));
         match (holder.under(Tag::Object), target) {
             (Some(object), _) => Type::Instance(object, &[]),
-            (_, Some(prototype)) if prototype.name() == "prototype" => match self.value_in(prototype, Slot::Head) {
-                Type::Function(class, _) => Type::Instance(class, &[]),
-                class => self.instance_of(class),
-            },
+            (_, Some(prototype)) if prototype.name() == "prototype" => {
+                match self.value_in(prototype, Slot::Head) {
+                    Type::Function(class, _) => Type::Instance(class, &[]),
+                    class => self.instance_of(class),
+                }
+            }
             _ => Type::Instance(function, &[]),
         }
     }
@@ -154,18 +197,33 @@ impl<'a> Checker<'a> {
         }
         match self.callee(element) {
             Type::External(_) | Type::Opaque(_) => Type::Opaque(""),
-            Type::Static(class) => self.value_of_all(&self.member(*class, Query::new("props", Space::Value, element)), element),
-            callee => self.signatures(callee, element).first().and_then(|&(function, env)| {
-                let pattern = || Some(self.pattern_type(self.parameters(function).first()?.1?));
-                self.parameter_type(function, 0, self.inferred_arguments(element, (function, env), None)).or_else(pattern)
-            }).unwrap_or(Type::Unknown),
+            Type::Static(class) => self.value_of_all(
+                &self.member(*class, Query::new("props", Space::Value, element)),
+                element,
+            ),
+            callee => self
+                .signatures(callee, element)
+                .first()
+                .and_then(|&(function, env)| {
+                    let pattern = || Some(self.pattern_type(self.parameters(function).first()?.1?));
+                    self.parameter_type(
+                        function,
+                        0,
+                        self.inferred_arguments(element, (function, env), None),
+                    )
+                    .or_else(pattern)
+                })
+                .unwrap_or(Type::Unknown),
         }
     }
 }
 
 /// Whether this names an element of HTML, such as `div`.
 pub(in crate::typed) fn is_intrinsic(name: Node) -> bool {
-    name.tag() == Tag::Name && matches!(name.slot(), Slot::Head | Slot::Else) && name.under(Tag::Element).is_some() && name.text().starts_with(char::is_lowercase)
+    name.tag() == Tag::Name
+        && matches!(name.slot(), Slot::Head | Slot::Else)
+        && name.under(Tag::Element).is_some()
+        && name.text().starts_with(char::is_lowercase)
 }
 
 /// The value of `module.exports = value`.
