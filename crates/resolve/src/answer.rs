@@ -22,6 +22,8 @@ pub enum DefinitionSite {
     Parameter(Span),
     /// The argument from which a macro makes a definition.
     Generated(Span),
+    /// A device tree's `compatible` string, where a driver or a binding lists it.
+    Compatible(Span),
     /// A whole file, as the target of an include.
     File,
 }
@@ -45,7 +47,9 @@ impl Definition {
     /// The span of the name; for a file, an empty span at its start.
     pub fn span(&self) -> Span {
         match self.place {
-            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) => span,
+            DefinitionSite::Parameter(span)
+            | DefinitionSite::Generated(span)
+            | DefinitionSite::Compatible(span) => span,
             _ => self.symbol().map(|symbol| symbol.name).unwrap_or_default(),
         }
     }
@@ -53,9 +57,9 @@ impl Definition {
     /// The name, which for a file is its path.
     pub fn name(&self) -> &str {
         match self.place {
-            DefinitionSite::Parameter(span) | DefinitionSite::Generated(span) => {
-                span.of(&self.file.text)
-            }
+            DefinitionSite::Parameter(span)
+            | DefinitionSite::Generated(span)
+            | DefinitionSite::Compatible(span) => span.of(&self.file.text),
             _ => self.symbol().map_or(&self.file.path, |symbol| symbol.name_in(&self.file.text)),
         }
     }
@@ -64,7 +68,7 @@ impl Definition {
     pub fn kind(&self) -> Kind {
         match self.place {
             DefinitionSite::Parameter(_) => Kind::Parameter,
-            DefinitionSite::Generated(_) => Kind::Constant,
+            DefinitionSite::Generated(_) | DefinitionSite::Compatible(_) => Kind::Constant,
             _ => self.symbol().map_or(Kind::Module, |symbol| symbol.kind),
         }
     }

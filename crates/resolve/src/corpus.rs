@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fathom_syntax::{KindSet, Language};
+use fathom_syntax::{KindSet, Language, Settings};
 
 use crate::File;
 
@@ -53,6 +53,17 @@ pub trait Corpus: Sync {
 
     /// The files that contain `phrase`, in code or not. Extra files are allowed.
     fn mentioning(&self, phrase: &str) -> Result<Vec<FileId>>;
+
+    /// The files in which `regex` matches. It spans lines only if it writes `\n`. Extra files are
+    /// allowed, so the default gives all.
+    fn matching(&self, _regex: &str) -> Result<Vec<FileId>> {
+        self.within("")
+    }
+
+    /// The settings that the files were analysed with.
+    fn settings(&self) -> Result<Settings> {
+        Ok(Settings::default())
+    }
 
     /// The files whose paths start with `prefix`.
     fn within(&self, prefix: &str) -> Result<Vec<FileId>>;

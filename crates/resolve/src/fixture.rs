@@ -72,7 +72,7 @@ impl Fixture {
         self.marks.iter().find(|it| (it.sign, it.file, it.offset) == place)?.number
     }
 
-    fn matching(&self, keep: impl Fn(&File) -> bool) -> Result<Vec<FileId>> {
+    fn filtered(&self, keep: impl Fn(&File) -> bool) -> Result<Vec<FileId>> {
         Ok(self.files().filter(|file| keep(file)).map(|file| file.id).collect())
     }
 }
@@ -118,15 +118,15 @@ impl Corpus for Fixture {
     }
 
     fn defining(&self, name: &str, kinds: KindSet) -> Result<Vec<FileId>> {
-        self.matching(|file| file.symbols_named(name).any(|(_, it)| kinds.contains(it.kind)))
+        self.filtered(|file| file.symbols_named(name).any(|(_, it)| kinds.contains(it.kind)))
     }
 
     fn using(&self, name: &str) -> Result<Vec<FileId>> {
-        self.matching(|file| file.occurrences(name).next().is_some())
+        self.filtered(|file| file.occurrences(name).next().is_some())
     }
 
     fn using_in_any_case(&self, name: &str) -> Result<Vec<FileId>> {
-        self.matching(|file| file.text.to_lowercase().contains(&name.to_lowercase()))
+        self.filtered(|file| file.text.to_lowercase().contains(&name.to_lowercase()))
     }
 
     fn using_prefix(&self, prefix: &str) -> Result<Vec<FileId>> {
@@ -134,15 +134,15 @@ impl Corpus for Fixture {
     }
 
     fn mentioning(&self, phrase: &str) -> Result<Vec<FileId>> {
-        self.matching(|file| file.text.contains(phrase))
+        self.filtered(|file| file.text.contains(phrase))
     }
 
     fn within(&self, prefix: &str) -> Result<Vec<FileId>> {
-        self.matching(|file| file.path.starts_with(prefix))
+        self.filtered(|file| file.path.starts_with(prefix))
     }
 
     fn named(&self, name: &str) -> Result<Vec<FileId>> {
-        self.matching(|file| file.path.file_name() == name)
+        self.filtered(|file| file.path.file_name() == name)
     }
 }
 

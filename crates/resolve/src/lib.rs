@@ -5,6 +5,7 @@
 //! scopes are read from the text around the stored symbols when a question needs them.
 
 mod answer;
+mod architecture;
 mod bridges;
 mod cache;
 mod cfamily;
@@ -14,6 +15,7 @@ mod file;
 mod fixture;
 mod note;
 mod proximity;
+mod reading;
 mod scoped;
 mod session;
 mod usage;

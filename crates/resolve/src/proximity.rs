@@ -50,5 +50,5 @@ fn is_auxiliary(folder: &str) -> bool {
     matches!(
         folder,
         "test" | "tests" | "testing" | "unittests" | "testdata" | "examples" | "samples" | "docs"
-    )
+    ) || matches!(folder, "__mocks__" | "__tests__")
 }

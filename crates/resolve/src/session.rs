@@ -1,30 +1,24 @@
 //! The resolver's public queries, each dispatched by language.
 
-use std::borrow::Borrow;
-use std::cell::RefCell;
-use std::cmp::Reverse;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use fathom_syntax::{Class, KindSet, Language, Span};
-use foldhash::fast::FixedState;
+use fathom_syntax::{Class, KindSet, Settings, Span};
 
 use crate::cache::Cache;
-use crate::proximity::Proximity;
+use crate::reading::is_other_test;
 use crate::{
     Answer, Certainty, Corpus, Definition, DefinitionSite, Entity, Error, File, FileId, Include,
-    MAX_CACHED_TEXT, Note, Result, Role, Version, bridges, cfamily, scoped,
+    Note, Result, Role, Version, Via, bridges, cfamily, scoped,
 };
 
 const MEGABYTE: usize = 1 << 20;
-/// How many files are opened for an answer that goes by name alone.
-const MAX_FILES_BY_NAME: usize = 24;
 
 /// The files that have been read, each by its version and the hash of its path. So it stays true
 /// when files change, and the resolvers of many corpora may share it. Cheap to clone.
 #[derive(Clone)]
-pub struct FileCache(Arc<Cache<(Version, u64), Arc<File>>>);
+pub struct FileCache(pub(crate) Arc<Cache<(Version, u64), Arc<File>>>);
 
 impl Default for FileCache {
     fn default() -> FileCache {
@@ -34,9 +28,12 @@ impl Default for FileCache {
 
 /// What has been read of one [`Corpus`], within a fixed amount of memory. Threads share it.
 pub struct Resolver {
-    files: FileCache,
-    defining: Cache<(String, KindSet), Arc<[FileId]>>,
-    named: Cache<String, Arc<[FileId]>>,
+    pub(crate) files: FileCache,
+    pub(crate) defining: Cache<(String, KindSet), Arc<[FileId]>>,
+    pub(crate) named: Cache<String, Arc<[FileId]>>,
+    pub(crate) settings: Cache<(), Settings>,
+    pub(crate) architectures: Cache<(), Arc<[String]>>,
+    pub(crate) pointees: cfamily::PointeeCache,
     /// The files that a file includes itself.
     pub(crate) included: Cache<FileId, cfamily::Included>,
     pub(crate) bridges: bridges::Caches,
@@ -48,6 +45,9 @@ impl Resolver {
             files,
             defining: Cache::new(8 * MEGABYTE),
             named: Cache::new(4 * MEGABYTE),
+            settings: Cache::new(MEGABYTE),
+            architectures: Cache::new(MEGABYTE),
+            pointees: Cache::new(4 * MEGABYTE),
             included: Cache::new(16 * MEGABYTE),
             bridges: bridges::Caches::default(),
         }
@@ -55,19 +55,22 @@ impl Resolver {
 
     /// Every session of one resolver must be given the same files under the same numbers.
     pub fn session<'a>(&'a self, corpus: &'a dyn Corpus) -> Session<'a> {
-        let (failure, notes) = Default::default();
-        Session { resolver: self, corpus, arch: None, failure, notes }
+        let (failure, notes, limits_reached, is_resolving) = Default::default();
+        Session { resolver: self, corpus, arch: None, failure, notes, limits_reached, is_resolving }
     }
 }
 
 /// One thread's access to a [`Resolver`]. It costs nothing to make.
 pub struct Session<'a> {
     pub(crate) resolver: &'a Resolver,
-    corpus: &'a dyn Corpus,
+    pub(crate) corpus: &'a dyn Corpus,
     /// The corpus's first failure. The work continues as if nothing was found, and the public
     /// method then returns this in place of its answer.
-    failure: RefCell<Option<Error>>,
+    pub(crate) failure: RefCell<Option<Error>>,
     notes: RefCell<BTreeSet<Note>>,
+    limits_reached: Cell<u32>,
+    /// Set during [`Session::resolve`], whose callers do not show the candidates of a guess.
+    is_resolving: Cell<bool>,
     /// The architecture whose definitions come first, as its folder under `arch/` is named.
     pub(crate) arch: Option<&'a str>,
 }
@@ -84,7 +87,23 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn note(&self, note: Note) {
+        if matches!(note, Note::Limit(_)) {
+            self.limits_reached.update(|count| count.wrapping_add(1));
+        }
         self.notes.borrow_mut().insert(note);
+    }
+
+    /// Notes that an answer by name lacks candidates, unless they would not be shown anyway.
+    pub(crate) fn note_unlisted(&self, what: String) {
+        if !self.is_resolving.get() {
+            self.note(Note::Limit(what));
+        }
+    }
+
+    /// Runs `work`, and returns whether it reached no limit.
+    pub(crate) fn within_limits<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let before = self.limits_reached.get();
+        (work(), self.limits_reached.get() == before)
     }
 }
 
@@ -102,26 +121,53 @@ impl Session<'_> {
                 return self.checked(Some(self.included_files(&include)));
             }
         }
+        let (mut answer, is_whole) = self.within_limits(|| self.answer_at(file, offset));
+        if let Some(answer) = &mut answer {
+            if !is_whole {
+                answer.certainty = answer.certainty.min(Certainty::OneOf);
+            }
+            if answer.certainty == Certainty::ByName {
+                answer.targets.sort_by_key(|it| is_other_test(&file.path, &it.file.path));
+            }
+        }
+        self.checked(answer)
+    }
+
+    fn answer_at(&self, file: &Arc<File>, offset: u32) -> Option<Answer> {
+        if let Some(compatible) = bridges::compatible_at(file, offset) {
+            return Some(bridges::devices(self, file, compatible.of(&file.text)));
+        }
         let is_in_code = file.token_at(offset).is_none() || file.symbol_at(offset).is_some();
-        let name = self.name_at(file, offset).filter(|_| is_in_code);
-        let answer = match name {
-            Some(name) if cfamily::reads(file) => cfamily::goto(self, file, name),
-            Some(name) => scoped::resolve(self, file, name),
-            None => return self.checked(bridges::goto_in_token(self, file, offset)),
+        let Some(name) = self.name_at(file, offset).filter(|_| is_in_code) else {
+            return bridges::goto_in_token(self, file, offset);
         };
-        self.checked(name.map(|name| bridges::resolve(self, file, name, answer)))
+        if !cfamily::reads(file) {
+            return Some(bridges::resolve(self, file, name, scoped::resolve(self, file, name)));
+        }
+        let answer = bridges::resolve(self, file, name, cfamily::goto(self, file, name));
+        Some(cfamily::with_variants(self, file, name, answer))
     }
 
     /// What each of these names stands for. It is cheaper than [`Session::goto`] for each, and may
     /// give only the declaration that the file sees.
     pub fn resolve(&self, file: &Arc<File>, names: &[Span]) -> Result<Vec<Answer>> {
+        self.is_resolving.set(true);
         let answers = if cfamily::reads(file) {
             cfamily::resolve(self, file, names)
         } else {
             names.iter().map(|&name| scoped::resolve(self, file, name)).collect()
         };
         let bridged = |(&name, answer)| bridges::resolve(self, file, name, answer);
-        self.checked(names.iter().zip(answers).map(bridged).collect())
+        let answers = names.iter().zip(answers).map(bridged).collect();
+        self.is_resolving.set(false);
+        self.checked(answers)
+    }
+
+    /// The functions that are stored in the member or variable at `name`, which a call through it
+    /// may reach. Empty for any other name.
+    pub fn pointees(&self, file: &Arc<File>, name: Span) -> Result<Vec<(Definition, Via)>> {
+        let pointees = cfamily::reads(file).then(|| cfamily::pointees(self, file, name));
+        self.checked(pointees.unwrap_or_default())
     }
 
     pub fn entity(&self, definition: &Definition) -> Result<Entity> {
@@ -153,6 +199,19 @@ impl Session<'_> {
         self.checked(overridden(self, method))
     }
 
+    /// Whether `candidate` may override `method` by way of a base that is not in the corpus.
+    pub fn may_override(&self, candidate: &Definition, method: &Definition) -> Result<bool> {
+        let is_cfamily = cfamily::reads(&candidate.file) && cfamily::reads(&method.file);
+        self.checked(is_cfamily && cfamily::may_override(self, candidate, method))
+    }
+
+    /// The methods that `method` may override by way of a base that is not in the corpus.
+    pub fn possibly_overridden(&self, method: &Definition) -> Result<Vec<Definition>> {
+        let found =
+            cfamily::reads(&method.file).then(|| cfamily::possibly_overridden(self, method));
+        self.checked(found.unwrap_or_default())
+    }
+
     /// What `file` includes or imports, in the order of its text.
     pub fn includes(&self, file: &Arc<File>) -> Result<Vec<Include>> {
         let includes = if cfamily::reads(file) { cfamily::includes } else { scoped::includes };
@@ -160,7 +219,7 @@ impl Session<'_> {
     }
 
     fn included_files(&self, include: &Include) -> Answer {
-        let files = include.files.iter().take(MAX_FILES_BY_NAME).filter_map(|&id| self.load(id));
+        let files = include.files.iter().filter_map(|&id| self.load(id));
         let targets: Vec<_> =
             files.map(|file| Definition { file, place: DefinitionSite::File }).collect();
         let certainty = if targets.len() == 1 { Certainty::Resolved } else { Certainty::ByName };
@@ -169,132 +228,5 @@ impl Session<'_> {
 
     pub(crate) fn checked<T>(&self, value: T) -> Result<T> {
         self.failure.take().map_or(Ok(value), Err)
-    }
-}
-
-/// The corpus as the resolvers of the languages see it: cached, and never failing.
-impl Session<'_> {
-    pub(crate) fn load(&self, id: FileId) -> Option<Arc<File>> {
-        let FileCache(files) = &self.resolver.files;
-        let version = self.noting_failure(self.corpus.version(id))?;
-        let key = (version, FixedState::default().hash_one(self.corpus.path(id)));
-        files.get(&key).map(|file| file.numbered(id)).or_else(|| {
-            let file = self.noting_failure(self.corpus.read(id))?;
-            if file.text.len() <= MAX_CACHED_TEXT {
-                files.insert(key, Arc::clone(&file), file.weight());
-            }
-            Some(file)
-        })
-    }
-
-    pub(crate) fn path(&self, id: FileId) -> String {
-        self.corpus.path(id).to_owned()
-    }
-
-    pub(crate) fn language(&self, id: FileId) -> Language {
-        self.corpus.language(id)
-    }
-
-    /// The files that define `name`. Like every list of files from a session, it is sorted by id.
-    pub(crate) fn defining(&self, name: &str, kinds: KindSet) -> Arc<[FileId]> {
-        let key = (name.to_owned(), kinds);
-        self.list(&self.resolver.defining, &key, || self.sorted(self.corpus.defining(name, kinds)))
-    }
-
-    pub(crate) fn named(&self, file_name: &str) -> Arc<[FileId]> {
-        self.list(&self.resolver.named, file_name, || self.sorted(self.corpus.named(file_name)))
-    }
-
-    pub(crate) fn using(&self, name: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.using(name))
-    }
-
-    pub(crate) fn using_in_any_case(&self, name: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.using_in_any_case(name))
-    }
-
-    pub(crate) fn using_prefix(&self, prefix: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.using_prefix(prefix))
-    }
-
-    pub(crate) fn mentioning(&self, phrase: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.mentioning(phrase))
-    }
-
-    pub(crate) fn within(&self, prefix: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.within(prefix))
-    }
-
-    pub(crate) fn identity(&self, definition: &Definition) -> Entity {
-        match definition.place {
-            DefinitionSite::File => {
-                Entity { qualified_name: definition.name().into(), ..Entity::default() }
-            }
-            _ if cfamily::reads(&definition.file) => cfamily::entity(self, definition),
-            _ => scoped::entity(definition),
-        }
-    }
-
-    /// Orders `files` by their paths' proximity to `from`, without opening any.
-    pub(crate) fn nearest_first(&self, from: &str, files: &[FileId]) -> Vec<FileId> {
-        let mut files = files.to_vec();
-        files.sort_by_cached_key(|&id| {
-            let path = self.path(id);
-            (Reverse(Proximity::between(from, &path)), path)
-        });
-        files
-    }
-
-    /// The symbols of this name and these kinds in the files nearest to `from`.
-    pub(crate) fn by_name(&self, from: &File, name: &str, kinds: KindSet) -> Vec<Definition> {
-        self.symbols_in(&from.path, &self.defining(name, kinds), name, kinds)
-    }
-
-    /// The symbols of this name and these kinds in those of `files` that are nearest to `from`.
-    pub(crate) fn symbols_in(
-        &self,
-        from: &str,
-        files: &[FileId],
-        name: &str,
-        kinds: KindSet,
-    ) -> Vec<Definition> {
-        let files = self.nearest_first(from, files);
-        let mut found = Vec::new();
-        for file in files.into_iter().take(MAX_FILES_BY_NAME).filter_map(|id| self.load(id)) {
-            let symbols = file.symbols_named(name).filter(|(_, it)| kinds.contains(it.kind));
-            found.extend(symbols.map(|(index, _)| Definition::of_symbol(&file, index)));
-        }
-        found
-    }
-
-    /// Takes a list from `cache`, or makes it. One that a failure may have cut short is not kept.
-    pub(crate) fn list<K, Q, T>(
-        &self,
-        cache: &Cache<K, Arc<[T]>>,
-        key: &Q,
-        make: impl FnOnce() -> Vec<T>,
-    ) -> Arc<[T]>
-    where
-        K: Borrow<Q> + Eq + Hash,
-        Q: ToOwned<Owned = K> + Eq + Hash + ?Sized,
-    {
-        cache.get(key).unwrap_or_else(|| {
-            let list: Arc<[T]> = make().into();
-            if self.failure.borrow().is_none() {
-                cache.insert(key.to_owned(), Arc::clone(&list), size_of_val(&*list));
-            }
-            list
-        })
-    }
-
-    fn sorted(&self, files: Result<Vec<FileId>>) -> Vec<FileId> {
-        let mut files = self.noting_failure(files).unwrap_or_default();
-        files.sort_unstable();
-        files.dedup();
-        files
-    }
-
-    fn noting_failure<T>(&self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| _ = self.failure.borrow_mut().get_or_insert(error)).ok()
     }
 }

@@ -1,6 +1,6 @@
 //! Find references: from a definition to its uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use fathom_syntax::{Kind, Language, Span};
@@ -9,12 +9,9 @@ use foldhash::HashMap;
 
 use crate::proximity::stem;
 use crate::{
-    Answer, Certainty, Definition, Entity, File, FileId, Result, Role, Session, Use, bridges,
-    cfamily, scoped,
+    Answer, Certainty, Definition, DefinitionSite, Entity, File, FileId, Result, Role, Session,
+    Use, bridges, cfamily, scoped,
 };
-
-/// The most overridden methods that are followed up from one method.
-const MAX_OVERRIDDEN: usize = 16;
 
 /// The stems of files that stand for their folders, and so often re-export names.
 const INDEX_MODULES: &[&str] = &["__init__", "index", "mod", "lib"];
@@ -39,6 +36,12 @@ pub(crate) enum SpellingKind {
     LeadingWords,
     /// Matches words with this prefix. It counts only where it resolves.
     Prefix,
+    /// Matches words with this suffix. It counts only where it resolves.
+    Suffix,
+    /// The name of a `defm`, only where it defines the one record that is sought.
+    Origin,
+    /// A device tree's `compatible` string.
+    Compatible,
 }
 
 /// A prepared search for the uses of one entity.
@@ -51,6 +54,10 @@ pub struct Search {
     /// The overridden methods, whose calls may dispatch to the entity.
     overridden: Vec<Entity>,
     definition: Option<Definition>,
+    /// Whether the name is known to come from outside the corpus.
+    is_external: bool,
+    /// The members and variables in which the sought function is stored.
+    slots: Vec<cfamily::Slot>,
     spellings: Vec<Spelling>,
     /// For each file, the indexes of the spellings that it holds.
     files_with: BTreeMap<FileId, Vec<usize>>,
@@ -59,7 +66,9 @@ pub struct Search {
 impl Search {
     /// The files to hand to [`Session::uses_in`].
     pub fn files(&self) -> Vec<FileId> {
-        self.files_with.keys().copied().collect()
+        let callers = self.slots.iter().flat_map(|slot| &slot.files);
+        let files: BTreeSet<_> = self.files_with.keys().chain(callers).copied().collect();
+        files.into_iter().collect()
     }
 
     fn add(&mut self, spelling: Spelling, files: impl IntoIterator<Item = FileId>) {
@@ -82,7 +91,16 @@ enum UseMatch {
 impl Session<'_> {
     /// Prepares to find the uses of what `name`, in `file`, stands for according to `answer`.
     pub fn search(&self, file: &File, name: &str, answer: &Answer) -> Result<Search> {
-        let mut search = Search::default();
+        let mut search = Search { is_external: answer.is_external(), ..Search::default() };
+        let is_compatible = match answer.targets.first() {
+            Some(first) => matches!(first.place, DefinitionSite::Compatible(_)),
+            None => file.language.name() == "devicetree" && name.contains(','),
+        };
+        if is_compatible {
+            let spelling = Spelling { text: name.to_owned(), kind: SpellingKind::Compatible };
+            search.add(spelling, self.mentioning(name));
+            return self.checked(search);
+        }
         let Some(first) = answer.targets.first().filter(|_| answer.certainty != Certainty::ByName)
         else {
             let spelling = Spelling { text: name.to_owned(), kind: SpellingKind::Own };
@@ -101,20 +119,25 @@ impl Session<'_> {
             Some(home) if entity.offset.is_some() => search.add(own, [home]),
             Some(home) => search.add(own, self.sharing_unit(home)?),
             None => {
-                let files = self.candidate_files(first, &own)?;
-                search.add(own, files);
+                if bridges::is_pasted(self, first, name) {
+                    search.add(Spelling { kind: SpellingKind::Origin, ..own }, [first.file.id]);
+                } else {
+                    let files = self.candidate_files(first, &own)?;
+                    search.add(own, files);
+                }
                 for spelling in self.other_spellings(first, name) {
                     let files = self.files_with(&spelling, &first.file);
                     search.add(spelling, files);
                 }
             }
         }
+        search.slots = cfamily::slots_holding(self, first, &entity, search.files());
         (search.entity, search.definition) = (Some(entity), Some(first.clone()));
         self.checked(search)
     }
 
     /// `file` and those that may be compiled as one with it, as when a `.c` file includes another.
-    fn sharing_unit(&self, file: FileId) -> Result<Vec<FileId>> {
+    pub(crate) fn sharing_unit(&self, file: FileId) -> Result<Vec<FileId>> {
         let mut files = vec![file];
         if let Some(source) = self.load(file).filter(|it| cfamily::reads(it)) {
             for id in self.may_include(&source)?.into_iter().chain([file]) {
@@ -150,8 +173,9 @@ impl Session<'_> {
 
     fn all_overridden(&self, method: &Definition) -> Result<Vec<Definition>> {
         let (mut methods, mut next) = (vec![method.clone()], 0);
-        while let Some(method) = methods.get(next).filter(|_| next < MAX_OVERRIDDEN) {
+        while let Some(method) = methods.get(next) {
             let mut above = self.overridden(method)?;
+            above.extend(self.possibly_overridden(method)?);
             above.retain(|it| !methods.contains(it));
             methods.extend(above);
             next += 1;
@@ -162,6 +186,8 @@ impl Session<'_> {
     fn other_spellings(&self, definition: &Definition, asked: &str) -> Vec<Spelling> {
         let mut spellings = bridges::spellings(self, definition, asked);
         let spelling = |text: &str, kind| Spelling { text: text.to_owned(), kind };
+        let suffix = cfamily::generated_suffix(definition);
+        spellings.extend(suffix.map(|suffix| spelling(suffix, SpellingKind::Suffix)));
         if !cfamily::reads(&definition.file) && !definition.kind().is_local() {
             let class = scoped::class_of_constructor(definition);
             spellings.extend(class.iter().map(|class| spelling(class.name(), SpellingKind::Own)));
@@ -181,6 +207,7 @@ impl Session<'_> {
     fn files_with(&self, Spelling { text, kind }: &Spelling, origin: &File) -> Vec<FileId> {
         let using = |word: &str| match origin.language.ignores_case() {
             _ if *kind == SpellingKind::Prefix => self.using_prefix(word),
+            _ if *kind == SpellingKind::Suffix => self.matching(&format!(r"\w{word}\b")),
             true => self.using_in_any_case(word),
             false => self.using(word),
         };
@@ -194,13 +221,16 @@ impl Session<'_> {
                 files.retain(|&id| is_related(origin, self.language(id)))
             }
             SpellingKind::Qualified(word) => retain_common(&mut files, &self.using(word)),
-            SpellingKind::Foreign | SpellingKind::LeadingWords | SpellingKind::Prefix => {}
+            _ => {}
         }
         files
     }
 
     /// The certain and possible uses of the sought entity in `file`, in text order.
     pub fn uses_in(&self, file: &Arc<File>, search: &Search) -> Result<Vec<Use>> {
+        if let [Spelling { text, kind: SpellingKind::Compatible }] = &search.spellings[..] {
+            return Ok(bridges::compatible_uses(file, text));
+        }
         let candidates = candidates(file, search);
         let spans: Vec<Span> = candidates.keys().copied().collect();
         let mut relations = HashMap::default();
@@ -213,6 +243,7 @@ impl Session<'_> {
                     .or_insert_with(|| self.relation(target, search))
             };
             let relation = match (answer.certainty, answer.targets.iter().map(of_target)) {
+                _ if answer.is_external() && search.entity.is_none() => UseMatch::Possible,
                 (Certainty::ByName, _) if counts_by_name => UseMatch::Possible,
                 (Certainty::ByName, _) => UseMatch::Unrelated,
                 (Certainty::OneOf, all) => {
@@ -223,16 +254,31 @@ impl Session<'_> {
             if relation > UseMatch::Unrelated {
                 let role = self.role(file, span);
                 let is_resolved = relation == UseMatch::Same;
-                let counts = relation > UseMatch::Overridden || role == Role::Call;
+                let counts = relation > UseMatch::Overridden
+                    || role == Role::Call && !names_its_class(file, span);
                 uses.extend(counts.then_some(Use { span, role, is_resolved, via: None }));
             }
         }
+        for slot in search.slots.iter().filter(|it| it.files.binary_search(&file.id).is_ok()) {
+            let calls = cfamily::calls_through(self, file, slot).into_iter();
+            let via = || Some(slot.via.clone());
+            uses.extend(calls.map(|span| Use {
+                span,
+                role: Role::Call,
+                is_resolved: false,
+                via: via(),
+            }));
+        }
+        // A member may share its name with the function that is stored in it.
+        uses.sort_by_key(|it| (it.span, it.via.is_none()));
+        uses.dedup_by_key(|it| it.span);
         self.checked(uses)
     }
 
     fn relation(&self, target: &Definition, search: &Search) -> UseMatch {
         let Some(sought) = &search.entity else {
-            return if target.kind().is_local() { UseMatch::Unrelated } else { UseMatch::Possible };
+            let is_other = search.is_external || target.kind().is_local();
+            return if is_other { UseMatch::Unrelated } else { UseMatch::Possible };
         };
         let entity = self.identity(target);
         let is_among = |entities: &[Entity]| entities.iter().any(|it| it.is(&entity));
@@ -253,6 +299,9 @@ impl Session<'_> {
 
     /// The name that is written at `offset`.
     pub fn name_at(&self, file: &File, offset: u32) -> Option<Span> {
+        if let Some(compatible) = bridges::compatible_at(file, offset) {
+            return Some(compatible);
+        }
         let name = match cfamily::reads(file) {
             true => {
                 let symbol = file.symbol_at(offset).and_then(|index| file.symbol(index));
@@ -323,6 +372,11 @@ fn candidates(file: &Arc<File>, search: &Search) -> BTreeMap<Span, bool> {
                 let starts = memchr::memmem::find_iter(file.text.as_bytes(), text);
                 starts.filter_map(|start| scoped::name_at(file, start as u32)).collect()
             }
+            SpellingKind::Suffix => {
+                let starts = memchr::memmem::find_iter(file.text.as_bytes(), text);
+                starts.filter_map(|start| file.identifier_at(start as u32)).collect()
+            }
+            SpellingKind::Origin => search.definition.iter().map(Definition::span).collect(),
             _ => occurrences(text),
         };
         for span in spans {
@@ -336,6 +390,22 @@ fn candidates(file: &Arc<File>, search: &Search) -> BTreeMap<Span, bool> {
         }
     }
     candidates
+}
+
+/// Whether the call at `name` says whose method it means, as `Base::f()` and `super.f()` do, so that
+/// it reaches no override.
+fn names_its_class(file: &File, name: Span) -> bool {
+    let before = file.text[..name.start as usize].trim_end();
+    if cfamily::reads(file) {
+        return before.ends_with("::");
+    }
+    let receiver = before.strip_suffix('.').or_else(|| before.strip_suffix("::"));
+    let receiver = receiver.unwrap_or_default().trim_end().trim_end_matches("()");
+    let word = receiver.rsplit(|it: char| !it.is_alphanumeric() && !"_$.".contains(it)).next();
+    matches!(
+        (word, file.language.name()),
+        (Some("super"), _) | (Some("base"), "csharp") | (Some("parent"), "php")
+    )
 }
 
 /// Whether code in `language` can name what `origin` defines. Most can call C or assembly, but

@@ -21,6 +21,7 @@ pub use analysis::{Analysis, AnalysisFailure, Class, Span, Symbol, Token};
 pub use kind::{Kind, KindSet};
 pub use language::Language;
 pub use macros::MacroRule;
+pub use macros::writing::{Passing, WriteRule};
 pub use settings::Settings;
 use table::Syntax;
 

@@ -14,7 +14,40 @@ pub trait IndexPath {
     fn below(&self, folder: &str) -> Option<&str>;
     /// The path that `relative` names from this folder, unless it climbs out of the root.
     fn resolve(&self, relative: &str) -> Option<String>;
+    /// Whether the path is that of a test, a mock or their data, going by the usual names.
+    fn is_test(&self) -> bool;
 }
+
+const TEST_FOLDERS: &[&str] = &[
+    "__fixtures__",
+    "__mocks__",
+    "__tests__",
+    "mock",
+    "mocks",
+    "selftests",
+    "test",
+    "testdata",
+    "tests",
+    "testsuite",
+    "unittest",
+    "unittests",
+];
+const TEST_STEM_STARTS: &[&str] = &["test_", "mock_", "Mock"];
+const TEST_STEM_ENDS: &[&str] = &[
+    "_test",
+    "_tests",
+    "-test",
+    "_unittest",
+    "_spec",
+    ".test",
+    ".spec",
+    "Test",
+    "Tests",
+    "_mock",
+    "-mock",
+    ".mock",
+    "Mock",
+];
 
 impl IndexPath for str {
     fn folder(&self) -> &str {
@@ -48,6 +81,16 @@ impl IndexPath for str {
             }
         }
         Some(parts.join("/"))
+    }
+
+    fn is_test(&self) -> bool {
+        let name = self.file_name();
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let is_test_folder =
+            |folder: &str| TEST_FOLDERS.iter().any(|known| folder.eq_ignore_ascii_case(known));
+        self.folder().split('/').any(is_test_folder)
+            || TEST_STEM_STARTS.iter().any(|start| stem.starts_with(start))
+            || TEST_STEM_ENDS.iter().any(|end| stem.ends_with(end))
     }
 }
 

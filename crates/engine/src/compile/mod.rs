@@ -14,6 +14,8 @@ mod regex;
 mod revisions;
 mod symbols;
 
+use std::collections::HashMap;
+
 use fathom_query::{Error as Fault, Field, Query as Tree, Term};
 use fathom_store::{Clause, FileFilter, Filter, Lookup, Plan, Scope};
 use fathom_syntax::Language;
@@ -24,6 +26,7 @@ use crate::{Query, SearchOptions, Snapshot};
 use modifiers::Modifiers;
 
 pub(crate) use commits::{CommitFilter, CommitQuery, Part};
+pub(crate) use symbols::PastedNames;
 
 /// The most memory that the compiled regexes of one query may take together.
 const ALL_REGEXES_LIMIT: usize = 32 << 20;
@@ -66,12 +69,17 @@ pub(crate) fn compile(
     if terms.iter().any(|term| term.field == Field::Rev) {
         revisions.extend(snapshot.indexed_revisions()?.map(|(number, it)| (number, &*it.name)));
     }
+    let mut pasted = HashMap::new();
+    for name in terms.iter().filter_map(|term| symbols::plain_name(term)) {
+        pasted.insert(name, snapshot.origins_of(name)?);
+    }
     let build = || {
         let case = modifiers::case(&query.tree)?.or(options.ignore_case.then_some(Case::Ignore));
         let mut compiler = Compiler {
             case,
             purpose,
             revisions,
+            pasted,
             regex_bytes: 0,
             clauses: Vec::new(),
             matchers: Vec::new(),
@@ -108,6 +116,8 @@ struct Compiler<'a> {
     purpose: Purpose,
     /// The numbers and names of the revisions that `rev:` can choose.
     revisions: Vec<(u32, &'a str)>,
+    /// The symbols from which TableGen pastes each name that `defs:` asks for.
+    pasted: HashMap<&'a str, Vec<(String, u32)>>,
     regex_bytes: usize,
     clauses: Vec<Clause>,
     matchers: Vec<Matcher>,
@@ -267,6 +277,10 @@ impl Compiler<'_> {
                     context,
                 ));
             }
+        }
+        let origins = symbols::plain_name(term).and_then(|name| self.pasted.get(name));
+        if let Some(search) = origins.and_then(|origins| symbols::pasted(origins, kinds)) {
+            filters.push(self.add(search, None, term.boost, context));
         }
         Ok(if filters.len() == 1 { filters.remove(0) } else { Filter::Or(filters) })
     }

@@ -1,13 +1,38 @@
 //! `defs:` and `decls:`.
 
-use fathom_query::{Field, Term};
+use fathom_query::{Field, Term, Value};
 use fathom_store::{Lookup, Role, TermPattern};
-use fathom_syntax::KindSet;
+use fathom_syntax::{Kind, KindSet};
 use fathom_text::{Case, CharClass, classify};
 
 use super::glob::{self, Glyph, Shape};
 use super::{Outcome, Purpose, Search, content, phrase};
 use crate::matching::Finder;
+
+/// Works out the names that no symbol has, which takes the resolver.
+pub(crate) trait PastedNames {
+    /// The name and the offset of each symbol from which TableGen pastes `name`.
+    fn origins_of(&self, name: &str) -> crate::Result<Vec<(String, u32)>>;
+}
+
+/// The name that a `defs:` term asks for, if TableGen could have pasted it.
+pub(super) fn plain_name(term: &Term) -> Option<&str> {
+    let (Value::Plain(text) | Value::Quoted { text, .. }) = &term.value else { return None };
+    let is_name = text.split("::").all(|part| !part.is_empty() && fathom_text::is_word(part));
+    (term.field == Field::Defs && is_name).then_some(text)
+}
+
+/// The search for the symbols that [`PastedNames`] gave.
+pub(super) fn pasted(origins: &[(String, u32)], chosen_kinds: Option<KindSet>) -> Option<Search> {
+    if origins.is_empty() || chosen_kinds.is_some_and(|kinds| !kinds.contains(Kind::Record)) {
+        return None;
+    }
+    let role = Role::Symbol(KindSet::matching(|kind| kind == Kind::Record));
+    let named =
+        |(name, _): &(String, u32)| Lookup::Term(TermPattern::whole(name, Case::Exact), role);
+    let lookup = Lookup::Any(origins.iter().map(named).collect());
+    Some(Search { lookup, is_exact: false, finder: Finder::SymbolsAt(origins.to_vec()) })
+}
 
 pub(super) fn all_of(kinds: KindSet) -> Search {
     search(TermPattern::any(), kinds, Vec::new())

@@ -2,17 +2,19 @@
 
 use std::num::NonZeroU8;
 
-use fathom_syntax::{Kind, MacroRule, Settings};
+use fathom_syntax::{Kind, MacroRule, Settings, WriteRule};
 use serde::{Deserialize, Serialize};
 
 use super::error::unknown;
 
-/// What the calls of some macros of C, C++ or Objective-C define.
+/// What the calls of some macros of C, C++ or Objective-C define or write.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(try_from = "Written", into = "Written")]
 pub struct DefiningMacro {
     written: Written,
-    rule: MacroRule,
+    /// `None` if the table only says what the macro writes.
+    rule: Option<MacroRule>,
+    writes: Vec<WriteRule>,
 }
 
 impl DefiningMacro {
@@ -22,7 +24,8 @@ impl DefiningMacro {
     }
 
     pub(crate) fn settings(macros: &[DefiningMacro]) -> Settings {
-        Settings::new(macros.iter().map(|it| it.rule.clone()).collect())
+        Settings::new(macros.iter().filter_map(|it| it.rule.clone()).collect())
+            .writing(macros.iter().flat_map(|it| it.writes.clone()).collect())
     }
 }
 
@@ -36,6 +39,15 @@ struct Written {
     defines: Option<Templates>,
     #[serde(skip_serializing_if = "Option::is_none")]
     kind: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    writes: Option<Arguments>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(untagged, expecting = "the number of an argument, from 1, or a list of them")]
+enum Arguments {
+    One(NonZeroU8),
+    Many(Vec<NonZeroU8>),
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -59,7 +71,20 @@ impl TryFrom<Written> for DefiningMacro {
         let kind = written.kind.as_deref().unwrap_or("variable");
         let known = Kind::ALL.iter().map(|kind| kind.name());
         let kind = Kind::from_name(kind).ok_or_else(|| unknown("kind", kind, known))?;
-        Ok(DefiningMacro { rule: MacroRule::new(&written.name, &templates, kind)?, written })
+        let rule = MacroRule::new(&written.name, &templates, kind)?;
+        let defines = written.writes.is_none()
+            || written.argument.is_some()
+            || written.defines.is_some()
+            || written.kind.is_some();
+        let numbers = match &written.writes {
+            None => &[],
+            Some(Arguments::One(number)) => std::slice::from_ref(number),
+            Some(Arguments::Many(numbers)) => &numbers[..],
+        };
+        let write =
+            |number: &NonZeroU8| WriteRule::new(&written.name, usize::from(number.get() - 1));
+        let writes = numbers.iter().map(write).collect::<Result<_, _>>()?;
+        Ok(DefiningMacro { rule: defines.then_some(rule), writes, written })
     }
 }
 

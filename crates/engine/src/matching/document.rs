@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use fathom_store::{Chunk, ChunkStart, Content, FileId, Reader};
-use fathom_syntax::{Kind, Language, Span, Symbol};
+use fathom_syntax::{Class, Kind, Language, Span, Symbol};
 use fathom_text::LineTable;
 use rayon::prelude::*;
 
@@ -186,6 +186,26 @@ impl<'a> Document<'a> {
             |kind| matches!(kind, Kind::Class | Kind::Struct | Kind::Union | Kind::Interface);
         let parent = self.chunk_of_symbol(index)?.symbol(index);
         Ok(parent.filter(|parent| is_type(parent.symbol.kind)).map(|parent| parent.name))
+    }
+
+    /// The words of each `using namespace a::b;` and `using a::b;` of C++ before `end`.
+    pub(crate) fn names_in_usings(&self, end: u32) -> Result<Vec<&str>> {
+        let mut names = Vec::new();
+        for index in 0..=self.chunk_index_at(end) {
+            let chunk = self.chunk(index)?;
+            for (start, keyword) in chunk.text().match_indices("using ") {
+                let offset = chunk.place().offset + start as u32;
+                let rest = &chunk.text()[start + keyword.len()..];
+                let is_in_path = |it: char| it.is_alphanumeric() || matches!(it, '_' | ':' | ' ');
+                let after = rest.trim_start_matches(is_in_path);
+                let is_keyword = chunk.class_at(offset) == Some(Class::Keyword);
+                if offset < end && is_keyword && after.starts_with(';') {
+                    let words = rest[..rest.len() - after.len()].split([':', ' ']);
+                    names.extend(words.filter(|word| !matches!(*word, "" | "namespace")));
+                }
+            }
+        }
+        Ok(names)
     }
 
     /// The names of what `symbol` belongs to, the nearest first, and no more than `most` of them.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fathom_store::{Chunk, ChunkSymbol, TermPattern};
-use fathom_syntax::{Class, KindSet, Language, Span};
+use fathom_syntax::{Class, KindSet, Language, Span, Symbol};
 use fathom_text::{Composition, LazyRegex, is_after_escape};
 
 use super::{Document, Phrase};
@@ -51,6 +51,8 @@ pub(crate) enum Finder {
         kinds: KindSet,
         containers: Vec<TermPattern>,
     },
+    /// The symbols with these names that start at these offsets.
+    SymbolsAt(Vec<(String, u32)>),
     Phrase(Phrase),
     /// A regex that cannot match a line end.
     LineRegex(LazyRegex, Form),
@@ -140,7 +142,7 @@ impl Finder {
             | Finder::Identifier(pattern)
             | Finder::Symbol { name: pattern, .. } => pattern.regex_bytes(),
             Finder::LineRegex(regex, _) | Finder::TextRegex(regex, _) => regex.size(),
-            Finder::Phrase(_) => 0,
+            Finder::SymbolsAt(_) | Finder::Phrase(_) => 0,
         }
     }
 
@@ -160,11 +162,20 @@ impl Finder {
                     kinds.contains(found.symbol.kind) && name.matches(found.name)
                 };
                 for found in document.chunk(index)?.symbols().filter(is_named) {
-                    let names = document.containers(found.symbol, containers.len())?;
-                    if names.len() == containers.len()
-                        && containers.iter().zip(names).all(|(wanted, name)| wanted.matches(name))
+                    if lies_in(document, found.symbol, containers)?
                         && !take(Some(found.symbol.name))?
                     {
+                        break;
+                    }
+                }
+                Ok(())
+            }
+            Finder::SymbolsAt(places) => {
+                for found in document.chunk(index)?.symbols() {
+                    let is_there = |(name, start): &(String, u32)| {
+                        found.symbol.name.start == *start && found.name == name
+                    };
+                    if places.iter().any(is_there) && !take(Some(found.symbol.name))? {
                         break;
                     }
                 }
@@ -180,6 +191,27 @@ impl Finder {
             }
         }
     }
+}
+
+/// Whether `symbol` belongs to `containers`, the nearest first. In C++ a `using` may supply the start
+/// of a qualifier, as `using namespace geo;` does for `void Map::draw()`.
+fn lies_in(document: &Document<'_>, symbol: &Symbol, containers: &[TermPattern]) -> Result<bool> {
+    let written = document.containers(symbol, containers.len())?;
+    let alike = containers.iter().zip(&written).take_while(|(wanted, name)| wanted.matches(name));
+    let alike = alike.count();
+    let qualifiers = symbol.qualifier.as_ref().map(|it| it.split("::").count());
+    if alike == containers.len() {
+        return Ok(true);
+    }
+    if document.language().name() != "cxx" || qualifiers.is_none_or(|count| alike < count) {
+        return Ok(false);
+    }
+    let used = document.names_in_usings(symbol.name.start)?;
+    let mut written = written[alike..].iter().peekable();
+    Ok(containers[alike..].iter().all(|wanted| {
+        written.next_if(|name| wanted.matches(name)).is_some()
+            || used.iter().any(|name| wanted.matches(name))
+    }))
 }
 
 /// `words` are ranges of the chunk's composed text.

@@ -6,12 +6,13 @@ use fathom_resolve::{
     self as resolve, Corpus, File, FileCache, MAX_CACHED_TEXT, Resolver, Result, Session, Version,
 };
 use fathom_store::{FileId, Role, TermPattern};
-use fathom_syntax::{Analysis, KindSet, Language};
+use fathom_syntax::{Analysis, KindSet, Language, Settings};
 use fathom_text::{Case, compose};
 use parking_lot::Mutex;
 
+use crate::compile::PastedNames;
 use crate::snapshot::Past;
-use crate::{Category, Query, SearchOptions, Snapshot};
+use crate::{Category, DefiningMacro, Query, SearchOptions, Snapshot};
 
 pub(super) struct Files<'a> {
     pub(super) snapshot: &'a Snapshot,
@@ -92,6 +93,11 @@ impl<'a> Files<'a> {
         )))
     }
 
+    fn found_by(&self, query: &str) -> Result<Vec<resolve::FileId>> {
+        let matches = self.snapshot.search(&Query::parse(query)?, &SearchOptions::default())?;
+        Ok(matches.ids()?.into_iter().map(resolver_id).collect())
+    }
+
     fn holders(&self, pattern: TermPattern, role: Role) -> Result<Vec<resolve::FileId>> {
         let holders = self.snapshot.reader.holders(&pattern, role, &self.snapshot.scope)?;
         Ok(holders
@@ -151,9 +157,15 @@ impl Corpus for Files<'_> {
         if phrase.trim().is_empty() {
             return Ok(Vec::new());
         }
-        let query = Query::parse(&format!("\"{phrase}\""))?;
-        let matches = self.snapshot.search(&query, &SearchOptions::default())?;
-        Ok(matches.ids()?.into_iter().map(resolver_id).collect())
+        self.found_by(&format!("\"{phrase}\""))
+    }
+
+    fn matching(&self, regex: &str) -> Result<Vec<resolve::FileId>> {
+        self.found_by(&format!("re:/{}/", regex.replace('/', "\\/")))
+    }
+
+    fn settings(&self) -> Result<Settings> {
+        Ok(DefiningMacro::stored_settings(&self.snapshot.reader.source_meta()?.macros)?)
     }
 
     fn within(&self, prefix: &str) -> Result<Vec<resolve::FileId>> {
@@ -174,4 +186,11 @@ fn resolver_id(file: FileId) -> resolve::FileId {
 
 fn store_id(file: resolve::FileId) -> FileId {
     if file.0 == u32::MAX { Past::FILE } else { FileId(file.0 as usize) }
+}
+
+impl PastedNames for Snapshot {
+    fn origins_of(&self, name: &str) -> crate::Result<Vec<(String, u32)>> {
+        let origins = Files::of(self).session().pasted_from(name).map_err(super::unboxed)?;
+        Ok(origins.iter().map(|it| (it.name().to_owned(), it.span().start)).collect())
+    }
 }

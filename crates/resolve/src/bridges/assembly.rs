@@ -13,7 +13,11 @@ pub(super) fn add_entries(session: &Session, file: &File, span: Span, mut own: A
     let known = own.targets.first().filter(|_| own.certainty != Certainty::ByName);
     let is_defined = own.targets.iter().any(is_defined_in_c);
     // In C++ a function that has a body is seldom the one of that name in assembly.
-    if is_member || !known.is_none_or(is_linked) || (is_defined && file.language.name() != "c") {
+    if is_member
+        || own.is_external()
+        || !known.is_none_or(is_linked)
+        || (is_defined && file.language.name() != "c")
+    {
         return own;
     }
     let relatedness = |path: &str| Proximity::between(&file.path, path).relatedness();
@@ -33,12 +37,15 @@ pub(super) fn add_entries(session: &Session, file: &File, span: Span, mut own: A
             own.certainty = Certainty::Resolved;
         }
     }
-    let mut entries = session.symbols_in(&file.path, &files, name, kinds);
+    let mut entries =
+        session.all_symbols_in(&session.nearest_first(&file.path, &files), name, kinds);
     entries.retain(|entry| !own.targets.contains(entry));
     own.targets.extend(entries);
     if !is_on_definition {
-        let rank =
-            |it: &Definition| (it.kind().is_declaration(), Reverse(relatedness(&it.file.path)));
+        let rank = |it: &Definition| {
+            let is_foreign = session.is_foreign(&file.path, it.file.id);
+            (it.kind().is_declaration(), is_foreign, Reverse(relatedness(&it.file.path)))
+        };
         own.targets.sort_by_cached_key(rank);
     }
     own

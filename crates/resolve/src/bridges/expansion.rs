@@ -16,10 +16,11 @@ use crate::{Definition, File, FileId, Session};
 pub(super) const UNKNOWN: &str = "*";
 
 /// With the limits below, this bounds the work on recursive or huge multiclasses.
-const MAX_STATEMENTS: usize = 600_000;
-const MAX_RECORDS: usize = 150_000;
+const MAX_STATEMENTS: usize = 1_200_000;
+const MAX_RECORDS: usize = 300_000;
 const MAX_DEPTH: usize = 64;
-const MAX_LIST_LENGTH: usize = 256;
+/// The later items of a `foreach` count as one [`UNKNOWN`].
+const MAX_LIST_LENGTH: usize = 2048;
 const MAX_NAME_LENGTH: usize = 200;
 
 pub(crate) struct TableGenRecord {
@@ -30,17 +31,31 @@ pub(crate) struct TableGenRecord {
     pub(super) ir_name: Option<Box<str>>,
 }
 
+/// The records that some files define.
+pub(crate) struct Expansion {
+    pub(super) records: Vec<TableGenRecord>,
+    /// False if a limit was reached, so that records may be missing.
+    pub(super) is_complete: bool,
+}
+
 /// The values of variables, the latest last. Inside a multiclass the first is `NAME`.
 type Variables = Vec<(String, String)>;
 
-pub(super) fn expand(session: &Session, files: &[Arc<File>]) -> Vec<TableGenRecord> {
+pub(super) fn expand(session: &Session, files: &[Arc<File>]) -> Expansion {
     let (multiclasses, origins, records) = Default::default();
-    let mut expander =
-        Expander { session, multiclasses, origins, records, statements: 0, depth: 0 };
+    let mut expander = Expander {
+        session,
+        multiclasses,
+        origins,
+        records,
+        statements: 0,
+        depth: 0,
+        is_complete: true,
+    };
     for code in files.iter().map(Code::of) {
         expander.block(code, 0..code.len(), &mut Variables::new());
     }
-    expander.records
+    Expansion { records: expander.records, is_complete: expander.is_complete }
 }
 
 struct Expander<'a> {
@@ -50,6 +65,7 @@ struct Expander<'a> {
     records: Vec<TableGenRecord>,
     statements: usize,
     depth: usize,
+    is_complete: bool,
 }
 
 impl Expander<'_> {
@@ -61,11 +77,19 @@ impl Expander<'_> {
         variables.truncate(outer);
     }
 
+    /// Counts a step, and returns whether it is within the limits.
+    fn may_go_on(&mut self) -> bool {
+        self.statements += 1;
+        let may_go_on = self.statements <= MAX_STATEMENTS
+            && self.records.len() <= MAX_RECORDS
+            && self.depth <= MAX_DEPTH;
+        self.is_complete &= may_go_on;
+        may_go_on
+    }
+
     /// Evaluates the statement at `at`, and returns the index after it.
     fn statement(&mut self, code: Code<'_>, at: usize, variables: &mut Variables) -> usize {
-        self.statements += 1;
-        let is_spent = self.statements > MAX_STATEMENTS || self.records.len() > MAX_RECORDS;
-        if is_spent || self.depth > MAX_DEPTH {
+        if !self.may_go_on() {
             return code.len();
         }
         let find = |marks: &[&str]| code.level(at).find(|&it| marks.contains(&code.at(it)));
@@ -142,12 +166,10 @@ impl Expander<'_> {
 
     /// Expands the multiclass that is named at `base`, and those that it inherits.
     fn instantiate(&mut self, code: Code<'_>, base: usize, name: &str, variables: &Variables) {
-        self.statements += 1;
-        let is_spent = self.depth > MAX_DEPTH || self.statements > MAX_STATEMENTS;
-        let Some(multiclass) = self.multiclass(code.file, code.at(base)).filter(|_| !is_spent)
-        else {
+        if !self.may_go_on() {
             return;
-        };
+        }
+        let Some(multiclass) = self.multiclass(code.file, code.at(base)) else { return };
         let inner = Code::of(&multiclass.file);
         let head = inner.index_at(multiclass.span().start);
         let arguments = arguments_after(code, base);
@@ -170,7 +192,10 @@ impl Expander<'_> {
     fn multiclass(&mut self, from: &File, name: &str) -> Option<Definition> {
         if !self.multiclasses.contains_key(name) {
             let kinds = KindSet::matching(|kind| kind == Kind::Multiclass);
-            let nearest = self.session.by_name(from, name, kinds).into_iter().next();
+            let mut files =
+                self.session.nearest_first(&from.path, &self.session.defining(name, kinds));
+            files.truncate(1);
+            let nearest = self.session.all_symbols_in(&files, name, kinds).into_iter().next();
             self.multiclasses.insert(name.to_owned(), nearest);
         }
         self.multiclasses.get(name)?.clone()
@@ -202,7 +227,7 @@ fn evaluate(code: Code<'_>, range: Range<usize>, variables: &Variables) -> Strin
 
 /// The values that a `foreach` iterates over. Never empty.
 fn list(code: Code<'_>, range: Range<usize>, variables: &Variables) -> Vec<String> {
-    let items: Vec<String> = if code.at(range.start) == "["
+    let mut items: Vec<String> = if code.at(range.start) == "["
         && code.close(range.start) + 1 == range.end
     {
         let items = code.split(range.start + 1..range.end - 1, ",").into_iter();
@@ -224,5 +249,8 @@ fn list(code: Code<'_>, range: Range<usize>, variables: &Variables) -> Vec<Strin
             .take(MAX_LIST_LENGTH)
             .collect()
     };
-    if items.is_empty() { vec![UNKNOWN.to_owned()] } else { items }
+    if items.is_empty() || items.len() == MAX_LIST_LENGTH {
+        items.push(UNKNOWN.to_owned());
+    }
+    items
 }

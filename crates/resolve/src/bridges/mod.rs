@@ -1,8 +1,10 @@
 //! Names that one language defines and another uses: TableGen records in C++, LLVM intrinsics,
-//! Kconfig options, and assembly symbols in C.
+//! opcodes in MIR, Kconfig options, assembly symbols in C, and a device tree's `compatible`.
 
 mod assembly;
+mod devices;
 mod expansion;
+mod opcodes;
 mod records;
 #[cfg(test)]
 mod tests;
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use fathom_syntax::{Analysis, Class, Kind, KindSet, Language, Span};
 use fathom_text::IndexPath;
 
+pub(crate) use devices::{compatible_at, compatible_uses, devices};
 pub(crate) use records::Caches;
 use records::{AFFIXES, is_tablegen};
 
@@ -21,13 +24,14 @@ use crate::{Answer, Certainty, Definition, File, FileId, Result, Session, cfamil
 const OPTION_PREFIX: &str = "CONFIG_";
 const MODULE_SUFFIX: &str = "_MODULE";
 const INTRINSIC_PREFIX: &str = "int_";
-const MAX_DIRECTIVE_OFFSET: usize = 8000;
 
 /// Adds cross-language targets to `own`, the answer of the name's own language, or replaces it.
 pub(crate) fn resolve(session: &Session, file: &Arc<File>, name: Span, own: Answer) -> Answer {
     let foreign = if scoped::is_ir(file) {
-        scoped::name_at(file, name.start)
-            .and_then(|it| ir_intrinsic(session, file, it.of(&file.text)))
+        scoped::name_at(file, name.start).and_then(|it| match file.language.name() {
+            "mir" if !it.of(&file.text).starts_with("llvm.") => opcodes::opcode(session, file, it),
+            _ => ir_intrinsic(session, file, it.of(&file.text)),
+        })
     } else {
         option(session, file, name.of(&file.text)).or_else(|| generated(session, file, name, &own))
     };
@@ -63,8 +67,10 @@ fn option(session: &Session, file: &File, name: &str) -> Option<Answer> {
     let is_kconfig = file.language.name() == "kconfig";
     let name = if is_kconfig { name } else { name.strip_prefix(OPTION_PREFIX)? };
     let entries = |name: &str| {
-        let mut targets = session.by_name(file, name, KindSet::matching(|it| it == Kind::Option));
-        targets.retain(|it| it.file.language.name() == "kconfig");
+        let kinds = KindSet::matching(|it| it == Kind::Option);
+        let mut files = session.nearest_first(&file.path, &session.defining(name, kinds));
+        files.retain(|&id| session.language(id).name() == "kconfig");
+        let targets = session.all_symbols_in(&files, name, kinds);
         (!targets.is_empty()).then_some(Answer { targets, certainty: Certainty::Resolved })
     };
     entries(name).or_else(|| entries(name.strip_suffix(MODULE_SUFFIX)?))
@@ -113,12 +119,9 @@ fn unqualified(session: &Session, file: &Arc<File>, name: &str) -> Option<Answer
         return own
             .or_else(|| is_intrinsic.then(|| intrinsic(session, file, &[name.to_owned()]))?);
     }
-    // `using` directives stand near the top, and the namespaces of LLVM targets are capitalised.
-    let top = &file.text[..file.text.floor_char_boundary(MAX_DIRECTIVE_OFFSET)];
-    let directives = memchr::memmem::find_iter(top.as_bytes(), "using namespace ");
-    let namespaces =
-        directives.filter_map(|start| Some(last_word(top[start..].split_once(';')?.0)));
-    let mut targets = namespaces.filter(|it| it.starts_with(char::is_uppercase));
+    // The namespaces of LLVM targets are capitalised.
+    let mut targets =
+        cfamily::used_namespaces(file).filter(|it| it.starts_with(char::is_uppercase));
     targets.find_map(|namespace| {
         session.generator(file, namespace, name).filter(|it| it.certainty == Certainty::Resolved)
     })
@@ -144,11 +147,22 @@ fn ir_intrinsic(session: &Session, file: &File, name: &str) -> Option<Answer> {
             name.strip_prefix(own).is_some_and(|it| it.is_empty() || it.starts_with('.'))
         };
         session.folders_of(file, &session.named("Intrinsics.td")).iter().find_map(|folder| {
-            let records = session.records_in(folder);
-            let named = records.iter().filter(|it| it.ir_name.as_deref().is_some_and(is_own));
+            let expansion = session.records_in(folder);
+            let named =
+                expansion.records.iter().filter(|it| it.ir_name.as_deref().is_some_and(is_own));
             session.origins(named.take(1), Certainty::Resolved)
         })
     })
+}
+
+/// Whether `asked` is the name of just one of the records that `definition` helps to make, as
+/// `ADD32rr` is for `defm ADD`.
+pub(crate) fn is_pasted(session: &Session, definition: &Definition, asked: &str) -> bool {
+    let own = definition.name();
+    let is_record = is_tablegen(&definition.file) && definition.kind() == Kind::Record;
+    is_record
+        && asked != own
+        && session.records_from(definition).iter().any(|(name, _)| name != own)
 }
 
 /// The names that other languages use for `definition`. If it generates several records and `asked`
@@ -201,13 +215,31 @@ fn of_record((name, ir_name): (String, Option<String>)) -> Vec<Spelling> {
 }
 
 impl Session<'_> {
-    /// What a name such as `ARM::t2ADDrr`, `llvm.fma` or `CONFIG_X` is generated from.
+    /// The `defm` and `def` symbols from which TableGen pastes a name such as `ADD32rr` or
+    /// `X86::ADD32rr`. Empty if no TableGen file does, and then cheap.
+    pub fn pasted_from(&self, name: &str) -> Result<Vec<Definition>> {
+        let (outer, own) = name.rsplit_once("::").unwrap_or(("", name));
+        let kinds = KindSet::matching(|kind| !kind.is_local());
+        let is_program =
+            |&id: &FileId| !matches!(self.language(id).name(), "tablegen" | "llvm" | "mir" | "asm");
+        // Working out the names is slow, so it is spared for a name that a program defines.
+        if !self.pastes_names() || self.defining(own, kinds).iter().any(is_program) {
+            return self.checked(Vec::new());
+        }
+        let answer = if outer.is_empty() { self.pasted(own) } else { self.source_of(name)? };
+        let answer = answer.filter(|it| it.certainty == Certainty::Resolved).unwrap_or_default();
+        self.checked(answer.targets.into_iter().filter(|it| it.name() != own).collect())
+    }
+
+    /// What a name such as `ARM::t2ADDrr`, `ADD32rr`, `llvm.fma` or `CONFIG_X` is generated from.
     pub fn source_of(&self, name: &str) -> Result<Option<Answer>> {
         let (path, text) = (String::new(), String::new());
         let nowhere = File::new(FileId(0), path, Language::PLAIN, text, Analysis::default());
         let answer = match name.rsplit_once("::") {
             Some((outer, name)) => qualified(self, &nowhere, last_word(outer), name),
-            None => option(self, &nowhere, name).or_else(|| ir_intrinsic(self, &nowhere, name)),
+            None => option(self, &nowhere, name)
+                .or_else(|| ir_intrinsic(self, &nowhere, name))
+                .or_else(|| self.pastes_names().then(|| self.pasted(name))?),
         };
         self.checked(answer)
     }

@@ -5,27 +5,33 @@ use std::sync::Arc;
 use fathom_syntax::{Kind, KindSet};
 use fathom_text::IndexPath;
 
-use super::expansion::{self, TableGenRecord, UNKNOWN};
+use super::expansion::{self, Expansion, TableGenRecord, UNKNOWN};
 use crate::cache::Cache;
-use crate::{Answer, Certainty, Definition, File, FileId, Session};
+use crate::{Answer, Certainty, Definition, File, FileId, Note, Session};
 
 /// The prefixes and suffixes that TableGen's back ends add to a record's name.
 pub(super) const AFFIXES: &[(&str, &str)] =
     &[("", ""), ("", "RegClass"), ("", "RegClassID"), ("OPT_", "")];
 
-/// How many folders are expanded in search of one name.
-const MAX_FOLDERS: usize = 4;
+/// The longest start of a pasted name that is tried as the name of a `defm`.
+const MAX_START_LENGTH: usize = 200;
 
 pub(crate) struct Caches {
     /// The records of each folder, sorted by name, with partly known names last.
-    records: Cache<String, Arc<[TableGenRecord]>>,
+    records: Cache<String, Arc<Expansion>>,
     /// Each `Namespace = "…"` with its file.
     namespaces: Cache<(), Arc<[(String, FileId)]>>,
+    /// Whether any TableGen file pastes names.
+    pastes_names: Cache<(), bool>,
 }
 
 impl Default for Caches {
     fn default() -> Caches {
-        Caches { records: Cache::new(32 << 20), namespaces: Cache::new(1 << 20) }
+        Caches {
+            records: Cache::new(32 << 20),
+            namespaces: Cache::new(1 << 20),
+            pastes_names: Cache::new(1 << 10),
+        }
     }
 }
 
@@ -44,16 +50,65 @@ impl Session<'_> {
     }
 
     /// The records of the files that lie directly in a folder.
-    pub(super) fn records_in(&self, own: &str) -> Arc<[TableGenRecord]> {
-        self.list(&self.resolver.bridges.records, own, || {
+    pub(super) fn records_in(&self, own: &str) -> Arc<Expansion> {
+        self.cached(&self.resolver.bridges.records, own, || {
             let prefix = own.as_prefix();
             let files =
                 self.tablegen_files(self.within(&prefix)).filter(|(_, path)| path.folder() == own);
             let files: Vec<_> = files.filter_map(|(id, _)| self.load(id)).collect();
-            let mut records = expansion::expand(self, &files);
+            let mut expansion = expansion::expand(self, &files);
+            let records = &mut expansion.records;
             records.sort_by(|a, b| (is_partial(a), &a.name).cmp(&(is_partial(b), &b.name)));
-            records
+            let weight = size_of_val(&records[..]);
+            (Arc::new(expansion), weight)
         })
+    }
+
+    /// Notes that records may be missing, if a limit cut the expansion of `folder` short.
+    fn note_if_cut(&self, folder: &str, expansion: &Expansion) {
+        if !expansion.is_complete {
+            self.note(Note::Limit(format!(
+                "the TableGen files in {folder}/ make too many records for all names to be worked out"
+            )));
+        }
+    }
+
+    pub(super) fn pastes_names(&self) -> bool {
+        self.cached(&self.resolver.bridges.pastes_names, &(), || {
+            let pastes = |word| self.tablegen_files(self.mentioning(word)).next().is_some();
+            (pastes("defm") || pastes("foreach"), 0)
+        })
+    }
+
+    /// The origins of the records called `name`, in every folder that may paste it.
+    pub(super) fn pasted(&self, name: &str) -> Option<Answer> {
+        let mut files = self.defining_start_of(name);
+        files.extend(self.using(name));
+        let mut folders: Vec<_> =
+            self.tablegen_files(files).map(|(_, path)| path.folder().to_owned()).collect();
+        folders.sort_by_key(|folder| (folder.as_prefix().is_test(), folder.clone()));
+        folders.dedup();
+        let answers = folders.chunks(1).filter_map(|folder| self.record(folder, name));
+        let targets: Vec<_> = answers.flat_map(|answer| answer.targets).collect();
+        if targets.is_empty() {
+            return self.partial_record(&folders, name);
+        }
+        Some(Answer { targets, certainty: Certainty::Resolved })
+    }
+
+    /// The files with a record whose name `name` starts with.
+    fn defining_start_of(&self, name: &str) -> Vec<FileId> {
+        let starts = name.char_indices().skip(1).map(|(end, _)| &name[..end]).chain([name]);
+        starts
+            .take(MAX_START_LENGTH)
+            .flat_map(|start| self.defining_record(start).to_vec())
+            .collect()
+    }
+
+    /// The files that give records a `Namespace` which `is_wanted`.
+    pub(super) fn declaring(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<FileId> {
+        let declared = self.list(&self.resolver.bridges.namespaces, &(), || self.namespaces());
+        declared.iter().filter(|it| is_wanted(&it.0)).map(|it| it.1).collect()
     }
 
     /// The folders of the TableGen files among `files`, nearest to `from` first.
@@ -73,15 +128,10 @@ impl Session<'_> {
 
     /// What `namespace::name` is generated from.
     pub(super) fn generator(&self, from: &File, namespace: &str, name: &str) -> Option<Answer> {
-        let declared = self.list(&self.resolver.bridges.namespaces, &(), || self.namespaces());
-        let files: Vec<_> = declared.iter().filter(|it| it.0 == namespace).map(|it| it.1).collect();
-        let mut folders = self.folders_of(from, &files);
+        let mut folders = self.folders_of(from, &self.declaring(|it| it == namespace));
         if folders.is_empty() {
             // A folder may bear the name of the namespace without declaring it.
-            let starts = name.char_indices().skip(1).map(|(end, _)| &name[..end]).chain([name]);
-            let files: Vec<_> =
-                starts.take(64).flat_map(|start| self.defining_record(start).to_vec()).collect();
-            folders = self.folders_of(from, &files);
+            folders = self.folders_of(from, &self.defining_start_of(name));
             folders.retain(|folder| folder.file_name() == namespace);
         }
         let names = || {
@@ -110,8 +160,8 @@ impl Session<'_> {
 
     /// The record called exactly `name`, in the first of `folders` that has one.
     pub(super) fn record(&self, folders: &[String], name: &str) -> Option<Answer> {
-        folders.iter().take(MAX_FOLDERS).find_map(|folder| {
-            let records = self.records_in(folder);
+        folders.iter().find_map(|folder| {
+            let records = &self.records_in(folder).records;
             let first = records.partition_point(|it| !is_partial(it) && &*it.name < name);
             self.origins(
                 records[first..].iter().take_while(|it| &*it.name == name),
@@ -122,8 +172,10 @@ impl Session<'_> {
 
     /// The records with partly known names that match `name` best.
     pub(super) fn partial_record(&self, folders: &[String], name: &str) -> Option<Answer> {
-        folders.iter().take(MAX_FOLDERS).find_map(|folder| {
-            let records = self.records_in(folder);
+        folders.iter().find_map(|folder| {
+            let expansion = self.records_in(folder);
+            self.note_if_cut(folder, &expansion);
+            let records = &expansion.records;
             let partial = &records[records.partition_point(|it| !is_partial(it))..];
             let fitting = || partial.iter().filter(|it| fits(&it.name, name));
             let known =
@@ -132,10 +184,7 @@ impl Session<'_> {
             let best = || fitting().filter(move |it| known(it) == most);
             let first = best().next()?.origins.first();
             let is_sure = 2 * most >= name.len() && best().all(|it| it.origins.first() == first);
-            self.origins(
-                best().take(8),
-                if is_sure { Certainty::Resolved } else { Certainty::ByName },
-            )
+            self.origins(best(), if is_sure { Certainty::Resolved } else { Certainty::ByName })
         })
     }
 
@@ -144,11 +193,10 @@ impl Session<'_> {
         records: impl Iterator<Item = &'r TableGenRecord>,
         certainty: Certainty,
     ) -> Option<Answer> {
-        let mut targets = Vec::new();
+        let (mut targets, mut seen) = (Vec::new(), foldhash::HashSet::default());
         for &(file, symbol) in records.flat_map(|record| &record.origins) {
-            let origin = Definition::of_symbol(&self.load(file)?, symbol);
-            if !targets.contains(&origin) {
-                targets.push(origin);
+            if seen.insert((file, symbol)) {
+                targets.push(Definition::of_symbol(&self.load(file)?, symbol));
             }
         }
         (!targets.is_empty()).then_some(Answer { targets, certainty })
@@ -163,9 +211,13 @@ impl Session<'_> {
             origin.parent().map_or(Vec::new(), |multiclass| self.using(multiclass.name()));
         files.push(origin.file.id);
         let mut names = Vec::new();
-        for folder in self.folders_of(&origin.file, &files).iter().take(MAX_FOLDERS * 8) {
-            let records = self.records_in(folder);
-            let made = records.iter().filter(|it| it.origins.contains(&(origin.file.id, symbol)));
+        for folder in self.folders_of(&origin.file, &files).iter() {
+            let expansion = self.records_in(folder);
+            self.note_if_cut(folder, &expansion);
+            let made = expansion
+                .records
+                .iter()
+                .filter(|it| it.origins.contains(&(origin.file.id, symbol)));
             names.extend(
                 made.map(|it| (it.name.to_string(), it.ir_name.as_deref().map(Into::into))),
             );

@@ -1,5 +1,6 @@
 //! Classes, structs and unions: their members and bases.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use fathom_syntax::cfamily::Tag;
@@ -12,8 +13,9 @@ use super::types::{FoundDecl, RecordType, Type, TypeKind, guesses_if};
 use super::unit::TranslationUnit;
 use crate::Definition;
 
-/// The most direct and indirect bases of a class that are searched.
-const MAX_ANCESTORS: usize = 64;
+/// The most direct and indirect bases of a class that are searched. Beyond that an answer is not
+/// resolved.
+const MAX_ANCESTORS: usize = 128;
 
 impl TranslationUnit<'_> {
     /// The type that a record's definition declares, with the template bindings of `found`.
@@ -46,7 +48,11 @@ impl TranslationUnit<'_> {
         want: LookupKind,
         seen: &mut Vec<Rc<RecordType>>,
     ) -> Vec<FoundDecl> {
-        if seen.len() > MAX_ANCESTORS || seen.iter().any(|it| it.is(record)) {
+        if seen.iter().any(|it| it.is(record)) {
+            return Vec::new();
+        }
+        if seen.len() > MAX_ANCESTORS {
+            self.skip_step();
             return Vec::new();
         }
         seen.push(Rc::clone(record));
@@ -92,16 +98,9 @@ impl TranslationUnit<'_> {
 
     pub(super) fn bases(&self, record: &RecordType) -> Rc<[Type]> {
         self.memoised(&self.memos.bases, record.key(), || {
-            let code = record.code();
-            let Some(class) = record.definition().filter(|it| it.kind() != Kind::Enum) else {
-                return Rc::default();
-            };
-            let colon = code.seek(FoundDecl::from(class).after_name(), |tag| {
-                matches!(tag, Tag::Colon | Tag::OpenBrace)
-            });
             self.memos.bases_being_read.update(|count| count + 1);
-            let bases = code.items(colon + 1..record.body).into_iter();
-            let bases = bases.map(|base| self.read_type(code, base)).collect();
+            let bases = record.written_bases().into_iter();
+            let bases = bases.map(|base| self.read_type(record.code(), base)).collect();
             self.memos.bases_being_read.update(|count| count - 1);
             bases
         })
@@ -111,7 +110,11 @@ impl TranslationUnit<'_> {
     pub(super) fn hierarchy(&self, class: &Type) -> Vec<Type> {
         let mut hierarchy = vec![class.clone()];
         let mut next = 0;
-        while let Some(class) = hierarchy.get(next).filter(|_| next < MAX_ANCESTORS).cloned() {
+        while let Some(class) = hierarchy.get(next).cloned() {
+            if next > MAX_ANCESTORS {
+                self.skip_step();
+                break;
+            }
             for base in class.record().map(|record| self.bases(record)).unwrap_or_default().iter() {
                 if !hierarchy.iter().any(|it| it.is_same_kind(base)) {
                     hierarchy.push(base.clone());
@@ -168,6 +171,18 @@ impl RecordType {
     pub(super) fn nameless(code: Code, body: usize) -> RecordType {
         let (file, bindings) = (code.file.clone(), code.bindings.clone());
         RecordType { file, index: None, body, arguments: Vec::new(), bindings, is_ambiguous: false }
+    }
+
+    /// The lexemes of each item in the list of bases.
+    pub(super) fn written_bases(&self) -> Vec<Range<usize>> {
+        let Some(class) = self.definition().filter(|it| it.kind() != Kind::Enum) else {
+            return Vec::new();
+        };
+        let code = self.code();
+        let colon = code.seek(FoundDecl::from(class).after_name(), |tag| {
+            matches!(tag, Tag::Colon | Tag::OpenBrace)
+        });
+        code.items(colon + 1..self.body)
     }
 
     /// The symbols between the record's braces, at any depth, with their indexes.

@@ -1,4 +1,4 @@
-//! From a declaration to its definition and back, and from a method to those that it overrides.
+//! From a declaration to its definition and back.
 
 use fathom_syntax::{Kind, KindSet};
 
@@ -6,13 +6,13 @@ use super::identity::is_in_anonymous_namespace;
 use super::lookup::{LookupKind, Scope};
 use super::signature::Parameter;
 use super::symbols::{is_cxx, is_function, is_record, is_source, namespace_of, only};
-use super::types::{FoundDecl, RecordType, Type, TypeKind};
+use super::types::{FoundDecl, Type, TypeKind};
 use super::unit::{TranslationUnit, named_in};
 use crate::proximity::stem;
 use crate::{Definition, FileId};
 
-/// How many files are opened in search of a declaration's definition.
-const MAX_FILES: usize = 12;
+/// How many files are opened for a method's definition before it pays to search for `Class::name`.
+const FILES_TRIED_FIRST: usize = 12;
 
 impl TranslationUnit<'_> {
     /// The declaration that `definition` implements, among those visible in its file.
@@ -62,11 +62,10 @@ impl TranslationUnit<'_> {
         };
         let is_unique = declaration.class().is_some() || declaration.is_tag();
         let mut definitions = Vec::new();
-        for file in self
-            .defining_files(declaration, kinds)
-            .into_iter()
-            .filter_map(|id| self.session.load(id))
-        {
+        let mut files = self.defining_files(declaration, kinds);
+        let rest = files.split_off(files.len().min(FILES_TRIED_FIRST));
+        let rest = std::iter::once(rest).flat_map(|rest| self.qualifying(rest, declaration));
+        for file in files.into_iter().chain(rest).filter_map(|id| self.session.load(id)) {
             let same_named = named_in(&file, declaration.name(), kinds);
             definitions.extend(
                 same_named.filter(|it| super::reads(&file) && self.defines(it, declaration)),
@@ -77,6 +76,19 @@ impl TranslationUnit<'_> {
         }
         self.likeliest_first(&mut definitions);
         definitions
+    }
+
+    /// Those of `files` that write the name of a member after that of its class. If `declaration`
+    /// is no member, all of them.
+    fn qualifying(&self, mut files: Vec<FileId>, declaration: &Definition) -> Vec<FileId> {
+        let Some(class) = declaration.class().filter(|_| !files.is_empty()) else { return files };
+        let found = FoundDecl::from(class.clone());
+        if found.code().templates_around(found.word()).next().is_none() {
+            let name = format!("{}::{}", class.name(), declaration.name());
+            let qualifying = self.session.mentioning(&name);
+            files.retain(|id| qualifying.binary_search(id).is_ok());
+        }
+        files
     }
 
     fn defines(&self, definition: &Definition, declaration: &Definition) -> bool {
@@ -111,8 +123,10 @@ impl TranslationUnit<'_> {
         let from = if class.is_some() { own } else { &self.origin };
         let mut files = self.session.nearest_first(&from.path, &files);
         let is_twin = |id: FileId| stem(&self.session.path(id)) == stem(&own.path);
-        files.sort_by_cached_key(|&id| (id != own.id, id != self.origin.id, !is_twin(id)));
-        files.truncate(MAX_FILES);
+        files.sort_by_cached_key(|&id| {
+            let is_foreign = self.session.is_foreign(&from.path, id);
+            (id != own.id, id != self.origin.id, is_foreign, !is_twin(id))
+        });
         files
     }
 
@@ -132,40 +146,9 @@ impl TranslationUnit<'_> {
         Some(found.guess_if(declaration.is_guess))
     }
 
-    /// The nearest methods of its class's bases that `method` overrides.
-    pub(super) fn overridden(&self, method: &Definition) -> Vec<Definition> {
-        let declared = self.first_declaration(method).unwrap_or_else(|| method.clone());
-        let class = declared.class().filter(|_| is_function(method.kind()));
-        let Some(class) = class.and_then(|it| RecordType::of(&it.into())) else {
-            return Vec::new();
-        };
-        let is_virtual = |it: &Definition| {
-            it.has_specifier("virtual")
-                || is_override(it)
-                || !self.step(|| self.overridden(it)).is_empty()
-        };
-        let mut overridden = Vec::new();
-        for base in self.bases(&class).iter() {
-            let nearest = self
-                .hierarchy(base)
-                .iter()
-                .find_map(|it| self.same_method(it.record()?, &declared));
-            overridden.extend(nearest.filter(|it| !overridden.contains(it) && is_virtual(it)));
-        }
-        overridden
-    }
-
-    fn same_method(&self, class: &RecordType, method: &Definition) -> Option<Definition> {
-        let destructor = format!("~{}", class.name());
-        let name = if method.name().starts_with('~') { &destructor } else { method.name() };
-        let members = class.own_members(name).into_iter().map(|it| it.definition);
-        let methods: Vec<_> = members.filter(|it| is_function(it.kind())).collect();
-        self.closest(method, &methods, is_override(method))
-    }
-
     /// The one of `others` that has the signature of `function`. If one `must` match, the most
     /// similar.
-    fn closest(
+    pub(super) fn closest(
         &self,
         function: &Definition,
         others: &[Definition],
@@ -219,10 +202,6 @@ fn may_be_same(one: &Type, other: &Type) -> bool {
         || one.pointers == other.pointers
             && (are_generic || one.is_same_kind(other))
             && first_arguments.is_none_or(|(one, other)| may_be_same(one, other))
-}
-
-fn is_override(method: &Definition) -> bool {
-    ["override", "final"].iter().any(|word| FoundDecl::from(method.clone()).has_trailer(word))
 }
 
 /// `declaration`, followed by the other prototypes with its name and scope.

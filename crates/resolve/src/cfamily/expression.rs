@@ -192,7 +192,7 @@ impl TranslationUnit<'_> {
     }
 
     /// The type of what the list in the braces at `open` initialises.
-    fn initialised(&self, code: Code, open: usize) -> Type {
+    pub(super) fn initialised(&self, code: Code, open: usize) -> Type {
         if code.tag(open) != Tag::OpenBrace {
             return Type::default();
         }
@@ -203,7 +203,16 @@ impl TranslationUnit<'_> {
                 .pointee()
         };
         self.step(|| match code.tag_before(open) {
-            Tag::OpenBrace | Tag::Comma => element(),
+            Tag::OpenBrace | Tag::Comma => {
+                let list = self.initialised(code, code.outer(open));
+                match list.record() {
+                    _ if list.pointers > 0 => list.pointee(),
+                    Some(record) => (record.member_at(code, open))
+                        .map(|member| self.declared_type(&member).guess_if(list.is_guess))
+                        .unwrap_or_default(),
+                    None => Type::default(),
+                }
+            }
             Tag::CloseParen => self.read_type(code, code.inside(code.outer(open - 1))),
             Tag::Jump => {
                 let mut around = code.file.around(code.offset(open));

@@ -1,23 +1,45 @@
-//! Names that macros declare, which therefore have no symbols.
+//! Names that macros or TableGen declare, which therefore have no symbols.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use fathom_syntax::cfamily::Tag;
-use fathom_syntax::{Kind, Span};
+use fathom_syntax::{Kind, KindSet, Span};
 
 use super::code::Code;
 use super::includes;
-use super::lookup::Scope;
+use super::lookup::{LookupKind, Scope};
 use super::macros::callee_of;
-use super::types::RecordType;
+use super::symbols::is_record;
+use super::types::{FoundDecl, RecordType};
 use super::unit::TranslationUnit;
 use crate::{Definition, DefinitionSite, File};
 
-/// How many of the files that mention a name are searched for a macro that declares it.
-const MAX_FILES: usize = 16;
+/// The end of the name of each class that TableGen generates for a target of LLVM, with the class
+/// that it derives from. The `XGenRegisterBankInfo` classes are written by hand.
+const GENERATED_CLASSES: &[(&str, &str)] = &[
+    ("GenInstrInfo", "TargetInstrInfo"),
+    ("GenRegisterInfo", "TargetRegisterInfo"),
+    ("GenSubtargetInfo", "TargetSubtargetInfo"),
+    ("GenMCSubtargetInfo", "MCSubtargetInfo"),
+];
+
+/// How the names of the generated classes that derive from `class` end.
+pub(crate) fn generated_suffix(class: &Definition) -> Option<&'static str> {
+    let (suffix, _) = GENERATED_CLASSES.iter().find(|(_, base)| *base == class.name())?;
+    (super::reads(&class.file) && class.is_tag()).then_some(suffix)
+}
 
 impl TranslationUnit<'_> {
+    /// The base of a generated class such as `X86GenInstrInfo`. It stands in for that class, unless
+    /// the generated file is in the corpus.
+    pub(super) fn behind_generated(&self, name: &str, want: LookupKind) -> Vec<FoundDecl> {
+        let entry = GENERATED_CLASSES.iter().find(|(suffix, _)| name.ends_with(suffix));
+        let is_absent = || self.session.defining(name, KindSet::matching(is_record)).is_empty();
+        let Some((_, base)) = entry.filter(|_| is_absent()) else { return Vec::new() };
+        self.in_namespace("llvm", base, want)
+    }
+
     /// The places where a visible file passes the word at `word` to a macro outside any function,
     /// as X-macro lists such as `OPCODE(Add, 13)` do. Files that the word's class includes come
     /// first.
@@ -48,7 +70,7 @@ impl TranslationUnit<'_> {
             let path = self.session.path(id);
             (id != self.origin.id, path.ends_with(".h"), path)
         });
-        let files = users.into_iter().take(MAX_FILES).filter_map(|id| self.session.load(id));
+        let files = users.into_iter().filter_map(|id| self.session.load(id));
         files
             .filter_map(|file| {
                 let span = file.occurrences(name).find(|&span| is_listed(&file, span))?;

@@ -12,9 +12,6 @@ use super::types::FoundDecl;
 use super::unit::{TranslationUnit, named_in};
 use crate::Definition;
 
-/// The most headers outside the include closure that are opened for one type.
-const MAX_FILES_FOR_TYPE: usize = 3;
-
 impl TranslationUnit<'_> {
     /// Every visible symbol called `name`, or else those in the nearest files.
     pub(super) fn same_named(&self, name: &str) -> Rc<[Definition]> {
@@ -78,7 +75,7 @@ impl TranslationUnit<'_> {
             let nearest =
                 self.session.nearest_first(&self.origin.path, &self.session.defining(name, kinds));
             let headers = nearest.into_iter().filter(|&id| !is_source(&self.session.path(id)));
-            let mut files = headers.take(MAX_FILES_FOR_TYPE).filter_map(|id| self.session.load(id));
+            let mut files = headers.filter_map(|id| self.session.load(id));
             let is_global = |it: &Definition| {
                 super::reads(&it.file)
                     && it.enclosing_scope().is_none_or(|it| it.kind() == Kind::Namespace)

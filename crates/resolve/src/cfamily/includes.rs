@@ -7,40 +7,43 @@ use fathom_syntax::Class;
 use fathom_text::IndexPath;
 use foldhash::HashSet;
 
+use crate::architecture::{architecture, is_foreign};
 use crate::proximity::Proximity;
 use crate::{File, FileId, Include, Session};
 
-/// The most files in the include closure of one file.
-const MAX_CLOSURE_SIZE: usize = 8000;
-
 /// Where Linux has a header that an architecture's `asm/` lacks.
-const GENERIC: &str = "asm-generic/";
+pub(super) const GENERIC: &str = "asm-generic/";
 
 /// For each include of a file, its candidate files. The translation unit's path chooses among them.
 pub(crate) type Included = Arc<[Box<[FileId]>]>;
 
 pub(crate) fn includes(session: &Session, file: &Arc<File>) -> Vec<Include> {
+    includes_for(session, file, session.architecture_for(&file.path))
+}
+
+fn includes_for(session: &Session, file: &File, arch: Option<&str>) -> Vec<Include> {
     let tokens = file.tokens.iter().filter(|token| token.class == Class::Include);
     tokens
         .map(|token| Include {
             span: token.span,
-            files: candidates(session, file, token.span.of(&file.text)),
+            files: candidates(session, file, token.span.of(&file.text), arch),
         })
         .collect()
 }
 
 /// `origin` and the files that it includes, directly or not, under any conditions.
 pub(super) fn closure(session: &Session, origin: &File) -> HashSet<FileId> {
+    let arch = session.architecture_for(&origin.path);
     let mut seen = HashSet::from_iter([origin.id]);
     let mut waiting = std::collections::VecDeque::from([origin.id]);
-    while let Some(id) = waiting.pop_front().filter(|_| seen.len() < MAX_CLOSURE_SIZE) {
+    while let Some(id) = waiting.pop_front() {
         for candidates in included(session, id).iter() {
             let chosen = match &candidates[..] {
                 [only] => Some(*only),
                 _ => candidates
                     .iter()
                     .copied()
-                    .min_by_key(|&it| preference(&origin.path, &session.path(it))),
+                    .min_by_key(|&it| preference(&origin.path, session.corpus.path(it), arch)),
             };
             waiting.extend(chosen.filter(|&chosen| seen.insert(chosen)));
         }
@@ -50,24 +53,21 @@ pub(super) fn closure(session: &Session, origin: &File) -> HashSet<FileId> {
 
 fn included(session: &Session, id: FileId) -> Included {
     session.list(&session.resolver.included, &id, || {
-        let includes = session.load(id).map(|file| includes(session, &file)).unwrap_or_default();
+        // Sessions share this, so it must not depend on the architecture that one prefers.
+        let own = |file: Arc<File>| includes_for(session, &file, architecture(&file.path));
+        let includes = session.load(id).map(own).unwrap_or_default();
         includes.into_iter().filter(|it| !it.files.is_empty()).map(|it| it.files.into()).collect()
     })
 }
 
-/// A sort key for an include candidate, lowest first. Code outside any architecture counts as x86.
-fn preference(from: &str, path: &str) -> impl Ord + use<> {
-    let is_foreign = architecture(path).is_some_and(|it| it != architecture(from).unwrap_or("x86"));
+/// A sort key for an include candidate, lowest first.
+fn preference(from: &str, path: &str, arch: Option<&str>) -> impl Ord + use<> {
     let shared = from.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
-    (is_foreign, path.contains(GENERIC), Reverse(shared))
-}
-
-fn architecture(path: &str) -> Option<&str> {
-    path.split('/').skip_while(|&folder| folder != "arch").nth(1)
+    (is_foreign(arch, path), path.contains(GENERIC), Reverse(shared))
 }
 
 /// The files that `written`, with its quotes or brackets, may mean in `from`; best first.
-fn candidates(session: &Session, from: &File, written: &str) -> Vec<FileId> {
+fn candidates(session: &Session, from: &File, written: &str, arch: Option<&str>) -> Vec<FileId> {
     let name = written.trim_matches(['"', '<', '>']).replace('\\', "/");
     let named = session.named(name.file_name());
     let others = named.iter().filter(|&&id| id != from.id);
@@ -85,7 +85,8 @@ fn candidates(session: &Session, from: &File, written: &str) -> Vec<FileId> {
         found.extend(ending_with(from, &paths, &format!("{GENERIC}{rest}"), false));
     }
     found.sort_by_cached_key(|(_, path)| {
-        (preference(&from.path, path), Reverse(Proximity::between(&from.path, path)), path.clone())
+        let proximity = Proximity::between(&from.path, path);
+        (preference(&from.path, path, arch), Reverse(proximity), path.clone())
     });
     found.into_iter().map(|(id, _)| *id).collect()
 }

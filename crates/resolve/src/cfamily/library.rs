@@ -150,6 +150,18 @@ pub(super) fn function(name: &str, explicit: Vec<Type>, arguments: impl Fn() -> 
     }
 }
 
+/// Whether `class` is a class of the standard library whose members are all its own.
+pub(super) fn is_class(class: &Type) -> bool {
+    let TypeKind::External(external) = &class.kind else { return false };
+    let name = external.name.as_str();
+    let is_container = container_kind(class).is_some() && name != "iterator";
+    external.is_standard
+        && (is_container
+            || name.ends_with("stream")
+            || name.ends_with("mutex")
+            || matches!(name, "string" | "string_view" | "bitset" | "error_code" | "thread"))
+}
+
 /// Whether `name` is one of the checked casts that many projects define.
 pub(super) fn is_cast(name: &str) -> bool {
     matches!(name.trim_end_matches("_or_null").trim_end_matches("_if_present"), "cast" | "dyn_cast")

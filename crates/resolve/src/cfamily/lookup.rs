@@ -49,6 +49,9 @@ impl TranslationUnit<'_> {
             Some(scope) => self.lookup_in(&scope, code.text(word), want),
             None => self.unqualified(code, word, want),
         });
+        if found.is_empty() {
+            found = self.behind_generated(code.text(word), want);
+        }
         // A variable, function or typedef hides a struct of the same name.
         if found.iter().any(|it| !it.definition.is_tag()) {
             found.retain(|it| !it.definition.is_tag());

@@ -11,6 +11,7 @@ mod conditions;
 mod counterparts;
 mod declared;
 mod expression;
+mod external;
 mod generated;
 mod guess;
 mod identity;
@@ -22,8 +23,11 @@ mod macros;
 mod names;
 mod namespaces;
 mod overloads;
+mod overrides;
+mod pointers;
 mod role;
 mod signature;
+mod stores;
 mod symbols;
 mod tables;
 mod templates;
@@ -31,22 +35,31 @@ mod templates;
 mod tests;
 mod types;
 mod unit;
+mod variants;
 
 use std::sync::Arc;
 
-use fathom_syntax::{Kind, Span};
+use fathom_syntax::{Kind, Language, Passing, Span};
 
 use crate::{Answer, Certainty, Definition, Entity, File, Role, Session};
 use code::{Code, Lexemes};
+pub(crate) use generated::generated_suffix;
 pub(crate) use identity::may_be_unrelated;
 pub(crate) use includes::{Included, includes};
 use lookup::LookupKind;
+pub(crate) use overrides::{may_override, possibly_overridden};
+pub(crate) use pointers::{PointeeCache, Slot, calls_through, pointees, slots_holding};
 use symbols::is_function;
 pub(crate) use tables::Tables;
 use unit::TranslationUnit;
+pub(crate) use variants::with_variants;
 
 pub(crate) fn reads(file: &File) -> bool {
-    matches!(file.language.name(), "c" | "cxx" | "objc")
+    reads_language(file.language)
+}
+
+fn reads_language(language: Language) -> bool {
+    matches!(language.name(), "c" | "cxx" | "objc")
 }
 
 pub(crate) fn goto(session: &Session, file: &Arc<File>, name: Span) -> Answer {
@@ -59,7 +72,7 @@ pub(crate) fn goto(session: &Session, file: &Arc<File>, name: Span) -> Answer {
     }
     let Some(first) = answer.targets.first().filter(|it| reads(&it.file)) else { return answer };
     let is_itself = first.file.id == file.id && first.span() == name;
-    let (mut counterparts, _) = unit.with_budget(|| unit.definitions(first));
+    let mut counterparts = unit.noting_budget(first.name(), || unit.definitions(first));
     if is_itself && counterparts.is_empty() {
         counterparts = unit.declarations(first);
     }
@@ -80,7 +93,17 @@ pub(crate) fn entity(session: &Session, definition: &Definition) -> Entity {
 pub(crate) fn role(session: &Session, file: &Arc<File>, name: Span) -> Role {
     let role = |code: Code, word| {
         if !code.is_initialiser(word) {
-            return code.role(word);
+            let is_written = || {
+                code.argument(word).is_some_and(|argument| {
+                    let passing =
+                        session.settings().written_argument(argument.callee, argument.index);
+                    passing.is_some_and(|it| argument.is_address || it == Passing::Name)
+                })
+            };
+            return match code.role(word) {
+                Role::Other if is_written() => Role::Write,
+                role => role,
+            };
         }
         let found = TranslationUnit::new(session, file).lookup(code, word, LookupKind::MemberInit);
         if found.first().is_some_and(|it| it.definition.is_type()) {
@@ -96,11 +119,19 @@ pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<(Definition, b
     let unit = TranslationUnit::new(session, &class.file);
     let class = unit.record_type(&class.clone().into());
     let bases = class.record().map(|record| unit.bases(record)).unwrap_or_default();
+    unit.note_missing(class.record().map(|it| unit.missing_bases_of(it)).unwrap_or_default());
     bases.iter().filter_map(|base| Some((base.record()?.definition()?, !base.is_guess))).collect()
 }
 
 pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definition> {
-    TranslationUnit::new(session, &method.file).overridden(method)
+    let unit = TranslationUnit::new(session, &method.file);
+    unit.noting_budget(method.name(), || unit.overridden(method))
+}
+
+/// The last word of each namespace that `file` nominates with `using namespace`.
+pub(crate) fn used_namespaces(file: &Arc<File>) -> impl Iterator<Item = &str> {
+    let directives = Code::usings_of(file).iter().filter(|using| using.is_directive);
+    directives.filter_map(|using| using.path.rsplit("::").next())
 }
 
 /// Runs `read` on the lexeme of `name`. `None` in a directive other than `#define`, which is not
@@ -122,6 +153,7 @@ impl TranslationUnit<'_> {
         });
         if !is_complete {
             answer.certainty = Certainty::ByName;
+            self.session.note_unlisted(unit::too_complex(name.of(&file.text)));
         }
         answer
     }
@@ -149,7 +181,14 @@ impl TranslationUnit<'_> {
     fn answer_in(&self, code: Code, word: usize) -> Answer {
         let choice = self.candidates_for(code, word);
         let certainty = match &choice.found[..] {
-            [] => return Answer::by_name(self.with_budget(|| self.guesses(code, word)).0),
+            [] if self.is_external(code, word) => return Answer::external(),
+            [] => {
+                let guesses = self.with_budget(|| self.guesses(code, word)).0;
+                if guesses.iter().any(|it| it.class().is_some()) {
+                    self.note_missing_behind(code, word);
+                }
+                return Answer::by_name(guesses);
+            }
             found if found.iter().any(|it| it.is_guess) => Certainty::ByName,
             _ if choice.is_ambiguous => Certainty::OneOf,
             _ => Certainty::Resolved,

@@ -2,11 +2,20 @@
 
 use fathom_syntax::cfamily::Tag;
 
-use super::code::Code;
+use super::code::{Code, MAX_SCAN};
 use super::symbols::{is_cxx, is_record};
 use crate::Role;
 
-impl Code<'_> {
+/// A name that is a whole argument of a call, or ends one as in `f(&a->name[1])`.
+pub(super) struct Argument<'a> {
+    pub(super) callee: &'a str,
+    /// From 0.
+    pub(super) index: usize,
+    /// Whether `&` takes its address.
+    pub(super) is_address: bool,
+}
+
+impl<'a> Code<'a> {
     pub(super) fn role(self, word: usize) -> Role {
         let next = self.after_word(word);
         if self.is_base(word) {
@@ -22,10 +31,15 @@ impl Code<'_> {
             is_cxx(self.file)
                 && self.constructor_arguments(word).is_some_and(|at| self.tag(at).opens())
         };
-        if self.tag(next) == Tag::OpenParen || is_indirect || is_constructed() {
+        // Linux calls the first argument, and compares it with the likely targets that follow.
+        let is_dispatched = || {
+            self.text_before(self.outer(word)).starts_with("INDIRECT_CALL_")
+                && self.argument(word).is_some_and(|it| it.index == 0)
+        };
+        let end = self.seek(next, |tag| tag != Tag::OpenBracket);
+        if self.tag(end) == Tag::OpenParen || is_indirect || is_constructed() || is_dispatched() {
             return Role::Call;
         }
-        let end = self.seek(next, |tag| tag != Tag::OpenBracket);
         let before = self.operand_start(word) - 1;
         let is_step = |at| matches!(self.text(at), "++" | "--");
         let is_through_pointer = self.tag(before) == Tag::Star;
@@ -33,6 +47,36 @@ impl Code<'_> {
             || is_step(before) && !matches!(self.text(end), "." | "->")
             || self.is_assignment(end) && !is_through_pointer;
         if is_written { Role::Write } else { Role::Other }
+    }
+
+    /// The argument that the name at `word` is, apart from parentheses, `&` and a cast of that.
+    pub(super) fn argument(self, word: usize) -> Option<Argument<'a>> {
+        let mut start = self.operand_start(word);
+        let mut end = self.seek(word + 1, |tag| tag != Tag::OpenBracket);
+        let mut is_address = false;
+        loop {
+            if !is_address && self.text_before(start) == "&" {
+                (is_address, start) = (true, start - 1);
+                if self.tag_before(start) == Tag::CloseParen {
+                    start = self.start_of(start - 1);
+                }
+            }
+            let open = self.outer(start);
+            let is_whole = self.tag(open) == Tag::OpenParen
+                && matches!(self.tag_before(start), Tag::OpenParen | Tag::Comma)
+                && matches!(self.tag(end), Tag::CloseParen | Tag::Comma);
+            if !is_whole {
+                return None;
+            }
+            if self.tag_before(open) == Tag::Word {
+                let earlier = self.steps(open + 1..start).take(MAX_SCAN);
+                let index = earlier.filter(|&at| self.tag(at) == Tag::Comma).count();
+                let is_method = matches!(self.text_before(open - 1), "." | "->");
+                let callee = self.text_before(open);
+                return (!is_method).then_some(Argument { callee, index, is_address });
+            }
+            (start, end) = (open, self.skip(open));
+        }
     }
 
     pub(super) fn is_assignment(self, at: usize) -> bool {
@@ -70,7 +114,7 @@ impl Code<'_> {
     }
 
     /// The first lexeme of `a.b[i]->word`.
-    fn operand_start(self, word: usize) -> usize {
+    pub(super) fn operand_start(self, word: usize) -> usize {
         let mut start = word;
         while let Some(accessor) = self.accessor_before(start).filter(|&accessor| accessor > 1) {
             start = self.start_of(accessor - 1);

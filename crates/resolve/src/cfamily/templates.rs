@@ -42,7 +42,7 @@ impl TranslationUnit<'_> {
             ([], Some(Scope::Namespace(path))) if path == "std" => library::named(name, arguments),
             ([], _) => match self.type_outside_closure(name) {
                 Some(unseen) => self.step(|| self.instantiate(&[unseen], arguments)),
-                None => Type::external(name, arguments),
+                None => Type::undefined(name, arguments),
             },
             _ => self.step(|| self.instantiate(found, arguments)),
         }
@@ -80,7 +80,7 @@ impl TranslationUnit<'_> {
             let defined = general.iter().chain(&special).find(is_defined).map(|&it| it.clone());
             let class = defined.or_else(|| self.complete_type(first));
             let class = class.map(|it| self.record_type(&it));
-            return class.unwrap_or_else(|| Type::external(first.definition.name(), arguments));
+            return class.unwrap_or_else(|| Type::undefined(first.definition.name(), arguments));
         }
         // Any declaration may supply the default arguments.
         general.iter().for_each(|it| _ = self.bind(it, &mut arguments));
@@ -105,7 +105,7 @@ impl TranslationUnit<'_> {
         match class.as_ref().and_then(RecordType::of) {
             Some(record) => Type::from(RecordType { arguments, is_ambiguous, ..record })
                 .guess_if(class.is_some_and(|it| it.is_guess)),
-            None => Type::external(first.definition.name(), arguments),
+            None => Type::undefined(first.definition.name(), arguments),
         }
     }
 

@@ -59,6 +59,8 @@ pub(super) type RecordKey = (FileId, usize, Bindings);
 pub(super) struct ExternalType {
     pub(super) name: String,
     pub(super) arguments: Vec<Type>,
+    /// Whether it is known to be of the standard library, and not just undeclared.
+    pub(super) is_standard: bool,
 }
 
 impl From<TypeKind> for Type {
@@ -79,8 +81,20 @@ impl Type {
         TypeKind::Builtin(name).into()
     }
 
+    /// A type of the standard library.
     pub(super) fn external(name: &str, arguments: Vec<Type>) -> Type {
-        TypeKind::External(Rc::new(ExternalType { name: name.into(), arguments })).into()
+        let external = ExternalType { name: name.into(), arguments, is_standard: true };
+        TypeKind::External(Rc::new(external)).into()
+    }
+
+    /// A type whose definition is not in the corpus.
+    pub(super) fn undefined(name: &str, arguments: Vec<Type>) -> Type {
+        let external = ExternalType { name: name.into(), arguments, is_standard: false };
+        TypeKind::External(Rc::new(external)).into()
+    }
+
+    pub(super) fn is_standard(&self) -> bool {
+        matches!(&self.kind, TypeKind::External(external) if external.is_standard)
     }
 
     pub(super) fn returning(result: Type) -> Type {

@@ -12,7 +12,7 @@ use super::includes;
 use super::lookup::{LookupKind, Scope};
 use super::namespaces::Globals;
 use super::types::{Bindings, FoundDecl, RecordKey, Type};
-use crate::{Definition, File, FileId, Session};
+use crate::{Definition, File, FileId, Note, Session};
 
 /// The deepest nesting of steps, which bounds the stack.
 const MAX_DEPTH: u32 = 80;
@@ -75,11 +75,25 @@ impl<'a> TranslationUnit<'a> {
         (work(), self.skipped_steps.get() == skipped_steps)
     }
 
+    /// Runs `work` for `name` with a fresh budget, and leaves a note if that was not enough.
+    pub(super) fn noting_budget<T>(&self, name: &str, work: impl FnOnce() -> T) -> T {
+        let (result, is_complete) = self.with_budget(work);
+        if !is_complete {
+            self.session.note(Note::Limit(too_complex(name)));
+        }
+        result
+    }
+
+    /// Records that a limit left some work undone, so that the answer is not taken as resolved.
+    pub(super) fn skip_step(&self) {
+        self.skipped_steps.update(|count| count.wrapping_add(1));
+    }
+
     /// Runs `work`, or returns the default if a limit is reached. Every recursion passes through
     /// here.
     pub(super) fn step<T: Default>(&self, work: impl FnOnce() -> T) -> T {
         if self.depth.get() >= MAX_DEPTH || self.steps.get() >= MAX_STEPS {
-            self.skipped_steps.update(|count| count.wrapping_add(1));
+            self.skip_step();
             return T::default();
         }
         self.steps.update(|steps| steps + 1);
@@ -129,6 +143,10 @@ impl<'a> TranslationUnit<'a> {
             .flat_map(|file| named_in(file, name, kinds))
             .collect()
     }
+}
+
+pub(super) fn too_complex(name: &str) -> String {
+    format!("the declarations behind {name} are too many or too deeply nested to be read in full")
 }
 
 pub(super) fn named_in<'a>(

@@ -44,6 +44,7 @@ const GROUPS: &[(Tag, Availability, &[&str])] = &[
     (Tag::Extern, All, &["extern"]),
     (Tag::Friend, OnlyCxx, &["friend"]),
     (Tag::Struct, All, &["struct"]),
+    (Tag::Struct, OnlyCxx, &["__interface"]),
     (Tag::Class, OnlyCxx, &["class"]),
     (Tag::Union, All, &["union"]),
     (Tag::Enum, All, &["enum"]),

@@ -28,7 +28,7 @@ pub(crate) use keyword::is_reserved;
 pub use lexeme::{Lexeme, Tag};
 
 /// Raise this with any change to the results.
-pub(crate) const VERSION: u32 = 4;
+pub(crate) const VERSION: u32 = 5;
 
 /// A language of the C family.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

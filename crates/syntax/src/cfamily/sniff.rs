@@ -128,7 +128,7 @@ fn begins_cxx(word: &[u8], rest: &[u8]) -> bool {
         b"template" => next == b'<',
         b"public" | b"protected" | b"private" => rest == b":",
         b"namespace" => next == b'{' || is_word_byte(next),
-        b"class" | b"using" | b"virtual" | b"constexpr" => is_word_byte(next),
+        b"class" | b"using" | b"virtual" | b"constexpr" | b"__interface" => is_word_byte(next),
         b"extern" => rest.starts_with(b"\"C++\""),
         b"enum" => rest.starts_with(b"class "),
         b"static" | b"inline" => rest.starts_with(b"constexpr ") || rest.starts_with(b"namespace "),

@@ -1,7 +1,8 @@
-//! The macros of the C family whose calls define something.
+//! The macros of the C family whose calls define or write something.
 
 mod builtin;
 mod template;
+pub(crate) mod writing;
 
 use std::borrow::Cow;
 
@@ -34,11 +35,7 @@ impl MacroRule {
     /// Calls of the macros that `glob` matches define one symbol for each of `templates`, in which
     /// `$1` stands for the first argument. The first symbol holds the body, if one follows.
     pub fn new(glob: &str, templates: &[String], kind: Kind) -> Result<MacroRule, String> {
-        if glob.is_empty() || !glob.chars().all(|c| c.is_alphanumeric() || "_*?".contains(c)) {
-            return Err(format!(
-                "`{glob}` is no macro name; write letters, digits, `_`, `*` and `?`"
-            ));
-        }
+        check_glob(glob)?;
         templates.iter().try_for_each(|template| NameTemplate(template).check())?;
         let (globs, templates) = (glob.to_owned().into(), templates.join(" ").into());
         Ok(MacroRule { globs, templates, kind, form: CallShape::Any })
@@ -103,6 +100,13 @@ impl Macros {
             |rule: &MacroRule| format!("{} {} {}\n", rule.globs, rule.kind.name(), rule.templates);
         self.own.iter().map(line).collect()
     }
+}
+
+fn check_glob(glob: &str) -> Result<(), String> {
+    if glob.is_empty() || !glob.chars().all(|c| c.is_alphanumeric() || "_*?".contains(c)) {
+        return Err(format!("`{glob}` is no macro name; write letters, digits, `_`, `*` and `?`"));
+    }
+    Ok(())
 }
 
 #[inline]

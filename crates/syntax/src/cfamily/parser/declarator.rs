@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use super::declaration::{DeclStep, Declaration, TypeSeen};
-use super::name::Name;
+use super::name::{Name, NameStyle};
 use super::{DeclContext, LOOKAHEAD, Parser};
 use crate::Kind;
 use crate::cfamily::lexeme::Tag;
@@ -105,6 +105,15 @@ impl Parser<'_> {
         if declaration.typed == TypeSeen::No {
             declaration.candidate = None;
             return Continue(next);
+        }
+        // As in `int UNUSED(signal)`, where a macro wraps the parameter's name.
+        let is_wrapped = declaration.context == DeclContext::Parameter
+            && declaration.candidate.is_some_and(|name| self.style(name) == NameStyle::Capitals)
+            && self.tag(open + 1) == Tag::Word
+            && next == open + 3;
+        if is_wrapped {
+            declaration.candidate = self.name(open + 1);
+            return self.object(declaration, next);
         }
         self.object(declaration, open)
     }
