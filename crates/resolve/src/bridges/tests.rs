@@ -183,3 +183,107 @@ int x = A::$1FIRST + A::$!Xab;
 "#,
     );
 }
+
+/// The places that are listed as uses of the name where `text` first stands in the file at `path`.
+fn uses_from(fixture: &Fixture, path: &str, text: &str) -> Vec<String> {
+    let (session, file) = (fixture.session(), fixture.files().find(|it| it.path == path).unwrap());
+    let offset = file.text.find(text).unwrap() as u32;
+    let answer = session.goto(&file, offset).unwrap().unwrap();
+    let name = session.name_at(&file, offset).unwrap().of(&file.text);
+    let search = session.search(&file, name, &answer).unwrap();
+    let mut found = Vec::new();
+    for file in search.files().into_iter().map(|id| session.file(id).unwrap()) {
+        let uses = session.uses_in(&file, &search).unwrap();
+        found.extend(uses.iter().map(|it| format!("{} {}", file.path, it.span.of(&file.text))));
+    }
+    found
+}
+
+const OPCODES: &str = r#"//- include/Target/Target.td
+class Standard { let Namespace = "TargetOpcode"; }
+def @1COPY : Standard;
+//- lib/Target/X86/X86.td
+class Inst { let Namespace = "X86"; }
+multiclass Binary { def 32rr : Inst; def 64rr : Inst; }
+defm @2ADD : Binary;
+def @3RET : Inst;
+//- lib/Target/ARM/ARM.td
+class Inst { let Namespace = "ARM"; }
+def @4RET : Inst;
+//- lib/Lowering.cpp
+int all[] = {X86::ADD32rr, X86::ADD64rr, ISD::ADD};
+//- test/add.mir
+# RUN: llc -mtriple=i686-linux %s
+---
+name: add
+tracksRegLiveness: true
+body: |
+  bb.0:
+    %0:gr32 = $1COPY $edi
+    %1:gr32 = frame-setup nsw $2ADD32rr %0, %0
+    $3RET 0
+//- test/Thumb2/return.mir
+---
+name: leave
+body: |
+  bb.0:
+    $4RET
+"#;
+
+#[test]
+fn opcodes_in_mir_lead_to_the_records_of_their_target() {
+    check(OPCODES);
+}
+
+#[test]
+fn a_pasted_name_has_its_origins_and_only_its_own_uses() {
+    let fixture = Fixture::new(OPCODES);
+    let origins = |name| {
+        let origins = fixture.session().pasted_from(name).unwrap();
+        origins.iter().map(|it| it.name()).collect::<Vec<_>>().join(" ")
+    };
+    let names = ["ADD32rr", "X86::ADD64rr", "ARM::ADD64rr", "ADD16rr", "RET"];
+    assert_eq!(names.map(origins), ["ADD 32rr", "ADD 64rr", "", "", ""]);
+    assert_eq!(
+        uses_from(&fixture, "lib/Lowering.cpp", "ADD32rr"),
+        ["lib/Target/X86/X86.td ADD", "lib/Lowering.cpp ADD32rr", "test/add.mir ADD32rr"]
+    );
+}
+
+const DEVICES: &str = r#"//- Documentation/devicetree/bindings/uart.yaml
+properties:
+  compatible:
+    oneOf:
+      - const: @2acme,uart
+      - enum:
+          - @3acme,uart-v2
+  acme,uart: true
+examples:
+  - |
+    serial { compatible = "acme,uart"; };
+//- Documentation/devicetree/bindings/clock.txt
+Example:
+    serial { compatible = "acme,uart"; };
+//- drivers/early.c
+OF_EARLYCON_DECLARE(uart, "acme,uart", setup);
+//- drivers/uart.c
+struct of_device_id ids[] = { { .compatible = "@1acme,uart" }, { .compatible = "acme,uart.1" } };
+//- board.dts
+/ { serial { compatible = "$3acme,uart-v2",
+        "acme,$1uart", "$!acme,none"; label = "acme,uart"; }; };
+"#;
+
+#[test]
+fn a_compatible_string_leads_to_its_driver_and_its_binding() {
+    check(DEVICES);
+    let fixture = Fixture::new(DEVICES);
+    let file = fixture.files().last().unwrap();
+    let goto = |text| fixture.session().goto(&file, file.text.rfind(text).unwrap() as u32).unwrap();
+    let targets = goto("acme,uart\", ").unwrap().targets;
+    let numbers: String = targets.iter().map(|it| fixture.number_of(it).unwrap_or('?')).collect();
+    assert_eq!(numbers, "12?");
+    assert!(goto("acme,uart\";").is_none());
+    let uses = uses_from(&fixture, "drivers/uart.c", "acme,uart");
+    let files: Vec<_> = uses.iter().map(|it| it.rsplit(['/', ' ']).nth(1).unwrap()).collect();
+    assert_eq!(files, ["uart.yaml", "uart.yaml", "clock.txt", "early.c", "uart.c", "board.dts"]);
+}

@@ -1,13 +1,9 @@
-use super::uses;
+use super::{numbers, uses};
 use crate::fixture::Fixture;
-use crate::{Definition, Entity, Role};
+use crate::{Entity, Role};
 
 fn entity(fixture: &Fixture, number: char) -> Entity {
     fixture.session().entity(&fixture.target(number)).unwrap()
-}
-
-fn numbers(fixture: &Fixture, definitions: Vec<Definition>) -> String {
-    definitions.iter().map(|it| fixture.number_of(it).unwrap_or('?')).collect()
 }
 
 #[test]
@@ -69,6 +65,22 @@ fn roles() {
         ("x(1); a.x<int>(); (*p->x)(2); x made(1);", Role::Call),
         ("x = 1; a->x += 2; x[0] >>= 1; ++a.b[1].x; x--; S s = {.x = 1};", Role::Write),
         ("struct S { S() : x(1) {} };", Role::Write),
+        ("p->x[1](2); INDIRECT_CALL_1(p->x, g, 1);", Role::Call),
+        (
+            "WRITE_ONCE(p->x, 1); WRITE_ONCE((p)->x[0], 1); swap(a, x); this_cpu_inc(x);",
+            Role::Write,
+        ),
+        ("xchg(&x, 0); atomic_inc(&(p->x)); atomic_add(f(1, 2), &p->x);", Role::Write),
+        ("set_bit(1, p->x); clear_bit(2, (unsigned long *)&p->x);", Role::Write),
+        (
+            "WRITE_ONCE(a, x); WRITE_ONCE(x->a, 1); WRITE_ONCE(*x, 1); WRITE_ONCE(a[x], 1);",
+            Role::Other,
+        ),
+        (
+            "READ_ONCE(x); atomic_inc(x); atomic_read(&x); set_bit(x, &a); test_bit(1, &x);",
+            Role::Other,
+        ),
+        ("a.swap(x); atomic_set(&a, b & x); atomic_add(x, &a);", Role::Other),
         ("struct S : x, public n::x<int> {};", Role::Base),
         (
             "*x = 1; x.a = 1; ++x->a; f(x == 1, x <= 2); struct S : B<x>, x::C { int a : x, b; };",
@@ -80,7 +92,7 @@ fn roles() {
         let file = fixture.files().next().unwrap();
         let roles: Vec<_> =
             file.occurrences("x").map(|span| fixture.session().role(&file, span)).collect();
-        assert_eq!(roles, vec![role; code.matches('x').count()], "{code}");
+        assert_eq!(roles, vec![role; code.replace("xchg", "").matches('x').count()], "{code}");
     }
 }
 
