@@ -28,6 +28,7 @@ fn main() -> ExitCode {
     match commands::run(&args) {
         Ok(commands::Outcome::Found) => ExitCode::SUCCESS,
         Ok(commands::Outcome::NothingFound) => ExitCode::from(1),
+        Ok(commands::Outcome::Incomplete) => ExitCode::from(2),
         Err(error) if report::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             report::error(&error, &args.common);

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
-use fathom::navigation::Position;
-use fathom_request::json::{PathRequest, PositionRequest};
+use fathom::navigation::Locator;
+use fathom_request::json::{PathRequest, TargetRequest};
 
-use crate::args::PositionArgs;
+use crate::args::{NavigationArgs, TargetArgs};
 use crate::backend::Backend;
 
 /// The path from `root` to `location`, if that lies within it.
@@ -70,16 +70,59 @@ fn without_dots(location: &Path) -> PathBuf {
     plain
 }
 
-/// The position that a `PATH:LINE:COLUMN` names. Its path is found as [`file`] does.
-pub(crate) fn position(args: &PositionArgs, backend: &dyn Backend) -> Result<PositionRequest> {
-    let Position { path, line, column, .. } = args.position.parse()?;
-    let PathRequest { path, rev } = file(&path, args.rev.as_deref(), backend);
-    Ok(PositionRequest { path, line, column, rev })
+/// What a TARGET names. Its path is found as [`file`] does.
+fn locator(given: &str, rev: Option<&str>, backend: &dyn Backend) -> Result<Locator> {
+    let mut locator: Locator = given.parse()?;
+    locator.path = locator.path.map(|path| file(&path, rev, backend).path);
+    Ok(locator)
+}
+
+pub(crate) fn target(args: &TargetArgs, backend: &dyn Backend) -> Result<TargetRequest> {
+    let NavigationArgs { rev, arch, .. } = &args.navigation;
+    let Locator { path, line, column, name, .. } = locator(&args.target, rev.as_deref(), backend)?;
+    Ok(TargetRequest { path, line, column, name, rev: rev.clone(), arch: arch.clone() })
+}
+
+/// A TARGET, with its path from the source root.
+pub(crate) fn written_target(
+    given: &str,
+    rev: Option<&str>,
+    backend: &dyn Backend,
+) -> Result<String> {
+    let Locator { path, line, column, name, .. } = locator(given, rev, backend)?;
+    let numbers = line.into_iter().chain(column).map(|number| number.to_string());
+    Ok(name.into_iter().chain(path).chain(numbers).collect::<Vec<_>>().join(":"))
+}
+
+/// A filter of paths in which a leading `.` or `..` starts at `folder`.
+pub(crate) fn filter(given: &str, folder: &str) -> String {
+    let (negation, text) = given.split_at(usize::from(given.starts_with('!')));
+    if !matches!(text.split('/').next(), Some("." | "..")) {
+        return given.to_owned();
+    }
+    let path = without_dots(&Path::new(folder).join(text));
+    let path = within(Path::new(""), path.strip_prefix(".").unwrap_or(&path)).unwrap_or_default();
+    let is_folder = text.ends_with(['/', '.']) && !path.is_empty();
+    format!("{negation}/{path}{}", if is_folder { "/" } else { "" })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::relative;
+    use super::{filter, relative};
+
+    #[test]
+    fn a_filter_with_dots_starts_at_the_current_folder() {
+        let cases = [
+            ("a/b", ".", "/a/b/"),
+            ("a/b", "!../c/*.h", "!/a/c/*.h"),
+            ("", "./a/", "/a/"),
+            ("", ".", "/"),
+            ("a", ".rs", ".rs"),
+        ];
+        for (folder, given, meant) in cases {
+            assert_eq!(filter(given, folder), meant);
+        }
+    }
 
     #[test]
     fn a_path_is_seen_from_a_folder() {

@@ -1,5 +1,6 @@
 //! The command line. Help, manual pages and completions are derived from it.
 
+mod navigation;
 mod opengrok;
 
 use std::num::NonZeroUsize;
@@ -11,6 +12,7 @@ use fathom::Config;
 use fathom_server::config::{LogFormat, LogLevel};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
+pub(crate) use navigation::{CallPathArgs, NavigationArgs, TargetArgs, TreeArgs, UsesArgs};
 pub(crate) use opengrok::{IndexerArgs, Remote};
 
 pub(crate) const EXIT_HELP: &str = "Exit status: 0 found, 1 nothing found, 2 error.";
@@ -114,10 +116,24 @@ pub(crate) enum Command {
     Lines(LinesArgs),
     /// List the definitions of one file
     Symbols(SymbolsArgs),
-    /// Find the definition that the name at a position stands for
-    Goto(PositionArgs),
-    /// Find the uses of what the name at a position stands for
-    Uses(PositionArgs),
+    /// Find the definition that a name stands for
+    Goto(TargetArgs),
+    /// Show the signature and doc comment of what a name stands for
+    Hover(TargetArgs),
+    /// Find the uses of what a name stands for
+    Uses(UsesArgs),
+    /// List the functions that call a function
+    Callers(TreeArgs),
+    /// List the functions that a function calls
+    Callees(TreeArgs),
+    /// List the methods that override a method
+    Overrides(TreeArgs),
+    /// List the types that derive from a type, or implement it
+    Derived(TreeArgs),
+    /// List the types that a type derives from
+    Bases(TreeArgs),
+    /// Find a chain of calls from one function to another
+    Path(CallPathArgs),
     /// Serve coding agents over the Model Context Protocol, on standard input and output
     Mcp {
         /// The source root [default: as for `index`; with --data, serve that index as it is]
@@ -395,22 +411,6 @@ pub(crate) struct SymbolsArgs {
     /// Print one JSON array
     #[arg(long)]
     pub(crate) json: bool,
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct PositionArgs {
-    /// Any byte of the name; lines and columns count from 1, columns in bytes
-    #[arg(value_name = "PATH:LINE:COLUMN", value_hint = ValueHint::FilePath)]
-    pub(crate) position: String,
-    /// Answer for this branch, tag or commit, and not for the working tree
-    #[arg(long, value_name = "REVISION")]
-    pub(crate) rev: Option<String>,
-    /// Print one JSON array
-    #[arg(long, group = "format")]
-    pub(crate) json: bool,
-    /// Print PATH:LINE:COLUMN:TEXT in a terminal too
-    #[arg(long, group = "format")]
-    pub(crate) vimgrep: bool,
 }
 
 #[derive(Debug, clap::Args)]

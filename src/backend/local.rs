@@ -1,14 +1,17 @@
 //! Reads an index on disk.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use fathom::navigation::Options;
+use fathom::navigation::{Options, Relationship, UseFilter};
 use fathom::{Index, Query, SearchOptions, Snapshot};
 use fathom_request::json::{
-    Cut, File, LinesRequest, PathRequest, PositionRequest, Revision, SearchRequest, Status, Symbol,
-    Target, Unsearchable, Use, view,
+    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
+    SearchRequest, Status, Symbol, Target, TargetRequest, Unsearchable, Use, view,
 };
+use fathom_request::navigation::{self, Answer};
 
 use super::{Backend, Receiver, ensure_whole};
 
@@ -68,18 +71,31 @@ impl Backend for Local {
         Ok(symbols.into_iter().map(Symbol::from).collect())
     }
 
-    fn goto(&self, request: &PositionRequest) -> Result<Vec<Target>> {
-        let view = view(&self.snapshot, request.rev.as_deref(), &request.path)?;
-        Ok(view.goto(&request.position())?.into_iter().map(Target::from).collect())
+    fn goto(&self, asked: &TargetRequest) -> Result<Answer<Target>> {
+        navigation::goto(&self.snapshot, asked, &Options::default())
     }
 
-    fn uses(&self, request: &PositionRequest) -> Result<Vec<Use>> {
-        let view = view(&self.snapshot, request.rev.as_deref(), &request.path)?;
-        Ok(Use::grouped(&mut view.uses(&request.position(), &Options::default())?))
+    fn hover(&self, asked: &TargetRequest) -> Result<Hover> {
+        navigation::hover(&self.snapshot, asked, &Options::default())
     }
 
-    fn revisions(&self) -> Result<Vec<Revision>> {
-        Ok(self.snapshot.revisions()?.into_iter().map(Revision::from).collect())
+    fn uses(&self, asked: &TargetRequest, filter: &UseFilter) -> Result<Answer<Use>> {
+        navigation::uses(&self.snapshot, asked, filter, &Options::default())
+    }
+
+    fn related(
+        &self,
+        asked: &TargetRequest,
+        relationship: Relationship,
+        depth: u32,
+    ) -> Result<Answer<Relative>> {
+        navigation::related(&self.snapshot, asked, relationship, depth, &Options::default())
+    }
+
+    fn call_path(&self, asked: &CallPathRequest, patience: Duration) -> Result<CallPath> {
+        let (started, mut options) = (Instant::now(), Options::default());
+        options.should_stop = Some(Arc::new(move || started.elapsed() >= patience));
+        navigation::call_path(&self.snapshot, asked, &options)
     }
 
     fn status(&self) -> Result<Status> {

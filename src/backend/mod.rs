@@ -5,12 +5,15 @@ mod remote;
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
+use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    Cut, File, LinesRequest, PathRequest, PositionRequest, Revision, SearchRequest, Status, Symbol,
-    Target, Use,
+    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
+    SearchRequest, Status, Symbol, Target, TargetRequest, Use,
 };
+use fathom_request::navigation::Answer;
 
 pub(crate) use remote::{Remote, RemoteError};
 
@@ -33,13 +36,21 @@ pub(crate) trait Backend {
 
     fn symbols(&self, file: &PathRequest) -> Result<Vec<Symbol>>;
 
-    /// Best first.
-    fn goto(&self, request: &PositionRequest) -> Result<Vec<Target>>;
+    fn goto(&self, asked: &TargetRequest) -> Result<Answer<Target>>;
 
-    /// In the order of [`Use::grouped`].
-    fn uses(&self, request: &PositionRequest) -> Result<Vec<Use>>;
+    fn hover(&self, asked: &TargetRequest) -> Result<Hover>;
 
-    fn revisions(&self) -> Result<Vec<Revision>>;
+    fn uses(&self, asked: &TargetRequest, filter: &UseFilter) -> Result<Answer<Use>>;
+
+    fn related(
+        &self,
+        asked: &TargetRequest,
+        relationship: Relationship,
+        depth: u32,
+    ) -> Result<Answer<Relative>>;
+
+    /// A search on this machine gives up after `patience`.
+    fn call_path(&self, asked: &CallPathRequest, patience: Duration) -> Result<CallPath>;
 
     fn status(&self) -> Result<Status>;
 

@@ -5,12 +5,16 @@ mod connection;
 
 use std::fmt;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    self, Cut, File, FileFacts, LinesRequest, Listing, PathRequest, PositionRequest, Results,
-    Revision, SearchRequest, Status, Symbol, Target, Use,
+    self, About, CallPath, CallPathRequest, Cut, File, FileFacts, Hover, LinesRequest, PathRequest,
+    RelationRequest, Relative, Results, SearchRequest, Status, Symbol, Target, TargetRequest, Use,
+    UsesRequest,
 };
+use fathom_request::navigation::Answer;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -66,24 +70,28 @@ impl Remote {
         self.read(self.agent.get(self.target(endpoint, request)?).call())
     }
 
-    /// All the items of a list, page by page.
-    fn ask_all<T: DeserializeOwned>(
+    /// A whole list about a name. `more` holds the endpoint's own parameters.
+    fn ask_about<T: DeserializeOwned + 'static>(
         &self,
         endpoint: &str,
-        request: &impl Serialize,
-    ) -> Result<Vec<T>> {
-        let (target, mut all, mut edition) = (self.target(endpoint, request)?, Vec::new(), None);
+        asked: &TargetRequest,
+        more: &impl Serialize,
+    ) -> Result<Answer<T>> {
+        let (target, more) = (self.target(endpoint, asked)?, serde_urlencoded::to_string(more)?);
+        let (mut all, mut edition, mut shortfall) = (Vec::new(), None, None);
         loop {
             let same = edition.map(|edition| format!("&edition={edition}")).unwrap_or_default();
-            let rest = format!("{target}&limit=0&offset={}{same}", all.len());
-            let page: Listing<T> = self.read(self.agent.get(rest).call())?;
-            ensure_same(&mut edition, page.edition)?;
-            ensure_whole((!page.is_complete).then_some(Cut::Search))?;
-            let is_last = page.next_offset.is_none() || page.items.is_empty();
-            all.extend(page.items);
+            let rest = format!("{target}&{more}&limit=0&offset={}{same}", all.len());
+            let About::<T> { summary, listing } = self.read(self.agent.get(rest).call())?;
+            ensure_same(&mut edition, listing.edition)?;
+            let is_last = listing.next_offset.is_none() || listing.items.is_empty();
+            all.extend(listing.items);
             if is_last {
-                return Ok(all);
+                // Each page is worked out anew, so an earlier one alone may have been cut short.
+                let is_complete = listing.is_complete && shortfall.is_none();
+                return Ok(Answer::of(shortfall.unwrap_or(summary), is_complete, all));
             }
+            shortfall = shortfall.or((!listing.is_complete).then_some(summary));
         }
     }
 
@@ -170,16 +178,30 @@ impl Backend for Remote {
         self.ask("symbols", file)
     }
 
-    fn goto(&self, request: &PositionRequest) -> Result<Vec<Target>> {
-        self.ask_all("goto", request)
+    fn goto(&self, asked: &TargetRequest) -> Result<Answer<Target>> {
+        self.ask_about("goto", asked, &())
     }
 
-    fn uses(&self, request: &PositionRequest) -> Result<Vec<Use>> {
-        self.ask_all("uses", request)
+    fn hover(&self, asked: &TargetRequest) -> Result<Hover> {
+        self.ask("hover", asked)
     }
 
-    fn revisions(&self) -> Result<Vec<Revision>> {
-        self.ask_all("revisions", &())
+    fn uses(&self, asked: &TargetRequest, filter: &UseFilter) -> Result<Answer<Use>> {
+        self.ask_about("uses", asked, &UsesRequest::from(filter))
+    }
+
+    fn related(
+        &self,
+        asked: &TargetRequest,
+        relationship: Relationship,
+        depth: u32,
+    ) -> Result<Answer<Relative>> {
+        let relation = relationship.name().to_owned();
+        self.ask_about("related", asked, &RelationRequest { relation, depth: Some(depth) })
+    }
+
+    fn call_path(&self, asked: &CallPathRequest, _: Duration) -> Result<CallPath> {
+        self.ask("path", asked)
     }
 
     fn status(&self) -> Result<Status> {

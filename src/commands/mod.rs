@@ -20,6 +20,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::CommandFactory;
+use fathom::navigation::Relationship;
 
 use crate::args::{Args, Command};
 use crate::output::Output;
@@ -30,6 +31,8 @@ pub(crate) use news::warnings;
 pub(crate) enum Outcome {
     Found,
     NothingFound,
+    /// What was found is printed, and so is why more may be missing.
+    Incomplete,
 }
 
 impl Outcome {
@@ -48,7 +51,14 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
         Command::Lines(args) => lines::run(args, common, &mut out),
         Command::Symbols(args) => symbols::run(args, common, &mut out),
         Command::Goto(args) => navigate::goto(args, common, &mut out),
+        Command::Hover(args) => navigate::hover(args, common, &mut out),
         Command::Uses(args) => navigate::uses(args, common, &mut out),
+        Command::Callers(args) => navigate::tree(args, Relationship::Callers, common, &mut out),
+        Command::Callees(args) => navigate::tree(args, Relationship::Callees, common, &mut out),
+        Command::Overrides(args) => navigate::tree(args, Relationship::Overrides, common, &mut out),
+        Command::Derived(args) => navigate::tree(args, Relationship::Derived, common, &mut out),
+        Command::Bases(args) => navigate::tree(args, Relationship::Bases, common, &mut out),
+        Command::Path(args) => navigate::call_path(args, common, &mut out),
         Command::Mcp { source } => {
             // The protocol has standard output to itself, and could not write while this locks it.
             drop(out);

@@ -23,6 +23,13 @@ pub struct Symbol {
     pub container: Option<String>,
 }
 
+impl Symbol {
+    /// Whether it is a local variable or a parameter.
+    pub fn is_local(&self) -> bool {
+        matches!(self.kind, "local" | "parameter")
+    }
+}
+
 /// The symbols whose names start from the chunk `first` on, and before the offset `end`. A huge
 /// name that reaches beyond `end` is cut.
 pub(crate) fn read(document: &Document<'_>, first: usize, end: u32) -> Result<Vec<Symbol>> {

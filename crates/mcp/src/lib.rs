@@ -5,7 +5,6 @@
 
 #![warn(missing_docs)]
 
-mod locator;
 mod passage;
 mod reply;
 mod stdio;

@@ -157,7 +157,7 @@ pub(crate) fn listed(names: &[String]) -> String {
 
 /// The cause of a failure, and how to mend the call.
 pub(crate) fn explain(failure: &Failure) -> String {
-    const MOST_LINES: usize = 15;
+    const MOST_LINES: usize = 40;
     let advice = match &failure.query_error {
         Some(fault) => {
             let part = excerpt(fault.query.get(fault.span.clone()).unwrap_or_default());

@@ -10,6 +10,7 @@ mod budget;
 mod executor;
 mod failure;
 pub mod json;
+pub mod navigation;
 mod priority;
 mod shares;
 mod task;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::Fault;
+use super::{Counts, Fault};
 use crate::Error;
 
 /// A place in a file. It is written and parsed as `PATH:LINE:COLUMN`.
@@ -109,6 +109,22 @@ pub struct Hover {
     pub documentation: Option<String>,
 }
 
+/// All that is known of the name at a position.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Resolution {
+    /// What it stands for, best first. On a definition its declarations come first.
+    pub targets: Vec<Target>,
+    /// The likeliest definition, with its signature and doc comment.
+    pub hover: Option<Hover>,
+    /// Whether the name is known to come from outside the index.
+    pub is_external: bool,
+    /// False if a limit was reached or the caller asked to stop, so that some may be missing.
+    pub is_complete: bool,
+    /// What the answer could not see, in words.
+    pub notes: Vec<String>,
+}
+
 /// What is done with a name where it stands.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 #[non_exhaustive]
@@ -126,6 +142,10 @@ pub enum Role {
 }
 
 impl Role {
+    /// Every role.
+    pub const ALL: &[Role] =
+        &[Role::Definition, Role::Declaration, Role::Call, Role::Write, Role::Other];
+
     /// `definition`, `declaration`, `call`, `write` or `other`.
     pub fn name(self) -> &'static str {
         match self {
@@ -135,6 +155,11 @@ impl Role {
             Role::Write => "write",
             Role::Other => "other",
         }
+    }
+
+    /// The role with this [`name`](Role::name).
+    pub fn from_name(name: &str) -> Option<Role> {
+        Role::ALL.iter().copied().find(|role| role.name() == name)
     }
 }
 
@@ -154,6 +179,18 @@ pub struct Use {
     pub role: Role,
     /// How it was found.
     pub certainty: Certainty,
+    /// Set for a call through a function pointer. The name is then that of the member.
+    pub via: Option<Via>,
+}
+
+/// How an indirect call reaches a function.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Via {
+    /// The member that is called, such as `file_operations::read_iter`.
+    pub member: String,
+    /// The name and the position of the variable or the function that fills the member.
+    pub table: Option<(String, Position)>,
 }
 
 /// What a question about the whole index collects.
@@ -171,7 +208,10 @@ impl HeapSize for Target {
 impl HeapSize for Use {
     fn weight(&self) -> usize {
         let function = self.function.as_ref().map_or(0, String::len);
-        size_of::<Use>() + self.position.path.len() + self.text.len() + function
+        let via = self.via.as_ref().map_or(0, |Via { member, table }| {
+            member.len() + table.as_ref().map_or(0, |(name, at)| name.len() + at.path.len())
+        });
+        size_of::<Use>() + self.position.path.len() + self.text.len() + function + via
     }
 }
 
@@ -201,8 +241,16 @@ pub struct Uses {
     /// The places with the same name that are not known to stand for something else, and the
     /// calls of a method that it overrides, since they may reach it.
     pub by_name: Vec<Use>,
-    /// False if the caller asked to stop, or the limit was reached, before every file was read.
+    /// If the family was asked for, its methods. Those that override nothing come first.
+    pub family: Vec<Target>,
+    /// Their numbers by folder and role.
+    pub counts: Counts,
+    /// Whether the name is known to come from outside the index.
+    pub is_external: bool,
+    /// False if a limit was reached or the caller asked to stop, so that some may be missing.
     pub is_complete: bool,
+    /// What the answer could not see, in words.
+    pub notes: Vec<String>,
 }
 
 /// A way in which one definition leads to others.
@@ -260,8 +308,12 @@ pub struct Relatives {
     pub target: Option<Target>,
     /// Those matched only by name come last.
     pub relatives: Vec<Relative>,
-    /// False if the caller asked to stop, or the limit was reached, before every file was read.
+    /// Whether the name is known to come from outside the index.
+    pub is_external: bool,
+    /// False if a limit was reached or the caller asked to stop, so that some may be missing.
     pub is_complete: bool,
+    /// What the answer could not see, in words.
+    pub notes: Vec<String>,
 }
 
 /// A node of a tree of definitions. Ask again at its target's position for the next level.
@@ -301,6 +353,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub(super) fn is_stopped(&self) -> bool {
+        self.should_stop.as_ref().is_some_and(|should_stop| should_stop())
+    }
+
     pub(super) fn unlimited(&self) -> Options {
         Options { limit: None, ..self.clone() }
     }

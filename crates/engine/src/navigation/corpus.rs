@@ -1,17 +1,21 @@
 //! A snapshot as the resolver sees it.
 
+use std::collections::BTreeSet;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use fathom_resolve::{
-    self as resolve, Corpus, File, FileCache, MAX_CACHED_TEXT, Resolver, Result, Session, Version,
+    self as resolve, Corpus, File, FileCache, MAX_CACHED_TEXT, Note, Resolver, Result, Session,
+    Version,
 };
 use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::{Analysis, KindSet, Language};
 use fathom_text::{Case, compose};
 use parking_lot::Mutex;
 
+use super::Options;
 use crate::snapshot::Past;
-use crate::{Category, Query, SearchOptions, Snapshot};
+use crate::{Category, Error, Query, SearchOptions, Snapshot};
 
 pub(super) struct Files<'a> {
     pub(super) snapshot: &'a Snapshot,
@@ -20,6 +24,33 @@ pub(super) struct Files<'a> {
     unindexed: Option<FileId>,
     /// The last file that was too long for the cache. It goes with the question.
     huge: Mutex<Option<Arc<File>>>,
+    /// What the sessions that have ended could not see.
+    notes: Mutex<BTreeSet<Note>>,
+    /// While this is set, reading fails once it says to stop.
+    interrupter: Mutex<Option<Options>>,
+}
+
+/// A session that hands in its notes when it ends, so that none is lost on any thread.
+pub(super) struct NotingSession<'a> {
+    session: Session<'a>,
+    notes: &'a Mutex<BTreeSet<Note>>,
+}
+
+impl<'a> Deref for NotingSession<'a> {
+    type Target = Session<'a>;
+
+    fn deref(&self) -> &Session<'a> {
+        &self.session
+    }
+}
+
+impl Drop for NotingSession<'_> {
+    fn drop(&mut self) {
+        let notes = self.session.take_notes();
+        if !notes.is_empty() {
+            self.notes.lock().extend(notes);
+        }
+    }
 }
 
 impl<'a> Files<'a> {
@@ -33,11 +64,30 @@ impl<'a> Files<'a> {
             let mut files = snapshot.reader.files_under("", &snapshot.scope).map(|(file, _)| file);
             files.find(|&file| file == Past::FILE)
         });
-        Files { snapshot, resolver, unindexed, huge: Mutex::default() }
+        let (huge, notes, interrupter) = Default::default();
+        Files { snapshot, resolver, unindexed, huge, notes, interrupter }
     }
 
-    pub(super) fn session(&self) -> Session<'_> {
-        self.resolver.session(self)
+    pub(super) fn session(&self) -> NotingSession<'_> {
+        let session = self.resolver.session(self).preferring(self.snapshot.architecture());
+        NotingSession { session, notes: &self.notes }
+    }
+
+    pub(super) fn take_notes(&self) -> BTreeSet<Note> {
+        std::mem::take(&mut self.notes.lock())
+    }
+
+    /// Asks the resolver something that may read many files in one call. `None` if `options`
+    /// stopped it.
+    pub(super) fn until_stopped<T>(
+        &self,
+        options: &Options,
+        ask: impl FnOnce(&Session<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        *self.interrupter.lock() = Some(options.clone());
+        let answer = ask(&self.session());
+        *self.interrupter.lock() = None;
+        if answer.is_err() && options.is_stopped() { Ok(None) } else { answer.map(Some) }
     }
 
     pub(super) fn find(&self, path: &str) -> Option<resolve::FileId> {
@@ -57,9 +107,22 @@ impl<'a> Files<'a> {
         self.snapshot.reader.facts(store_id(file)).path
     }
 
-    /// Whether it is a test, or generated or vendored code.
+    /// Whether it is a test or a mock, or generated or vendored code.
     pub(super) fn is_aside(&self, file: resolve::FileId) -> bool {
-        Category::from_flags(self.snapshot.reader.facts(store_id(file)).flags) != Category::Source
+        let facts = self.snapshot.reader.facts(store_id(file));
+        let mut words = facts.path.split(|character: char| !character.is_alphanumeric());
+        Category::from_flags(facts.flags) != Category::Source
+            || words.any(|word| matches!(word, "mock" | "mocks") || word.starts_with("Mock"))
+    }
+
+    /// Whether one architecture is preferred, and `path` is not of that one.
+    pub(super) fn is_foreign(&self, path: &str) -> bool {
+        self.snapshot.architecture().is_some_and(|it| resolve::architecture_of(path) != Some(it))
+    }
+
+    /// Whether one architecture is preferred, and `path` is of another.
+    pub(super) fn is_of_other_architecture(&self, path: &str) -> bool {
+        self.is_foreign(path) && resolve::architecture_of(path).is_some()
     }
 
     /// `size` is that of its text.
@@ -117,6 +180,10 @@ impl Corpus for Files<'_> {
     }
 
     fn read(&self, file: resolve::FileId) -> Result<Arc<File>> {
+        let interrupter = self.interrupter.lock().clone();
+        if interrupter.is_some_and(|options| options.is_stopped()) {
+            return Err(Error::stopped().into());
+        }
         let size = self.snapshot.reader.text_size(store_id(file))?.bytes as usize;
         if size <= MAX_CACHED_TEXT {
             return self.unpack(file, size);

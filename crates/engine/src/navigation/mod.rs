@@ -4,23 +4,35 @@
 //! [`Certainty`], and what is only matched by name is kept apart from what is resolved.
 
 mod answers;
+mod architecture;
+mod call_path;
 mod comments;
 mod corpus;
+mod family;
+mod filter;
 mod hover;
+mod locator;
 mod named;
 mod navigator;
 mod page;
 mod related;
 mod scip;
+mod spelling;
+mod tree;
 mod uses;
 
 use std::path::{Path, PathBuf};
 
 pub use answers::{
-    Certainty, Hover, Imported, Options, Position, Relationship, Relative, Relatives, Role, Target,
-    Use, Uses,
+    Certainty, Hover, Imported, Options, Position, Relationship, Relative, Relatives, Resolution,
+    Role, Target, Use, Uses, Via,
 };
+pub use call_path::{CallPath, Step};
+pub use filter::{Counts, FolderCount, UseFilter};
+pub use locator::Locator;
+pub use named::Meaning;
 use navigator::{Navigator, whole};
+pub use tree::{Branch, Level, Node, Tree};
 
 use crate::{Error, ErrorKind, Index, Result, Snapshot};
 
@@ -38,6 +50,25 @@ pub(crate) enum Fault {
     NoName(Position, &'static str),
     #[error("the name to look for is empty")]
     EmptyName,
+    #[error("give a `name`, or a `path` with a `line` or a `name`")]
+    NoLocator,
+    #[error(
+        "nothing is defined as `{name}`; case matters\n\
+         For a local, give its position: PATH:LINE:COLUMN. For similar names, search for \
+         defs:*{word}* case:no"
+    )]
+    Undefined { name: String, word: String },
+    /// Says why a locator means no name or several, and lists what there is to choose from.
+    #[error("{0}")]
+    Unclear(String),
+    #[error("there is no architecture {0}; the index has {1}")]
+    UnknownArchitecture(String, String),
+    #[error("there is no architecture {0}, as the index has no folders under arch/")]
+    NoArchitectures(String),
+    #[error("the depth is from 1 to {1}, and not {0}")]
+    Depth(u32, u32),
+    #[error("the filter of paths is faulty: {0}")]
+    Glob(String),
     #[error("{} is not a SCIP index: {why}", .file.display())]
     NotScip { file: PathBuf, why: String },
     #[error("{} describes no file of the index; its first is {example}", .file.display())]
@@ -80,11 +111,35 @@ impl Snapshot {
     ///
     /// A position outside the file or on no name is [`ErrorKind::Invalid`], in every method.
     pub fn goto(&self, position: &Position) -> Result<Vec<Target>> {
+        self.navigate(|navigator| navigator.targets_of(&navigator.subject(position)?))
+    }
+
+    /// The answers of [`Self::goto`] and [`Self::hover`], with what they could not see.
+    pub fn resolution(&self, position: &Position) -> Result<Resolution> {
         self.navigate(|navigator| {
             let subject = navigator.subject(position)?;
-            let targets = subject.answer.targets.iter();
-            targets.map(|target| navigator.target(target, subject.certainty)).collect()
+            let (targets, hover) = (navigator.targets_of(&subject)?, navigator.hover(&subject)?);
+            let (notes, is_complete) = navigator.notes(&subject, true);
+            let is_external = subject.answer.is_external();
+            Ok(Resolution { targets, hover, is_external, is_complete, notes })
         })
+    }
+
+    /// The position of the name that `locator` means. If it means several things, or none, the
+    /// error is [`ErrorKind::Invalid`] and lists what there is to choose from.
+    pub fn position_of(&self, locator: &Locator, options: &Options) -> Result<Position> {
+        self.navigate(|navigator| navigator.locate(locator, options))
+    }
+
+    /// The distinct things among the [`Self::definitions`] of a name. Tests and mocks come last.
+    pub fn meanings(&self, name: &str, options: &Options) -> Result<Vec<Meaning>> {
+        self.navigate(|navigator| navigator.meanings(name, options))
+    }
+
+    /// The only one of the [`Self::meanings`] of a name. It fails as [`Self::position_of`] does.
+    pub fn meaning(&self, name: &str, options: &Options) -> Result<Meaning> {
+        let name = spelling::bare(name);
+        self.navigate(|it| it.only_meaning(name, it.meanings(name, options)?, options))
     }
 
     /// The signature and doc comment of what the name at `position` stands for.
@@ -94,7 +149,17 @@ impl Snapshot {
 
     /// Every use of what the name at `position` stands for.
     pub fn uses(&self, position: &Position, options: &Options) -> Result<Uses> {
-        self.navigate(|navigator| navigator.uses(&navigator.subject(position)?, options))
+        self.uses_where(position, &UseFilter::default(), options)
+    }
+
+    /// Those [`Self::uses`] that `filter` asks for.
+    pub fn uses_where(
+        &self,
+        position: &Position,
+        filter: &UseFilter,
+        options: &Options,
+    ) -> Result<Uses> {
+        self.navigate(|navigator| navigator.uses(&navigator.subject(position)?, filter, options))
     }
 
     /// The definitions that are related in this way to what the name at `position` stands for.
@@ -107,6 +172,24 @@ impl Snapshot {
         self.navigate(|navigator| {
             navigator.related(&navigator.subject(position)?, relationship, options)
         })
+    }
+
+    /// What is [`Self::related`] to a name, and to those in turn, for 1 to 100 levels. Each
+    /// definition is opened once, so cycles end. `options.limit` counts for each node alone.
+    pub fn tree(
+        &self,
+        position: &Position,
+        relationship: Relationship,
+        depth: u32,
+        options: &Options,
+    ) -> Result<Tree> {
+        self.navigate(|navigator| navigator.tree(position, relationship, depth, options))
+    }
+
+    /// A chain of calls from one function to another, through virtual methods and function
+    /// pointers too. `options.limit` is ignored.
+    pub fn call_path(&self, from: &Locator, to: &Locator, options: &Options) -> Result<CallPath> {
+        self.navigate(|navigator| navigator.call_path(from, to, options))
     }
 
     /// The includes and imports that name the file at `path`, sorted by position.

@@ -1,61 +1,29 @@
-//! Definitions by their qualified names.
+//! Definitions by their qualified names, and the distinct things that one name stands for.
 
 use std::cmp::Reverse;
 
-use fathom_resolve::{Corpus, Definition, Result};
+use fathom_resolve::{Corpus, Definition, Entity, Result};
 use fathom_syntax::KindSet;
+use foldhash::{HashMap, HashSet};
 
 use super::navigator::{Navigator, certainty_of, whole};
+use super::spelling::bare;
 use super::{Certainty, Fault, Options, Target};
 
-impl Navigator<'_> {
-    pub(super) fn definitions(&self, written: &str, options: &Options) -> Result<Vec<Target>> {
-        let written = written.trim();
-        let mut containers = parts(written);
-        let name = containers.pop().ok_or(Fault::EmptyName)?;
-        // In some languages the dots belong to the name, as in `llvm.fma.f32`.
-        let mut found = self.defined_as(&[], written, options)?;
-        if name != written {
-            found.extend(self.defined_as(&containers, name, options)?);
-        }
-        if found.is_empty()
-            && let Some(source) = self.files.session().source_of(written)?
-        {
-            return source
-                .targets
-                .iter()
-                .map(|it| self.target(it, certainty_of(&source)))
-                .collect();
-        }
-        found.sort_by_key(|(rank, _)| *rank);
-        Ok(found.into_iter().map(|(_, target)| target).collect())
-    }
+/// One thing that a name stands for.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct Meaning {
+    /// Its likeliest definition, or else a declaration.
+    pub target: Target,
+    /// Its other definitions, such as those of other architectures, and its declarations.
+    pub others: Vec<Target>,
+}
 
-    fn defined_as(
-        &self,
-        containers: &[&str],
-        name: &str,
-        options: &Options,
-    ) -> Result<Vec<(Rank, Target)>> {
-        let kinds = KindSet::matching(|kind| !kind.is_local());
-        let files = self.files.defining(name, kinds)?;
-        let found = self.scan(files, &options.unlimited(), |session, file| {
-            let mut found = Vec::new();
-            for (index, symbol) in file.symbols_named(name).filter(|it| kinds.contains(it.1.kind)) {
-                let definition = Definition::of_symbol(file, index);
-                let qualified = session.entity(&definition)?.qualified_name;
-                if parts(qualified.strip_suffix(name).unwrap_or_default()).ends_with(containers) {
-                    let rank = Rank {
-                        is_declaration: symbol.kind.is_declaration(),
-                        is_aside: self.files.is_aside(file.id),
-                        prominence: Reverse(symbol.kind.prominence()),
-                    };
-                    found.push((rank, self.target(&definition, Certainty::Resolved)?));
-                }
-            }
-            Ok(found)
-        })?;
-        whole(found)
+impl Meaning {
+    /// All its definitions and declarations, the likeliest first.
+    pub fn into_targets(self) -> impl Iterator<Item = Target> {
+        std::iter::once(self.target).chain(self.others)
     }
 }
 
@@ -64,7 +32,119 @@ impl Navigator<'_> {
 struct Rank {
     is_declaration: bool,
     is_aside: bool,
+    is_foreign: bool,
     prominence: Reverse<u8>,
+}
+
+type Named = ((Rank, Entity), Target);
+
+impl Navigator<'_> {
+    pub(super) fn definitions(&self, written: &str, options: &Options) -> Result<Vec<Target>> {
+        let found = self.named(written, options)?;
+        if found.is_empty() {
+            let source = self.generated_meaning(written.trim())?;
+            return Ok(source.into_iter().flat_map(Meaning::into_targets).collect());
+        }
+        Ok(found.into_iter().map(|(_, target)| target).collect())
+    }
+
+    pub(super) fn meanings(&self, written: &str, options: &Options) -> Result<Vec<Meaning>> {
+        let mut meanings = self.defined_meanings(bare(written), options)?;
+        if meanings.is_empty() {
+            meanings.extend(self.generated_meaning(bare(written))?);
+        }
+        Ok(meanings)
+    }
+
+    /// The source of a generated name.
+    pub(super) fn generated_meaning(&self, written: &str) -> Result<Option<Meaning>> {
+        let Some(source) = self.files.session().source_of(written)? else { return Ok(None) };
+        let mut targets = source.targets.iter().map(|it| self.target(it, certainty_of(&source)));
+        let Some(target) = targets.next().transpose()? else { return Ok(None) };
+        Ok(Some(Meaning { target, others: targets.collect::<Result<_>>()? }))
+    }
+
+    /// The definitions and declarations with this name, by entity. Tests and mocks come last.
+    pub(super) fn defined_meanings(&self, name: &str, options: &Options) -> Result<Vec<Meaning>> {
+        let mut found = self.named(name, options)?;
+        // A class has its name in common with its constructors.
+        let names: HashSet<String> = found.iter().map(|it| it.1.qualified_name.clone()).collect();
+        found.retain(|(_, target)| {
+            let container = target.qualified_name.strip_suffix(&target.name).unwrap_or_default();
+            !names.contains(container.trim_end_matches([':', '.']))
+                || !matches!(target.kind, "function" | "prototype")
+        });
+        found.sort_by_key(|((rank, _), _)| rank.is_aside);
+
+        let mut meanings: Vec<(Entity, Meaning)> = Vec::new();
+        let mut overloads: HashMap<Entity, Vec<usize>> = HashMap::default();
+        for ((_, entity), target) in found {
+            let known = overloads.entry(Entity { overload: None, ..entity.clone() }).or_default();
+            match known.iter().find(|&&number| meanings[number].0.is(&entity)) {
+                Some(&number) => meanings[number].1.others.push(target),
+                None => {
+                    known.push(meanings.len());
+                    meanings.push((entity, Meaning { target, others: Vec::new() }));
+                }
+            }
+        }
+        // A forward declaration that matches no definition is no thing of its own. A prototype is,
+        // as it may be a pure virtual method.
+        let is_announced = |it: &Meaning| {
+            let mut targets = it.others.iter().chain([&it.target]);
+            targets.all(|target| target.is_declaration && target.kind != "prototype")
+        };
+        let has_definition = !meanings.iter().all(|(_, meaning)| is_announced(meaning));
+        let meanings = meanings.into_iter().map(|(_, meaning)| meaning);
+        Ok(meanings.filter(|it| !has_definition || !is_announced(it)).collect())
+    }
+
+    /// Sorted by rank.
+    fn named(&self, written: &str, options: &Options) -> Result<Vec<Named>> {
+        let written = written.trim();
+        let mut containers = parts(written);
+        let name = containers.pop().ok_or(Fault::EmptyName)?;
+        // In some languages the dots belong to the name, as in `llvm.fma.f32`.
+        let mut found = self.defined_as(written, |_| true, options)?;
+        if name != written {
+            let is_whole = written.starts_with("::");
+            let fits = |own: &[&str]| {
+                own.ends_with(&containers) && (!is_whole || own.len() == containers.len())
+            };
+            found.extend(self.defined_as(name, fits, options)?);
+        }
+        found.sort_by_key(|((rank, _), _)| *rank);
+        Ok(found)
+    }
+
+    /// The symbols with this name whose containers `fits` accepts.
+    fn defined_as(
+        &self,
+        name: &str,
+        fits: impl Fn(&[&str]) -> bool + Sync,
+        options: &Options,
+    ) -> Result<Vec<Named>> {
+        let kinds = KindSet::matching(|kind| !kind.is_local());
+        let files = self.files.defining(name, kinds)?;
+        let found = self.scan(files, &options.unlimited(), |session, file| {
+            let mut found = Vec::new();
+            for (index, symbol) in file.symbols_named(name).filter(|it| kinds.contains(it.1.kind)) {
+                let definition = Definition::of_symbol(file, index);
+                let entity = session.entity(&definition)?;
+                if fits(&parts(entity.qualified_name.strip_suffix(name).unwrap_or_default())) {
+                    let rank = Rank {
+                        is_declaration: symbol.kind.is_declaration(),
+                        is_aside: self.files.is_aside(file.id),
+                        is_foreign: self.files.is_foreign(&file.path),
+                        prominence: Reverse(symbol.kind.prominence()),
+                    };
+                    found.push(((rank, entity), self.target(&definition, Certainty::Resolved)?));
+                }
+            }
+            Ok(found)
+        })?;
+        whole(found)
+    }
 }
 
 fn parts(name: &str) -> Vec<&str> {

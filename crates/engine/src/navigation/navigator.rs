@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use fathom_resolve::{
-    self as resolve, Answer, Definition, DefinitionSite, File, FileId, Result, Session,
+    self as resolve, Answer, Definition, DefinitionSite, File, FileId, Note, Result, Session,
 };
 use fathom_syntax::{Class, Kind};
 use rayon::prelude::*;
@@ -72,6 +72,12 @@ impl<'a> Navigator<'a> {
         })
     }
 
+    /// For the position of a definition, which in rare cases has no name to ask about.
+    pub(super) fn subject_if_any(&self, position: &Position) -> Result<Option<Subject>> {
+        let file = self.files.open(&position.path)?;
+        self.subject_at(&file, Page::new(&file).offset(position)?)
+    }
+
     pub(super) fn subject_at(&self, file: &Arc<File>, offset: u32) -> Result<Option<Subject>> {
         let session = self.files.session();
         let mut known = self.precise.symbol_at(file, offset)?;
@@ -87,7 +93,7 @@ impl<'a> Navigator<'a> {
                         .all(|it| it.kind().is_declaration() && own.targets.contains(it))
             });
             if let Some(own) =
-                own.as_mut().filter(|own| !own.targets.first().is_some_and(is_bridged))
+                own.as_mut().filter(|own| own.targets.first().is_some_and(|it| !is_bridged(it)))
                 && self.precise.is_external(&self.files, symbol)?
             {
                 own.certainty = resolve::Certainty::ByName;
@@ -163,6 +169,24 @@ impl<'a> Navigator<'a> {
         subject.definition().map(|it| self.target(it, subject.certainty)).transpose()
     }
 
+    pub(super) fn targets_of(&self, subject: &Subject) -> Result<Vec<Target>> {
+        subject.answer.targets.iter().map(|it| self.target(it, subject.certainty)).collect()
+    }
+
+    /// What the answer about `subject` could not see, the gravest first, and whether it is
+    /// complete. `is_whole` says whether every file was read.
+    pub(super) fn notes(&self, subject: &Subject, is_whole: bool) -> (Vec<String>, bool) {
+        let (limits, others): (Vec<_>, Vec<_>) =
+            self.files.take_notes().into_iter().partition(|note| matches!(note, Note::Limit(_)));
+        let cut = "this answer was cut short at its limit of time or size, so there may be more";
+        let mut notes = Vec::from_iter((!is_whole).then(|| cut.to_owned()));
+        if subject.answer.is_external() {
+            notes.push(format!("{} comes from outside the index", subject.name));
+        }
+        notes.extend(limits.iter().chain(&others).map(Note::to_string));
+        (notes, is_whole && limits.is_empty())
+    }
+
     /// Reads `files` in parallel, and gives what was found in the order of their paths, and
     /// whether all were read.
     pub(super) fn scan<T: Send + HeapSize>(
@@ -175,7 +199,7 @@ impl<'a> Navigator<'a> {
         files.dedup();
         let (is_stopped, bytes) = (AtomicBool::new(false), AtomicUsize::new(0));
         let read_one = |&file: &FileId| {
-            if options.should_stop.as_ref().is_some_and(|should_stop| should_stop())
+            if options.is_stopped()
                 || options.max_bytes.is_some_and(|max_bytes| bytes.load(Relaxed) > max_bytes)
             {
                 is_stopped.store(true, Relaxed);

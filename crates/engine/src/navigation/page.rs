@@ -6,17 +6,28 @@ use fathom_resolve::{self as resolve, File, Result};
 use fathom_syntax::{Kind, Span};
 use fathom_text::LineTable;
 
-use super::{Certainty, Fault, Position, Role, Use};
+use super::{Certainty, Fault, Position, Role, Use, Via};
 
 /// A line is cut to about this many bytes.
 const LONGEST_LINE: usize = 400;
 
 /// One place where a name stands, before it is described.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Site {
     pub(super) span: Span,
     pub(super) role: resolve::Role,
     pub(super) certainty: Certainty,
+    pub(super) via: Option<resolve::Via>,
+}
+
+impl Site {
+    pub(super) fn new(span: Span, role: resolve::Role, certainty: Certainty) -> Site {
+        Site { span, role, certainty, via: None }
+    }
+
+    pub(super) fn call(span: Span, certainty: Certainty) -> Site {
+        Site::new(span, resolve::Role::Call, certainty)
+    }
 }
 
 /// A file with its lines.
@@ -44,6 +55,12 @@ impl<'a> Page<'a> {
             return Err(Fault::NoColumn(position.clone(), range.len()).into());
         }
         Ok(self.file.text.floor_char_boundary(range.start + column - 1) as u32)
+    }
+
+    /// The line with this number, from 1, without its end.
+    pub(super) fn line(&self, number: u32) -> Result<Span> {
+        let range = self.line_around(self.offset(&Position::new(&self.file.path, number, 1))?);
+        Ok(Span::new(range.start, range.end))
     }
 
     /// From 1.
@@ -91,6 +108,12 @@ impl<'a> Page<'a> {
                 resolve::Role::Base | resolve::Role::Other => Role::Other,
             },
             certainty: site.certainty,
+            via: site.via.map(|resolve::Via { member, table }| {
+                let place = |it: resolve::Definition| {
+                    (it.name().to_owned(), Page::new(&it.file).position(it.span().start))
+                };
+                Via { member, table: table.map(place) }
+            }),
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fathom_resolve::{Corpus, Definition, DefinitionSite, File, Result, Role};
-use fathom_syntax::{Kind, KindSet};
+use fathom_resolve::{Definition, DefinitionSite, File, Result, Role};
+use fathom_syntax::{Kind, Span};
 
+use super::filter::PathFilter;
 use super::navigator::{Navigator, Subject};
 use super::page::{Page, Site, function_around};
 use super::{Certainty, Options, Position, Relationship, Relative, Relatives};
@@ -20,16 +21,34 @@ impl Navigator<'_> {
         relationship: Relationship,
         options: &Options,
     ) -> Result<Relatives> {
-        let session = self.files.session();
-        let (mut relatives, is_complete) = match (relationship, subject.definition()) {
-            (Relationship::Callers, _) => self.callers(subject, options)?,
+        let (relatives, is_whole) = self.relatives(subject, relationship, options)?;
+        let (target, is_external) = (self.target_of(subject)?, subject.answer.is_external());
+        let (notes, is_complete) = self.notes(subject, is_whole);
+        Ok(Relatives { target, relatives, is_external, is_complete, notes })
+    }
+
+    pub(super) fn relatives(
+        &self,
+        subject: &Subject,
+        relationship: Relationship,
+        options: &Options,
+    ) -> Result<Found> {
+        let (mut relatives, is_whole) = match (relationship, subject.definition()) {
+            (Relationship::Callers, _) => {
+                self.sites(subject, PathFilter::ANY, options, |file, it| self.callers_in(file, it))?
+            }
             (Relationship::Derived, _) => self.derived(subject, options)?,
             (_, None) => (Vec::new(), true),
             (Relationship::Callees, Some(function)) => self.callees(function, options)?,
-            (Relationship::Overrides, Some(method)) => self.overrides(method, options)?,
+            (Relationship::Overrides, Some(method)) => {
+                let (methods, is_whole) = self.overrides(method, options)?;
+                let node = |target| Relative { target, calls: Vec::new() };
+                (methods.into_iter().map(node).collect(), is_whole)
+            }
             (Relationship::Bases, Some(class)) => (self.bases(class)?, true),
             (Relationship::Overridden, Some(method)) => {
-                (self.nodes(session.overridden(method)?)?, true)
+                let bases = self.overridden(method)?.into_iter();
+                (bases.map(|(base, sure)| self.node(&base, sure)).collect::<Result<_>>()?, true)
             }
         };
         // Nothing is surer than what it is related to.
@@ -37,15 +56,11 @@ impl Navigator<'_> {
             relatives.iter_mut().for_each(|it| it.target.certainty = Certainty::ByName);
         }
         relatives.sort_by_key(|relative| relative.target.certainty == Certainty::ByName);
-        Ok(Relatives { target: self.target_of(subject)?, relatives, is_complete })
+        Ok((relatives, is_whole))
     }
 
     fn node(&self, definition: &Definition, certainty: Certainty) -> Result<Relative> {
         Ok(Relative { target: self.target(definition, certainty)?, calls: Vec::new() })
-    }
-
-    fn nodes(&self, definitions: Vec<Definition>) -> Result<Vec<Relative>> {
-        definitions.iter().map(|it| self.node(it, Certainty::Resolved)).collect()
     }
 
     fn bases(&self, class: &Definition) -> Result<Vec<Relative>> {
@@ -55,60 +70,74 @@ impl Navigator<'_> {
         self.files.session().bases(class)?.into_iter().map(node).collect()
     }
 
-    fn callers(&self, subject: &Subject, options: &Options) -> Result<Found> {
-        self.sites(subject, options, |file, sites| {
-            let mut callers: BTreeMap<Option<u32>, Vec<Site>> = BTreeMap::new();
-            for site in sites.into_iter().filter(|site| site.role == Role::Call) {
-                callers.entry(caller(file, site)).or_default().push(site);
-            }
-            let page = Page::new(file);
-            let relative = |(index, sites): (Option<u32>, Vec<Site>)| {
-                let place = index.map_or(DefinitionSite::File, DefinitionSite::Symbol);
-                let surest = sites.iter().map(|site| site.certainty).min();
-                let caller = Definition { file: Arc::clone(file), place };
-                let target = self.target_on(&page, &caller, surest.unwrap_or(Certainty::ByName))?;
-                Ok(Relative {
-                    target,
-                    calls: sites.into_iter().map(|site| page.describe(site)).collect(),
-                })
-            };
-            callers.into_iter().map(relative).collect()
-        })
+    /// The functions that hold the calls among `sites`.
+    pub(super) fn callers_in(&self, file: &Arc<File>, sites: Vec<Site>) -> Result<Vec<Relative>> {
+        let mut callers: BTreeMap<Option<u32>, Vec<Site>> = BTreeMap::new();
+        for site in sites.into_iter().filter(|site| site.role == Role::Call) {
+            callers.entry(caller(file, site.span)).or_default().push(site);
+        }
+        let page = Page::new(file);
+        let relative = |(index, sites): (Option<u32>, Vec<Site>)| {
+            let place = index.map_or(DefinitionSite::File, DefinitionSite::Symbol);
+            let surest = sites.iter().map(|site| site.certainty).min();
+            let caller = Definition { file: Arc::clone(file), place };
+            let target = self.target_on(&page, &caller, surest.unwrap_or(Certainty::ByName))?;
+            Ok(Relative { target, calls: sites.into_iter().map(|it| page.describe(it)).collect() })
+        };
+        callers.into_iter().map(relative).collect()
     }
 
-    /// In the order of their first calls.
+    /// In the order of their first calls. The functions behind pointers follow all the others.
     fn callees(&self, function: &Definition, options: &Options) -> Result<Found> {
         let (file, page) = (&function.file, Page::new(&function.file));
-        let mut callees: Vec<Relative> = Vec::new();
-        let mut numbers: BTreeMap<Position, usize> = BTreeMap::new();
+        let (mut callees, mut pointers) = (Callees::default(), Vec::new());
         for span in self.files.session().calls_in(function) {
-            if options.should_stop.as_ref().is_some_and(|should_stop| should_stop()) {
-                return Ok((callees, false));
+            if options.is_stopped() {
+                return Ok((callees.list, false));
             }
             let Some(subject) = self.subject_at(file, span.start)? else { continue };
-            // Making an object calls a constructor, where its class has one.
-            let mut targets = subject.answer.targets.iter();
-            let constructor = targets
-                .find(|it| it.kind() == Kind::Function && subject.certainty != Certainty::ByName);
-            let Some(callee) = constructor.or(subject.definition()) else { continue };
+            let Some(callee) = likeliest_callee(&subject) else { continue };
             let target = self.target(callee, subject.certainty)?;
-            let call = page.describe(Site { span, role: Role::Call, certainty: subject.certainty });
-            let number = *numbers.entry(target.position.clone()).or_insert(callees.len());
-            let is_full = options.limit.is_some_and(|limit| callees.len() >= limit);
-            match callees.get_mut(number) {
-                Some(callee) => {
-                    callee.target.certainty = callee.target.certainty.min(call.certainty);
-                    callee.calls.push(call);
-                }
-                None if is_full => return Ok((callees, false)),
-                None => callees.push(Relative { target, calls: vec![call] }),
+            let calls = vec![page.describe(Site::call(span, subject.certainty))];
+            if !callees.add(Relative { target, calls }, options) {
+                return Ok((callees.list, false));
             }
+            if is_pointer(callee) {
+                pointers.push((subject, span));
+            }
+        }
+        for (subject, span) in pointers {
+            let (found, is_whole) = self.pointees(&subject, span, options)?;
+            if !(found.into_iter().all(|callee| callees.add(callee, options)) && is_whole) {
+                return Ok((callees.list, false));
+            }
+        }
+        Ok((callees.list, true))
+    }
+
+    /// The functions that are stored in the member which `subject`, at `call`, stands for.
+    pub(super) fn pointees(
+        &self,
+        subject: &Subject,
+        call: Span,
+        options: &Options,
+    ) -> Result<Found> {
+        let stored = self.files.until_stopped(options, |it| it.pointees(&subject.file, call))?;
+        let Some(stored) = stored else { return Ok((Vec::new(), false)) };
+        let (page, mut callees) = (Page::new(&subject.file), Vec::new());
+        for (function, via) in stored {
+            if options.is_stopped() {
+                return Ok((callees, false));
+            }
+            let site = Site { via: Some(via), ..Site::call(call, subject.certainty) };
+            let target = self.target(&function, subject.certainty)?;
+            callees.push(Relative { target, calls: vec![page.describe(site)] });
         }
         Ok((callees, true))
     }
 
     fn derived(&self, subject: &Subject, options: &Options) -> Result<Found> {
-        self.sites(subject, options, |file, sites| {
+        self.sites(subject, PathFilter::ANY, options, |file, sites| {
             let mut heirs = Vec::new();
             for site in sites.into_iter().filter(|site| site.role == Role::Base) {
                 if let Some(heir) = self.files.session().heir(file, site.span)? {
@@ -119,41 +148,49 @@ impl Navigator<'_> {
             Ok(heirs)
         })
     }
+}
 
-    fn overrides(&self, method: &Definition, options: &Options) -> Result<Found> {
-        let entity = self.files.session().entity(method)?;
-        let kinds = KindSet::matching(|kind| matches!(kind, Kind::Function | Kind::Prototype));
-        let files = self.files.defining(method.name(), kinds)?;
-        let (mut found, is_complete) = self.scan(files, options, |session, file| {
-            let mut found = Vec::new();
-            let symbols = file.symbols_named(method.name());
-            for (index, _) in symbols.filter(|(_, symbol)| kinds.contains(symbol.kind)) {
-                let candidate = Definition::of_symbol(file, index);
-                for base in session.overridden(&candidate)? {
-                    if session.entity(&base)?.is(&entity) {
-                        let target = self.target(&candidate, Certainty::Resolved)?;
-                        found.push((session.entity(&candidate)?, target));
-                        break;
-                    }
-                }
+/// Each function once, with all its calls.
+#[derive(Default)]
+struct Callees {
+    list: Vec<Relative>,
+    numbers: BTreeMap<Position, usize>,
+}
+
+impl Callees {
+    /// False if the limit leaves no room for it.
+    fn add(&mut self, callee: Relative, options: &Options) -> bool {
+        let count = self.list.len();
+        let number = *self.numbers.entry(callee.target.position.clone()).or_insert(count);
+        match self.list.get_mut(number) {
+            Some(known) => {
+                known.target.certainty = known.target.certainty.min(callee.target.certainty);
+                known.calls.extend(callee.calls);
             }
-            Ok(found)
-        })?;
-        // A method that is declared in its class and defined outside is listed once.
-        found.sort_by_key(|(_, method)| method.is_declaration);
-        let mut seen = foldhash::HashSet::default();
-        found.retain(|(entity, _)| seen.insert(entity.clone()));
-        let node = |(_, target)| Relative { target, calls: Vec::new() };
-        let mut relatives: Vec<_> = found.into_iter().map(node).collect();
-        relatives.sort_by(|a, b| a.target.position.cmp(&b.target.position));
-        Ok((relatives, is_complete))
+            None if options.limit.is_some_and(|limit| count >= limit) => return false,
+            None => self.list.push(callee),
+        }
+        true
     }
 }
 
+/// What a call of `subject` runs. Making an object calls a constructor, where its class has one.
+pub(super) fn likeliest_callee(subject: &Subject) -> Option<&Definition> {
+    let mut targets = subject.answer.targets.iter();
+    let constructor =
+        targets.find(|it| it.kind() == Kind::Function && subject.certainty != Certainty::ByName);
+    constructor.or(subject.definition())
+}
+
+/// Whether calling it runs whichever function is stored in it.
+pub(super) fn is_pointer(callee: &Definition) -> bool {
+    matches!(callee.kind(), Kind::Member | Kind::Variable)
+}
+
 /// The function around a call; outside any, the macro or variable whose definition holds it.
-fn caller(file: &File, call: Site) -> Option<u32> {
-    function_around(file, call.span).or_else(|| {
-        let mut around = file.around(call.span.start);
+fn caller(file: &File, call: Span) -> Option<u32> {
+    function_around(file, call).or_else(|| {
+        let mut around = file.around(call.start);
         around.find(|(_, it)| !it.kind.is_local() && it.kind != Kind::Namespace).map(|it| it.0)
     })
 }

@@ -30,6 +30,8 @@ pub struct Snapshot {
     pub(crate) revision: Option<Arc<str>>,
     /// The revision in view, if it is not indexed. It is then the `reader` too.
     pub(crate) past: Option<Arc<Past>>,
+    /// The architecture whose definitions navigation puts first.
+    pub(crate) architecture: Option<Arc<str>>,
     pub(crate) should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
     reserve: Arc<dyn Fn(usize) -> bool + Send + Sync>,
 }
@@ -71,6 +73,7 @@ impl Snapshot {
             shared,
             revision: None,
             past: None,
+            architecture: None,
             should_stop,
             reserve: Arc::new(|_| true),
         }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use fathom_engine::navigation::Position;
+use fathom_engine::navigation::{Meaning, Position};
 use fathom_engine::{FolderEntry, Snapshot, Symbol};
 use fathom_request::{Budget, Failure, find, index_path, searchable};
 use fathom_text::IndexPath;
@@ -10,7 +10,6 @@ use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Outcome, Tool};
-use crate::locator::{self, definition_in, is_local};
 use crate::passage::Passage;
 use crate::reply::{Reply, Row, counted, excerpt, listed};
 
@@ -44,8 +43,13 @@ impl Tool for Read {
             }
             (None, Some(name)) => {
                 let view = searchable(snapshot, rev)?;
-                let target =
-                    locator::only(locator::definitions(&view, locator::bare(name), budget)?)?;
+                let Meaning { target, others, .. } =
+                    view.meaning(name, &budget.navigation_options())?;
+                let others = others.iter().filter(|other| !other.is_declaration).count();
+                if others > 0 {
+                    reply
+                        .say(format_args!("`goto` lists {}.", counted(others, "other definition")));
+                }
                 let Position { path, .. } = target.position;
                 (view, path, target.start_line..=target.end_line)
             }
@@ -67,7 +71,8 @@ pub(super) fn lines_meant(
     end_line: Option<u32>,
 ) -> Result<RangeInclusive<u32>, Failure> {
     let Some(name) = name else { return Ok(line.unwrap_or(1)..=end_line.unwrap_or(u32::MAX)) };
-    definition_in(view, path, name, line).map(|symbol| symbol.start_line..=symbol.end_line)
+    let symbol = view.symbol_named(path, name, line)?;
+    Ok(symbol.start_line..=symbol.end_line)
 }
 
 /// List the definitions of one file with their line ranges, without locals. Far shorter than the
@@ -89,8 +94,8 @@ impl Tool for Outline {
         let (view, path) = find(snapshot, &self.path, self.rev.as_deref())?;
         let (places, mut total) = (self.offset..self.offset.saturating_add(MOST_ROWS), 0);
         let symbols = view.symbols_where(&path, |symbol| {
-            total += usize::from(!is_local(symbol));
-            !is_local(symbol) && places.contains(&(total - 1))
+            total += usize::from(!symbol.is_local());
+            !symbol.is_local() && places.contains(&(total - 1))
         })?;
         let length = counted(view.file(&path)?.line_count, "line");
         reply.say(format_args!("{path}, {length}, {}", counted(total, "definition")));

@@ -8,7 +8,6 @@ use serde::Deserialize;
 
 use super::files::lines_meant;
 use super::{Outcome, Tool};
-use crate::locator::definition_in;
 use crate::passage::Passage;
 use crate::reply::{Reply, Row, counted, excerpt, listed};
 use fathom_request::json::{self, Commit, Hunk};
@@ -58,7 +57,7 @@ impl Tool for History {
         }
         let (view, path) = find(snapshot, &self.path, rev)?;
         let line = match &self.name {
-            Some(name) => Some(definition_in(&view, &path, name, self.line)?.line),
+            Some(name) => Some(view.symbol_named(&path, name, self.line)?.line),
             None => self.line,
         };
         if let Some(line) = line {

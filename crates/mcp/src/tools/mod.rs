@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::reply::Reply;
 
-const TOOLS: [Entry; 10] = [
+const TOOLS: [Entry; 11] = [
     Entry::of::<search::Search>("search"),
     Entry::of::<search::Lines>("lines"),
     Entry::of::<files::Read>("read"),
@@ -24,6 +24,7 @@ const TOOLS: [Entry; 10] = [
     Entry::of::<navigation::Goto>("goto"),
     Entry::of::<navigation::Uses>("uses"),
     Entry::of::<navigation::Callers>("callers"),
+    Entry::of::<navigation::Path>("path"),
     Entry::of::<files::List>("list"),
     Entry::of::<history::History>("history"),
     Entry::of::<history::Blame>("blame"),

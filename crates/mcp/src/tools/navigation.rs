@@ -1,19 +1,59 @@
-//! `goto`, `uses` and `callers`.
+//! `goto`, `uses`, `callers` and `path`.
 
 use fathom_engine::Snapshot;
 use fathom_engine::navigation::Relationship;
-use fathom_request::{Budget, relationship};
+use fathom_request::json::{
+    CallPathRequest, Certainty, Relative, Step, Summary, Target, TargetRequest, Use, UsesRequest,
+};
+use fathom_request::{Budget, Failure, navigation, relationship};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Outcome, Tool};
-use crate::locator::{Located, Locator, warn_if_unindexed};
-use crate::reply::{Reply, Row, counted, excerpt};
-use fathom_request::json::{Certainty, Relative, Target, Use};
+use crate::reply::{Reply, Row, counted, excerpt, listed};
 
 const MOST_COMMENT_LINES: usize = 12;
 const CALLS_PER_FUNCTION: usize = 3;
-const OUT_OF_TIME: &str = "Time or room ran out, so there may be more.";
+/// Further notes are only counted.
+const MOST_NOTES: usize = 5;
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(crate = "rmcp::schemars")]
+struct Place {
+    /// The name as it is written. Without `path`, qualify it if need be: `Class::method`.
+    name: Option<String>,
+    /// The file in which the name stands.
+    path: Option<String>,
+    /// Its line there.
+    line: Option<u32>,
+    /// In place of `name`: its column in bytes, from 1.
+    column: Option<u32>,
+    /// A branch, tag or commit, in place of the working tree.
+    rev: Option<String>,
+    /// A folder under `arch/`, such as `arm64`, whose definitions are to come first.
+    arch: Option<String>,
+}
+
+impl From<Place> for TargetRequest {
+    fn from(Place { name, path, line, column, rev, arch }: Place) -> TargetRequest {
+        TargetRequest { path, line, column, name, rev, arch }
+    }
+}
+
+/// Says what the answer could not see.
+fn explain(summary: &Summary, reply: &mut Reply) {
+    if summary.is_unindexed {
+        reply.say("That revision is not indexed: lines of other files are the working tree's.");
+    }
+    list_notes(&summary.notes, reply);
+}
+
+fn list_notes(notes: &[String], reply: &mut Reply) {
+    notes.iter().take(MOST_NOTES).for_each(|note| reply.say(format_args!("Note: {note}.")));
+    if notes.len() > MOST_NOTES {
+        reply.say(format_args!("… {}", counted(notes.len() - MOST_NOTES, "more note")));
+    }
+}
 
 /// Find the definition that a name stands for, with its signature and doc comment. Give `path`,
 /// `line` and `name` of a use, or a `name` alone for all that is defined so.
@@ -21,7 +61,7 @@ const OUT_OF_TIME: &str = "Time or room ran out, so there may be more.";
 #[schemars(crate = "rmcp::schemars")]
 pub(super) struct Goto {
     #[serde(flatten)]
-    place: Locator,
+    place: Place,
     /// Definitions to pass over.
     #[serde(default)]
     offset: usize,
@@ -29,35 +69,28 @@ pub(super) struct Goto {
 
 impl Tool for Goto {
     fn answer(self, snapshot: &Snapshot, budget: &Budget, reply: &mut Reply) -> Outcome {
-        let (view, located) = self.place.locate(snapshot, budget)?;
-        warn_if_unindexed(&view, reply);
-        let (targets, position) = match located {
-            Located::At(position) => (view.goto(&position)?, Some(position)),
-            Located::Named(targets) => {
-                let first = targets.first().map(|target| target.position.clone());
-                (targets, first)
-            }
-        };
-        if targets.is_empty() {
+        let (asked, options) = (&self.place.into(), &budget.navigation_options());
+        let found = navigation::goto::<Failure>(snapshot, asked, options)?;
+        explain(&found.summary, reply);
+        if found.total == 0 {
             reply.say("No definition is indexed; it may be a library's. `uses` lists where it is.");
             return Ok(());
         }
-        // The comment is an extra, which the list does not depend on.
-        let hover = position.filter(|_| self.offset == 0).and_then(|it| view.hover(&it).ok()?);
-        if let Some(hover) = hover {
-            let comment = hover.documentation.unwrap_or_default();
-            let signature = hover.signature.split_whitespace().collect::<Vec<_>>().join(" ");
-            reply.say(signature);
-            for line in comment.lines().take(MOST_COMMENT_LINES) {
+        // The comment is an extra, which a name with several meanings lacks.
+        let hover = || navigation::hover::<Failure>(snapshot, asked, options).ok();
+        if let Some(hover) = (self.offset == 0).then(hover).flatten() {
+            let signature = hover.signature.unwrap_or_default();
+            reply.say(signature.split_whitespace().collect::<Vec<_>>().join(" "));
+            for line in hover.documentation.unwrap_or_default().lines().take(MOST_COMMENT_LINES) {
                 reply.say(format_args!("  {}", excerpt(line)));
             }
         }
-        reply.say(format_args!("{}, best first", counted(targets.len(), "place")));
+        reply.say(format_args!("{}, best first", counted(found.total, "place")));
         let describe = |target: Target| Row {
             lines: vec![rated(&target), format!("  {}", excerpt(&target.text))],
             ..Row::default()
         };
-        reply.list(targets.into_iter().map(Target::from).map(describe), self.offset);
+        reply.page(found.items.skip(self.offset).map(describe), self.offset, found.total);
         Ok(())
     }
 }
@@ -69,13 +102,25 @@ fn rated(target: &Target) -> String {
     format!("{path}:{line}{end} {kind} {qualified_name} ({})", certainty.words())
 }
 
+fn subject(summary: &Summary) -> String {
+    summary.target.as_ref().map_or_else(|| "A name that the index does not define".into(), rated)
+}
+
 /// List where a function, type, field or variable is used: calls, writes and other uses, with
 /// those that only match by name apart. Give `path`, `line` and `name`, or a qualified `name`.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(crate = "rmcp::schemars")]
 pub(super) struct Uses {
     #[serde(flatten)]
-    place: Locator,
+    place: Place,
+    /// For a virtual method: all that changes with it, which is its root declarations, every
+    /// override and every call of any of them.
+    #[serde(default)]
+    family: bool,
+    /// Only in paths that hold this text or match this glob; with a leading `!`, in the others.
+    within: Option<String>,
+    /// Only `definition`, `declaration`, `call`, `write` or `other`.
+    role: Option<String>,
     /// Uses to pass over.
     #[serde(default)]
     offset: usize,
@@ -83,34 +128,45 @@ pub(super) struct Uses {
 
 impl Tool for Uses {
     fn answer(self, snapshot: &Snapshot, budget: &Budget, reply: &mut Reply) -> Outcome {
-        let (view, position) = self.place.position(snapshot, budget)?;
-        warn_if_unindexed(&view, reply);
-        let mut found = view.uses(&position, &budget.navigation_options())?;
-        let subject = found.target.take().map_or(found.name.clone(), |it| rated(&it.into()));
-        let (resolved, by_name) = (found.resolved.len(), found.by_name.len());
-        reply.say(format_args!("{subject}: {resolved} resolved, {by_name} by name only"));
-        if !found.is_complete {
-            reply.say(OUT_OF_TIME);
+        /// With more uses than this, the answer says how to narrow them.
+        const MANY_USES: usize = 100;
+        let Uses { place, family, within, role, offset } = self;
+        let (filter, options) =
+            (UsesRequest { family, within, role }.filter()?, budget.navigation_options());
+        let found = navigation::uses::<Failure>(snapshot, &place.into(), &filter, &options)?;
+        let subject = subject(&found.summary);
+        if let Some(counts) = &found.summary.counts {
+            let (resolved, by_name) = (counts.resolved, counts.by_name);
+            reply.say(format_args!("{subject}: {resolved} resolved, {by_name} by name only"));
+            if found.total > MANY_USES && offset == 0 && !counts.folders.is_empty() {
+                let folders = counts.folders.iter().map(|it| format!("/{}/ {}", it.path, it.count));
+                reply.say(format_args!("For `within`: {}", listed(&folders.collect::<Vec<_>>())));
+            }
         }
+        if let Some(family @ [root, ..]) = found.summary.family.as_deref() {
+            let methods = counted(family.len(), "method");
+            reply.say(format_args!("A family of {methods}, from {}", rated(root)));
+        }
+        explain(&found.summary, reply);
         let describe = |found: Use| {
             let scope = found.scope.as_ref().map(|name| format!("  [in {name}]"));
-            let line =
-                format!("{}: {}{}", found.line, around_name(&found), scope.unwrap_or_default());
+            let line = format!("{}{}", use_line(&found), scope.unwrap_or_default());
             Row::new(line).under(vec![format!("# {}", found.group()), found.path.clone()])
         };
-        let rows = Use::in_groups(&mut found, self.offset).map(describe);
-        reply.page(rows, self.offset, resolved + by_name);
+        reply.page(found.items.skip(offset).map(describe), offset, found.total);
         Ok(())
     }
 }
 
-/// An excerpt of the line that holds the name, however far on that stands.
-fn around_name(found: &Use) -> String {
+/// The number of a use's line, and an excerpt that holds the name, however far on that stands.
+fn use_line(found: &Use) -> String {
     const LEAD: usize = 120;
     let name = found.ranges.first().map_or(0, |&[start, _]| start);
     let (before, rest) =
         found.text.split_at(found.text.floor_char_boundary(name.saturating_sub(LEAD)));
-    format!("{}{}", if before.trim().is_empty() { "" } else { "…" }, excerpt(rest))
+    let cut = if before.trim().is_empty() { "" } else { "…" };
+    let via = found.via_words().map(|via| format!("  ({via})")).unwrap_or_default();
+    format!("{}: {cut}{}{via}", found.line, excerpt(rest))
 }
 
 /// List the functions that call a function, each with its calls; or, by `relation`, its callees, or
@@ -119,10 +175,12 @@ fn around_name(found: &Use) -> String {
 #[schemars(crate = "rmcp::schemars")]
 pub(super) struct Callers {
     #[serde(flatten)]
-    place: Locator,
+    place: Place,
     /// `callers` unless given; or `callees`, `bases`, `derived`, `overrides` (the methods that
     /// override it) or `overridden` (those that it overrides).
     relation: Option<String>,
+    /// How many levels to follow, 1 unless given. Deeper ones are indented.
+    depth: Option<u32>,
     /// Definitions to pass over.
     #[serde(default)]
     offset: usize,
@@ -131,28 +189,69 @@ pub(super) struct Callers {
 impl Tool for Callers {
     fn answer(self, snapshot: &Snapshot, budget: &Budget, reply: &mut Reply) -> Outcome {
         let relation = self.relation.as_deref().map_or(Ok(Relationship::Callers), relationship)?;
-        let (view, position) = self.place.position(snapshot, budget)?;
-        warn_if_unindexed(&view, reply);
-        let found = view.related(&position, relation, &budget.navigation_options())?;
-        let subject = found.target.map_or_else(|| position.to_string(), |it| rated(&it.into()));
-        reply.say(format_args!("{subject}, {}: {}", relation.name(), found.relatives.len()));
-        if !found.is_complete {
-            reply.say(OUT_OF_TIME);
-        }
-        let describe = |Relative { target, calls }: Relative| {
-            let mut lines = vec![rated(&target)];
-            for call in calls.iter().take(CALLS_PER_FUNCTION) {
-                let is_guess =
-                    call.certainty == Certainty::ByName && call.certainty != target.certainty;
-                let note = if is_guess { "  (by name)" } else { "" };
-                lines.push(format!("  {}: {}{note}", call.line, around_name(call)));
-            }
-            if calls.len() > CALLS_PER_FUNCTION {
-                lines.push(format!("  … {} in all", counted(calls.len(), "call")));
-            }
-            Row { lines, ..Row::default() }
+        let (depth, options) = (self.depth.unwrap_or(1), &budget.navigation_options());
+        let asked = &self.place.into();
+        let found = navigation::related::<Failure>(snapshot, asked, relation, depth, options)?;
+        let subject = subject(&found.summary);
+        reply.say(format_args!("{subject}, {}: {}", relation.name(), found.total));
+        explain(&found.summary, reply);
+        reply.page(found.items.skip(self.offset).map(node), self.offset, found.total);
+        Ok(())
+    }
+}
+
+fn node(node: Relative) -> Row {
+    let Relative { target, calls, depth, .. } = &node;
+    let indent = "    ".repeat(depth.saturating_sub(1) as usize);
+    let ending = node.ending().map(|ending| format!(", {ending}")).unwrap_or_default();
+    let mut lines = vec![format!("{indent}{}{ending}", rated(target))];
+    for call in calls.iter().take(CALLS_PER_FUNCTION) {
+        let is_guess = call.certainty == Certainty::ByName && call.certainty != target.certainty;
+        let note = if is_guess { "  (by name)" } else { "" };
+        lines.push(format!("{indent}  {}{note}", use_line(call)));
+    }
+    if calls.len() > CALLS_PER_FUNCTION {
+        lines.push(format!("{indent}  … {} in all", counted(calls.len(), "call")));
+    }
+    Row { lines, ..Row::default() }
+}
+
+/// Find a chain of calls from one function to another, through virtual methods and function
+/// pointers too.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(crate = "rmcp::schemars")]
+pub(super) struct Path {
+    /// The calling function: a name such as `Class::method`, or `PATH:LINE`.
+    from: String,
+    /// The function to reach, written likewise.
+    to: String,
+    /// An indexed branch or tag, in place of the working tree.
+    rev: Option<String>,
+    /// A folder under `arch/`, such as `arm64`, whose definitions are to come first.
+    arch: Option<String>,
+    /// Functions to pass over.
+    #[serde(default)]
+    offset: usize,
+}
+
+impl Tool for Path {
+    fn answer(self, snapshot: &Snapshot, budget: &Budget, reply: &mut Reply) -> Outcome {
+        let Path { from, to, rev, arch, offset } = self;
+        let asked = CallPathRequest { from, to, rev, arch };
+        let found =
+            navigation::call_path::<Failure>(snapshot, &asked, &budget.navigation_options())?;
+        let ends = format!("from {} to {}", found.from.qualified_name, found.to.qualified_name);
+        reply.say(match (found.items.len(), found.is_complete) {
+            (0, true) => format!("No chain of calls leads {ends}."),
+            (0, false) => format!("It is not known whether a chain of calls leads {ends}."),
+            (count, _) => format!("{} {ends}", counted(count - 1, "call")),
+        });
+        list_notes(&found.notes, reply);
+        let describe = |Step { target, call, .. }: Step| {
+            let call = call.map(|call| format!("  {}", use_line(&call)));
+            Row { lines: call.into_iter().chain([rated(&target)]).collect(), ..Row::default() }
         };
-        reply.list(found.relatives.into_iter().map(Relative::from).map(describe), self.offset);
+        reply.list(found.items.into_iter().map(describe), offset);
         Ok(())
     }
 }

@@ -24,9 +24,13 @@ pub use commits::{
 pub use errors::{Error, QueryFault};
 pub use files::{Entry, FileFacts, Symbol};
 pub use listing::{Listing, Paging};
-pub use navigation::{About, Certainty, Hover, Relative, Target, Use};
+pub use navigation::{
+    About, CallPath, Certainty, Counts, FolderCount, Hover, Relative, RoleCount, Step, Summary,
+    Table, Target, Use,
+};
 pub use requests::{
-    LinesRequest, PathRequest, PositionRequest, SearchRequest, Sort, Unsearchable, view,
+    CallPathRequest, LinesRequest, PathRequest, RelationRequest, SearchRequest, Sort,
+    TargetRequest, Unsearchable, UsesRequest, view,
 };
 pub use results::{Cut, File, Line, Results};
 pub use status::{

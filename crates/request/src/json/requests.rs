@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use fathom_engine::navigation::Position;
+use fathom_engine::navigation::{Role, UseFilter};
 use fathom_engine::{LineOptions, Order, SearchOptions, Snapshot};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
+
+use crate::Failure;
 
 /// The index as it is at `rev`, in the repository around `path`. No `rev` is the working tree.
 pub fn view(snapshot: &Snapshot, rev: Option<&str>, path: &str) -> fathom_engine::Result<Snapshot> {
@@ -164,23 +166,82 @@ pub struct PathRequest {
     pub rev: Option<String>,
 }
 
-/// Something about the name at one place.
+/// Something about one name: at a position, on a line, in a file, or wherever it is defined.
 #[derive(Debug, Deserialize, Serialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct PositionRequest {
+pub struct TargetRequest {
     /// The file, relative to the source root.
-    pub path: String,
-    /// From 1.
-    pub line: u32,
+    pub path: Option<String>,
+    /// From 1. Without `column` and `name`: what the line defines, or else the one thing it names.
+    pub line: Option<u32>,
     /// Of any byte of the name, in bytes of UTF-8 from 1.
-    pub column: u32,
+    pub column: Option<u32>,
+    /// Such as `getReg` or `MachineOperand::getReg`. It needs no `path`.
+    pub name: Option<String>,
     /// A branch, tag or commit to answer for, in place of the working tree.
     pub rev: Option<String>,
+    /// A folder under `arch/`, whose definitions are to come first.
+    pub arch: Option<String>,
 }
 
-impl PositionRequest {
-    /// The place that is asked about.
-    pub fn position(&self) -> Position {
-        Position::new(&self.path, self.line, self.column)
+/// Which uses are wanted.
+#[derive(Debug, Deserialize, Serialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct UsesRequest {
+    /// For a virtual method: also the methods above and below it, and all their uses.
+    #[serde(default)]
+    pub family: bool,
+    /// Only in paths that hold this text or match this glob. A leading `/` ties it to the source
+    /// root, and a leading `!` asks for the other paths.
+    pub within: Option<String>,
+    /// Only `definition`, `declaration`, `call`, `write` or `other`.
+    pub role: Option<String>,
+}
+
+impl UsesRequest {
+    /// What the engine takes, or a failure that lists the roles.
+    pub fn filter(self) -> Result<UseFilter, Failure> {
+        let role = |name: String| {
+            Role::from_name(&name).ok_or_else(|| {
+                let known: Vec<_> = Role::ALL.iter().map(|role| role.name()).collect();
+                Failure::bad_request(format!("`role` takes {}, not `{name}`", known.join(", ")))
+            })
+        };
+        let mut filter = UseFilter::default();
+        (filter.family, filter.path) = (self.family, self.within);
+        filter.role = self.role.filter(|name| !name.is_empty()).map(role).transpose()?;
+        Ok(filter)
     }
+}
+
+impl From<&UseFilter> for UsesRequest {
+    fn from(filter: &UseFilter) -> UsesRequest {
+        let role = filter.role.map(|role| role.name().to_owned());
+        UsesRequest { family: filter.family, within: filter.path.clone(), role }
+    }
+}
+
+/// Which tree is wanted.
+#[derive(Debug, Deserialize, Serialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RelationRequest {
+    /// `callers`, `callees`, `bases`, `derived`, `overrides` (the methods that override it) or
+    /// `overridden` (those that it overrides).
+    pub relation: String,
+    /// How many levels to follow, up to 100; 1 unless given.
+    pub depth: Option<u32>,
+}
+
+/// A chain of calls.
+#[derive(Debug, Deserialize, Serialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct CallPathRequest {
+    /// The calling function, as `PATH:LINE:COLUMN`, `PATH:LINE` or a name.
+    pub from: String,
+    /// The function to reach, written likewise.
+    pub to: String,
+    /// An indexed branch or tag to answer for, in place of the working tree.
+    pub rev: Option<String>,
+    /// A folder under `arch/`, whose definitions are to come first.
+    pub arch: Option<String>,
 }

@@ -1,6 +1,6 @@
 /** Choices that last. They are classes of the root element, which the server sets from a cookie. */
 
-import { one, onAction } from "./dom.js";
+import { all, one, onAction } from "./dom.js";
 import { base } from "./server.js";
 
 const YEAR_IN_SECONDS = 365 * 24 * 60 * 60;
@@ -28,6 +28,16 @@ export function prefer(name, isOn) {
   setCookie("fathom", [...chosen].join("."));
 }
 
+/** @param {string} name Empty for none. */
+function chooseArchitecture(name) {
+  setCookie("fathom-arch", encodeURIComponent(name));
+  // The parameter would overrule the cookie.
+  const url = new URL(location.href);
+  url.searchParams.delete("arch");
+  history.replaceState(null, "", url);
+  location.reload();
+}
+
 export function setUpPreferences() {
   onAction("theme", () => {
     const systemIsDark = matchMedia("(prefers-color-scheme: dark)").matches;
@@ -40,4 +50,8 @@ export function setUpPreferences() {
   const shortcuts = one("#use-keys", HTMLInputElement);
   shortcuts.checked = !prefers("no-keys");
   shortcuts.addEventListener("change", () => prefer("no-keys", !shortcuts.checked));
+
+  for (const picker of all("#architecture", HTMLSelectElement)) {
+    picker.addEventListener("change", () => chooseArchitecture(picker.value));
+  }
 }

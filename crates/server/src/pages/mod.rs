@@ -1,6 +1,7 @@
 //! The pages, on OpenGrok's URLs. They work without scripts; what only their scripts and their own
 //! links use is under `/ui/`, which is no contract.
 
+mod architecture;
 mod assets;
 mod browse;
 mod chosen;

@@ -14,6 +14,7 @@ use fathom_engine::{Field, Snapshot};
 use fathom_text::IndexPath;
 use percent_encoding::percent_decode_str;
 
+use super::architecture::Architectures;
 use super::form::{Form, SIDE_BOXES};
 use super::groups::PickerGroup;
 use super::links::{Choice, Links};
@@ -41,6 +42,8 @@ pub(super) struct Visit {
     pub(super) projects: Vec<String>,
     /// The classes of the root element. Setting them here keeps a wrong theme from flashing.
     pub(super) preferences: String,
+    /// Empty but on the pages that follow names.
+    pub(super) architectures: Architectures,
     headers: HeaderMap,
 }
 
@@ -65,6 +68,7 @@ impl FromRequestParts<Arc<App>> for Visit {
             links: Links { base: session.base.clone(), revision: None },
             preferences: preferences(&parts.headers),
             form: Form::read(&params, cookie, &projects, &app.config()),
+            architectures: Architectures::default(),
             headers: parts.headers.clone(),
             session,
             params,
@@ -128,6 +132,10 @@ impl Visit {
 
     pub(super) fn header(&self, name: impl TryInto<HeaderName>) -> Option<&str> {
         self.headers.get(name.try_into().ok()?)?.to_str().ok()
+    }
+
+    pub(super) fn cookie(&self, name: &str) -> Option<String> {
+        cookie(&self.headers, name)
     }
 
     /// Answers 304 if the browser holds the page as of `state`, which must cover all that the page

@@ -146,17 +146,21 @@ impl Precise {
     ) -> Result<()> {
         let Some(document) = self.document(file)? else { return Ok(()) };
         let occurrences = &document.occurrences;
-        sites.retain(|site| occurrences.binary_search_by_key(&site.span, |it| it.span()).is_err());
+        // A document knows which member is called, and not which functions that holds.
+        sites.retain(|site| {
+            site.via.is_some()
+                || occurrences.binary_search_by_key(&site.span, |it| it.span()).is_err()
+        });
         let is_in_reach = symbol.home.is_none_or(|home| home == file.id);
         for &occurrence in occurrences.iter().filter(|it| is_in_reach && it.0 < it.1) {
             let (span, name) = (occurrence.span(), document.symbol(occurrence));
             if name == symbol.name {
                 let role = role(session, file, occurrence);
-                sites.push(Site { span, role, certainty: Certainty::Precise });
+                sites.push(Site::new(span, role, Certainty::Precise));
             } else if symbol.implemented.iter().any(|it| it == name)
                 && role(session, file, occurrence) == Role::Call
             {
-                sites.push(Site { span, role: Role::Call, certainty: Certainty::ByName });
+                sites.push(Site::call(span, Certainty::ByName));
             }
         }
         sites.sort_by_key(|site| (site.span, site.certainty));

@@ -46,6 +46,8 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/hover", get(navigation::hover))
         .route("/uses", get(navigation::uses))
         .route("/related", get(navigation::related))
+        .route("/path", get(navigation::path))
+        .route("/architectures", get(navigation::architectures))
         .route("/includers", get(navigation::includers))
         .route("/tokens", get(tokens::tokens).post(tokens::make_token))
         .route("/tokens/{id}", delete(tokens::revoke_token))
@@ -75,6 +77,8 @@ pub(super) fn routes() -> Router<Arc<App>> {
         navigation::hover,
         navigation::uses,
         navigation::related,
+        navigation::path,
+        navigation::architectures,
         navigation::includers,
         tokens::tokens,
         tokens::make_token,

@@ -1,36 +1,35 @@
 //! From a name to what it stands for, and back.
 
-use fathom_engine::Snapshot;
-use fathom_engine::navigation::Position;
-use serde::Deserialize;
+use fathom_request::navigation;
+use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 
-use super::{ApiQuery, paged};
-use crate::api::relationship;
-use crate::api::{Answer, answer, find, searchable};
+use super::{ApiQuery, Pager, paged};
+use crate::api::{Answer, answer, find, relationship, searchable};
 use crate::json::{
-    About, Error, Hover, Listing, Paging, PathRequest, PositionRequest, Relative, Target, Use,
+    About, CallPath, CallPathRequest, Error, Hover, Listing, Paging, PathRequest, RelationRequest,
+    Relative, Target, TargetRequest, Use, UsesRequest,
 };
 use crate::{Failure, Session};
 
-fn place(snapshot: &Snapshot, request: &PositionRequest) -> Result<(Snapshot, Position), Failure> {
-    let (view, path) = find(snapshot, &request.path, request.rev.as_deref())?;
-    Ok((view, Position::new(path, request.line, request.column)))
+fn page_of<T: Serialize>(found: navigation::Answer<T>, pager: &Pager<'_>) -> About<T> {
+    let page = pager.page(found.items.skip(pager.places.start), found.total);
+    About { summary: found.summary, listing: Listing { is_complete: found.is_complete, ..page } }
 }
 
-/// Find what the name at a position stands for
-#[utoipa::path(get, path = "/goto", tag = "navigation", params(PositionRequest, Paging), responses(
-    (status = 200, description = "Best first", body = inline(Listing<Target>)),
+/// Find what a name stands for
+#[utoipa::path(get, path = "/goto", tag = "navigation", params(TargetRequest, Paging), responses(
+    (status = 200, description = "Best first", body = inline(About<Target>)),
     (status = "default", description = "A failure", body = Error),
 ))]
 pub(super) async fn goto(
     session: Session,
-    ApiQuery(request): ApiQuery<PositionRequest>,
+    ApiQuery(asked): ApiQuery<TargetRequest>,
     ApiQuery(paging): ApiQuery<Paging>,
 ) -> Answer {
     paged(&session, paging, move |snapshot, pager| {
-        let (view, position) = place(snapshot, &request)?;
-        Ok(pager.pick(view.goto(&position)?.into_iter().map(Target::from)))
+        let options = pager.budget.navigation_options();
+        Ok(page_of(navigation::goto::<Failure>(snapshot, &asked, &options)?, pager))
     })
     .await
 }
@@ -42,6 +41,8 @@ pub(super) struct NameRequest {
     name: String,
     /// An indexed branch or tag to look in, in place of the working tree.
     rev: Option<String>,
+    /// A folder under `arch/`, whose definitions are to come first.
+    arch: Option<String>,
 }
 
 /// Find the definitions and declarations with a name, but for locals and parameters
@@ -51,94 +52,103 @@ pub(super) struct NameRequest {
 ))]
 pub(super) async fn definitions(
     session: Session,
-    ApiQuery(NameRequest { name, rev }): ApiQuery<NameRequest>,
+    ApiQuery(NameRequest { name, rev, arch }): ApiQuery<NameRequest>,
     ApiQuery(paging): ApiQuery<Paging>,
 ) -> Answer {
     paged(&session, paging, move |snapshot, pager| {
         let options = pager.budget.navigation_options();
-        let targets = searchable(snapshot, rev.as_deref())?.definitions(&name, &options)?;
+        let view = navigation::view::<Failure>(snapshot, None, rev.as_deref(), arch.as_deref())?;
+        let targets = view.definitions(&name, &options)?;
         Ok(pager.pick(targets.into_iter().map(Target::from)))
     })
     .await
 }
 
-/// Give the signature and doc comment of what the name at a position stands for
-#[utoipa::path(get, path = "/hover", tag = "navigation", params(PositionRequest), responses(
+/// Give the signature and doc comment of what a name stands for
+#[utoipa::path(get, path = "/hover", tag = "navigation", params(TargetRequest), responses(
     (status = 200, description = "Also if it is not defined", body = Hover),
     (status = "default", description = "A failure", body = Error),
 ))]
-pub(super) async fn hover(
-    session: Session,
-    ApiQuery(request): ApiQuery<PositionRequest>,
-) -> Answer {
-    answer(&session, move |snapshot, _| {
-        let (view, position) = place(snapshot, &request)?;
-        Ok(view.hover(&position)?.map(Hover::from).unwrap_or_default())
+pub(super) async fn hover(session: Session, ApiQuery(asked): ApiQuery<TargetRequest>) -> Answer {
+    answer(&session, move |snapshot, budget| {
+        navigation::hover(snapshot, &asked, &budget.navigation_options())
     })
     .await
 }
 
-/// Find the uses of what the name at a position stands for
-#[utoipa::path(get, path = "/uses", tag = "navigation", params(PositionRequest, Paging), responses(
+/// Find the uses of what a name stands for
+#[utoipa::path(get, path = "/uses", tag = "navigation", params(TargetRequest, UsesRequest, Paging), responses(
     (
         status = 200,
-        description = "The resolved ones and then those matched by name, each sort by role",
+        description = "The resolved ones and then those matched by name, each sorted by role",
         body = inline(About<Use>),
     ),
     (status = "default", description = "A failure", body = Error),
 ))]
 pub(super) async fn uses(
     session: Session,
-    ApiQuery(request): ApiQuery<PositionRequest>,
+    ApiQuery(asked): ApiQuery<TargetRequest>,
+    ApiQuery(wanted): ApiQuery<UsesRequest>,
     ApiQuery(paging): ApiQuery<Paging>,
 ) -> Answer {
+    let filter = wanted.filter()?;
     paged(&session, paging, move |snapshot, pager| {
-        let (view, position) = place(snapshot, &request)?;
-        let mut uses = view.uses(&position, &pager.budget.navigation_options())?;
-        let total = uses.resolved.len() + uses.by_name.len();
-        let page = pager.page(Use::in_groups(&mut uses, pager.places.start), total);
-        let listing = Listing { is_complete: uses.is_complete, ..page };
-        Ok(About {
-            target: uses.target.map(Target::from),
-            is_unindexed: !view.is_searchable(),
-            listing,
-        })
+        let options = pager.budget.navigation_options();
+        Ok(page_of(navigation::uses::<Failure>(snapshot, &asked, &filter, &options)?, pager))
+    })
+    .await
+}
+
+/// Give a tree of calls, classes or overrides
+#[utoipa::path(get, path = "/related", tag = "navigation", params(TargetRequest, RelationRequest, Paging), responses(
+    (status = 200, description = "In each level, those matched by name last", body = inline(About<Relative>)),
+    (status = "default", description = "A failure", body = Error),
+))]
+pub(super) async fn related(
+    session: Session,
+    ApiQuery(asked): ApiQuery<TargetRequest>,
+    ApiQuery(RelationRequest { relation, depth }): ApiQuery<RelationRequest>,
+    ApiQuery(paging): ApiQuery<Paging>,
+) -> Answer {
+    let (relation, depth) = (relationship(&relation)?, depth.unwrap_or(1));
+    paged(&session, paging, move |snapshot, pager| {
+        let options = pager.budget.navigation_options();
+        let tree = navigation::related::<Failure>(snapshot, &asked, relation, depth, &options)?;
+        Ok(page_of(tree, pager))
+    })
+    .await
+}
+
+/// Find a chain of calls from one function to another
+#[utoipa::path(get, path = "/path", tag = "navigation", params(CallPathRequest), responses(
+    (status = 200, description = "Also if there is none", body = CallPath),
+    (status = "default", description = "A failure", body = Error),
+))]
+pub(super) async fn path(session: Session, ApiQuery(asked): ApiQuery<CallPathRequest>) -> Answer {
+    answer(&session, move |snapshot, budget| {
+        navigation::call_path(snapshot, &asked, &budget.navigation_options())
     })
     .await
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub(super) struct Relation {
-    /// `callers`, `callees`, `bases`, `derived`, `overrides` (the methods that override it) or
-    /// `overridden` (those that it overrides).
-    relation: String,
+pub(super) struct RevisionRequest {
+    /// An indexed branch or tag to look in, in place of the working tree.
+    rev: Option<String>,
 }
 
-/// Give one level of a tree of calls, classes or overrides
-#[utoipa::path(get, path = "/related", tag = "navigation", params(PositionRequest, Relation, Paging), responses(
-    (status = 200, description = "Those matched by name last", body = inline(About<Relative>)),
+/// List the names that `arch` takes
+#[utoipa::path(get, path = "/architectures", tag = "navigation", params(RevisionRequest), responses(
+    (status = 200, description = "Sorted; most trees have none", body = Vec<String>),
     (status = "default", description = "A failure", body = Error),
 ))]
-pub(super) async fn related(
+pub(super) async fn architectures(
     session: Session,
-    ApiQuery(request): ApiQuery<PositionRequest>,
-    ApiQuery(Relation { relation }): ApiQuery<Relation>,
-    ApiQuery(paging): ApiQuery<Paging>,
+    ApiQuery(RevisionRequest { rev }): ApiQuery<RevisionRequest>,
 ) -> Answer {
-    let relationship = relationship(&relation)?;
-    paged(&session, paging, move |snapshot, pager| {
-        let (view, position) = place(snapshot, &request)?;
-        let found = view.related(&position, relationship, &pager.budget.navigation_options())?;
-        let page = pager.pick(found.relatives.into_iter().map(Relative::from));
-        let listing = Listing { is_complete: found.is_complete, ..page };
-        Ok(About {
-            target: found.target.map(Target::from),
-            is_unindexed: !view.is_searchable(),
-            listing,
-        })
-    })
-    .await
+    answer(&session, move |snapshot, _| Ok(searchable(snapshot, rev.as_deref())?.architectures()?))
+        .await
 }
 
 /// Find the includes and imports that name a file

@@ -71,7 +71,8 @@ pub(super) fn show(visit: &Visit, snapshot: &Snapshot, file: &File, budget: &Bud
     if let (Some(offset), None) = (visit.params.number("mo")?, visit.params.get("fi")) {
         return redirect(visit.links.place(path, line_at(snapshot, path, offset)?));
     }
-    let state = (visit.state_with_history(snapshot), file.modified, file.size);
+    let state =
+        (visit.state_with_history(snapshot), file.modified, file.size, &visit.architectures);
     visit.unless_cached(state, || respond(visit, snapshot, file, budget))
 }
 

@@ -17,7 +17,7 @@ pub(super) use folder::lone_folders;
 pub(super) use tree::branches;
 
 use super::visit::{Outcome, Visit, redirect};
-use super::{finder, trouble};
+use super::{architecture, finder, trouble};
 use crate::Failure;
 
 /// `/xref/PATH`. A folder's address ends in a slash and a file's does not.
@@ -38,6 +38,9 @@ pub(super) async fn xref(visit: Visit) -> Response {
                 Ok(_) if has_slash => redirect(visit.links.at(None).file(path) + &query),
                 Ok(file) => {
                     visit.form.current_folder = path.folder().to_owned();
+                    if matches!(file.language, "c" | "cxx" | "asm") {
+                        architecture::enter(&mut visit, snapshot)?;
+                    }
                     file::show(&visit, snapshot, &file, budget)
                 }
                 Err(error) if error.kind() == ErrorKind::NotFound => {

@@ -94,6 +94,7 @@ pub(super) fn href_at(
 ) -> String {
     let (line, column) = (position.line.to_string(), position.column.to_string());
     let parameters = [("line", &*line), ("column", &*column)].into_iter().chain(more.to_vec());
+    let parameters = parameters.chain(visit.params.get("arch").map(|name| ("arch", name)));
     links_into(visit, &position.path).with(route, &position.path, parameters)
 }
 

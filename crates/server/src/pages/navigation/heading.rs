@@ -2,11 +2,11 @@
 
 use askama::Template;
 use fathom_engine::Snapshot;
-use fathom_engine::navigation::{Certainty, Hover, Position};
+use fathom_engine::navigation::{Certainty, Hover, Position, Relationship, Resolution};
 
 use super::definition::{Definition, href_at, tree_href};
 use super::relation::Relation;
-use super::written_at;
+use super::{call_path, written_at};
 use crate::pages::links::Choice;
 use crate::pages::markup::emboldened;
 use crate::pages::visit::{Outcome, Visit};
@@ -38,6 +38,7 @@ impl DefinitionCard {
 pub(super) enum Tab {
     Definitions,
     Uses,
+    Family,
     Related(Relation),
 }
 
@@ -50,13 +51,17 @@ pub(super) struct Heading {
 }
 
 impl Heading {
+    pub(super) fn plain(title: &'static str, name: &str) -> Heading {
+        Heading { title, name: name.to_owned(), card: None, tabs: Vec::new() }
+    }
+
     pub(super) fn of_name(
         visit: &Visit,
         snapshot: &Snapshot,
         position: &Position,
+        Resolution { hover, targets, .. }: &Resolution,
         shown: Tab,
     ) -> Outcome<Heading> {
-        let hover = snapshot.hover(position)?;
         let target = hover.as_ref().map(|hover| &hover.target);
         let name = match target {
             Some(target) if target.certainty == Certainty::ByName => target.name.clone(),
@@ -65,7 +70,7 @@ impl Heading {
         };
 
         let card = hover.as_ref().map(|hover| DefinitionCard::new(visit, hover));
-        let relations = Relation::open_to(snapshot, position, card.as_ref().map(|it| &it.place))?;
+        let relations = Relation::open_to(snapshot, targets, card.as_ref().map(|it| &it.place))?;
 
         let definitions = href_at(visit, "goto", position, &[("to", "list")]);
         let uses = href_at(visit, "uses", position, &[]);
@@ -73,6 +78,11 @@ impl Heading {
             Choice::new("Definitions", definitions).chosen_if(matches!(shown, Tab::Definitions)),
             Choice::new("Uses", uses).chosen_if(matches!(shown, Tab::Uses)),
         ];
+        let has = |wanted| relations.iter().any(|relation| relation.relationship == wanted);
+        if has(Relationship::Overrides) {
+            let family = href_at(visit, "uses", position, &[("family", "true")]);
+            tabs.push(Choice::new("Family", family).chosen_if(matches!(shown, Tab::Family)));
+        }
         tabs.extend(relations.iter().map(|relation| {
             let is_shown =
                 matches!(shown, Tab::Related(it) if it.relationship == relation.relationship);
@@ -80,9 +90,18 @@ impl Heading {
             Choice::new(relation.label, href).chosen_if(is_shown)
         }));
 
+        // A path needs all the files of one revision.
+        if let Some(target) =
+            target.filter(|_| has(Relationship::Callees) && snapshot.is_searchable())
+        {
+            let href = call_path::href(visit, &target.position.to_string(), "");
+            tabs.push(Choice::new("Path to…", href));
+        }
+
         let title = match shown {
             Tab::Definitions => "Definitions of",
             Tab::Uses => "Uses of",
+            Tab::Family => "Uses of the family of",
             Tab::Related(relation) => relation.title,
         };
         Ok(Heading { title, name, card, tabs })

@@ -1,41 +1,66 @@
 //! What a name stands for, where it is used, and what is related to it.
 
+mod call_path;
 mod definition;
 mod goto;
 mod heading;
+mod meanings;
+mod narrowing;
+mod notes;
 mod relation;
 mod tree;
 mod uses;
 
 use std::sync::Arc;
 
+use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Router};
-use fathom_engine::navigation::Position;
+use fathom_engine::navigation::{Locator, Position};
 use fathom_engine::{PartOptions, Snapshot};
 use fathom_text::LineTable;
 
-use super::MOST_MARKED_TEXT;
 use super::visit::{Outcome, Visit};
-use crate::{App, Failure};
+use super::{MOST_MARKED_TEXT, architecture};
+use crate::{App, Budget, Failure};
 
 pub(super) fn routes() -> Router<Arc<App>> {
     let levels = Extension(Arc::new(tree::Levels::default()));
     Router::new()
+        .route("/goto", get(meanings::by_name))
         .route("/goto/{*path}", get(goto::go))
         .route("/includers/{*path}", get(uses::of_file))
+        .route("/path", get(call_path::show))
+        .route("/related", get(meanings::by_name))
         .route("/related/{*path}", get(tree::show).layer(levels))
+        .route("/uses", get(meanings::by_name))
         .route("/uses/{*path}", get(uses::of_name))
         .route("/ui/name/{*path}", get(goto::about))
 }
 
-/// The position that the address names.
-fn asked_position(visit: &Visit) -> Outcome<Position> {
-    let number = |name: &str| {
-        let number = visit.params.get(name).and_then(|value| value.parse().ok());
-        number.ok_or_else(|| Failure::bad_request(format!("`{name}` takes a whole number from 1")))
+/// Does `work` in the revision and for the architecture that the visitor has chosen.
+async fn answer(
+    visit: Visit,
+    work: impl FnOnce(Visit, &Snapshot, &Budget) -> Outcome + Send + 'static,
+) -> Response {
+    let preferring = |mut visit: Visit, snapshot: &Snapshot, budget: &Budget| {
+        let view = architecture::enter(&mut visit, snapshot)?;
+        work(visit, &view, budget)
     };
-    Ok(Position::new(&visit.path, number("line")?, number("column")?))
+    visit.answer(preferring).await
+}
+
+/// The position that the address names, by as much of `line`, `column` and `name` as it has.
+fn asked_position(visit: &Visit, snapshot: &Snapshot, budget: &Budget) -> Outcome<Position> {
+    let number = |name: &str| {
+        let number = visit.params.get(name).map(str::parse).transpose();
+        number.map_err(|_| Failure::bad_request(format!("`{name}` takes a whole number from 1")))
+    };
+    let mut locator = Locator::default();
+    locator.path = Some(visit.path.clone());
+    (locator.line, locator.column) = (number("line")?, number("column")?);
+    locator.name = visit.params.get("name").map(str::to_owned);
+    Ok(snapshot.position_of(&locator, &budget.navigation_options())?)
 }
 
 /// The name at `position` as it is written, for when no definition can give it.

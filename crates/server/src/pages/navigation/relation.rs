@@ -1,7 +1,7 @@
 //! How the pages speak of each relationship, and which of them a definition can have.
 
 use fathom_engine::Snapshot;
-use fathom_engine::navigation::{Position, Relationship};
+use fathom_engine::navigation::{Relationship, Target};
 
 use super::definition::Definition;
 use crate::pages::visit::Outcome;
@@ -91,16 +91,16 @@ impl Relation {
         }
     }
 
-    /// The relations worth offering for the name at `position`, which stands for `place`. A name
-    /// without a definition may still be called.
+    /// The relations worth offering for a name with these `targets`, of which `place` is the
+    /// likeliest. A name without a definition may still be called.
     pub(super) fn open_to(
         snapshot: &Snapshot,
-        position: &Position,
+        targets: &[Target],
         place: Option<&Definition>,
     ) -> Outcome<&'static [Relation]> {
         let Some(place) = place else { return Ok(&[CALLERS]) };
         Ok(match place.kind {
-            "function" | "prototype" if is_method(snapshot, position, place)? => {
+            "function" | "prototype" if is_method(snapshot, targets, place)? => {
                 &[CALLERS, CALLEES, OVERRIDES, OVERRIDDEN]
             }
             "function" | "prototype" | "macro" => &[CALLERS, CALLEES],
@@ -112,9 +112,8 @@ impl Relation {
 
 /// Whether a function has a container, which neither its definition's file nor its declaration's
 /// knows as a namespace.
-fn is_method(snapshot: &Snapshot, position: &Position, function: &Definition) -> Outcome<bool> {
+fn is_method(snapshot: &Snapshot, targets: &[Target], function: &Definition) -> Outcome<bool> {
     let Some(container) = function.container() else { return Ok(false) };
-    let targets = snapshot.goto(position)?;
     let declaration = targets.iter().find(|target| target.is_declaration);
     for at in declaration.map(|it| &it.position).into_iter().chain([&function.position]) {
         let namespaces =

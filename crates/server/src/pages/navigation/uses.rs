@@ -2,13 +2,15 @@
 
 use askama::Template;
 use axum::response::Response;
-use fathom_engine::navigation::{Certainty, Role, Use};
+use fathom_engine::navigation::{Certainty, Role, Use, Uses, Via};
 use fathom_text::IndexPath;
 
-use super::asked_position;
-use super::definition::{href_at, links_into};
+use super::definition::{Definition, links_into};
 use super::heading::{Heading, Tab};
-use crate::pages::links::Choice;
+use super::narrowing::Narrowing;
+use super::notes::Notes;
+use super::{answer, asked_position};
+use crate::json::UsesRequest;
 use crate::pages::markup::emboldened;
 use crate::pages::pager::Pager;
 use crate::pages::visit::{Outcome, Visit, page};
@@ -32,7 +34,7 @@ impl Sort {
             Role::Write => (2, "Writes"),
             _ => (3, "Other uses"),
         };
-        Sort { is_by_name: false, rank, title }
+        Sort { is_by_name: found.certainty == Certainty::ByName, rank, title }
     }
 
     fn id(self) -> String {
@@ -45,11 +47,16 @@ impl Sort {
 struct UsesPage<'a> {
     visit: &'a Visit,
     heading: Heading,
-    /// The sections of all pages, under the names of their certainties, each with its size.
-    contents: Vec<(&'static str, Vec<(Choice, usize)>)>,
+    /// `None` for a file's includes.
+    narrowing: Option<Narrowing<'a>>,
+    /// If a family was asked for: its first root, and the number of its methods.
+    family: Option<(Definition, usize)>,
+    notes: Notes,
     sections: Vec<Section<'a>>,
     total: usize,
     by_name: usize,
+    /// Where those begin.
+    by_name_href: String,
     is_complete: bool,
     pager: Pager,
 }
@@ -71,79 +78,78 @@ struct Row<'a> {
     html: String,
     function: Option<&'a str>,
     role: Role,
+    via: Option<&'a Via>,
 }
 
 pub(super) async fn of_name(visit: Visit) -> Response {
-    visit
-        .answer(|visit, snapshot, budget| {
-            let position = asked_position(&visit)?;
-            let heading = Heading::of_name(&visit, snapshot, &position, Tab::Uses)?;
-            let uses = snapshot.uses(&position, &budget.navigation_options())?;
-            let resolved = uses.resolved.iter().map(|found| (Sort::by_role(found), found));
-            let by_name = (uses.by_name.iter())
-                .map(|found| (Sort { is_by_name: true, ..Sort::by_role(found) }, found));
-            let from = |start: &str| href_at(&visit, "uses", &position, &[("start", start)]);
-            show(&visit, heading, resolved.chain(by_name).collect(), uses.is_complete, from)
+    answer(visit, |visit, snapshot, budget| {
+        let (visit, position) = (&visit, &asked_position(&visit, snapshot, budget)?);
+        let [within, role] = ["within", "role"].map(|it| visit.params.get(it).map(String::from));
+        let family = visit.params.get("family") == Some("true");
+        let filter = UsesRequest { family, within, role }.filter()?;
+        let tab = if family { Tab::Family } else { Tab::Uses };
+        let heading =
+            Heading::of_name(visit, snapshot, position, &snapshot.resolution(position)?, tab)?;
+        let Uses { resolved, by_name, family, counts, notes, is_complete, .. } =
+            &snapshot.uses_where(position, &filter, &budget.navigation_options())?;
+
+        let narrowing = Narrowing { visit, position, counts };
+        let uses = resolved.iter().chain(by_name).map(|found| (Sort::by_role(found), found));
+        let listed =
+            list(visit, heading, uses.collect(), |start| narrowing.href_with("start", start))?;
+        page(&UsesPage {
+            narrowing: Some(narrowing),
+            family: family.first().map(|root| (Definition::of(visit, root), family.len())),
+            notes: Notes::new(notes),
+            is_complete: *is_complete,
+            ..listed
         })
-        .await
+    })
+    .await
 }
 
 pub(super) async fn of_file(visit: Visit) -> Response {
-    visit
-        .answer(|visit, snapshot, budget| {
-            let includes = snapshot.includers(&visit.path, &budget.navigation_options())?;
-            let sort = |found: &Use| Sort {
-                is_by_name: found.certainty == Certainty::ByName,
-                rank: 0,
-                title: "Includes",
-            };
-            let name = visit.path.file_name().to_owned();
-            let heading = Heading { title: "Files that include", name, card: None, tabs: vec![] };
-            let from = |start: &str| visit.links.with("includers", &visit.path, [("start", start)]);
-            show(&visit, heading, includes.iter().map(|it| (sort(it), it)).collect(), true, from)
-        })
-        .await
+    answer(visit, |visit, snapshot, budget| {
+        let includes = snapshot.includers(&visit.path, &budget.navigation_options())?;
+        let sort = |found| Sort { rank: 0, title: "Includes", ..Sort::by_role(found) };
+        let heading = Heading::plain("Files that include", visit.path.file_name());
+        let from = |start: &str| visit.links.with("includers", &visit.path, [("start", start)]);
+        page(&list(&visit, heading, includes.iter().map(|it| (sort(it), it)).collect(), from)?)
+    })
+    .await
 }
 
 /// `from` gives the address of the page that starts at a use.
-fn show(
-    visit: &Visit,
+fn list<'a>(
+    visit: &'a Visit,
     heading: Heading,
-    mut uses: Vec<(Sort, &Use)>,
-    is_complete: bool,
+    mut uses: Vec<(Sort, &'a Use)>,
     from: impl Fn(&str) -> String,
-) -> Outcome {
+) -> Outcome<UsesPage<'a>> {
     uses.sort_by_key(|(sort, _)| *sort);
     let from = |start: usize| from(&start.to_string());
     let shown = visit.asked_page(uses.len(), USES_PER_PAGE)?;
 
-    let (mut resolved, mut by_name, mut start) = (Vec::new(), Vec::new(), 0);
-    for section in uses.chunk_by(|a, b| a.0 == b.0) {
-        let sort = section[0].0;
-        let page = if shown.contains(&start) {
-            String::new()
-        } else {
-            from(start - start % USES_PER_PAGE)
-        };
-        let entry = (Choice::new(sort.title, format!("{page}#{}", sort.id())), section.len());
-        if sort.is_by_name { &mut by_name } else { &mut resolved }.push(entry);
-        start += section.len();
-    }
-    let mut contents = vec![("Resolved", resolved), ("Matched by name", by_name)];
-    contents.retain(|(_, entries)| !entries.is_empty());
-
+    let resolved = uses.partition_point(|(sort, _)| !sort.is_by_name);
+    let by_name_href = uses.get(resolved).map(|(sort, _)| {
+        let page = (!shown.contains(&resolved)).then(|| from(resolved - resolved % USES_PER_PAGE));
+        format!("{}#{}", page.unwrap_or_default(), sort.id())
+    });
     let sections = uses[shown.clone()].chunk_by(|a, b| a.0 == b.0).map(|section| {
         let files = section.chunk_by(|a, b| a.1.position.path == b.1.position.path);
         Section { sort: section[0].0, files: files.map(|file| in_file(visit, file)).collect() }
     });
-    page(&UsesPage {
+    Ok(UsesPage {
         visit,
         heading,
-        contents,
+        narrowing: None,
+        family: None,
+        notes: Notes::new(&[]),
         sections: sections.collect(),
         total: uses.len(),
-        by_name: uses.iter().filter(|(sort, _)| sort.is_by_name).count(),
-        is_complete,
+        by_name: uses.len() - resolved,
+        by_name_href: by_name_href.unwrap_or_default(),
+        is_complete: true,
         pager: Pager::new(&shown, uses.len(), USES_PER_PAGE, from),
     })
 }
@@ -161,6 +167,7 @@ fn in_file<'a>(visit: &Visit, uses: &[(Sort, &'a Use)]) -> FileUses<'a> {
             html: excerpt(&first.text, line.iter().map(|(_, found)| *found)),
             function: first.function.as_deref().filter(|_| first.role != Role::Definition),
             role: first.role,
+            via: first.via.as_ref(),
         }
     };
     let rows = lines.map(row).collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fathom_engine::navigation::{Certainty, Position, Relative, Relatives, Use};
+use fathom_engine::navigation::{self, Branch, Position, Relatives, Use};
 
 use super::opened::OpenNodes;
 use crate::pages::assets::digest;
@@ -69,64 +69,76 @@ impl Node {
 
 type Ask<'a> = &'a dyn Fn(&Position) -> Outcome<Arc<Relatives>>;
 
-pub(super) struct TreeBuilder<'a> {
-    visit: &'a Visit,
-    opened: &'a OpenNodes,
-    ask: Ask<'a>,
-    ancestors: Vec<Position>,
-    /// How many more nodes the page takes.
-    room: usize,
+/// A tree as far as it is open.
+pub(super) struct Growth {
+    pub(super) root: Node,
+    pub(super) opened: OpenNodes,
+    /// What its levels could not see.
+    pub(super) notes: Vec<String>,
+    /// Whether the page can hold no more.
+    pub(super) is_full: bool,
 }
 
-impl<'a> TreeBuilder<'a> {
-    pub(super) fn new(visit: &'a Visit, opened: &'a OpenNodes, ask: Ask<'a>) -> TreeBuilder<'a> {
-        TreeBuilder { visit, opened, ask, ancestors: Vec::new(), room: MOST_NODES }
-    }
-
-    pub(super) fn is_full(&self) -> bool {
-        self.room == 0
-    }
-
-    /// The tree of the name at `asked`, which stands for `place`.
-    pub(super) fn root(&mut self, asked: &Position, place: Definition) -> Outcome<Node> {
-        self.ancestors = vec![place.position.clone()];
-        let state = State::Open(self.level(ROOT, asked, self.opened.count(ROOT))?);
-        Ok(Node { key: ROOT.to_owned(), place, calls: Vec::new(), further_calls: 0, state })
-    }
-
-    fn level(&mut self, key: &str, position: &Position, extensions: usize) -> Outcome<Level> {
-        let found = (self.ask)(position)?;
+/// The tree of the name at `asked`, which stands for `place`. Besides the nodes that are `opened`,
+/// those of the levels above `depth` are opened while there is room.
+pub(super) fn grow(
+    visit: &Visit,
+    asked: &Position,
+    place: Definition,
+    mut opened: OpenNodes,
+    depth: usize,
+    ask: Ask<'_>,
+) -> Outcome<Growth> {
+    let (mut room, mut notes) = (MOST_NODES, Vec::new());
+    let mut level = |position: &Position, extensions: usize| -> Outcome<navigation::Level> {
+        let found = ask(position)?;
         let wanted = FIRST_RELATIVES + extensions * MORE_RELATIVES;
-        let (shown, further) =
-            found.relatives.split_at(wanted.min(self.room).min(found.relatives.len()));
-        self.room -= shown.len();
-        let guesses = further.iter().filter(|it| it.target.certainty == Certainty::ByName);
-        Ok(Level {
-            nodes: shown.iter().map(|relative| self.node(key, relative)).collect::<Outcome<_>>()?,
-            further: further.len(),
-            further_by_name: guesses.count(),
-            is_complete: found.is_complete,
-        })
-    }
+        let level = navigation::Level::first(&found, wanted.min(room));
+        room -= level.nodes.len();
+        let news: Vec<_> = found.notes.iter().filter(|it| !notes.contains(*it)).cloned().collect();
+        notes.extend(news);
+        Ok(level)
+    };
+    let mut top = level(asked, opened.count(ROOT))?;
+    top.grow(&place.position, |way| -> Outcome<Branch> {
+        let key = way.iter().fold(ROOT.to_owned(), |above, position| key_of(&above, position));
+        if way.len() < depth
+            && opened.count(&key) == 0
+            && let Some(more) = opened.with_more_of(&key)
+        {
+            opened = more;
+        }
+        match way.last().zip(opened.count(&key).checked_sub(1)) {
+            Some((position, extensions)) => Ok(Branch::Open(level(position, extensions)?)),
+            None => Ok(Branch::Closed),
+        }
+    })?;
+    let state = State::Open(shown(visit, ROOT, top));
+    let root = Node { key: ROOT.to_owned(), place, calls: Vec::new(), further_calls: 0, state };
+    Ok(Growth { root, is_full: room == 0 || opened.is_full(), opened, notes })
+}
 
-    fn node(&mut self, parent_key: &str, relative: &Relative) -> Outcome<Node> {
-        let place = Definition::of(self.visit, &relative.target);
-        let mut key = digest((parent_key, &place.position));
-        key.truncate(OpenNodes::KEY_LENGTH);
-        let state = if self.ancestors.contains(&place.position) {
-            State::Recursive
-        } else if place.is_file() {
-            State::End
-        } else if let Some(extensions) = self.opened.count(&key).checked_sub(1) {
-            self.ancestors.push(place.position.clone());
-            let level = self.level(&key, &place.position, extensions)?;
-            self.ancestors.pop();
-            State::Open(level)
-        } else {
-            State::Closed
+fn key_of(parent_key: &str, position: &Position) -> String {
+    let mut key = digest((parent_key, position));
+    key.truncate(OpenNodes::KEY_LENGTH);
+    key
+}
+
+/// The level below the node with `parent_key`, as the page shows it.
+fn shown(visit: &Visit, parent_key: &str, level: navigation::Level) -> Level {
+    let node = |navigation::Node { relative, branch, .. }| {
+        let key = key_of(parent_key, &relative.target.position);
+        let state = match branch {
+            Branch::Open(below) => State::Open(shown(visit, &key, below)),
+            Branch::Closed | Branch::Repeated => State::Closed,
+            Branch::Recursive => State::Recursive,
+            Branch::End => State::End,
         };
         let mut lines = relative.calls.chunk_by(|a, b| a.position.line == b.position.line);
         let calls = lines.by_ref().take(MOST_CALLS).map(|line| line[0].clone()).collect();
-        Ok(Node { key, place, calls, further_calls: lines.count(), state })
-    }
+        let place = Definition::of(visit, &relative.target);
+        Node { key, place, calls, further_calls: lines.count(), state }
+    };
+    let navigation::Level { nodes, further, further_by_name, is_complete, .. } = level;
+    Level { nodes: nodes.into_iter().map(node).collect(), further, further_by_name, is_complete }
 }

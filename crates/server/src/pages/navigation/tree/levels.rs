@@ -21,6 +21,7 @@ struct Question {
     relationship: Relationship,
     edition: u64,
     revision: Option<String>,
+    architecture: Option<String>,
     projects: Vec<String>,
 }
 
@@ -48,6 +49,7 @@ impl Levels {
             relationship,
             edition: visit.session.edition,
             revision: snapshot.revision().map(str::to_owned),
+            architecture: snapshot.architecture().map(str::to_owned),
             projects: visit.projects.clone(),
         };
         if let Some(level) = self.find(&question) {

@@ -14,14 +14,15 @@ use axum::response::Response;
 use fathom_engine::navigation::{Position, Use};
 
 use self::graph::Graph;
-use self::growth::{Level, Node, State, TreeBuilder};
+use self::growth::{Growth, Level, Node, State};
 pub(super) use self::levels::Levels;
 use self::opened::OpenNodes;
-use super::asked_position;
 use super::definition::{Definition, href_at, line_href, tree_href};
 use super::heading::{Heading, Tab};
+use super::notes::Notes;
 use super::relation::Relation;
 use super::uses::excerpt;
+use super::{answer, asked_position};
 use crate::Failure;
 use crate::api::relationship;
 use crate::pages::visit::{Visit, page};
@@ -36,6 +37,9 @@ struct TreePage<'a> {
     graph: Option<Graph<'a>>,
     /// Whether the page can hold no more.
     is_full: bool,
+    notes: Notes,
+    /// The page on which the first levels are all open.
+    deeper_href: String,
 }
 
 /// What the addresses of a tree's other states are made from.
@@ -97,32 +101,36 @@ impl<'a> Branch<'a> {
 }
 
 pub(super) async fn show(visit: Visit, Extension(levels): Extension<Arc<Levels>>) -> Response {
-    visit
-        .answer(move |visit, snapshot, budget| {
-            let (visit, position) = (&visit, &asked_position(&visit)?);
-            let relationship = relationship(visit.params.get("relation").unwrap_or("callers"))?;
-            let relation = Relation::of(relationship)
-                .ok_or_else(|| Failure::not_found("there is no page for this relation"))?;
-            let heading = Heading::of_name(visit, snapshot, position, Tab::Related(relation))?;
-            let opened = &OpenNodes::parse(visit.params.get("open").unwrap_or_default());
+    answer(visit, move |visit, snapshot, budget| {
+        let (visit, position) = (&visit, &asked_position(&visit, snapshot, budget)?);
+        let relationship = relationship(visit.params.get("relation").unwrap_or("callers"))?;
+        let relation = Relation::of(relationship)
+            .ok_or_else(|| Failure::not_found("there is no page for this relation"))?;
+        let (found, tab) = (snapshot.resolution(position)?, Tab::Related(relation));
+        let heading = Heading::of_name(visit, snapshot, position, &found, tab)?;
+        let opened = OpenNodes::parse(visit.params.get("open").unwrap_or_default());
+        let depth = visit.params.number("depth")?.unwrap_or(1);
 
-            let place = match &heading.card {
-                Some(card) => card.place.clone(),
-                None => Definition::unknown(visit, position, heading.name.clone()),
-            };
-            let options = budget.navigation_options();
-            let ask = |at: &Position| levels.get(visit, snapshot, at, relationship, &options);
-            let mut grower = TreeBuilder::new(visit, opened, &ask);
-            let root = &grower.root(position, place)?;
+        let place = match &heading.card {
+            Some(card) => card.place.clone(),
+            None => Definition::unknown(visit, position, heading.name.clone()),
+        };
+        let options = budget.navigation_options();
+        let ask = |at: &Position| levels.get(visit, snapshot, at, relationship, &options);
+        let Growth { root, opened, notes, is_full } =
+            &growth::grow(visit, position, place, opened, depth, &ask)?;
+        let deeper = [("relation", relationship.name()), ("depth", "3")];
 
-            let tree = &Tree { visit, position, relation, opened };
-            page(&TreePage {
-                visit,
-                heading,
-                root: Branch { tree, node: root },
-                graph: (!root.children().is_empty()).then(|| Graph::new(tree, root)),
-                is_full: grower.is_full() || opened.is_full(),
-            })
+        let tree = &Tree { visit, position, relation, opened };
+        page(&TreePage {
+            visit,
+            heading,
+            root: Branch { tree, node: root },
+            graph: (!root.children().is_empty()).then(|| Graph::new(tree, root)),
+            is_full: *is_full,
+            notes: Notes::new(notes),
+            deeper_href: href_at(visit, "related", position, &deeper),
         })
-        .await
+    })
+    .await
 }
