@@ -15,13 +15,14 @@ pub(crate) fn split(path: &str) -> Option<(&str, &str)> {
     Some((root, rest.split('/').nth(1)?))
 }
 
-pub(crate) fn architecture(path: &str) -> Option<&str> {
+/// The architecture in whose folder `path` lies.
+pub fn architecture_of(path: &str) -> Option<&str> {
     split(path).map(|(_, name)| name)
 }
 
 /// Whether `path` belongs to an architecture other than `preferred`.
 pub(crate) fn is_foreign(preferred: Option<&str>, path: &str) -> bool {
-    architecture(path).is_some_and(|it| it != preferred.unwrap_or(DEFAULT))
+    architecture_of(path).is_some_and(|it| it != preferred.unwrap_or(DEFAULT))
 }
 
 impl<'a> Session<'a> {
@@ -29,7 +30,7 @@ impl<'a> Session<'a> {
     pub fn architectures(&self) -> Result<Vec<String>> {
         let names = self.list(&self.resolver.architectures, &(), || {
             let files = self.within("").into_iter();
-            let of_file = |id| architecture(self.corpus.path(id)).filter(|_| self.is_native(id));
+            let of_file = |id| architecture_of(self.corpus.path(id)).filter(|_| self.is_native(id));
             let mut names: Vec<_> = files.filter_map(of_file).collect();
             names.sort_unstable();
             names.dedup();
@@ -43,7 +44,7 @@ impl<'a> Session<'a> {
     where
         'a: 'b,
     {
-        architecture(from).or(self.arch)
+        architecture_of(from).or(self.arch)
     }
 
     /// Whether `file` belongs to another architecture than that of the file at `from`.

@@ -21,8 +21,9 @@ mod session;
 mod usage;
 
 pub use answer::{Answer, Certainty, Definition, DefinitionSite, Entity, Include, Role, Use, Via};
+pub use architecture::architecture_of;
 pub use corpus::{Corpus, Error, FileId, MAX_CACHED_TEXT, Result, Version};
 pub use file::{File, ParsedFile};
 pub use note::Note;
 pub use session::{FileCache, Resolver, Session};
-pub use usage::Search;
+pub use usage::{Search, names_its_class};

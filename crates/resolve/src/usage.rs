@@ -260,17 +260,10 @@ impl Session<'_> {
             }
         }
         for slot in search.slots.iter().filter(|it| it.files.binary_search(&file.id).is_ok()) {
-            let calls = cfamily::calls_through(self, file, slot).into_iter();
-            let via = || Some(slot.via.clone());
-            uses.extend(calls.map(|span| Use {
-                span,
-                role: Role::Call,
-                is_resolved: false,
-                via: via(),
-            }));
+            uses.extend(cfamily::calls_through(self, file, slot));
         }
         // A member may share its name with the function that is stored in it.
-        uses.sort_by_key(|it| (it.span, it.via.is_none()));
+        uses.sort_by_key(|it| (it.span, it.via.is_none(), !it.is_resolved));
         uses.dedup_by_key(|it| it.span);
         self.checked(uses)
     }
@@ -394,7 +387,7 @@ fn candidates(file: &Arc<File>, search: &Search) -> BTreeMap<Span, bool> {
 
 /// Whether the call at `name` says whose method it means, as `Base::f()` and `super.f()` do, so that
 /// it reaches no override.
-fn names_its_class(file: &File, name: Span) -> bool {
+pub fn names_its_class(file: &File, name: Span) -> bool {
     let before = file.text[..name.start as usize].trim_end();
     if cfamily::reads(file) {
         return before.ends_with("::");

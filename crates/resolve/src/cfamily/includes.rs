@@ -7,7 +7,7 @@ use fathom_syntax::Class;
 use fathom_text::IndexPath;
 use foldhash::HashSet;
 
-use crate::architecture::{architecture, is_foreign};
+use crate::architecture::{architecture_of, is_foreign};
 use crate::proximity::Proximity;
 use crate::{File, FileId, Include, Session};
 
@@ -54,7 +54,7 @@ pub(super) fn closure(session: &Session, origin: &File) -> HashSet<FileId> {
 fn included(session: &Session, id: FileId) -> Included {
     session.list(&session.resolver.included, &id, || {
         // Sessions share this, so it must not depend on the architecture that one prefers.
-        let own = |file: Arc<File>| includes_for(session, &file, architecture(&file.path));
+        let own = |file: Arc<File>| includes_for(session, &file, architecture_of(&file.path));
         let includes = session.load(id).map(own).unwrap_or_default();
         includes.into_iter().filter(|it| !it.files.is_empty()).map(|it| it.files.into()).collect()
     })

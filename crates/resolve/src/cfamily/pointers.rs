@@ -16,7 +16,7 @@ use super::types::{FoundDecl, TypeKind};
 use super::unit::{TranslationUnit, named_in};
 use super::with_word;
 use crate::cache::Cache;
-use crate::{Definition, Entity, File, FileId, Note, Role, Session, Via};
+use crate::{Definition, Entity, File, FileId, Note, Role, Session, Use, Via};
 
 /// Up to this many files are read without first searching their text.
 const FEW_FILES: usize = 32;
@@ -41,7 +41,9 @@ pub(crate) struct Store {
 /// A member or a variable that holds some function.
 pub(crate) struct Slot {
     pointer: Pointer,
-    pub(crate) via: Via,
+    /// Whether it is only guessed that the function goes into this pointer and not a namesake.
+    is_guess: bool,
+    via: Via,
     /// The files that may call through it, sorted.
     pub(crate) files: Vec<FileId>,
 }
@@ -102,7 +104,7 @@ pub(crate) fn slots_holding(
         let not_calling = session.matching(&format!(r"\b{name}\b\s*([^(<\s]|$)"));
         files.retain(|id| not_calling.binary_search(id).is_ok());
     }
-    let stores =
+    let mut stores =
         session.scan(&session.nearest_first(&function.file.path, &files), |session, file| {
             let unit = TranslationUnit::new(session, file);
             let mut stores = Vec::new();
@@ -110,14 +112,15 @@ pub(crate) fn slots_holding(
                 let holders =
                     |code: Code, word| unit.with_budget(|| unit.holders(code, word, entity)).0;
                 let holders = with_word(file, span, holders).unwrap_or_default();
-                stores.extend(
-                    holders.iter().filter_map(|it| Some((id_of(it)?, table_at(file, span.start)))),
-                );
+                stores.extend(holders.iter().filter_map(|it| {
+                    Some((id_of(&it.definition)?, it.is_guess, table_at(file, span.start)))
+                }));
             }
             stores
         });
+    stores.sort_by_key(|&(_, is_guess, _)| is_guess);
     let mut seen = HashSet::default();
-    let slot = |(holder, table)| {
+    let slot = |(holder, is_guess, table)| {
         let pointer = Pointer::new(session, load(session, holder)?);
         let calls = format!(r"(^|[.>])\s*\b{}\b\s*([(),\[]|$)", pointer.definition.name());
         let calls = if super::symbols::is_cxx(&pointer.definition.file) {
@@ -127,22 +130,25 @@ pub(crate) fn slots_holding(
             calls
         };
         let (via, files) = (pointer.via(session, table), pointer.files(session, &[calls]));
-        Some(Slot { pointer, via, files })
+        Some(Slot { pointer, is_guess, via, files })
     };
-    stores.into_iter().filter(|(holder, _)| seen.insert(*holder)).filter_map(slot).collect()
+    stores.into_iter().filter(|(holder, ..)| seen.insert(*holder)).filter_map(slot).collect()
 }
 
-/// The calls in `file` that go, or may go, through `slot`.
-pub(crate) fn calls_through(session: &Session, file: &Arc<File>, slot: &Slot) -> Vec<Span> {
+/// The calls in `file` that go through `slot`, and by name those that may.
+pub(crate) fn calls_through(session: &Session, file: &Arc<File>, slot: &Slot) -> Vec<Use> {
     let unit = TranslationUnit::new(session, file);
-    let goes_through = |code: Code, word| {
-        let called = || unit.with_budget(|| unit.called_pointers(code, word)).0;
-        code.role(word) == Role::Call
-            && called().iter().any(|it| slot.pointer.is(session, &it.definition))
+    let call = |code: Code, word| {
+        let called = || unit.with_budget(|| unit.called_pointers(code, word));
+        let (called, is_complete) = (code.role(word) == Role::Call).then(called)?;
+        let found = called.iter().find(|it| slot.pointer.is(session, &it.definition))?;
+        let is_resolved = is_complete && !found.is_guess && !slot.is_guess;
+        let via = Some(slot.via.clone());
+        Some(Use { span: code.span(word), role: Role::Call, is_resolved, via })
     };
     let spans = file.occurrences(slot.pointer.definition.name());
     let spans = spans.filter(|span| file.symbol_at(span.start).is_none());
-    spans.filter(|&span| with_word(file, span, goes_through) == Some(true)).collect()
+    spans.filter_map(|span| with_word(file, span, call)?).collect()
 }
 
 pub(crate) fn pointees(session: &Session, file: &Arc<File>, name: Span) -> Vec<(Definition, Via)> {
@@ -240,7 +246,7 @@ impl TranslationUnit<'_> {
     }
 
     /// The pointers that get the value at `word`, if that is the function `entity`.
-    fn holders(&self, code: Code, word: usize, entity: &Entity) -> Vec<Definition> {
+    fn holders(&self, code: Code, word: usize, entity: &Entity) -> Vec<FoundDecl> {
         let is_called = code.tag(word + 1) == Tag::OpenParen;
         let value = (!is_called).then(|| code.stored_value(word)).flatten();
         let Some(value) = value.filter(|it| code.values(it.clone()).names.contains(&word)) else {
@@ -252,10 +258,7 @@ impl TranslationUnit<'_> {
             return Vec::new();
         };
         let found = self.destinations(code, value.start).into_iter();
-        found
-            .filter(|it| self.is_pointer(it) && fits(it, function))
-            .map(|it| it.definition)
-            .collect()
+        found.filter(|it| self.is_pointer(it) && fits(it, function)).collect()
     }
 
     /// The functions that the name at `word` stands for; `None` if it is a variable.

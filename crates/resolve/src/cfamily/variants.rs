@@ -7,7 +7,7 @@ use fathom_syntax::{Kind, KindSet, Span};
 use super::conditions::requirements;
 use super::includes::GENERIC;
 use super::symbols::{is_record, is_source};
-use crate::architecture::{architecture, split};
+use crate::architecture::{architecture_of, split};
 use crate::{Answer, Certainty, Definition, File, Session};
 
 /// Adds what other builds would take for the name at `name`, and puts that of the preferred
@@ -38,7 +38,7 @@ pub(crate) fn with_variants(
         });
         if !is_settled {
             targets.sort_by_key(|it| {
-                it.kind().is_declaration() || architecture(&it.file.path) != Some(arch)
+                it.kind().is_declaration() || architecture_of(&it.file.path) != Some(arch)
             });
         }
     }
@@ -58,7 +58,7 @@ fn variants(
     let has_weak = targets.iter().any(is_weak);
     let root = targets.iter().find_map(configurable_root);
     // An architecture's own code sees no header of another.
-    let has_headers = is_on_symbol || architecture(&origin.path).is_none();
+    let has_headers = is_on_symbol || architecture_of(&origin.path).is_none();
     if root.is_none() && !has_weak || !has_headers && !is_linked(own) {
         return Vec::new();
     }
