@@ -166,3 +166,7 @@ visit(
     assert.ok(await page.evaluate(() => document.body.scrollWidth <= innerWidth));
   },
 );
+
+visit("a tree without architectures has no picker", { start: SALE }, async (page) => {
+  assert.equal(await page.getByLabel("Architecture").count(), 0);
+});

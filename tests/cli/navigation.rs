@@ -1,4 +1,4 @@
-//! `goto` and `uses`.
+//! The commands that follow a name.
 
 use serde_json::json;
 
@@ -79,7 +79,7 @@ fn nothing_found_is_one_and_a_bad_position_two() {
     assert_eq!((run.code, run.stdout.as_str()), (Some(1), "[]\n"));
     for command in ["goto", "uses"] {
         for (position, cause) in [
-            ("a:1/meter.cpp:4", "PATH:LINE:COLUMN"),
+            ("a:1/meter.cpp:4", "a:1/meter.cpp:4:24 Tank::level"),
             ("a:1/meter.cpp:4:x", "PATH:LINE:COLUMN"),
             ("a:1/meter.cpp:99:1", "99"),
             ("a:1/meter.cpp:4:1", "name"),
@@ -88,6 +88,85 @@ fn nothing_found_is_one_and_a_bad_position_two() {
             sandbox.run(&[command, position]).failed_with(cause);
         }
     }
+}
+
+#[test]
+fn a_target_may_be_a_name_or_a_line_and_an_ambiguous_one_lists_its_meanings() {
+    let sandbox = sandbox();
+    let by_position = sandbox.run(&["uses", "a:1/meter.cpp:1:20"]).succeeded();
+    assert_eq!(sandbox.run(&["uses", "Meter::level"]).succeeded(), by_position);
+    assert_eq!(sandbox.run(&["goto", "level"]).succeeded().lines().count(), 2);
+    sandbox.run(&["uses", "level"]).failed_with("a:1/meter.cpp:2:19 Tank::level");
+    assert_eq!(
+        sandbox.run(&["hover", "a:1/meter.cpp:3"]).succeeded(),
+        "a:1/meter.cpp:3:5: fill  function, resolved\n\nint fill(Meter *meter, Tank *tank)\n"
+    );
+    assert_eq!(sandbox.json(&["hover", "Tank"])["target"]["line"], 2);
+    sandbox.run(&["goto", "fill", "--arch", "vax"]).failed_with("no architecture vax");
+}
+
+const JOBS: &str = "\
+struct Job { virtual void run() = 0; };
+void work(int n) { work(n - 1); }
+struct Print : Job { void run() override { work(1); } };
+void start(Job &job) { job.run(); }
+";
+
+#[test]
+fn uses_take_a_family_a_role_and_a_path() {
+    let other = "#include \"../jobs.h\"\nvoid again(Print &print) { print.run(); }\n";
+    let sandbox = Sandbox::indexed(&[("jobs.h", JOBS), ("lib/again.cpp", other)]);
+    let places = |more: &[&str]| {
+        let printed = sandbox.run(&[&["uses", "Job::run"], more].concat()).succeeded();
+        printed.lines().map(|line| line.split(":[").next().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(places(&["--family"]), "jobs.h:3:27 jobs.h:1:27 jobs.h:4:28 lib/again.cpp:2:34");
+    assert_eq!(places(&["--family", "--role", "call", "--path", "*.h"]), "jobs.h:4:28");
+    sandbox.run(&["uses", "work", "--role", "reader"]).failed_with("declaration, call");
+}
+
+#[test]
+fn trees_have_a_depth_and_say_where_they_recur() {
+    let sandbox = Sandbox::indexed(&[("jobs.cpp", JOBS)]);
+    let expected = "\
+jobs.cpp:2:20:[depth 1, resolved, recursive] work: void work(int n) { work(n - 1); }
+jobs.cpp:3:44:[depth 1, resolved] Print::run: struct Print : Job { void run() override { work(1); } };
+jobs.cpp:4:28:[depth 2, by name] start: void start(Job &job) { job.run(); }
+";
+    assert_eq!(sandbox.run(&["callers", "work", "--depth", "3"]).succeeded(), expected);
+    #[cfg(unix)]
+    assert_eq!(
+        sandbox.in_terminal(&["callers", "work", "--depth", "3"]),
+        "work  jobs.cpp:2  recursive\nPrint::run  jobs.cpp:3\n  start  jobs.cpp:4  by name\n"
+    );
+    for (command, target, first) in [
+        ("callees", "start", "Job::run"),
+        ("overrides", "Job::run", "Print::run"),
+        ("derived", "Job", "Print"),
+        ("bases", "Print", "Job"),
+    ] {
+        assert_eq!(sandbox.json(&[command, target])[0]["qualified_name"], first);
+    }
+    assert_eq!(sandbox.run(&["bases", "Job"]).code, Some(1));
+}
+
+#[test]
+fn path_names_each_function_or_says_that_there_is_none() {
+    let sandbox = Sandbox::indexed(&[("jobs.cpp", JOBS)]);
+    let expected = "\
+jobs.cpp:4:6: start
+jobs.cpp:3:27: Print::run  called at jobs.cpp:4, via Job::run
+jobs.cpp:2:6: work  called at jobs.cpp:3
+";
+    assert_eq!(sandbox.run(&["path", "start", "./jobs.cpp:2"]).succeeded(), expected);
+    let steps = sandbox.json(&["path", "start", "work"]);
+    let keys = |step: usize| json!(["name", "path", "line", "via"].map(|key| &steps[step][key]));
+    assert_eq!(keys(0), json!(["start", "jobs.cpp", 4, null]));
+    assert_eq!(keys(1), json!(["run", "jobs.cpp", 3, "Job::run"]));
+
+    let none = sandbox.run(&["path", "work", "start"]);
+    assert!(none.code == Some(1) && none.stderr.contains("no chain of calls"), "{none:?}");
+    sandbox.run(&["path", "start", "work", "--timeout", "0"]).failed_with("stopped");
 }
 
 /// A field of a protocol buffer that is shorter than 128 bytes.

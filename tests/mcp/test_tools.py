@@ -131,7 +131,10 @@ async def test_tool_uses(client: Client) -> None:
         "6: int guess() { return unknown().area(); }  [in guess]"
     )
     assert await all_pages(client, "uses", r"^(\d+):", name="big") == numbers(1, LONG_LINES + 1)
-    assert "lib/shapes.h:6 Field::area" in await refusal(client, "uses", name="area")
+    assert "lib/shapes.h:6:7 Field::area" in await refusal(client, "uses", name="area")
+    calls = await ask(client, "uses", name="Shape::area", family=True, role="call", within="*.cpp")
+    assert "1 resolved, 1 by name only\nA family of 1 method" in calls
+    assert "no architecture vax" in await refusal(client, "uses", name="total", arch="vax")
     assert "defs:*Area*" in await refusal(client, "uses", name="Area")
 
 
@@ -142,6 +145,16 @@ async def test_tool_callers(client: Client) -> None:
     assert f"{LONG_LINES} calls in all" in await ask(client, "callers", name="big")
     assert "Shape::area" in await ask(client, "callers", name="total", relation="callees")
     assert "callees" in await refusal(client, "callers", name="total", relation="kin")
+    assert "from 1 to 100" in await refusal(client, "callers", name="total", depth=0)
+
+
+async def test_tool_path(client: Client) -> None:
+    assert await ask(client, "path", **{"from": f"{MAIN}:2", "to": "Field::area"}) == (
+        "1 call from total to Field::area\nlib/main.cpp:2-5 function total (resolved)\n"
+        "  4: return sum + field.area();\nlib/shapes.h:6 function Field::area (resolved)"
+    )
+    assert "No chain" in await ask(client, "path", **{"from": "total", "to": "guess"})
+    assert "2 meanings" in await refusal(client, "path", **{"from": "total", "to": "area"})
 
 
 async def test_tool_list(client: Client) -> None:

@@ -124,6 +124,11 @@ fn commands_print_the_same_through_a_server() {
         (&["symbols", "app/io.c"], 0),
         (&["symbols", "/app/io.c", "--json"], 0),
         (&["symbols", "gone.c"], 2),
+        (&["uses", "load", "--role", "call", "--path", "use1", "--family"], 0),
+        (&["uses", "load", "--arch", "vax"], 2),
+        (&["hover", "load", "--json"], 0),
+        (&["callers", "load", "--depth", "2", "--json"], 0),
+        (&["path", "src/lib/use1.c:1", "load", "--json"], 0),
         (&["status", "--json"], 0),
     ];
     commands.into_iter().for_each(|(args, code)| place.assert_same(&server, args, code));

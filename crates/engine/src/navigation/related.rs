@@ -185,7 +185,7 @@ pub(super) fn likeliest_callee(subject: &Subject) -> Option<&Definition> {
 
 /// Whether calling it runs whichever function is stored in it.
 pub(super) fn is_pointer(callee: &Definition) -> bool {
-    matches!(callee.kind(), Kind::Member | Kind::Variable)
+    matches!(callee.kind(), Kind::Member | Kind::Variable | Kind::Declaration)
 }
 
 /// The function around a call; outside any, the macro or variable whose definition holds it.

@@ -2,8 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "the helpers of tests")]
 
+mod filters;
 mod hover;
+mod locators;
 mod memory;
+mod paths;
 mod positions;
 mod precise;
 mod scope;

@@ -89,7 +89,7 @@ const OTHER_SETTINGS: &str = r#"groups = [{ name = "all", pattern = "open" }]"#;
 
 /// `@` stands for the hidden project, and `#` for one of its commits.
 const PATHS: [&str; 6] = ["@/secret.h", "@", "@/io.c", "@/logo.svg", "open/io.c", "open"];
-const QUERIES: [&str; 13] = [
+const QUERIES: [&str; 16] = [
     "",
     "q=load&full=load&name=load&line=2&column=5&n=2&relation=callers&tag=@&path=open/io.c",
     "q=unlock&defs=unlock&name=unlock&line=4&column=12&relation=callees&path=open/io.c",
@@ -97,6 +97,9 @@ const QUERIES: [&str; 13] = [
     "q=load&full=load&project=@&projects=@&group=@-group&tag=@-group&path=@&also=@&folder=@",
     "q=zebra_can&full=zebra_can&field=full&caret=9&prefix=zebra_can",
     "q=zebra_canarx",
+    "name=unlock&from=load&to=unlock&relation=callers&depth=3&family=true",
+    "name=load&from=open/io.c:2&to=unlock&within=@&role=call",
+    "name=load&arch=vax",
     "q=hist:add&hist=add",
     "q=path:secret+OR+type:python+OR+rev:nothing",
     "q=load&r=v-@&rev=v-@&revision=v-@&path=@/secret.h",
@@ -135,6 +138,7 @@ fn build(layout: Layout) -> (Site, String) {
         site.write("vault/secret.h", SECRET);
         site.write("vault/zebra_canary.c", format!("{SHARED}// {CANARY}\n"));
         site.write("vault/zebra_canary.py", "def load(zebra_canary): pass\n");
+        site.write("vault/arch/zebra_canary/boot.c", "void boot(void) {}\n");
         site.write("vault/logo.svg", format!("<svg>{CANARY}</svg>"));
         site.write("vault/.gitignore", "*.o\n");
         site.write("vault/zebra_canary.o", "left out");
@@ -229,6 +233,8 @@ fn probes_of_tool(tool: &Value) -> Vec<Probe> {
         json!({ "query": "load", "path": "@/io.c", "rev": "v-@" }),
         json!({ "path": "@/secret.h", "rev": "#" }),
         json!({ "commit": "#" }),
+        json!({ "from": "load", "to": "unlock", "name": "load", "family": true, "depth": 3 }),
+        json!({ "from": "load", "to": "load", "name": "load", "arch": "vax" }),
     ];
     let probe = |mut arguments: Value| {
         let known = &tool["inputSchema"]["properties"];

@@ -88,10 +88,55 @@ fn trees_and_includers() {
 }
 
 #[test]
+fn uses_are_filtered_and_counted() {
+    let site = site();
+    let family = site.native("uses?name=Square::area&family=true&role=call&within=*.cpp");
+    assert_eq!(each(&family["family"], "qualified_name"), ["Shape::area", "Square::area"]);
+    assert_eq!(each(&family["items"], "line"), [4, 6]);
+    let roles = json!([{ "role": "call", "count": 2 }]);
+    assert_eq!(
+        family["counts"],
+        json!({ "resolved": 1, "by_name": 1, "folders": [], "roles": roles })
+    );
+}
+
+#[test]
+fn deeper_trees_and_paths() {
+    let site = site();
+    site.write(
+        "top.cpp",
+        "#include \"shapes.h\"\nint top(Shape &s, Field &f) { return total(s, f); }\n",
+    );
+    site.update();
+    let tree = site.native("related?name=Field::area&relation=callers&depth=2");
+    assert_eq!(each(&tree["items"], "name"), ["total", "top", "guess"]);
+    assert_eq!(each(&tree["items"], "depth"), [1, 2, 1]);
+    let path = site.native("path?from=main.cpp:2&to=Square::area");
+    assert_eq!(each(&path["items"], "via"), [json!(null), json!("Shape::area")]);
+}
+
+#[test]
+fn an_architecture_comes_first() {
+    let setup = "void setup(void) {}\n";
+    let site = Site::new(&[("arch/arm/a.c", setup), ("arch/mips/a.c", setup)]);
+    assert_eq!(site.native("architectures"), json!(["arm", "mips"]));
+    for endpoint in ["goto", "definitions"] {
+        let found = site.native(&format!("{endpoint}?name=setup&arch=mips"));
+        assert_eq!(each(&found["items"], "path"), ["arch/mips/a.c", "arch/arm/a.c"]);
+    }
+}
+
+#[test]
 fn bad_positions_are_named() {
     let site = site();
     for (target, status, cause) in [
-        ("goto?path=main.cpp&line=4", 400, "`column`"),
+        ("goto?path=main.cpp&line=4", 400, "main.cpp:4:31 Field::area"),
+        ("goto?path=main.cpp", 400, "`line`"),
+        ("uses?name=area", 400, "3 meanings"),
+        ("uses?name=total&role=reader", 400, "declaration, call"),
+        ("hover?name=total&arch=vax", 400, "vax"),
+        ("related?name=total&relation=callers&depth=0", 400, "depth"),
+        ("path?from=total", 400, "`to`"),
         ("goto?path=main.cpp&line=99&column=1", 400, "99"),
         ("hover?path=main.cpp&line=0&column=0", 400, "main.cpp"),
         ("uses?path=main.cpp&line=4&column=1", 400, "name"),

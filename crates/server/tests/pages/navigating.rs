@@ -101,7 +101,7 @@ fn a_function_in_a_namespace_is_no_method() {
         ("n.cpp", "#include \"n.hpp\"\nint n::f() { return 1; }\n"),
     ]);
     let tabs = Page::at(&site, "/uses/n.cpp?line=2&column=8").texts(".tabs a");
-    assert_eq!(tabs, ["Definitions", "Uses", "Callers", "Callees"]);
+    assert_eq!(tabs, ["Definitions", "Uses", "Callers", "Callees", "Path to…"]);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn long_lists_are_paged_and_lose_nothing() {
     let first = Page::at(&site, "/uses/crowd.c?line=1&column=6");
     let second = first.follow(&site, ".pager a", "Next");
     assert_eq!([first.all("a.s").len(), second.all("a.s").len()], [200, 51]);
-    assert_eq!(second.texts(".facets a"), ["Definitions and declarations 1", "Calls 250"]);
+    assert_eq!(second.texts(".facets a"), ["Definitions 1", "Calls 250"]);
     assert_eq!(second.follow(&site, ".facets a", "Definitions").all("#resolved-0").len(), 1);
     assert_eq!(Page::at(&site, "/uses/crowd.c?line=1&column=6&start=9999").all("a.s").len(), 51);
 
@@ -186,7 +186,7 @@ fn an_answer_that_ran_out_of_time_says_so() {
         Site::configured(&files, |config| config.server.query_milliseconds = NonZeroU64::new(1));
     for route in ["uses", "related"] {
         let page = Page::at(&site, &format!("/{route}/0.c?line=1&column=6"));
-        assert!(page.texts(".notice")[0].contains("short at the server's limit"), "{route}");
+        assert!(page.texts(".notice")[0].contains("cut short at its limit"), "{route}");
     }
 }
 
@@ -233,6 +233,39 @@ fn every_relation_has_its_tree() {
 }
 
 #[test]
+fn a_name_or_a_line_leads_to_its_page_and_an_ambiguous_name_to_a_choice() {
+    let site = Site::new(FILES);
+    assert_eq!(
+        location(&site, "/uses?name=add&role=call"),
+        about("uses", "lib/shapes.cpp", 5, "add") + "&role=call"
+    );
+    assert_eq!(Page::at(&site, "/uses/lib/shapes.cpp?line=5").texts("h1"), ["Uses of add"]);
+    let choice = Page::at(&site, "/related?name=area&relation=overrides");
+    assert_eq!(choice.texts(".candidates .name"), ["Shape::area", "Square::area"]);
+    assert_eq!(relatives(&choice.follow(&site, ".candidates .name", "Shape")), ["Square::area"]);
+}
+
+#[test]
+fn a_tree_opens_several_levels_at_once_and_they_can_be_closed() {
+    let site = Site::new(FILES);
+    let deep = Page::at(&site, &in_main("related", 4, "add")).follow(&site, ".deeper a", "Open");
+    assert_eq!(relatives(&deep), ["odd", "even", "odd", "main", "measure"]);
+    assert_eq!(relatives(&toggle(&site, &deep, "even")), ["odd", "even", "measure"]);
+}
+
+#[test]
+fn the_page_of_a_path_says_when_there_is_none_and_keeps_its_form_on_a_fault() {
+    let site = Site::new(FILES);
+    let chain = Page::at(&site, "/path?from=main&to=add");
+    assert_eq!(chain.texts(".chain .name"), ["main", "even", "odd", "add"]);
+    let none = Page::at(&site, "/path?from=add&to=main");
+    assert_eq!(none.texts(".outcome h2"), ["No chain of calls leads from add to main"]);
+    let fault = Page::of(&site.get("/path?from=main&to=%3Cb%3E"), 400);
+    assert!(fault.texts(".notice")[0].contains("`<b>`"));
+    assert_eq!(fault.values(".toolbar .input", "value"), ["main", "<b>"]);
+}
+
+#[test]
 fn a_file_links_to_its_includers() {
     let site = Site::new(FILES);
     let file = Page::at(&site, "/xref/lib/shapes.h");
@@ -253,7 +286,9 @@ fn bad_positions_and_parameters_are_explained() {
         explains(&format!("/{route}/app/main.cpp?line=99&column=1"), 400, "outside the file");
         explains(&format!("/{route}/app/main.cpp?line=0&column=0"), 400, "outside the file");
         explains(&in_main(route, 4, "{"), 400, "white space or punctuation");
-        explains(&format!("/{route}/app/main.cpp?line=4"), 400, "`column` takes a whole number");
+        explains(&format!("/{route}/app/main.cpp?line=4&column=x"), 400, "`column` takes a whole");
+        explains(&format!("/{route}?name=nothing"), 400, "Nothing is defined as `nothing`");
+        explains(&format!("{}&arch=vax", in_main(route, 4, "add")), 400, "no architecture vax");
         explains(&format!("/{route}/app/main.cpp?line=99999999999&column=1"), 400, "`line`");
         explains(&format!("/{route}/gone.c?line=1&column=1"), 404, "gone.c");
     }

@@ -1,0 +1,106 @@
+//! Names and lines in place of positions, and the choice of an architecture.
+
+use fathom_engine::ErrorKind;
+use fathom_engine::navigation::Options;
+
+use crate::{Tree, targets};
+
+const SHOP: &str = "struct Till { Till(); int ring(int cents); };
+struct Bell { virtual int ring(int times) = 0; };
+int Till::ring(int cents) { return cents; }
+int ring(void) { return 0; }
+int sell(Till &till, Bell &bell) {
+  int sum = till.ring(1);
+  sum += till.ring(2) + bell.ring(3);
+  // Nothing to see.
+  return sum + puts(\"sold\");
+}
+";
+
+fn shop() -> Tree {
+    Tree::of(&[
+        ("a/mocks/till.cpp", "struct Fake { int ring() { return 1; } };\n"),
+        ("shop.cpp", SHOP),
+    ])
+}
+
+fn locate(tree: &Tree, written: &str) -> Result<String, String> {
+    let found =
+        written.parse().and_then(|it| tree.snapshot().position_of(&it, &Options::default()));
+    found.map(|position| position.to_string()).map_err(|error| {
+        assert_eq!(error.kind(), ErrorKind::Invalid, "{error}");
+        error.to_string()
+    })
+}
+
+#[test]
+fn a_name_or_a_line_with_one_meaning_gives_its_position() {
+    let tree = shop();
+    for (written, position) in [
+        ("shop.cpp:7:15", "shop.cpp:7:15"),
+        ("Till::ring", "shop.cpp:3:11"),
+        ("Bell::ring()", "shop.cpp:2:27"),
+        ("::ring", "shop.cpp:4:5"),
+        ("Till", "shop.cpp:1:8"),
+        ("puts", "shop.cpp:9:16"),
+        ("shop.cpp:1", "shop.cpp:1:8"),
+        ("shop.cpp:5", "shop.cpp:5:5"),
+        ("shop.cpp:6", "shop.cpp:6:18"),
+    ] {
+        assert_eq!(locate(&tree, written).as_deref(), Ok(position), "{written}");
+    }
+}
+
+#[test]
+fn an_ambiguous_name_lists_its_meanings_with_mocks_last() {
+    let complaint = locate(&shop(), "ring").unwrap_err();
+    let listed: Vec<_> =
+        complaint.lines().skip(1).map(|it| it.split(": ").next().unwrap()).collect();
+    let expected = [
+        "shop.cpp:3:11 Till::ring",
+        "shop.cpp:4:5 ring",
+        "shop.cpp:2:27 Bell::ring",
+        "a/mocks/till.cpp:1:19 Fake::ring",
+    ];
+    assert!(complaint.starts_with("`ring` has 4 meanings"), "{complaint}");
+    assert_eq!(listed, expected);
+}
+
+#[test]
+fn what_means_nothing_or_several_things_is_explained() {
+    let tree = shop();
+    for (written, cause) in [
+        ("shop.cpp:7", "shop.cpp:7:15 Till::ring\nshop.cpp:7:30 Bell::ring"),
+        ("shop.cpp:8", "has no name"),
+        ("shop.cpp:99", "outside the file"),
+        ("shop.cpp:99999999999:1", "not a position"),
+        ("Gong::ring", "but `ring` is"),
+        ("sum", "For a local"),
+        ("", "empty"),
+        ("::", "empty"),
+    ] {
+        let complaint = locate(&tree, written).unwrap_err();
+        assert!(complaint.contains(cause), "{written}: {complaint}");
+    }
+}
+
+#[test]
+fn the_definitions_of_all_architectures_are_one_meaning_and_one_may_come_first() {
+    let tree = Tree::of(&[
+        ("arch/arm64/setup.c", "#include \"setup.h\"\nvoid setup(void) {}\n"),
+        ("arch/riscv/setup.c", "#include \"setup.h\"\nvoid setup(void) {}\n"),
+        ("include/setup.h", "void setup(void);\n"),
+        ("main.c", "#include \"setup.h\"\nvoid start(void) { setup(); }\n"),
+    ]);
+    let (snapshot, options) = (tree.snapshot(), Options::default());
+    assert_eq!(snapshot.architectures().unwrap(), ["arm64", "riscv"]);
+    assert_eq!(snapshot.meaning("setup", &options).unwrap().others.len(), 2);
+    for name in ["arm64", "riscv"] {
+        let (view, first) = (snapshot.preferring(name).unwrap(), format!("arch/{name}/setup.c"));
+        assert_eq!(view.meaning("setup", &options).unwrap().target.position.path, first);
+        let found = view.goto(&tree.at("main.c", "setup()")).unwrap();
+        assert_eq!(targets(&found)[0], format!("{first}:2 resolved"));
+    }
+    let refusal = snapshot.preferring("vax").err().unwrap().to_string();
+    assert_eq!(refusal, "there is no architecture vax; the index has arm64, riscv");
+}
