@@ -66,7 +66,10 @@ visit("a path leads through a virtual call", { start: "/uses?name=lower" }, asyn
   await page.getByLabel("To", { exact: true }).fill("copy");
   await page.keyboard.press("Enter");
   await follow(page, "X86Info::copy", /x86/);
-  assert.deepEqual(await page.locator(".chain .name").allTextContents(), ["lower", "X86Info::copy"]);
+  assert.deepEqual(await page.locator(".chain .name").allTextContents(), [
+    "lower",
+    "X86Info::copy",
+  ]);
   assert.equal(await page.locator(".via").innerText(), "via Info::copy");
   await assertAccessible(page);
 });

@@ -106,7 +106,7 @@ fn commands_print_the_same_through_a_server() {
     // So small that most searches take several pages.
     place.write("small.toml", "[server]\nanswer_bytes = 1500\n");
     let server = place.serve(&["--config", "small.toml"]);
-    let commands: [(&[&str], i32); 18] = [
+    let commands: [(&[&str], i32); 23] = [
         (&["search", "load"], 0),
         (&["search", "load", "--json"], 0),
         (&["search", "load", "-l", "--sort", "path"], 0),

@@ -139,13 +139,15 @@ fn the_openapi_document_describes_endpoints_that_answer() {
     let root = document["servers"][0]["url"].as_str().unwrap();
     assert_eq!(root, "/source/api/fathom/v1");
     let paths = document["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 22);
+    assert_eq!(paths.len(), 24);
     // Tokens need a login.
     for (path, item) in paths.iter().filter(|(path, _)| !path.starts_with("/tokens")) {
         let parameters = item["get"]["parameters"].as_array().into_iter().flatten();
-        let is_needed = |it: &&serde_json::Value| it["required"] == true || it["name"] == "path";
+        let is_needed = |it: &&serde_json::Value| {
+            it["required"] == true || it["name"] == "path" || it["name"] == "name"
+        };
         let example = |name| match name {
-            "q" | "name" => (name, "load"),
+            "q" | "name" | "from" | "to" => (name, "load"),
             "line" => (name, "2"),
             "column" => (name, "5"),
             "rev" => (name, "main"),
