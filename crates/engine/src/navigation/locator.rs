@@ -1,16 +1,18 @@
 //! Finds the name that a question is about. People and agents count columns badly, so they need not.
 
+use std::cmp::Reverse;
 use std::fmt::Write;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use fathom_resolve::{Corpus, Definition, File, Result};
 use fathom_syntax::{Span, Symbol};
+use foldhash::HashMap;
 
 use super::navigator::{Navigator, Subject};
 use super::page::Page;
 use super::spelling::{bare, split, written};
-use super::{Fault, Meaning, Options, Position};
+use super::{Certainty, Fault, Meaning, Options, Position};
 use crate::Error;
 
 /// How many meanings a complaint lists.
@@ -132,14 +134,21 @@ impl Navigator<'_> {
         Err(Fault::Unclear(complaint).into())
     }
 
+    /// It is sought in the language that uses the name most, since that decides which uses count.
     fn first_use(&self, name: &str) -> Result<Option<Position>> {
         let mut files = self.files.using(split(name).1)?;
-        files.sort_by_cached_key(|&file| (self.files.is_aside(file), self.files.path_of(file)));
+        let (language, mut counts) = (|file| self.files.language(file).name(), HashMap::default());
+        files.iter().for_each(|&file| *counts.entry(language(file)).or_insert(0usize) += 1);
+        files.sort_by_cached_key(|&file| {
+            (Reverse(counts[language(file)]), self.files.is_aside(file), self.files.path_of(file))
+        });
+        let is_guess =
+            |it: &Subject| it.certainty == Certainty::ByName && it.definition().is_some();
         for file in files.into_iter().take(MOST_TRIES) {
             let file = self.files.session().file(file)?;
             let mut offsets = written(&file.text, name);
             let Some(offset) = offsets.find(|&it| file.token_at(it).is_none()) else { continue };
-            if self.subject_at(&file, offset)?.is_some_and(|it| !is_local(&it)) {
+            if self.subject_at(&file, offset)?.is_some_and(|it| !is_local(&it) && !is_guess(&it)) {
                 return Ok(Some(Page::new(&file).position(offset)));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use fathom_resolve::{Corpus, Definition, Entity, Result};
+use fathom_resolve::{Corpus, Definition, Entity, File, Result};
 use fathom_syntax::KindSet;
 use foldhash::{HashMap, HashSet};
 
@@ -77,9 +77,11 @@ impl Navigator<'_> {
         found.sort_by_key(|((rank, _), _)| rank.is_aside);
 
         let mut meanings: Vec<(Entity, Meaning)> = Vec::new();
-        let mut overloads: HashMap<Entity, Vec<usize>> = HashMap::default();
+        let mut overloads: HashMap<(Entity, bool), Vec<usize>> = HashMap::default();
         for ((_, entity), target) in found {
-            let known = overloads.entry(Entity { overload: None, ..entity.clone() }).or_default();
+            // A trace event is often named after a function, and is not that function.
+            let key = (Entity { overload: None, ..entity.clone() }, target.kind == "event");
+            let known = overloads.entry(key).or_default();
             match known.iter().find(|&&number| meanings[number].0.is(&entity)) {
                 Some(&number) => meanings[number].1.others.push(target),
                 None => {
@@ -105,13 +107,20 @@ impl Navigator<'_> {
         let mut containers = parts(written);
         let name = containers.pop().ok_or(Fault::EmptyName)?;
         // In some languages the dots belong to the name, as in `llvm.fma.f32`.
-        let mut found = self.defined_as(written, |_| true, options)?;
+        let mut found = self.defined_as(written, |_, _| true, options)?;
         if name != written {
             let is_whole = written.starts_with("::");
-            let fits = |own: &[&str]| {
+            let fits = |own: &[&str], _: &File| {
                 own.ends_with(&containers) && (!is_whole || own.len() == containers.len())
             };
             found.extend(self.defined_as(name, fits, options)?);
+            if found.is_empty() && !is_whole {
+                found = self.defined_as(
+                    name,
+                    |own, file| is_in_modules(&containers, own, file),
+                    options,
+                )?;
+            }
         }
         found.sort_by_key(|((rank, _), _)| *rank);
         Ok(found)
@@ -121,7 +130,7 @@ impl Navigator<'_> {
     fn defined_as(
         &self,
         name: &str,
-        fits: impl Fn(&[&str]) -> bool + Sync,
+        fits: impl Fn(&[&str], &File) -> bool + Sync,
         options: &Options,
     ) -> Result<Vec<Named>> {
         let kinds = KindSet::matching(|kind| !kind.is_local());
@@ -131,7 +140,8 @@ impl Navigator<'_> {
             for (index, symbol) in file.symbols_named(name).filter(|it| kinds.contains(it.1.kind)) {
                 let definition = Definition::of_symbol(file, index);
                 let entity = session.entity(&definition)?;
-                if fits(&parts(entity.qualified_name.strip_suffix(name).unwrap_or_default())) {
+                if fits(&parts(entity.qualified_name.strip_suffix(name).unwrap_or_default()), file)
+                {
                     let rank = Rank {
                         is_declaration: symbol.kind.is_declaration(),
                         is_aside: self.files.is_aside(file.id),
@@ -145,6 +155,16 @@ impl Navigator<'_> {
         })?;
         whole(found)
     }
+}
+
+/// Whether `written` is a symbol's `own` containers after some folders of its file, as in
+/// `net::TcpStream` or `http.Request`. In the C family a folder is no scope.
+fn is_in_modules(written: &[&str], own: &[&str], file: &File) -> bool {
+    let mut folders = file.path.split(['/', '.']).map(|folder| folder.replace('-', "_"));
+    let modules = written.strip_suffix(own);
+    !matches!(file.language.name(), "c" | "cxx" | "objc" | "tablegen")
+        && modules
+            .is_some_and(|modules| modules.iter().all(|module| folders.any(|it| it == *module)))
 }
 
 fn parts(name: &str) -> Vec<&str> {

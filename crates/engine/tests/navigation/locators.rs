@@ -85,6 +85,27 @@ fn what_means_nothing_or_several_things_is_explained() {
 }
 
 #[test]
+fn modules_qualify_a_name_and_prose_is_not_its_first_use() {
+    let tree = Tree::of(&[
+        ("README.md", "Call printf.\n"),
+        ("a.c", "void a(void) { printf(0); }\n"),
+        ("b.c", "void b(void) { printf(0); }\n"),
+        ("web/http/request.py", "class Request: pass\n"),
+        ("web/mail.py", "class Request: pass\n"),
+    ]);
+    assert_eq!(locate(&tree, "web.http.Request").as_deref(), Ok("web/http/request.py:1:7"));
+    assert_eq!(locate(&tree, "mail.Request").as_deref(), Ok("web/mail.py:1:7"));
+    assert!(locate(&tree, "http.web.Request").unwrap_err().contains("but `Request` is"));
+    assert_eq!(locate(&tree, "printf").as_deref(), Ok("a.c:1:16"));
+}
+
+#[test]
+fn a_trace_event_is_not_the_function_of_its_name() {
+    let tree = Tree::of(&[("a.h", "TRACE_EVENT(drop, x);\n"), ("b.c", "void drop(void) {}\n")]);
+    assert_eq!(tree.snapshot().meanings("drop", &Options::default()).unwrap().len(), 2);
+}
+
+#[test]
 fn the_definitions_of_all_architectures_are_one_meaning_and_one_may_come_first() {
     let tree = Tree::of(&[
         ("arch/arm64/setup.c", "#include \"setup.h\"\nvoid setup(void) {}\n"),
