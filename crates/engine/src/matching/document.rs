@@ -198,8 +198,9 @@ impl<'a> Document<'a> {
                 let rest = &chunk.text()[start + keyword.len()..];
                 let is_in_path = |it: char| it.is_alphanumeric() || matches!(it, '_' | ':' | ' ');
                 let after = rest.trim_start_matches(is_in_path);
-                let is_keyword = chunk.class_at(offset) == Some(Class::Keyword);
-                if offset < end && is_keyword && after.starts_with(';') {
+                let is_code =
+                    !matches!(chunk.class_at(offset), Some(Class::Comment | Class::String));
+                if offset < end && is_code && after.starts_with(';') {
                     let words = rest[..rest.len() - after.len()].split([':', ' ']);
                     names.extend(words.filter(|word| !matches!(*word, "" | "namespace")));
                 }

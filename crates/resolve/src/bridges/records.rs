@@ -82,8 +82,11 @@ impl Session<'_> {
 
     /// The origins of the records called `name`, in every folder that may paste it.
     pub(super) fn pasted(&self, name: &str) -> Option<Answer> {
-        let mut files = self.defining_start_of(name);
-        files.extend(self.using(name));
+        let mut files = self.using(name);
+        // Nearly every letter is the name of some record, so one letter alone tells little.
+        let is_numbered = name.chars().nth(1).is_some_and(|it| it.is_ascii_digit());
+        let shortest = if files.is_empty() && !is_numbered { 2 } else { 1 };
+        files.extend(self.defining_start_of(name, shortest));
         let mut folders: Vec<_> =
             self.tablegen_files(files).map(|(_, path)| path.folder().to_owned()).collect();
         folders.sort_by_key(|folder| (folder.as_prefix().is_test(), folder.clone()));
@@ -96,9 +99,9 @@ impl Session<'_> {
         Some(Answer { targets, certainty: Certainty::Resolved })
     }
 
-    /// The files with a record whose name `name` starts with.
-    fn defining_start_of(&self, name: &str) -> Vec<FileId> {
-        let starts = name.char_indices().skip(1).map(|(end, _)| &name[..end]).chain([name]);
+    /// The files with a record whose name `name` starts with, and has at least `shortest` letters.
+    fn defining_start_of(&self, name: &str, shortest: usize) -> Vec<FileId> {
+        let starts = name.char_indices().skip(shortest).map(|(end, _)| &name[..end]).chain([name]);
         starts
             .take(MAX_START_LENGTH)
             .flat_map(|start| self.defining_record(start).to_vec())
@@ -131,7 +134,7 @@ impl Session<'_> {
         let mut folders = self.folders_of(from, &self.declaring(|it| it == namespace));
         if folders.is_empty() {
             // A folder may bear the name of the namespace without declaring it.
-            folders = self.folders_of(from, &self.defining_start_of(name));
+            folders = self.folders_of(from, &self.defining_start_of(name, 1));
             folders.retain(|folder| folder.file_name() == namespace);
         }
         let names = || {

@@ -1,7 +1,7 @@
 //! Names that are known to come from a library outside the corpus.
 
-use fathom_syntax::Kind;
 use fathom_syntax::cfamily::Tag;
+use fathom_syntax::{Kind, KindSet};
 use fathom_text::IndexPath;
 
 use super::code::Code;
@@ -16,6 +16,12 @@ const LIBRARIES: &[&str] = &["std", "absl", "boost", "Eigen", "folly", "testing"
 impl TranslationUnit<'_> {
     /// Whether the name at `word`, which no lookup found, belongs to a library that the corpus lacks.
     pub(super) fn is_external(&self, code: Code, word: usize) -> bool {
+        let name = code.text(word);
+        if library::fundamental(name).is_some() {
+            let kinds = KindSet::matching(|kind| matches!(kind, Kind::Typedef | Kind::Macro));
+            let is_member = matches!(code.text_before(word), "." | "->");
+            return !is_member && self.session.defining(name, kinds).is_empty();
+        }
         if !is_cxx(code.file) {
             return false;
         }

@@ -20,6 +20,12 @@ pub(super) struct MissingBase {
     base: Type,
 }
 
+impl MissingBase {
+    fn is_parameter(&self) -> bool {
+        matches!(self.base.kind, TypeKind::Generic)
+    }
+}
+
 pub(crate) fn may_override(session: &Session, candidate: &Definition, method: &Definition) -> bool {
     let unit = TranslationUnit::new(session, &candidate.file);
     let Some((candidate, missing)) = unit.unexplained(candidate) else { return false };
@@ -105,7 +111,7 @@ impl TranslationUnit<'_> {
     fn unexplained(&self, method: &Definition) -> Option<(Definition, Vec<MissingBase>)> {
         let (declared, class) = self.in_class(method)?;
         let mut missing = self.missing_bases(&class);
-        missing.retain(|it| is_override(&declared) || it.base.is_known());
+        missing.retain(|it| is_override(&declared) || !it.is_parameter());
         let is_unexplained = !missing.is_empty()
             && !declared.has_specifier("static")
             && self.overridden(&declared).is_empty();
@@ -153,7 +159,7 @@ impl TranslationUnit<'_> {
 
     pub(super) fn note_missing(&self, missing: Vec<MissingBase>) {
         // A template's parameter is no class that the index could hold.
-        for it in missing.into_iter().filter(|it| matches!(it.base.kind, TypeKind::External(_))) {
+        for it in missing.into_iter().filter(|it| !it.is_parameter()) {
             self.session.note(Note::MissingBase { class: it.class, base: it.name });
         }
     }

@@ -195,10 +195,10 @@ pub(crate) fn pointees(session: &Session, file: &Arc<File>, name: Span) -> Vec<(
 /// One store for each function that `pointer` is given, the nearest first.
 fn stores_into(session: &Session, pointer: &Pointer) -> Vec<Store> {
     let definition = &pointer.definition;
-    let types = record_names(definition);
+    let types = listing_types(definition);
     let mut regexes = vec![format!(r"\b{}\b\s*(\[.*\]\s*)?(=|$)", definition.name())];
-    // A list whose first item has no designator, after any comments.
-    let positional = r"[^;(){}=]*[=)][\s\n]*\{([\s\n{]|\[[^\]]*\]\s*=)*[^.\[\s{}]";
+    // A list in which a name follows a brace, a comma, a line end or a comment with no designator.
+    let positional = r"[^;(){}=]*[=)]\s*(\{|\{([^;]|;[^\n])*([,{\n]|\*/))[ \t]*[A-Za-z_&(]";
     regexes.extend(types.iter().map(|name| format!(r"\b{name}\b{positional}")));
     let files = session.nearest_first(&definition.file.path, &pointer.files(session, &regexes));
     let tag = definition.parent().filter(|it| is_record(it.kind()));
@@ -216,7 +216,7 @@ fn stores_into(session: &Session, pointer: &Pointer) -> Vec<Store> {
 /// A pointer whose stores are sought.
 struct Sought<'a> {
     pointer: &'a Pointer,
-    /// The names of the type that it is a member of.
+    /// The names of the types whose lists can give it a value.
     types: Vec<&'a str>,
     tag: Option<Definition>,
     /// Whether no other struct has the name of `tag`.
@@ -400,19 +400,35 @@ impl Code<'_> {
     }
 }
 
-/// The tag of the struct that `member` lies in, and the name that a typedef of it gives.
-fn record_names(member: &Definition) -> Vec<&str> {
-    if member.kind() != Kind::Member {
-        return Vec::new();
+/// The names of the types whose lists can give `member` a value: its own struct, and those of the
+/// same file that embed that.
+fn listing_types(member: &Definition) -> Vec<&str> {
+    let file = &member.file;
+    let is_member = member.kind() == Kind::Member;
+    let mut names = if is_member { record_names(file, member.span().start) } else { Vec::new() };
+    let mut next = 0;
+    while let Some(&name) = names.get(next) {
+        let code = Code::of(file);
+        for word in file.occurrences(name).filter_map(|span| code.index_of(span.start)) {
+            if code.declares(word + 1) == Some(Kind::Member) {
+                let mut outer = record_names(file, code.offset(word + 1));
+                outer.retain(|it| !names.contains(it));
+                names.extend(outer);
+            }
+        }
+        next += 1;
     }
-    let code = Code::of(&member.file);
-    let Some(body) = code.braces_around(code.index_from(member.span().start)).next() else {
-        return Vec::new();
-    };
-    let parent = member.symbol().and_then(|it| member.file.symbol(it.parent?));
-    let tag = parent.filter(|it| is_record(it.kind)).map(|it| it.name_in(&member.file.text));
-    let after = Some(code.skip(body)).filter(|&at| code.tag(at) == Tag::Word);
-    tag.into_iter().chain(after.map(|at| code.text(at))).filter(|name| is_plain(name)).collect()
+    names
+}
+
+/// The tag of the struct whose member is at `offset`, and the name that a typedef of it gives.
+fn record_names(file: &Arc<File>, offset: u32) -> Vec<&str> {
+    let code = Code::of(file);
+    let tag = file.around(offset).find(|(_, it)| is_record(it.kind));
+    let after = code.braces_around(code.index_from(offset)).map(|body| code.skip(body));
+    let typedef = after.filter(|&at| code.declares(at).is_some()).map(|at| code.text(at));
+    let names = tag.map(|(_, it)| it.name_in(&file.text)).into_iter().chain(typedef);
+    names.filter(|name| is_plain(name)).collect()
 }
 
 /// How many parameters a pointer has, if they are written in its declaration and are not variadic.
