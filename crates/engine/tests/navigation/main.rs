@@ -6,6 +6,7 @@ mod filters;
 mod hover;
 mod locators;
 mod memory;
+mod native;
 mod paths;
 mod positions;
 mod precise;

@@ -6,7 +6,7 @@ use fathom_engine::navigation::Relationship::{self, *};
 use crate::Tree;
 
 /// The qualified name of each relative, with a mark for each call and `?` if it goes by name.
-fn related(tree: &Tree, path: &str, text: &str, relationship: Relationship) -> String {
+pub(crate) fn related(tree: &Tree, path: &str, text: &str, relationship: Relationship) -> String {
     let found = tree.snapshot().related(&tree.at(path, text), relationship, &Options::default());
     let names = found.unwrap().relatives.into_iter().map(|it| {
         let doubt = if it.target.certainty.name() == "by_name" { "?" } else { "" };

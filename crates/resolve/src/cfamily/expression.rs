@@ -172,6 +172,10 @@ impl TranslationUnit<'_> {
                 None => Type::default(),
             };
         };
+        let aliased = receiver.as_ref().and_then(|it| self.aliased_member(&found.definition, it));
+        if let Some(aliased) = aliased {
+            return aliased;
+        }
         let declared = self.declared_type(found);
         // Conditionals may have declared the name with several types.
         let differs = |other| !self.declared_type(other).is_same_kind(&declared);

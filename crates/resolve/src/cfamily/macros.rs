@@ -66,6 +66,21 @@ impl TranslationUnit<'_> {
         })
     }
 
+    /// The type of the member of `class` that a macro such as `#define prot common.prot` stands for.
+    pub(super) fn aliased_member(&self, definition: &Definition, class: &Type) -> Option<Type> {
+        if definition.kind() != Kind::Macro {
+            return None;
+        }
+        with_body(definition, |code| {
+            let mut words = (2..code.len()).step_by(2).filter(|&at| code.tag(at) != Tag::End);
+            words.try_fold(class.clone(), |class, word| {
+                let is_in_path = word == 2 || code.text_before(word) == ".";
+                let members = self.members(&class, code.text(word), LookupKind::Any);
+                members.first().filter(|_| is_in_path).map(|it| self.declared_type(it))
+            })
+        })
+    }
+
     pub(super) fn macro_result(&self, definition: &Definition, call: &Call) -> Type {
         let result = self.called(&self.declared_type(&definition.clone().into()));
         result.known().unwrap_or_else(|| {

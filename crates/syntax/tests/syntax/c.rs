@@ -139,3 +139,13 @@ fn extents() {
     ";
     check("c", Extents, fixture);
 }
+
+#[test]
+fn a_macro_may_wrap_the_name_of_a_parameter() {
+    let fixture = "
+        int «function|on_tick»(UNUSED(clock), UNUSED(data)) { return 0; }
+        void «function|on_tock»(int UNUSED(«parameter|signal»), char *UNUSED(«parameter|name»),
+            int «parameter|compare»(Item)) {}
+    ";
+    check("c", Names, fixture);
+}

@@ -130,3 +130,8 @@ fn cuda() {
     ";
     check("cuda", Names, fixture);
 }
+
+#[test]
+fn an_interface_of_msvc_is_a_struct() {
+    check("cxx", Names, "__interface «struct|IValve» { void «prototype|Open»(); };");
+}

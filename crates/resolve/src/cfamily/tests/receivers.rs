@@ -87,3 +87,14 @@ fn nameless_structs_and_designated_initialisers() {
         int f(struct ops *o) { g((point){ .$2y = 1 }); return o->open()->$1x + current->inner.$?3x; }",
     );
 }
+
+#[test]
+fn a_macro_may_stand_for_a_nested_member() {
+    check(
+        "//- sock.c
+        struct proto { int @1send; }; struct other { int send; };
+        struct common { struct proto *prot; }; struct sock { struct common base; };
+        #define sk_prot base.prot
+        int f(struct sock *sk) { return sk->sk_prot->$1send; }",
+    );
+}
