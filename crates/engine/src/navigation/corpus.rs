@@ -110,7 +110,8 @@ impl<'a> Files<'a> {
 
     /// Whether it is a test or a mock, or generated or vendored code.
     pub(super) fn is_aside(&self, file: resolve::FileId) -> bool {
-        Category::from_flags(self.snapshot.reader.facts(store_id(file)).flags) != Category::Source
+        fathom_store::category_in(self.snapshot.reader.facts(store_id(file)).flags)
+            != Category::Source
     }
 
     /// Whether one architecture is preferred, and `path` is not of that one.

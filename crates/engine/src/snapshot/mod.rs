@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use encoding_rs::Encoding;
+use fathom_error::CancellationToken;
 use fathom_resolve::FileCache;
 use fathom_store::{BlobKey, FileId, Reader, RevisionSet, Scope};
 use parking_lot::Mutex;
@@ -36,7 +37,7 @@ pub struct Snapshot {
     pub(crate) past: Option<Arc<Past>>,
     /// The architecture whose definitions navigation puts first.
     pub(crate) architecture: Option<Arc<str>>,
-    pub(crate) should_stop: Arc<dyn Fn() -> bool + Send + Sync>,
+    pub(crate) cancellation: CancellationToken,
     reserve: Arc<dyn Fn(usize) -> bool + Send + Sync>,
 }
 
@@ -73,7 +74,6 @@ impl Snapshot {
             encodings: OnceLock::new(),
             found_encodings: Cache::new(MOST_ENCODINGS),
         });
-        let should_stop = Arc::new(|| false);
         Snapshot {
             reader,
             scope: Scope::default(),
@@ -81,7 +81,7 @@ impl Snapshot {
             revision: None,
             past: None,
             architecture: None,
-            should_stop,
+            cancellation: CancellationToken::default(),
             reserve: Arc::new(|_| true),
         }
     }
@@ -98,7 +98,10 @@ impl Snapshot {
     /// A view whose blames, diffs, patches and function logs end with
     /// [`ErrorKind::Stopped`](crate::ErrorKind::Stopped) once `should_stop` says so.
     pub fn until(&self, should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Snapshot {
-        Snapshot { should_stop: Arc::new(should_stop), ..self.clone() }
+        Snapshot {
+            cancellation: CancellationToken::when(Some(Arc::new(should_stop))),
+            ..self.clone()
+        }
     }
 
     /// A view that tells `reserve` about how many bytes of memory a piece of its work is to take,
