@@ -14,6 +14,7 @@ mod file;
 #[cfg(test)]
 mod fixture;
 mod note;
+mod occurrence;
 mod proximity;
 mod reading;
 mod scoped;
@@ -25,5 +26,6 @@ pub use architecture::architecture_of;
 pub use corpus::{Corpus, Error, FileId, MAX_CACHED_TEXT, Result, Version};
 pub use file::{File, ParsedFile};
 pub use note::Note;
+pub use occurrence::names_its_class;
 pub use session::{FileCache, Resolver, Session};
-pub use usage::{Search, names_its_class};
+pub use usage::Search;

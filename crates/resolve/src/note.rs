@@ -9,6 +9,17 @@ pub enum Note {
     MissingBase { class: String, base: String },
     /// A bound was reached. The text names what was not read.
     Limit(String),
+    /// A bound cut short the candidates for a name. Its uses do not depend on those.
+    Unlisted(String),
+    /// A function pointer takes a way that is not followed. The text names it.
+    NotFollowed(String),
+}
+
+impl Note {
+    /// Whether a bound was reached, so that the answer is not complete.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Note::Limit(_) | Note::Unlisted(_))
+    }
 }
 
 impl fmt::Display for Note {
@@ -19,7 +30,9 @@ impl fmt::Display for Note {
                 "{class} derives from {base}, which is not in the index, so its methods are \
                  matched by name"
             ),
-            Note::Limit(what) => formatter.write_str(what),
+            Note::Limit(what) | Note::Unlisted(what) | Note::NotFollowed(what) => {
+                formatter.write_str(what)
+            }
         }
     }
 }

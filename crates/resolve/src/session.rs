@@ -87,7 +87,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn note(&self, note: Note) {
-        if matches!(note, Note::Limit(_)) {
+        if note.is_limit() {
             self.limits_reached.update(|count| count.wrapping_add(1));
         }
         self.notes.borrow_mut().insert(note);
@@ -96,7 +96,7 @@ impl<'a> Session<'a> {
     /// Notes that an answer by name lacks candidates, unless they would not be shown anyway.
     pub(crate) fn note_unlisted(&self, what: String) {
         if !self.is_resolving.get() {
-            self.note(Note::Limit(what));
+            self.note(Note::Unlisted(what));
         }
     }
 

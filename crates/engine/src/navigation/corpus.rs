@@ -74,6 +74,10 @@ impl<'a> Files<'a> {
         NotingSession { session, notes: &self.notes }
     }
 
+    pub(super) fn retain_notes(&self, keep: impl FnMut(&Note) -> bool) {
+        self.notes.lock().retain(keep);
+    }
+
     pub(super) fn take_notes(&self) -> BTreeSet<Note> {
         std::mem::take(&mut self.notes.lock())
     }

@@ -177,7 +177,7 @@ impl<'a> Navigator<'a> {
     /// complete. `is_whole` says whether every file was read.
     pub(super) fn notes(&self, subject: &Subject, is_whole: bool) -> (Vec<String>, bool) {
         let (limits, others): (Vec<_>, Vec<_>) =
-            self.files.take_notes().into_iter().partition(|note| matches!(note, Note::Limit(_)));
+            self.files.take_notes().into_iter().partition(Note::is_limit);
         let cut = "this answer was cut short at its limit of time or size, so there may be more";
         let mut notes = Vec::from_iter((!is_whole).then(|| cut.to_owned()));
         if subject.answer.is_external() {
@@ -185,6 +185,12 @@ impl<'a> Navigator<'a> {
         }
         notes.extend(limits.iter().chain(&others).map(Note::to_string));
         (notes, is_whole && limits.is_empty())
+    }
+
+    /// Like [`Self::notes`], for uses and relatives, among which no name's candidates are listed.
+    pub(super) fn notes_of_list(&self, subject: &Subject, is_whole: bool) -> (Vec<String>, bool) {
+        self.files.retain_notes(|note| !matches!(note, Note::Unlisted(_)));
+        self.notes(subject, is_whole)
     }
 
     /// Reads `files` in parallel, and gives what was found in the order of their paths, and

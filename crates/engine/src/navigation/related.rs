@@ -23,7 +23,7 @@ impl Navigator<'_> {
     ) -> Result<Relatives> {
         let (relatives, is_whole) = self.relatives(subject, relationship, options)?;
         let (target, is_external) = (self.target_of(subject)?, subject.answer.is_external());
-        let (notes, is_complete) = self.notes(subject, is_whole);
+        let (notes, is_complete) = self.notes_of_list(subject, is_whole);
         Ok(Relatives { target, relatives, is_external, is_complete, notes })
     }
 

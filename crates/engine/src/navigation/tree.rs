@@ -167,7 +167,7 @@ impl Navigator<'_> {
             goes_on = below.is_complete;
             Ok(Branch::Open(below))
         })?;
-        let (notes, is_complete) = self.notes(&subject, goes_on);
+        let (notes, is_complete) = self.notes_of_list(&subject, goes_on);
         Ok(Tree { target, top, is_external: subject.answer.is_external(), is_complete, notes })
     }
 }

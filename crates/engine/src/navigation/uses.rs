@@ -44,7 +44,7 @@ impl Navigator<'_> {
         let (by_name, resolved) = all.into_iter().partition(|it| it.certainty == Certainty::ByName);
         let target = self.target_of(subject)?;
         let is_whole = is_whole && family.as_ref().is_none_or(|family| family.is_complete);
-        let (notes, is_complete) = self.notes(subject, is_whole);
+        let (notes, is_complete) = self.notes_of_list(subject, is_whole);
         Ok(Uses {
             name: subject.name.clone(),
             target,

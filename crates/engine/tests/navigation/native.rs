@@ -84,3 +84,12 @@ fn defs_finds_pasted_names_and_those_that_a_using_shortens() {
         assert_eq!(found(&tree, query), [""; 0], "{query}");
     }
 }
+
+#[test]
+fn uses_are_complete_although_not_all_namesakes_are_listed() {
+    let names: Vec<_> = (0..30).map(|number| format!("{number}.c")).collect();
+    let mut files: Vec<_> = names.iter().map(|name| (name.as_str(), "static int count;")).collect();
+    files.push(("main.c", "int f(void) { return count; }"));
+    let (_, by_name) = Tree::of(&files).uses("main.c", "count");
+    assert_eq!(by_name.len(), 31);
+}

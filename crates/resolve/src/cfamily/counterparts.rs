@@ -1,6 +1,7 @@
 //! From a declaration to its definition and back.
 
 use fathom_syntax::{Kind, KindSet};
+use fathom_text::IndexPath;
 
 use super::identity::is_in_anonymous_namespace;
 use super::lookup::{LookupKind, Scope};
@@ -8,7 +9,9 @@ use super::signature::Parameter;
 use super::symbols::{is_cxx, is_function, is_record, is_source, namespace_of, only};
 use super::types::{FoundDecl, Type, TypeKind};
 use super::unit::{TranslationUnit, named_in};
+use super::variants::is_weak;
 use crate::proximity::stem;
+use crate::reading::is_other_test;
 use crate::{Definition, FileId};
 
 /// How many files are opened for a method's definition before it pays to search for `Class::name`.
@@ -74,6 +77,10 @@ impl TranslationUnit<'_> {
                 break;
             }
         }
+        // The linker takes a strong definition before a weak one.
+        let is_foreign = |it: &Definition| self.session.is_foreign(&self.origin.path, it.file.id);
+        let is_test = |it: &Definition| is_other_test(&self.origin.path, &it.file.path);
+        definitions.sort_by_cached_key(|it| (is_foreign(it), is_test(it), is_weak(it)));
         self.likeliest_first(&mut definitions);
         definitions
     }
@@ -125,7 +132,8 @@ impl TranslationUnit<'_> {
         let is_twin = |id: FileId| stem(&self.session.path(id)) == stem(&own.path);
         files.sort_by_cached_key(|&id| {
             let is_foreign = self.session.is_foreign(&from.path, id);
-            (id != own.id, id != self.origin.id, is_foreign, !is_twin(id))
+            let is_test = self.session.corpus.path(id).is_test();
+            (id != own.id, id != self.origin.id, is_foreign, is_test, !is_twin(id))
         });
         files
     }

@@ -59,7 +59,9 @@ fn variants(
     let root = targets.iter().find_map(configurable_root);
     // An architecture's own code sees no header of another.
     let has_headers = is_on_symbol || architecture_of(&origin.path).is_none();
-    if root.is_none() && !has_weak || !has_headers && !is_linked(own) {
+    // A strong definition may replace a weak one, if a header declares them.
+    let is_declared = is_on_symbol && is_header(own) && own.kind().is_declaration();
+    if root.is_none() && !has_weak && !is_declared || !has_headers && !is_linked(own) {
         return Vec::new();
     }
     let is_member = own.kind() == Kind::Member;
@@ -120,7 +122,7 @@ fn is_shared(definition: &Definition) -> bool {
 
 /// Whether the head of `definition` has `__weak`, `__attribute__((weak))` or a macro such as
 /// `LLVM_ATTRIBUTE_WEAK`.
-fn is_weak(definition: &Definition) -> bool {
+pub(super) fn is_weak(definition: &Definition) -> bool {
     let Some(symbol) = definition.symbol().filter(|_| is_linked(definition)) else { return false };
     let head =
         Span { start: symbol.extent.start, end: symbol.name.start }.of(&definition.file.text);

@@ -1,4 +1,5 @@
 use super::{notes, uses};
+use crate::Answer;
 use crate::fixture::Fixture;
 
 const HEADER: &str = "//- fs.h
@@ -97,4 +98,17 @@ fn a_prototype_leads_to_its_definition_and_a_variable_to_a_note() {
         assert_eq!(found.iter().map(|it| &it.0).collect::<Vec<_>>(), [&fixture.target('2')]);
         assert!(notes(&session)[0].starts_with("ops::read is also set from variables"));
     }
+}
+
+#[test]
+fn a_function_that_is_passed_as_an_argument_leaves_a_note() {
+    let notes_with = |code: &str| {
+        let fixture = Fixture::new(&format!("{HEADER}{code}"));
+        let (session, target) = (fixture.session(), fixture.target('1'));
+        session.search(&target.file, "f", &Answer::resolved(target.clone())).unwrap();
+        notes(&session)
+    };
+    let found = notes_with("void probe(void) { request_irq(1, f); }");
+    assert!(found[0].starts_with("f is also passed on by probe in ext.c"), "{found:?}");
+    assert_eq!(notes_with("EXPORT_SYMBOL(f);\nvoid g(void) { hook = f; f(hook == f); }"), [""; 0]);
 }

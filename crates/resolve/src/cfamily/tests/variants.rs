@@ -64,3 +64,24 @@ fn one_resolver_serves_sessions_that_prefer_different_architectures() {
     });
     assert_eq!(firsts, ['1', '2', '1'].map(Some));
 }
+
+#[test]
+fn without_architectures_a_strong_definition_precedes_a_weak_one_and_a_mock() {
+    let fixture = Fixture::new(
+        "//- app/hook.h
+        void @0hook(void);
+        //- app/hook.c
+        __attribute__((weak)) void @1hook(void) {}
+        //- app/hook_mock.c
+        void @2hook(void) {}
+        //- board/board.c
+        #include \"app/hook.h\"
+        void @3hook(void) {}
+        //- app/main.c
+        #include \"hook.h\"
+        void run(void) { hook(); }",
+    );
+    let targets =
+        |path| numbers(&fixture, goto(&fixture, &fixture.session(), path, "hook").targets);
+    assert_eq!(["app/main.c", "board/board.c"].map(targets), ["3120", "031"]);
+}
