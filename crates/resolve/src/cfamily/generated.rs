@@ -37,7 +37,12 @@ impl TranslationUnit<'_> {
         let entry = GENERATED_CLASSES.iter().find(|(suffix, _)| name.ends_with(suffix));
         let is_absent = || self.session.defining(name, KindSet::matching(is_record)).is_empty();
         let Some((_, base)) = entry.filter(|_| is_absent()) else { return Vec::new() };
-        self.in_namespace("llvm", base, want)
+        let mut found = self.in_namespace("llvm", base, want);
+        // A header may count on those that include it to have included the base.
+        if found.is_empty() {
+            found.extend(self.type_outside_closure(base).map(|it| it.definition.into()));
+        }
+        found
     }
 
     /// The places where a visible file passes the word at `word` to a macro outside any function,

@@ -14,6 +14,10 @@ use crate::{File, FileId, Include, Session};
 /// Where Linux has a header that an architecture's `asm/` lacks.
 pub(super) const GENERIC: &str = "asm-generic/";
 
+/// The end of an include that TableGen generates for a target of LLVM, and what that file includes.
+const GENERATED_INCLUDE: (&str, &str) =
+    ("GenRegisterInfo.inc\"", "\"llvm/CodeGen/TargetRegisterInfo.h\"");
+
 /// For each include of a file, its candidate files. The translation unit's path chooses among them.
 pub(crate) type Included = Arc<[Box<[FileId]>]>;
 
@@ -54,7 +58,16 @@ pub(super) fn closure(session: &Session, origin: &File) -> HashSet<FileId> {
 fn included(session: &Session, id: FileId) -> Included {
     session.list(&session.resolver.included, &id, || {
         // Sessions share this, so it must not depend on the architecture that one prefers.
-        let own = |file: Arc<File>| includes_for(session, &file, architecture_of(&file.path));
+        let own = |file: Arc<File>| {
+            let mut includes = includes_for(session, &file, architecture_of(&file.path));
+            let (generated, header) = GENERATED_INCLUDE;
+            for missing in includes.iter_mut().filter(|it| it.files.is_empty()) {
+                if missing.span.of(&file.text).ends_with(generated) {
+                    missing.files = candidates(session, &file, header, None);
+                }
+            }
+            includes
+        };
         let includes = session.load(id).map(own).unwrap_or_default();
         includes.into_iter().filter(|it| !it.files.is_empty()).map(|it| it.files.into()).collect()
     })

@@ -79,3 +79,19 @@ fn an_overload_in_between_does_not_hide_the_overridden_method() {
     let overridden = fixture.session().overridden(&fixture.target('2')).unwrap();
     assert_eq!(numbers(&fixture, overridden), "1");
 }
+
+#[test]
+fn a_header_need_not_include_the_base_of_its_generated_class() {
+    check(
+        "//- llvm/CodeGen/TargetRegisterInfo.h
+        namespace llvm { class @1Class {}; class TargetRegisterInfo { void @2size(); }; }
+        //- llvm/CodeGen/TargetInstrInfo.h
+        namespace llvm { class TargetInstrInfo { void @3copy(); }; }
+        //- ARM/ARM.h
+        #include \"ARMGenRegisterInfo.inc\"
+        namespace llvm {
+        struct Registers : ARMGenRegisterInfo { void f($1Class *) { $2size(); } };
+        struct Instructions : ARMGenInstrInfo { void f() { $3copy(); } };
+        }",
+    );
+}
