@@ -74,7 +74,10 @@ impl Navigator<'_> {
             !names.contains(container.trim_end_matches([':', '.']))
                 || !matches!(target.kind, "function" | "prototype")
         });
-        found.sort_by_key(|((rank, _), _)| rank.is_aside);
+        // What any file can call is likelier to be meant than a file's own namesake.
+        found.sort_by_key(|((rank, entity), target)| {
+            (rank.is_aside, entity.home.is_some() || target.kind == "event")
+        });
 
         let mut meanings: Vec<(Entity, Meaning)> = Vec::new();
         let mut overloads: HashMap<(Entity, bool), Vec<usize>> = HashMap::default();

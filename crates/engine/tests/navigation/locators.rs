@@ -102,7 +102,8 @@ fn modules_qualify_a_name_and_prose_is_not_its_first_use() {
 #[test]
 fn a_trace_event_is_not_the_function_of_its_name() {
     let tree = Tree::of(&[("a.h", "TRACE_EVENT(drop, x);\n"), ("b.c", "void drop(void) {}\n")]);
-    assert_eq!(tree.snapshot().meanings("drop", &Options::default()).unwrap().len(), 2);
+    let meanings = tree.snapshot().meanings("drop", &Options::default()).unwrap();
+    assert_eq!(Vec::from_iter(meanings.iter().map(|it| it.target.kind)), ["function", "event"]);
 }
 
 #[test]
