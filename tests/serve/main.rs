@@ -108,7 +108,7 @@ fn commands_print_the_same_through_a_server() {
     // So small that most searches take several pages.
     place.write("small.toml", "[server]\nanswer_bytes = 1500\n");
     let server = place.serve(&["--config", "small.toml"]);
-    let commands: [(&[&str], i32); 18] = [
+    let commands: [(&[&str], i32); 23] = [
         (&["search", "load"], 0),
         (&["search", "load", "--json"], 0),
         (&["search", "load", "-l", "--sort", "path"], 0),
@@ -126,6 +126,11 @@ fn commands_print_the_same_through_a_server() {
         (&["symbols", "app/io.c"], 0),
         (&["symbols", "/app/io.c", "--json"], 0),
         (&["symbols", "gone.c"], 2),
+        (&["uses", "load", "--role", "call", "--path", "use1", "--family"], 0),
+        (&["uses", "load", "--arch", "vax"], 2),
+        (&["hover", "load", "--json"], 0),
+        (&["callers", "load", "--depth", "2", "--json"], 0),
+        (&["path", "src/lib/use1.c:1", "load", "--json"], 0),
         (&["status", "--json"], 0),
     ];
     commands.into_iter().for_each(|(args, code)| place.assert_same(&server, args, code));

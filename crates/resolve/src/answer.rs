@@ -22,6 +22,8 @@ pub enum DefinitionSite {
     Parameter(Span),
     /// The argument from which a macro makes a definition.
     Generated(Span),
+    /// A device tree's `compatible` string, where a driver or a binding lists it.
+    Compatible(Span),
     /// A key of an object literal that is no symbol.
     Key(Span),
     /// A whole file, as the target of an include.
@@ -49,7 +51,7 @@ impl Definition {
         match self.place {
             DefinitionSite::Parameter(span)
             | DefinitionSite::Generated(span)
-            | DefinitionSite::Key(span) => span,
+            | DefinitionSite::Key(span) | DefinitionSite::Compatible(span) => span,
             _ => self.symbol().map(|symbol| symbol.name).unwrap_or_default(),
         }
     }
@@ -59,7 +61,7 @@ impl Definition {
         match self.place {
             DefinitionSite::Parameter(span)
             | DefinitionSite::Generated(span)
-            | DefinitionSite::Key(span) => span.of(&self.file.text),
+            | DefinitionSite::Key(span) | DefinitionSite::Compatible(span) => span.of(&self.file.text),
             _ => self.symbol().map_or(&self.file.path, |symbol| symbol.name_in(&self.file.text)),
         }
     }
@@ -68,8 +70,8 @@ impl Definition {
     pub fn kind(&self) -> Kind {
         match self.place {
             DefinitionSite::Parameter(_) => Kind::Parameter,
-            DefinitionSite::Generated(_) => Kind::Constant,
-            DefinitionSite::Key(_) => Kind::Member,
+            DefinitionSite::Generated(_) | DefinitionSite::Compatible(_) => Kind::Constant,
+DefinitionSite::Key(_) => Kind::Member,
             _ => self.symbol().map_or(Kind::Module, |symbol| symbol.kind),
         }
     }

@@ -5,6 +5,7 @@
 //! scopes are read from the text around the stored symbols when a question needs them.
 
 mod answer;
+mod architecture;
 mod bridges;
 mod cache;
 mod cfamily;
@@ -13,15 +14,19 @@ mod file;
 #[cfg(test)]
 mod fixture;
 mod note;
+mod occurrence;
 mod proximity;
+mod reading;
 mod scoped;
 mod session;
 mod typed;
 mod usage;
 
 pub use answer::{Answer, Certainty, Definition, DefinitionSite, Entity, Include, Role, Use, Via};
+pub use architecture::architecture_of;
 pub use corpus::{Corpus, Error, FileId, MAX_CACHED_TEXT, Result, Version};
 pub use file::{File, ParsedFile};
 pub use note::Note;
+pub use occurrence::names_its_class;
 pub use session::{FileCache, Resolver, Session};
 pub use usage::Search;

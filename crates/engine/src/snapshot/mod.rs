@@ -35,6 +35,8 @@ pub struct Snapshot {
     pub(crate) revision: Option<Arc<str>>,
     /// The revision in view, if it is not indexed. It is then the `reader` too.
     pub(crate) past: Option<Arc<Past>>,
+    /// The architecture whose definitions navigation puts first.
+    pub(crate) architecture: Option<Arc<str>>,
     pub(crate) cancellation: CancellationToken,
     reserve: Arc<dyn Fn(usize) -> bool + Send + Sync>,
 }
@@ -78,6 +80,7 @@ impl Snapshot {
             shared,
             revision: None,
             past: None,
+            architecture: None,
             cancellation: CancellationToken::default(),
             reserve: Arc::new(|_| true),
         }

@@ -2,8 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "the helpers of tests")]
 
+mod filters;
 mod hover;
+mod locators;
 mod memory;
+mod native;
+mod paths;
 mod positions;
 mod precise;
 mod scope;

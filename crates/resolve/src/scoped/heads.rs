@@ -58,7 +58,7 @@ impl<'a> Code<'a> {
     pub(super) fn bases_of(self, index: u32, class: &Symbol) -> Vec<usize> {
         let name = self.index_at(class.name.start);
         let (mut bases, body) = self.bases_after(name, class.extent.end);
-        if self.rules.mixin_words.is_empty() && !self.rules.embeds {
+        if self.rules.mixin_words.is_empty() {
             return bases;
         }
         let first = body + usize::from(self.at(body) == "{");
@@ -68,13 +68,6 @@ impl<'a> Code<'a> {
             if is_mixin {
                 let next = |&it: &usize| self.path_end(it + 2).filter(|_| self.at(it + 1) == ",");
                 bases.extend(std::iter::successors(self.path_end(at + 1), next));
-            } else if self.rules.embeds && (self.starts_line(at) || at == first) {
-                let last = self.path_end(at + usize::from(self.at(at) == "*"));
-                bases.extend(last.filter(|&last| {
-                    self.starts_line(last + 1)
-                        || self.at(last + 1) == "}"
-                        || self.is(last + 1, Tag::Literal)
-                }));
             }
         }
         bases
@@ -104,7 +97,7 @@ impl<'a> Code<'a> {
     pub(super) fn type_parameter(self, symbol: &Symbol, name: &str) -> Option<usize> {
         let open = self.index_at(symbol.name.start) + 1;
         let end = match self.at(open) {
-            "[" if matches!(self.file.language.name(), "golang" | "scala") => self.close(open),
+            "[" if self.file.language.name() == "scala" => self.close(open),
             "<" if self.rules.has_blocks => self.after_generics(open),
             _ => return None,
         };

@@ -17,15 +17,11 @@ pub(super) enum ImportRoot {
     Up(usize),
     /// The file or folder that this lexeme names.
     Quoted(usize),
-    /// The importing file itself.
-    Here,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum Binding {
     Name(Span),
-    /// The name is bound to the module's default export.
-    Default(Span),
     Everything,
     Nothing,
 }
@@ -43,7 +39,7 @@ pub(super) struct Import {
 impl Import {
     pub(super) fn name(&self) -> Option<Span> {
         match self.binding {
-            Binding::Name(name) | Binding::Default(name) => Some(name),
+            Binding::Name(name) => Some(name),
             Binding::Everything | Binding::Nothing => None,
         }
     }
@@ -75,12 +71,8 @@ impl ImportParser<'_> {
         }
         match (code.rules.style, code.at(at)) {
             (ImportStyle::Path(keyword), word) if word == keyword => self.path(at),
-            (ImportStyle::Rust, "use") => {
-                _ = self.tree(at + 1, self.start(ImportRoot::Outside, at), 0)
-            }
             (ImportStyle::Using, "using") => self.using(at),
             (ImportStyle::Python, "import") => self.python(at),
-            (ImportStyle::JavaScript, "import" | "export") => self.javascript(at),
             _ => {}
         }
     }
@@ -98,12 +90,7 @@ impl ImportParser<'_> {
         let code = self.code;
         at += usize::from(code.is_accessor(at));
         while code.is_word(at) && code.at(at) != "_" && import.path.len() < MAX_BRACE_DEPTH * 2 {
-            if code.at(at) != "self"
-                || code.rules.style != ImportStyle::Rust
-                || import.path.is_empty()
-            {
-                import.path.push(at);
-            }
+            import.path.push(at);
             at += 1;
             if !code.is_accessor(at) {
                 let is_renamed =
@@ -201,58 +188,18 @@ impl ImportParser<'_> {
         }
     }
 
-    fn javascript(&mut self, keyword: usize) {
-        let code = self.code;
-        let is_typed =
-            code.at(keyword + 1) == "type" && !matches!(code.at(keyword + 2), "from" | ",");
-        let mut at = keyword + 1 + usize::from(is_typed);
-        let mut clauses = code.level(at).take(8).take_while(|&at| code.at(at) != ";");
-        let from = clauses.find(|&at| code.at(at) == "from" && code.is(at + 1, Tag::Include));
-        let is_list = code.at(at) == "{" && from != Some(code.close(at) + 1);
-        let root =
-            from.filter(|_| !is_list).map_or(ImportRoot::Here, |from| ImportRoot::Quoted(from + 1));
-        let start = self.start(root, keyword);
-        if root != ImportRoot::Here && code.at(keyword) == "import" && code.is(at, Tag::Name) {
-            self.imports.push(Import { binding: Binding::Default(code.span(at)), ..start.clone() });
-            at += 2;
-        }
-        if matches!(code.at(at), "{" | "*") {
-            self.tree(at, start, 0);
-        }
-    }
-
     /// Reads the import around the quoted path at `at`.
     fn quoted(&mut self, at: usize) {
         let code = self.code;
         let mut import = self.start(ImportRoot::Quoted(at), at);
         let call = before(at).wrapping_sub(usize::from(code.at(before(at)) == "("));
         let is_value = code.at(before(call)) == "=";
-        import.binding = match code.rules.style {
-            ImportStyle::Go if code.at(before(at)) == "." => Binding::Everything,
-            ImportStyle::Go if code.is(before(at), Tag::Name) => {
-                Binding::Name(code.span(before(at)))
-            }
-            ImportStyle::Go => Binding::Name(package_name(code.span(at), &code.file.text)),
-            ImportStyle::JavaScript if is_value && code.at(call.wrapping_sub(2)) == "}" => {
-                let pattern = code.open(call - 2).unwrap_or(at);
-                self.tree(pattern, import.clone(), 0);
-                Binding::Nothing
-            }
-            ImportStyle::JavaScript | ImportStyle::Rust => Binding::Nothing,
+        import.binding = match code.at(at + 1) {
             _ if is_value => Binding::Nothing,
-            _ if code.at(at + 1) == "as" => Binding::Name(code.span(at + 2)),
+            "as" => Binding::Name(code.span(at + 2)),
             _ => Binding::Everything,
         };
         self.imports.push(import);
     }
 }
 
-/// The part of a Go import path that names its package, as `yaml` does in `"x.org/go-yaml/v3"`.
-fn package_name(quoted: Span, text: &str) -> Span {
-    let is_version =
-        |word: &str| word.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
-    let path = quoted.of(text);
-    let words = fathom_text::words(path).filter(|word| !is_version(&path[word.clone()]));
-    let start = quoted.start as usize;
-    words.last().map_or(quoted, |word| Span::new(start + word.start, start + word.end))
-}

@@ -26,7 +26,7 @@ pub(super) fn visible<'a>(
         let is_own_value = symbol.extent.contains(offset) && has_value(code, symbol, offset);
         let is_hoisted = !symbol.kind.is_local() || symbol.kind == Kind::Label;
         let is_early =
-            !precedes && code.rules.has_blocks && code.rules.style != ImportStyle::JavaScript;
+            !precedes && code.rules.has_blocks;
         if !is_hoisted && (is_early || (code.rules.rebinds && is_own_value)) {
             return None;
         }
@@ -48,8 +48,7 @@ fn scope(code: Code<'_>, symbol: &Symbol) -> Span {
     let parent = symbol.parent.and_then(|parent| code.file.symbol(parent));
     let outer = parent.map_or(whole, |parent| parent.extent);
     let name = code.index_at(symbol.name.start);
-    let is_var = code.rules.style == ImportStyle::JavaScript && code.at(before(name)) == "var";
-    if symbol.kind == Kind::Label || is_var {
+    if symbol.kind == Kind::Label {
         return outer;
     }
     let own = match code.rules.has_blocks {
@@ -93,7 +92,7 @@ fn block_scope(code: Code<'_>, symbol: &Symbol, name: usize) -> Option<Span> {
     }
     let mut at = name;
     for _ in 0..MAX_SCAN {
-        if let Some(scope) = arrow_scope(code, symbol, at).or_else(|| head_scope(code, at)) {
+        if let Some(scope) = arrow_scope(code, at).or_else(|| head_scope(code, at)) {
             return Some(scope);
         }
         let open = code.open(at)?;
@@ -136,16 +135,13 @@ fn body_after(code: Code<'_>, first: usize) -> Option<usize> {
 }
 
 /// The scope of a name that a closure or an arm of a match binds at the level of `at`.
-fn arrow_scope(code: Code<'_>, symbol: &Symbol, at: usize) -> Option<Span> {
-    let is_rust = code.file.language.name() == "rust";
-    let is_closure = is_rust && symbol.kind == Kind::Parameter;
+fn arrow_scope(code: Code<'_>, at: usize) -> Option<Span> {
     let (mark, mut head) = (arrow(code), code.level(at).take(MAX_SCAN / 8));
     let arrow = head.find(|&at| match code.at(at) {
-        "|" => is_closure,
-        "," => !is_closure,
+        "," => true,
         text => matches!(text, ";" | "=" | ":=" | "in") || text == mark,
     });
-    let arrow = arrow.filter(|&arrow| [mark, "|"].contains(&code.at(arrow)))?;
+    let arrow = arrow.filter(|&arrow| code.at(arrow) == mark)?;
     let last = match code.at(arrow + 1) {
         "{" => arrow + 1,
         _ if code.file.language.name() == "scala" => {
@@ -167,10 +163,6 @@ fn head_scope(code: Code<'_>, at: usize) -> Option<Span> {
     // In `for x in x`, the second `x` is the outer one.
     let is_range = code.at(block) == "{"
         && code.level(at).take_while(|&it| it < block).any(|it| code.at(it) == "in");
-    let (first, mut last) = (if is_range { block } else { at }, code.close(block));
-    // In Go the name is in scope in the `else` too.
-    while code.at(last + 1) == "else" && code.file.language.name() == "golang" {
-        last = code.close(code.level(last + 1).take(MAX_SCAN).find(ends)?);
-    }
+    let (first, last) = (if is_range { block } else { at }, code.close(block));
     Some(between(code, first, last))
 }

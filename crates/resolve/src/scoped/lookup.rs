@@ -15,7 +15,7 @@ use super::{locals, names};
 use crate::{Definition, DefinitionSite, File, FileId, Session};
 
 /// This and the depth limit end the work on cyclic imports, aliases and bases.
-const MAX_STEPS: u32 = 1000;
+const MAX_STEPS: u32 = 20_000;
 const MAX_DEPTH: u32 = 32;
 
 #[derive(Clone)]
@@ -56,19 +56,22 @@ pub(super) struct NameLookup<'a> {
     pub(super) known_bases: RefCell<HashMap<Definition, Vec<Definition>>>,
     /// The files whose imports are being followed, each with the name that is sought.
     in_progress: RefCell<Vec<(FileId, String)>>,
+    /// Whether the limit on steps or depth was reached.
+    pub(super) is_exhausted: Cell<bool>,
     steps: Cell<u32>,
     depth: Cell<u32>,
 }
 
 impl<'a> NameLookup<'a> {
     pub(super) fn new(session: &'a Session<'a>) -> NameLookup<'a> {
-        let (has_guessed, known_bases, in_progress, steps, depth) = Default::default();
-        NameLookup { session, has_guessed, known_bases, in_progress, steps, depth }
+        let (has_guessed, known_bases, in_progress, is_exhausted, steps, depth) = Default::default();
+        NameLookup { session, has_guessed, known_bases, in_progress, is_exhausted, steps, depth }
     }
 
     /// Runs `work`, unless the limit on steps or depth is reached.
     pub(super) fn step<T>(&self, work: impl FnOnce() -> Option<T>) -> Option<T> {
         if self.steps.get() >= MAX_STEPS || self.depth.get() >= MAX_DEPTH {
+            self.is_exhausted.set(true);
             return None;
         }
         self.steps.update(|steps| steps + 1);
@@ -109,12 +112,6 @@ impl<'a> NameLookup<'a> {
                 let members =
                     self.member(&self.value(code, receiver, code.at(index - 1) == "?.")?, name)?;
                 return Some(narrowed(code, index, members));
-            }
-            if code.rules.style == ImportStyle::Rust
-                && code.at(index + 1) == "::"
-                && let Some(module) = self.rust_keyword(code, index)
-            {
-                return Some(module);
             }
             if code.rules.self_words.contains(&name) && !code.is(index, Tag::Literal) {
                 return Resolution::of(self.type_around(code.file, span.start));
@@ -161,11 +158,6 @@ impl<'a> NameLookup<'a> {
                 return found;
             }
             is_in_function |= is_function(container.kind());
-            // A module of Rust sees nothing of the one around it.
-            if container.kind() == Kind::Module && code.rules.style == ImportStyle::Rust {
-                let within = container.symbol()?.extent;
-                return self.imported(code, name, offset, within);
-            }
         }
         if let Some(local) = local {
             return as_meaning(local);
@@ -173,7 +165,7 @@ impl<'a> NameLookup<'a> {
         symbols.retain(|(_, it)| is_top_level(file, it) && !is_imported(code, it));
         let own = Resolution::of(symbols.iter().map(|it| Definition::of_symbol(file, it.0)));
         if own.is_some() || (code.rules.sigils == "$" && is_variable) {
-            return own.map(|own| self.loaded(own));
+            return own;
         }
         self.imported(code, name, offset, Span { start: 0, end: u32::MAX })
     }
@@ -242,8 +234,7 @@ impl<'a> NameLookup<'a> {
         }
         let shared = match code.rules.visibility {
             Visibility::Global => return self.global(code.file, name),
-            Visibility::Imports => None,
-            Visibility::Folder => self.in_folder(code.file, code.file.path.folder(), name),
+            Visibility::Imports | Visibility::Folder => None,
             Visibility::Namespace => self.in_own_namespace(code.file, offset, name),
         };
         shared.or_else(|| {
@@ -294,8 +285,3 @@ pub(super) fn is_top_level(file: &File, symbol: &Symbol) -> bool {
         && file.ancestry(symbol.parent).all(|(_, around)| is_transparent(around))
 }
 
-/// Whether `symbol` is a JavaScript variable that only binds a `require`.
-pub(super) fn is_imported(code: Code<'_>, symbol: &Symbol) -> bool {
-    code.rules.style == ImportStyle::JavaScript
-        && code.imports().iter().any(|import| import.name() == Some(symbol.name))
-}

@@ -11,9 +11,6 @@ use super::rules::ScopeRules;
 use super::{entity, names};
 use crate::{Definition, File};
 
-const MAX_ANCESTORS: usize = 64;
-/// How many of the files that name a type are searched for blocks that extend it.
-const MAX_EXTENDING_FILES: usize = 12;
 
 impl NameLookup<'_> {
     /// The members of `class` with this name, or those of its nearest base that has any.
@@ -21,7 +18,7 @@ impl NameLookup<'_> {
         let has_overloads = ScopeRules::of(class.file.language).has_overloads;
         let (mut classes, mut next) = (vec![class.clone()], 0);
         let mut found: Vec<Definition> = Vec::new();
-        while let Some(class) = classes.get(next).filter(|_| next < MAX_ANCESTORS).cloned() {
+        while let Some(class) = classes.get(next).cloned() {
             let mut own =
                 self.own_members(&class, name).map_or(Vec::new(), Resolution::definitions);
             if !found.is_empty() && found.iter().all(is_assigned) {
@@ -76,7 +73,7 @@ impl NameLookup<'_> {
         };
         let others =
             self.candidates(&container.file, name, |id, _| users.binary_search(&id).is_ok());
-        members.extend(others.filter(is_member).take(MAX_ANCESTORS));
+        members.extend(others.filter(is_member));
         Resolution::of(members)
     }
 
@@ -140,7 +137,7 @@ impl NameLookup<'_> {
         if code.rules.extension.is_some() {
             let users = self.session.using(class.name());
             let nearest = self.session.nearest_first(&class.file.path, &users).into_iter();
-            let files = nearest.take(MAX_EXTENDING_FILES).filter_map(|id| self.session.load(id));
+            let files = nearest.filter_map(|id| self.session.load(id));
             for file in files.filter(|file| file.language == class.file.language) {
                 let code = Code::of(&file);
                 for it in code.extensions().iter().filter(|it| code.at(it.subject) == class.name())
@@ -164,34 +161,13 @@ impl NameLookup<'_> {
         resolved.collect()
     }
 
-    /// The Go interface methods that `method` implements: its receiver has all methods of their
-    /// interfaces.
-    fn satisfied(&self, method: &Definition) -> Vec<Definition> {
-        let Some(receiver) = self.owner(method).filter(|_| method.kind() == Kind::Function) else {
-            return Vec::new();
-        };
-        let is_satisfied = |required: &Definition| {
-            let parent = required.symbol().and_then(|it| it.parent);
-            let symbols = required.file.symbols.iter();
-            let mut all = symbols.filter(|it| it.parent == parent && it.kind == Kind::Prototype);
-            required.kind() == Kind::Prototype
-                && arity(required) == arity(method)
-                && all
-                    .all(|it| self.inherited(&receiver, it.name_in(&required.file.text)).is_some())
-        };
-        self.candidates(&method.file, method.name(), |_, _| true).filter(is_satisfied).collect()
-    }
-
     pub(super) fn overridden(&self, method: &Definition) -> Vec<Definition> {
         let code = Code::of(&method.file);
-        if code.rules.embeds {
-            return self.satisfied(method);
-        }
         let at = code.index_at(method.span().start);
         let block = code.extensions().iter().find(|it| (it.subject..it.end).contains(&at));
         let bases = match (block, self.owner(method)) {
             (Some(block), _) => self.types(code, &block.bases),
-            (None, Some(class)) if code.rules.extension != Some("impl") => self.bases(&class),
+            (None, Some(class)) => self.bases(&class),
             _ => Vec::new(),
         };
         let mut found: Vec<Definition> = Vec::new();

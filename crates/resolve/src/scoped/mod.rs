@@ -1,4 +1,5 @@
-//! The languages outside the C family, through one mechanism that [`rules`] adapts to each.
+//! The languages outside the C family and [`crate::typed`], through one mechanism that [`rules`]
+//! adapts to each.
 //!
 //! A name is looked up in the enclosing blocks, then in its containers and their bases, then in its
 //! file, its imports and its package. A member is looked up in the type of its receiver.
@@ -37,7 +38,7 @@ pub(crate) use relations::{
 };
 use rules::{ScopeRules, Visibility};
 
-use crate::{Answer, Certainty, Definition, DefinitionSite, Entity, File, Session};
+use crate::{Answer, Certainty, Definition, DefinitionSite, Entity, File, Note, Session};
 
 pub(crate) fn resolve(session: &Session, file: &Arc<File>, name: Span) -> Answer {
     let span = name_at(file, name.start).unwrap_or(name);
@@ -47,7 +48,11 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, name: Span) -> Answer
     let lookup = NameLookup::new(session);
     let meaning = file.language.has_analyser().then(|| find(&lookup, Code::of(file), span));
     let targets = meaning.flatten().map_or(Vec::new(), |meaning| targets(&lookup, meaning));
-    if targets.is_empty() {
+    if lookup.is_exhausted.get() {
+        let (name, path) = (span.of(&file.text), &file.path);
+        session.note(Note::Limit(format!("{name} in {path} leads too far to follow, so it is matched by name")));
+    }
+    if targets.is_empty() || lookup.is_exhausted.get() {
         return Answer::by_name(by_name(session, file, span.of(&file.text)));
     }
     let mut answer = choose(Code::of(file), span, targets);
@@ -73,16 +78,10 @@ fn find(lookup: &NameLookup<'_>, code: Code<'_>, span: Span) -> Option<Resolutio
             let first = definition.parent().and_then(|it| lookup.inherited(&it, definition.name()));
             return first.or_else(|| Resolution::of([definition]));
         }
-        // An embedded type in Go is a field, but the type is the more useful answer.
-        let is_base = role(code.file, span) == crate::Role::Base;
-        let base = is_base.then(|| lookup.meaning(code, index)).flatten();
-        return base.or_else(|| Some(lookup.loaded(Resolution::Defined(counterparts(definition)))));
+        return Some(Resolution::Defined(counterparts(definition)));
     }
     if is_label(code, index) {
-        let found = labelled(lookup, code, index);
-        // The key of a map is an expression.
-        let may_be_key = code.rules.visibility == Visibility::Folder;
-        return found.or_else(|| lookup.meaning(code, Some(index).filter(|_| may_be_key)?));
+return labelled(lookup, code, index);
     }
     lookup.meaning(code, index).or_else(|| overriding_field(lookup, code, index))
 }
@@ -133,7 +132,7 @@ fn counterparts(definition: Definition) -> Vec<Definition> {
 fn targets(lookup: &NameLookup<'_>, meaning: Resolution) -> Vec<Definition> {
     let files = match meaning {
         Resolution::Defined(definitions) => return definitions,
-        other => relations::files_of(lookup, &other),
+        other => relations::files_of(&other),
     };
     let first = files.first().and_then(|&id| lookup.session.load(id));
     first.map(|file| Definition { file, place: DefinitionSite::File }).into_iter().collect()

@@ -5,15 +5,12 @@ use std::sync::Arc;
 use fathom_syntax::{Kind, KindSet};
 use fathom_text::IndexPath;
 
-use super::code::{Code, MAX_SCAN, Tag, namespace_at};
+use super::code::{Code, namespace_at};
 use super::imports::{Binding, Import, ImportRoot};
-use super::lookup::{NameLookup, Resolution, is_imported, is_top_level};
+use super::lookup::{NameLookup, Resolution, is_top_level};
 use super::rules::{ImportStyle, ScopeRules, Visibility};
 use super::{entity, interoperates, names};
 use crate::{Definition, File, FileId};
-
-/// How many of the files that define a name are opened.
-const MAX_CANDIDATE_FILES: usize = 32;
 
 impl NameLookup<'_> {
     /// Looks up `container.name`. In a package, an unknown name is taken for a subpackage.
@@ -34,10 +31,7 @@ impl NameLookup<'_> {
                 inherited.or_else(|| self.through_imports(Code::of(&part.file), Some(part), name))
             }),
             Resolution::File(file) => self.in_file(file, name),
-            Resolution::Folder(from, folder) => match ScopeRules::of(from.language).style {
-                ImportStyle::Go => self.in_folder(from, folder, name),
-                _ => self.module_in(from, folder, name),
-            },
+            Resolution::Folder(from, folder) => self.module_in(from, folder, name),
             Resolution::Package(from, path) => match ScopeRules::of(from.language).style {
                 ImportStyle::Python => self.python_module(from, path, name),
                 _ => self
@@ -47,23 +41,13 @@ impl NameLookup<'_> {
         })
     }
 
-    /// The package or crate that an otherwise unknown `name` may refer to at the head of a path.
+    /// The package that an otherwise unknown `name` may refer to at the head of a path.
     pub(super) fn package_named(&self, code: Code<'_>, name: &str) -> Option<Resolution> {
-        match code.rules.style {
-            ImportStyle::Rust => self.rust_crate(code.file, name),
-            _ if code.rules.visibility == Visibility::Namespace => {
-                Some(Resolution::Package(Arc::clone(code.file), vec![name.to_owned()]))
-            }
-            _ => None,
-        }
+(code.rules.visibility == Visibility::Namespace).then(|| Resolution::Package(Arc::clone(code.file), vec![name.to_owned()]))
     }
 
     pub(super) fn import(&self, code: Code<'_>, import: &Import) -> Option<Resolution> {
-        let meaning = self.import_up_to(code, import, import.path.len())?;
-        match import.binding {
-            Binding::Default(_) => self.find_in(&meaning, "default").or(Some(meaning)),
-            _ => Some(meaning),
-        }
+self.import_up_to(code, import, import.path.len())
     }
 
     /// What the first `length` names of an import's path lead to.
@@ -75,16 +59,9 @@ impl NameLookup<'_> {
     ) -> Option<Resolution> {
         let mut path = import.path[..length].iter().copied();
         let root = self.step(|| match import.root {
-            ImportRoot::Outside if code.rules.style == ImportStyle::Rust => {
-                let first = path.next()?;
-                let own = || self.unqualified(code, code.at(first), code.span(first));
-                let keyword = self.rust_keyword(code, first);
-                keyword.or_else(own).or_else(|| self.rust_crate(code.file, code.at(first)))
-            }
             ImportRoot::Outside => Some(Resolution::Package(Arc::clone(code.file), Vec::new())),
             ImportRoot::Up(levels) => Some(self.python_package(code.file, levels)),
             ImportRoot::Quoted(path) => self.quoted(code, path),
-            ImportRoot::Here => Some(Resolution::File(Arc::clone(code.file))),
         })?;
         path.try_fold(root, |outer, name| self.member(&outer, code.at(name)))
     }
@@ -92,17 +69,14 @@ impl NameLookup<'_> {
     fn in_file(&self, file: &Arc<File>, name: &str) -> Option<Resolution> {
         let code = Code::of(file);
         let symbols = names::symbols_named(file, name).into_iter();
-        let own = symbols.filter(|(_, it)| is_top_level(file, it) && !is_imported(code, it));
+        let own = symbols.filter(|(_, it)| is_top_level(file, it));
         let own = Resolution::of(own.map(|(index, _)| Definition::of_symbol(file, index)));
         // A Python package often imports a name from a submodule of that same name.
         let found = own.or_else(|| self.through_imports(code, None, name));
-        found.map(|found| self.loaded(found)).or_else(|| match code.rules.style {
+        found.or_else(|| match code.rules.style {
             ImportStyle::Python if file.path.ends_with("__init__.py") => {
                 self.module_in(file, file.path.folder(), name)
             }
-            ImportStyle::Rust if name == "super" => self.rust_parent(file),
-            ImportStyle::JavaScript if name == "default" => self.default_export(code),
-            ImportStyle::JavaScript => self.find_in(&self.default_export(code)?, name),
             // A module of Lua returns a table.
             ImportStyle::Include => {
                 let symbols = file.symbols_named(name).filter(|(_, it)| it.qualifier.is_some());
@@ -124,29 +98,13 @@ impl NameLookup<'_> {
             None => u32::MAX,
         };
         let imports = || code.imports().iter().filter(move |it| it.scope.end == extent);
-        let is_renamed = |it: &Import| it.path.last().is_some_and(|&last| code.at(last) != name);
-        let named =
+        let mut named =
             imports().filter(|it| it.name().is_some_and(|it| it.of(&code.file.text) == name));
-        let mut named = named.filter(|it| it.root != ImportRoot::Here || is_renamed(it));
         let mut wildcards = imports().filter(|it| it.binding == Binding::Everything);
         self.unless_in_progress(code.file, name, || {
             let found = named.find_map(|import| self.import(code, import));
             found.or_else(|| wildcards.find_map(|it| self.find_in(&self.import(code, it)?, name)))
         })
-    }
-
-    fn default_export(&self, code: Code<'_>) -> Option<Resolution> {
-        let announces = |&at: &usize| {
-            matches!((code.at(at), code.at(at + 1)), ("export", "default" | "=") | ("exports", "="))
-        };
-        let value = code.level(0).find(announces)? + 2;
-        let head =
-            (value..value + MAX_SCAN).take_while(|&at| code.is_word(at) || code.at(at) == "*");
-        let name = head.into_iter().find(|&at| code.is(at, Tag::Name))?;
-        match code.definition(name) {
-            Some(definition) => Resolution::of([definition]),
-            None => self.meaning(code, Some(name).filter(|&name| name == value)?),
-        }
     }
 
     /// The symbols called `name` in the nearest files that pass `accepts` and are in a language
@@ -162,24 +120,12 @@ impl NameLookup<'_> {
         files.retain(|&id| {
             interoperates(from, self.session.language(id)) && accepts(id, &self.session.path(id))
         });
-        let mut files = self.session.nearest_first(&from.path, &files);
-        files.truncate(MAX_CANDIDATE_FILES);
+        let files = self.session.nearest_first(&from.path, &files);
         let files = files.into_iter().filter_map(|id| self.session.load(id));
         files.flat_map(move |file| {
             let symbols = file.symbols_named(name).filter(|(_, it)| !it.kind.is_local());
             symbols.map(|(index, _)| Definition::of_symbol(&file, index)).collect::<Vec<_>>()
         })
-    }
-
-    pub(super) fn in_folder(
-        &self,
-        from: &Arc<File>,
-        package: &str,
-        name: &str,
-    ) -> Option<Resolution> {
-        Resolution::of(
-            self.candidates(from, name, |_, path| path.folder() == package).filter(is_shared),
-        )
     }
 
     /// Looks up `name` in the namespace at `offset`, and in the outer ones where the language

@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use fathom_syntax::{Kind, Span};
-use fathom_text::IndexPath;
 
 use super::code::{Code, before};
 use super::heads::{is_function, is_type};
-use super::imports::{Binding, ImportRoot};
+use super::imports::ImportRoot;
 use super::lookup::{NameLookup, Resolution};
 use super::rules::{ImportStyle, ScopeRules, Visibility};
-use super::{flat, interoperates, is_label, members, modules, names};
+use super::{flat, interoperates, is_label, members, names};
 use crate::{Definition, File, FileId, Include, Role, Session, typed};
 
 pub(crate) fn role(file: &Arc<File>, name: Span) -> Role {
@@ -58,7 +57,6 @@ fn is_call(code: Code<'_>, index: usize) -> bool {
     let is_lowercase = !name.starts_with(char::is_uppercase);
     code.brackets_after(index).is_some_and(|open| !code.starts_line(open))
         || match file.language.name() {
-            "rust" => next == "!" && matches!(code.at(index + 2), "(" | "[" | "{"),
             "kotlin" => next == "{" && is_lowercase,
             "lisp" | "clojure" => code.at(before(index)) == "(",
             "sh" | "powershell" | "tcl" => {
@@ -133,10 +131,7 @@ pub(crate) fn aliases<'a>(file: &'a Arc<File>, definition: &Definition) -> Vec<&
         return Vec::new();
     }
     let code = Code::of(file);
-    let imports = code.imports().iter().filter(|import| {
-        (matches!(import.binding, Binding::Default(_)) && definition.parent().is_none())
-            || import.path.last().is_some_and(|&last| code.at(last) == name)
-    });
+let imports = code.imports().iter().filter(|it| it.path.last().is_some_and(|&last| code.at(last) == name));
     imports.filter_map(|it| Some(it.name()?.of(&file.text))).filter(|it| *it != name).collect()
 }
 
@@ -150,40 +145,26 @@ pub(crate) fn includes(session: &Session, file: &Arc<File>) -> Vec<Include> {
         let lookup = NameLookup::new(session);
         let (at, meaning) = match (import.root, import.path.last()) {
             (ImportRoot::Quoted(path), _) => (path, lookup.quoted(code, path)),
-            (ImportRoot::Here, _) | (_, None) => continue,
+            (_, None) => continue,
             (_, Some(&last)) => (last, lookup.import(code, import)),
         };
         // Python's `from a import b` has an import of its own for `a`.
         let is_repeated = code.rules.style == ImportStyle::Python
             && matches!(meaning, Some(Resolution::Defined(_)));
-        let files = meaning.map_or(Vec::new(), |meaning| files_of(&lookup, &meaning));
+        let files = meaning.map_or(Vec::new(), |meaning| files_of(&meaning));
         includes.extend((!is_repeated).then(|| Include { span: code.span(at), files }));
-    }
-    let symbols = (0..file.symbols.len() as u32).map(|index| Definition::of_symbol(file, index));
-    for module in symbols.filter(modules::is_rust_module) {
-        let lookup = NameLookup::new(session);
-        let files = lookup.rust_module(&module).map_or(Vec::new(), |it| files_of(&lookup, &it));
-        includes.push(Include { span: module.span(), files });
     }
     includes.sort_by_key(|include| include.span);
     includes.dedup_by_key(|include| include.span);
     includes
 }
 
-pub(super) fn files_of(lookup: &NameLookup<'_>, meaning: &Resolution) -> Vec<FileId> {
+pub(super) fn files_of(meaning: &Resolution) -> Vec<FileId> {
     match meaning {
         Resolution::Defined(definitions) => {
             definitions.iter().take(1).map(|it| it.file.id).collect()
         }
         Resolution::File(file) => vec![file.id],
-        Resolution::Folder(from, package) if from.language.name() == "golang" => {
-            let mut files = lookup.session.within(&package.as_prefix());
-            files.retain(|&id| {
-                let path = lookup.session.path(id);
-                path.folder() == package && path.ends_with(".go") && !path.ends_with("_test.go")
-            });
-            files
-        }
         Resolution::Folder(..) | Resolution::Package(..) => Vec::new(),
     }
 }

@@ -27,9 +27,8 @@ pub(super) enum ImportStyle {
     /// `using A.B`, which imports the whole namespace.
     Using,
     Python,
-    JavaScript,
-    Go,
-    Rust,
+    /// Read by [`crate::typed`].
+    Typed,
 }
 
 /// Where a declaration's type is written.
@@ -76,8 +75,6 @@ pub(super) struct ScopeRules {
     pub(super) base_marks: WordList,
     /// The words that introduce a mixin in the body of a type.
     pub(super) mixin_words: WordList,
-    /// Whether a type alone on a line of the body is a base.
-    pub(super) embeds: bool,
     /// The keyword of a block that extends a type, such as `impl`.
     pub(super) extension: Option<&'static str>,
     /// Whether a type can be defined in several parts.
@@ -117,7 +114,6 @@ impl ScopeRules {
         constructor: None,
         base_marks: &["extends", "implements"],
         mixin_words: &[],
-        embeds: false,
         extension: None,
         reopens_types: false,
         variable_type: TypePosition::Never,
@@ -186,55 +182,19 @@ const PYTHON: ScopeRules = ScopeRules {
     ..ScopeRules::PLAIN
 };
 
-const GO: ScopeRules = ScopeRules {
-    accessors: &["."],
-    label: Some(":"),
-    rebinds: true,
-    has_implicit_self: false,
-    self_words: &[],
-    super_words: &[],
-    base_marks: &[],
-    embeds: true,
-    variable_type: TypePosition::After(""),
-    result_type: TypePosition::After(""),
-    visibility: Visibility::Folder,
-    style: ImportStyle::Go,
-    ..BRACED
-};
+// These three are resolved by `typed`, and only named and identified here.
+const TYPED: ScopeRules = ScopeRules { style: ImportStyle::Typed, ..BRACED };
 
-const RUST: ScopeRules = ScopeRules {
-    accessors: &["::", ".", "?."],
-    label: Some(":"),
-    rebinds: true,
-    has_implicit_self: false,
-    self_words: &["self", "Self"],
-    super_words: &[],
-    base_marks: &[":", "+"],
-    extension: Some("impl"),
-    variable_type: TypePosition::After(":"),
-    result_type: TypePosition::After("->"),
-    style: ImportStyle::Rust,
-    endings: &[".rs", "/mod.rs"],
-    ..BRACED
-};
+const GO: ScopeRules = ScopeRules { visibility: Visibility::Folder, ..TYPED };
+
+const RUST: ScopeRules = ScopeRules { accessors: &["::"], extension: Some("impl"), ..TYPED };
 
 const JAVASCRIPT: ScopeRules = ScopeRules {
     interoperates_with: &["javascript", "typescript"],
     name_parts: "$",
     sigils: "#",
-    label: Some(":"),
-    has_implicit_self: false,
-    self_words: &["this"],
     constructor: Some("constructor"),
-    variable_type: TypePosition::After(":"),
-    result_type: TypePosition::After(":"),
-    style: ImportStyle::JavaScript,
-    #[rustfmt::skip]
-    endings: &[
-        "", ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts",
-        "/index.ts", "/index.tsx", "/index.js", "/index.jsx", "/index.d.ts",
-    ],
-    ..BRACED
+    ..TYPED
 };
 
 const RUBY: ScopeRules = ScopeRules {

@@ -9,10 +9,8 @@ use super::rules::{ImportStyle, TypePosition};
 use super::{choose, is_label, names};
 use crate::Definition;
 
-/// Wrapper types through which the members of their argument are reached directly.
-const POINTERS: &[&str] = &["Box", "Rc", "Arc", "Optional", "Final", "ClassVar", "Readonly"];
-/// Wrapper types that must be unwrapped or awaited to reach the members of their argument.
-const WRAPPERS: &[&str] = &["Option", "Result", "Promise", "Task"];
+/// Wrapper types that must be awaited to reach the members of their argument.
+const WRAPPERS: &[&str] = &["Task", "ValueTask", "Future"];
 /// Expression prefixes that do not affect member lookup.
 const PREFIXES: &[&str] = &["&", "*", "mut", "new", "await", "try"];
 
@@ -56,13 +54,8 @@ impl NameLookup<'_> {
     /// The type of a call, or of a parenthesized expression.
     fn result(&self, code: Code<'_>, open: usize, unwraps: bool) -> Option<Resolution> {
         let callee = code.before_generics(before(open));
-        let is_method = code.at(before(callee)) == "." && code.rules.style == ImportStyle::Rust;
         match code.at(callee) {
             _ if code.is(open + 1, Tag::Include) => self.quoted(code, open + 1),
-            "unwrap" | "expect" if is_method => self.value(code, callee.wrapping_sub(2), true),
-            "clone" | "as_ref" | "as_mut" if is_method => {
-                self.value(code, callee.wrapping_sub(2), unwraps)
-            }
             "super" => self.value(code, callee, false),
             _ if code.is(callee, Tag::Name) || code.is_accessor(before(callee)) => {
                 // The type of a variable is not the result type of calling it.
@@ -137,9 +130,7 @@ impl NameLookup<'_> {
                 self.has_guessed.update(|has| has || may_change_type(code, definition, name));
                 self.step(|| self.expression(code, mark + 1))
             }
-            // A function of JavaScript may have members, and a prototype.
-            _ => itself()
-                .filter(|_| kind == Kind::Function && code.rules.style == ImportStyle::JavaScript),
+            _ => None,
         }
     }
 
@@ -159,9 +150,8 @@ impl NameLookup<'_> {
     fn written_type(&self, code: Code<'_>, last: usize, unwraps: bool) -> Option<Resolution> {
         self.step(|| {
             let is_generic = matches!(code.at(last + 1), "<" | "[");
-            let is_pointer = POINTERS.contains(&code.at(last));
-            if is_generic && (is_pointer || (unwraps && WRAPPERS.contains(&code.at(last)))) {
-                return self.written_type(code, code.type_from(last + 2)?, unwraps && is_pointer);
+            if is_generic && unwraps && WRAPPERS.contains(&code.at(last)) {
+                return self.written_type(code, code.type_from(last + 2)?, false);
             }
             let named = self.meaning(code, last)?.definition()?;
             let is_named_type = is_type(named.kind()) || named.kind() == Kind::Typedef;
@@ -172,7 +162,7 @@ impl NameLookup<'_> {
 
 /// Whether a variable is given another value, in a language where that may be of another type.
 fn may_change_type(code: Code<'_>, variable: &Definition, name: usize) -> bool {
-    if code.rules.has_blocks && code.file.language.name() != "javascript" {
+    if code.rules.has_blocks {
         return false;
     }
     let scope = variable.parent().and_then(|parent| Some(parent.symbol()?.extent));

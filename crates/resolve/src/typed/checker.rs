@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
         is_wanted: fn(Kind) -> bool,
     ) -> Vec<FileId> {
         let mut files = self.session.defining(name, KindSet::matching(is_wanted)).to_vec();
-        files.retain(|&id| self.session.language(id).of_code().tree_dialect() == Some(dialect));
+        files.retain(|&id| self.session.language(id).tree_dialect() == Some(dialect));
         files
     }
 
