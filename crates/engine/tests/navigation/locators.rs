@@ -57,8 +57,8 @@ fn an_ambiguous_name_lists_its_meanings_with_mocks_last() {
     let listed: Vec<_> =
         complaint.lines().skip(1).map(|it| it.split(": ").next().unwrap()).collect();
     let expected = [
-        "shop.cpp:3:11 Till::ring",
         "shop.cpp:4:5 ring",
+        "shop.cpp:3:11 Till::ring",
         "shop.cpp:2:27 Bell::ring",
         "a/mocks/till.cpp:1:19 Fake::ring",
     ];
