@@ -51,7 +51,8 @@ impl Definition {
         match self.place {
             DefinitionSite::Parameter(span)
             | DefinitionSite::Generated(span)
-            | DefinitionSite::Key(span) | DefinitionSite::Compatible(span) => span,
+            | DefinitionSite::Key(span)
+            | DefinitionSite::Compatible(span) => span,
             _ => self.symbol().map(|symbol| symbol.name).unwrap_or_default(),
         }
     }
@@ -61,7 +62,8 @@ impl Definition {
         match self.place {
             DefinitionSite::Parameter(span)
             | DefinitionSite::Generated(span)
-            | DefinitionSite::Key(span) | DefinitionSite::Compatible(span) => span.of(&self.file.text),
+            | DefinitionSite::Key(span)
+            | DefinitionSite::Compatible(span) => span.of(&self.file.text),
             _ => self.symbol().map_or(&self.file.path, |symbol| symbol.name_in(&self.file.text)),
         }
     }
@@ -71,7 +73,7 @@ impl Definition {
         match self.place {
             DefinitionSite::Parameter(_) => Kind::Parameter,
             DefinitionSite::Generated(_) | DefinitionSite::Compatible(_) => Kind::Constant,
-DefinitionSite::Key(_) => Kind::Member,
+            DefinitionSite::Key(_) => Kind::Member,
             _ => self.symbol().map_or(Kind::Module, |symbol| symbol.kind),
         }
     }

@@ -105,7 +105,7 @@ impl Session<'_> {
             }
             _ if cfamily::reads(&definition.file) => cfamily::entity(self, definition),
             _ if crate::typed::reads(&definition.file) => crate::typed::entity(definition),
-_ => scoped::entity(definition),
+            _ => scoped::entity(definition),
         }
     }
 

@@ -142,7 +142,12 @@ impl Session<'_> {
             return bridges::goto_in_token(self, file, offset);
         };
         if typed::reads(file) {
-            return Some(bridges::resolve(self, file, name, typed::resolve(self, file, &[name]).pop()?));
+            return Some(bridges::resolve(
+                self,
+                file,
+                name,
+                typed::resolve(self, file, &[name]).pop()?,
+            ));
         } else if !cfamily::reads(file) {
             return Some(bridges::resolve(self, file, name, scoped::resolve(self, file, name)));
         }

@@ -128,7 +128,7 @@ impl Session<'_> {
                     search.add(Spelling { kind: SpellingKind::Origin, ..own }, [first.file.id]);
                 } else {
                     let widest = answer.targets.iter().find(|it| is_field(it)).unwrap_or(first);
-let files = self.candidate_files(widest, &own)?;
+                    let files = self.candidate_files(widest, &own)?;
                     search.add(own, files);
                 }
                 for spelling in self.other_spellings(first, name) {

@@ -137,16 +137,27 @@ impl Navigator<'_> {
     }
 
     fn derived(&self, subject: &Subject, options: &Options) -> Result<Found> {
-        self.sites(subject, PathFilter::ANY, options, |file, sites| {
-            let mut heirs = Vec::new();
-            for site in sites.into_iter().filter(|site| site.role == Role::Base) {
-                if let Some(heir) = self.files.session().heir(file, site.span)? {
-                    heirs.push(self.node(&heir, site.certainty)?);
+        let (mut heirs, is_complete) =
+            self.sites(subject, PathFilter::ANY, options, |file, sites| {
+                let mut heirs = Vec::new();
+                for site in sites.into_iter().filter(|site| site.role == Role::Base) {
+                    if let Some(heir) = self.files.session().heir(file, site.span)? {
+                        heirs.push(self.node(&heir, site.certainty)?);
+                    }
                 }
+                heirs.dedup();
+                Ok(heirs)
+            })?;
+        // A type of Go satisfies an interface without naming it.
+        let implementers = subject.definition().map(|it| self.files.session().implementers(it));
+        for (class, is_resolved) in implementers.transpose()?.unwrap_or_default() {
+            let certainty = if is_resolved { Certainty::Resolved } else { Certainty::ByName };
+            let heir = self.node(&class, certainty)?;
+            if heirs.iter().all(|it| it.target.position != heir.target.position) {
+                heirs.push(heir);
             }
-            heirs.dedup();
-            Ok(heirs)
-        })
+        }
+        Ok((heirs, is_complete))
     }
 }
 

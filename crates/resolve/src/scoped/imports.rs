@@ -202,4 +202,3 @@ impl ImportParser<'_> {
         self.imports.push(import);
     }
 }
-

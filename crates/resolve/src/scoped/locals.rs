@@ -3,7 +3,6 @@
 use fathom_syntax::{Kind, Span, Symbol};
 
 use super::code::{Code, MAX_SCAN, before};
-use super::rules::ImportStyle;
 
 /// Statements whose heads bind names for their blocks.
 const BINDERS: &[&str] = &["for", "if", "while", "switch", "select", "catch", "foreach"];
@@ -25,8 +24,7 @@ pub(super) fn visible<'a>(
         let precedes = symbol.name.start <= offset;
         let is_own_value = symbol.extent.contains(offset) && has_value(code, symbol, offset);
         let is_hoisted = !symbol.kind.is_local() || symbol.kind == Kind::Label;
-        let is_early =
-            !precedes && code.rules.has_blocks;
+        let is_early = !precedes && code.rules.has_blocks;
         if !is_hoisted && (is_early || (code.rules.rebinds && is_own_value)) {
             return None;
         }

@@ -4,7 +4,6 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use fathom_syntax::{Kind, Span, Symbol};
-use fathom_text::IndexPath;
 use foldhash::HashMap;
 
 use super::code::{Code, Tag, before};
@@ -64,7 +63,8 @@ pub(super) struct NameLookup<'a> {
 
 impl<'a> NameLookup<'a> {
     pub(super) fn new(session: &'a Session<'a>) -> NameLookup<'a> {
-        let (has_guessed, known_bases, in_progress, is_exhausted, steps, depth) = Default::default();
+        let (has_guessed, known_bases, in_progress, is_exhausted, steps, depth) =
+            Default::default();
         NameLookup { session, has_guessed, known_bases, in_progress, is_exhausted, steps, depth }
     }
 
@@ -145,7 +145,7 @@ impl<'a> NameLookup<'a> {
         }
         let is_local = |&(_, symbol): &(u32, &Symbol)| is_local(file, symbol);
         let local = locals::visible(code, symbols.iter().copied().filter(is_local), offset);
-        let local = local.filter(|&(index, _)| !is_imported(code, &file.symbols[index as usize]));
+        let local = local;
         let as_meaning = |(index, _)| Resolution::of([Definition::of_symbol(file, index)]);
         let mut is_in_function = false;
         for (index, container) in file.around(offset) {
@@ -162,7 +162,7 @@ impl<'a> NameLookup<'a> {
         if let Some(local) = local {
             return as_meaning(local);
         }
-        symbols.retain(|(_, it)| is_top_level(file, it) && !is_imported(code, it));
+        symbols.retain(|(_, it)| is_top_level(file, it));
         let own = Resolution::of(symbols.iter().map(|it| Definition::of_symbol(file, it.0)));
         if own.is_some() || (code.rules.sigils == "$" && is_variable) {
             return own;
@@ -284,4 +284,3 @@ pub(super) fn is_top_level(file: &File, symbol: &Symbol) -> bool {
         && symbol.qualifier.is_none()
         && file.ancestry(symbol.parent).all(|(_, around)| is_transparent(around))
 }
-

@@ -11,7 +11,6 @@ use super::rules::ScopeRules;
 use super::{entity, names};
 use crate::{Definition, File};
 
-
 impl NameLookup<'_> {
     /// The members of `class` with this name, or those of its nearest base that has any.
     pub(super) fn inherited(&self, class: &Definition, name: &str) -> Option<Resolution> {

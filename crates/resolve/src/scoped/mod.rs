@@ -50,7 +50,9 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, name: Span) -> Answer
     let targets = meaning.flatten().map_or(Vec::new(), |meaning| targets(&lookup, meaning));
     if lookup.is_exhausted.get() {
         let (name, path) = (span.of(&file.text), &file.path);
-        session.note(Note::Limit(format!("{name} in {path} leads too far to follow, so it is matched by name")));
+        session.note(Note::Limit(format!(
+            "{name} in {path} leads too far to follow, so it is matched by name"
+        )));
     }
     if targets.is_empty() || lookup.is_exhausted.get() {
         return Answer::by_name(by_name(session, file, span.of(&file.text)));
@@ -81,7 +83,7 @@ fn find(lookup: &NameLookup<'_>, code: Code<'_>, span: Span) -> Option<Resolutio
         return Some(Resolution::Defined(counterparts(definition)));
     }
     if is_label(code, index) {
-return labelled(lookup, code, index);
+        return labelled(lookup, code, index);
     }
     lookup.meaning(code, index).or_else(|| overriding_field(lookup, code, index))
 }

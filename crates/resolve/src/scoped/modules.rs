@@ -10,7 +10,6 @@ use super::lookup::{NameLookup, Resolution};
 use super::rules::{ImportStyle, ScopeRules};
 use crate::{File, FileId};
 
-
 impl NameLookup<'_> {
     fn file_at(&self, path: &str) -> Option<FileId> {
         self.session.within(path).into_iter().find(|&id| self.session.path(id) == path)
@@ -48,7 +47,7 @@ impl NameLookup<'_> {
     /// What the quoted path at `index` names.
     pub(super) fn quoted(&self, code: Code<'_>, index: usize) -> Option<Resolution> {
         let path = code.at(index).trim_matches(['"', '\'', '`', '<', '>']);
-self.file(self.included(code, path)?)
+        self.file(self.included(code, path)?)
     }
 
     fn included(&self, code: Code<'_>, written: &str) -> Option<FileId> {
@@ -62,7 +61,7 @@ self.file(self.included(code, path)?)
             // A leading variable usually stands for an ancestor folder.
             _ => written.rsplit([')', '}']).next()?.trim_start_matches('/').to_owned(),
         };
-let paths = || rules.endings.iter().map(|ending| format!("{path}{ending}"));
+        let paths = || rules.endings.iter().map(|ending| format!("{path}{ending}"));
         let beside = paths().find_map(|path| self.file_at(&file.path.folder().resolve(&path)?));
         let elsewhere =
             |path: String| self.files_ending(file, &path).into_iter().find(|&id| id != file.id);

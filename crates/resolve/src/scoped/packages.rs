@@ -43,11 +43,12 @@ impl NameLookup<'_> {
 
     /// The package that an otherwise unknown `name` may refer to at the head of a path.
     pub(super) fn package_named(&self, code: Code<'_>, name: &str) -> Option<Resolution> {
-(code.rules.visibility == Visibility::Namespace).then(|| Resolution::Package(Arc::clone(code.file), vec![name.to_owned()]))
+        (code.rules.visibility == Visibility::Namespace)
+            .then(|| Resolution::Package(Arc::clone(code.file), vec![name.to_owned()]))
     }
 
     pub(super) fn import(&self, code: Code<'_>, import: &Import) -> Option<Resolution> {
-self.import_up_to(code, import, import.path.len())
+        self.import_up_to(code, import, import.path.len())
     }
 
     /// What the first `length` names of an import's path lead to.

@@ -131,7 +131,10 @@ pub(crate) fn aliases<'a>(file: &'a Arc<File>, definition: &Definition) -> Vec<&
         return Vec::new();
     }
     let code = Code::of(file);
-let imports = code.imports().iter().filter(|it| it.path.last().is_some_and(|&last| code.at(last) == name));
+    let imports = code
+        .imports()
+        .iter()
+        .filter(|it| it.path.last().is_some_and(|&last| code.at(last) == name));
     imports.filter_map(|it| Some(it.name()?.of(&file.text))).filter(|it| *it != name).collect()
 }
 

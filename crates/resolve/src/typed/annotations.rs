@@ -158,7 +158,7 @@ impl<'a> Checker<'a> {
                 // Rust's `Iterator<Item = T>`.
                 for pair in written().filter(|it| it.tag() == Tag::Pair) {
                     let found = self.member(
-                        Type::Instance(declaration, own),
+                        self.static_of(Type::Instance(declaration, own)),
                         Query::new(pair.name(), Space::Type, pair),
                     );
                     if let Some(alias) = found.first().and_then(|it| it.declaration()) {

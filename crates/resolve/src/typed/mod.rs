@@ -48,10 +48,18 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Ve
     let (checker, root) = (Checker::new(session, &storage), Node::root_of(file));
     let answer = |&span: &Span| {
         let name = root.and_then(|it| it.name_at(span.start));
-        let found = checker.budgeted(|| name.map(|it| checker.answer(it))).unwrap_or_else(|| {
-            note_limit(session, span.of(&file.text), file);
-            None
-        });
+        let found = checker
+            .budgeted(|| match name {
+                Some(name) => Some(checker.answer(name)),
+                None if file.typed.language != file.language => {
+                    checker.answer_in_template(root?, path_ending_at(file, span))
+                }
+                None => None,
+            })
+            .unwrap_or_else(|| {
+                note_limit(session, span.of(&file.text), file);
+                None
+            });
         let mut answer = found.unwrap_or_default();
         if answer.certainty == Certainty::ByName && checker.has_left_java.get() {
             return scoped::resolve(session, file, span);
@@ -63,6 +71,12 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Ve
         answer
     };
     names.iter().map(answer).collect()
+}
+
+/// The `a.b.name` that ends with `name`.
+fn path_ending_at(file: &File, name: Span) -> &str {
+    let text = &file.text[..name.end as usize];
+    &text[text.trim_end_matches(|it: char| it.is_alphanumeric() || "_$?.".contains(it)).len()..]
 }
 
 fn note_limit(session: &Session, name: &str, file: &File) {

@@ -116,7 +116,7 @@ impl<'a> Checker<'a> {
             }
         }
         let Some(word) = reference.last_name().map(Node::text) else { return type_ };
-        facts.retain(|it| matches!(it.0.tag(), Tag::Arm | Tag::Name) || it.0.text().contains(word));
+        facts.retain(|it| matches!(type_, Type::Union(_)) || it.0.text().contains(word));
         facts.into_iter().rev().fold(type_, |type_, (condition, holds)| {
             self.refined(reference, type_, condition, holds)
         })
@@ -130,9 +130,8 @@ impl<'a> Checker<'a> {
         holds: bool,
     ) -> Type<'a> {
         let is_it = |node: Node<'a>| is_same_reference(node, reference);
-        let key_of = |node: Node<'a>| {
-            (node.tag() == Tag::Member && node.first().is_some_and(is_it)).then(|| node.name())
-        };
+        let key_of =
+            |node: Node<'a>| self.accessed_key(node).filter(|it| is_it(it.0)).map(|it| it.1);
         let refine = |type_, part: Node<'a>, holds| {
             self.step(type_, || self.refined(reference, type_, part, holds))
         };
@@ -240,6 +239,21 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The `a` and the `b` of `a.b`, or of a constant that was taken from it.
+    fn accessed_key(&self, node: Node<'a>) -> Option<(Node<'a>, &'a str)> {
+        let of_member =
+            |it: Node<'a>| Some((it.first()?, it.name())).filter(|_| it.tag() == Tag::Member);
+        of_member(node).or_else(|| {
+            let name = self.meaning(node).first()?.name?;
+            let value =
+                Some(name.declaration()).filter(|it| it.tag() == Tag::Let)?.get(Slot::Value)?;
+            match name.under(Tag::Pair) {
+                Some(pair) => Some((value, pair.key()?.text())),
+                None => of_member(value),
+            }
+        })
+    }
+
     /// The alternatives of `type_` that pass `test`, unless none does.
     fn filtered(&self, type_: Type<'a>, test: impl Fn(Type<'a>) -> bool) -> Type<'a> {
         let Type::Union(parts) = type_ else { return type_ };
@@ -278,6 +292,13 @@ impl<'a> Checker<'a> {
             |it: Type<'a>| it.is(guard) || self.is_assignable(it, guard, from) == Some(true);
         match holds {
             false => self.filtered(type_, |it| !is_guard(it)),
+            // A value that is known to be an array or an object may still be more than that.
+            true if !matches!(type_, Type::Union(_))
+                && !matches!(guard, Type::Instance(class, _) if !class.is_library())
+                && !matches!(guard, Type::Union(_)) =>
+            {
+                type_
+            }
             true => self
                 .union(type_.alternatives().into_iter().filter(|&it| is_guard(it)))
                 .known()

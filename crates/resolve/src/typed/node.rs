@@ -17,7 +17,7 @@ pub(super) const LIBRARY: FileId = FileId(u32::MAX);
 /// What is kept with a file once it has been needed.
 pub(crate) struct Tables {
     /// That of the whole file, which may only hold the code.
-    language: Language,
+    pub(super) language: Language,
     parsed: OnceLock<Option<Parsed>>,
     pub(super) manifest: OnceLock<Manifest>,
 }

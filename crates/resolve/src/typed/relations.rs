@@ -273,6 +273,14 @@ pub(crate) fn aliases<'a>(file: &'a Arc<File>, name: &str, may_be_default: bool)
     let mut found = Vec::new();
     while let Some(import) = imports.pop() {
         imports.extend(import.tagged(Tag::Import));
+        // As in `const { name: alias } = require(…)`.
+        let keys =
+            import.under(Tag::Let).and_then(Node::first).into_iter().flat_map(Node::children);
+        found.extend(
+            keys.filter(|it| it.name() == name)
+                .filter_map(|it| it.get(Slot::Value))
+                .map(Node::text),
+        );
         let last = segments(import).last().map(Node::text);
         if last == Some(name)
             || may_be_default && (import.has(Flag::Default) || last == Some("default"))

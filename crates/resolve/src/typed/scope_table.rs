@@ -72,7 +72,10 @@ pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
             Tag::Name if node.kind().is_some() && node.declaration().tag() == Tag::Assign => {
                 add(root, ATTACHED, node);
             }
-            Tag::Name if node.under(Tag::Pair).is_some_and(|it| it.has(Flag::Shorthand)) => {
+            Tag::Name
+                if node.dialect() == Dialect::Script
+                    && node.under(Tag::Pair).is_some_and(|it| it.has(Flag::Shorthand)) =>
+            {
                 add(around(node), node.text(), node);
             }
             Tag::Binding => {

@@ -18,7 +18,8 @@ impl<'a> Checker<'a> {
         let applied =
             whole.under(Tag::Apply).filter(|_| whole.slot() == Slot::Head).unwrap_or(whole);
         let call = applied.under(Tag::Call).filter(|_| applied.slot() == Slot::Head);
-        let mut items = self.named(name, whole);
+        let named = self.named(name, whole).into_iter();
+        let mut items: Vec<Item> = named.flat_map(|it| self.behind_require(it)).collect();
         if let Some(call) = call
             .filter(|_| items.len() > 1 && matches!(name.dialect(), Dialect::Java | Dialect::Rust))
         {
@@ -87,6 +88,28 @@ impl<'a> Checker<'a> {
         Answer { targets, certainty }
     }
 
+    /// The export that `const { name } = require(…)` takes, or else the item itself.
+    fn behind_require(&self, item: Item<'a>) -> Vec<Item<'a>> {
+        let is_required =
+            |it: &Node| it.declaration().get(Slot::Value).is_some_and(|it| it.tag() == Tag::Import);
+        let pair = item.name.filter(is_required).and_then(|it| it.under(Tag::Pair));
+        let found = pair.and_then(|it| Some(self.keyed(it, it.key()?)));
+        found.filter(|it| it.iter().any(|it| it.is_in_corpus())).unwrap_or(vec![item])
+    }
+
+    /// The answer for the last name of `path`, which stands in the template of a component and so
+    /// sees the top level of its script.
+    pub(super) fn answer_in_template(&self, root: Node<'a>, path: &'a str) -> Option<Answer> {
+        let from = root.first()?;
+        let mut names =
+            path.split('.').map(|it| Query::new(it.trim_end_matches('?'), Space::Value, from));
+        let first = self.lookup(names.next()?);
+        let found =
+            names.fold(first, |outer, name| self.member(self.value_of_all(&outer, from), name));
+        let [only] = found[..] else { return None };
+        self.definition(only).map(Answer::resolved)
+    }
+
     /// What `name`, which is `whole` or its last part, stands for.
     fn named(&self, name: Node<'a>, whole: Node<'a>) -> Vec<Item<'a>> {
         let own = vec![Item::declared(name, &[])];
@@ -128,11 +151,7 @@ impl<'a> Checker<'a> {
                     .filter(|it| it.iter().any(|it| it.is_in_corpus()))
                     .unwrap_or(own)
             }
-            _ if name.tag() == Tag::Binding
-                || name.kind().is_some() && !name.has(Flag::Implicit) =>
-            {
-                own
-            }
+            _ if name.tag() == Tag::Binding || name.kind().is_some() && whole == name => own,
             _ => {
                 let found = self.meaning(whole);
                 if name.kind().is_some() && !found.iter().any(|it| it.is_in_corpus()) {

@@ -248,11 +248,16 @@ impl<'a> Checker<'a> {
                     element
                 }
                 (_, Type::Literal(name), _) => named(owner, name),
-                (Type::Instance(object, env), ..) if object.tag() == Tag::Object => self.union(
-                    object
-                        .tagged(Tag::Pair)
-                        .map(|it| self.substitute(self.value_in(it, Slot::Value), env)),
-                ),
+                (Type::Instance(object, env), ..) if object.tag() == Tag::Object => {
+                    self.union(object.children().map(|it| {
+                        match it.first().filter(|_| it.tag() == Tag::Spread) {
+                            Some(spread) => self.step(Type::Unknown, || {
+                                self.indexed(self.value(spread), key, from)
+                            }),
+                            None => self.substitute(self.value_in(it, Slot::Value), env),
+                        }
+                    }))
+                }
                 (Type::Instance(mapped, env), ..) if mapped.tag() == Tag::Mapped => {
                     self.type_in(mapped, Slot::Type, env).unwrap_or(Type::Unknown)
                 }

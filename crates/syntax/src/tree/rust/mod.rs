@@ -279,6 +279,15 @@ impl Parser<'_> {
                 self.list("{", Self::rust_macro_part);
                 self.finish(start, Tag::MacroCall).flags = flags;
             }
+            // A labelled group of items.
+            (_, ":")
+                if self.is_name()
+                    && self.peek(2) == "{"
+                    && matches!(self.peek(3), "pub" | "fn" | "#") =>
+            {
+                self.seek(self.at + 2);
+                self.rust_items();
+            }
             // A named argument, as of `format!`.
             (_, "=") if self.is_name() => {
                 self.seek(self.at + 2);

@@ -1,0 +1,3 @@
+mod relations;
+mod scopes;
+mod types;

@@ -1,0 +1,125 @@
+//! Names from outside, limits, roles, uses and Go's implicit interfaces.
+
+use crate::fixture::Fixture;
+use crate::{Answer, Certainty, Definition, Note, Role};
+
+/// The answer for the last `name` in the last file.
+fn last(fixture: &Fixture, name: &str) -> Answer {
+    let file = fixture.files().last().unwrap();
+    fixture.session().goto(&file, file.text.rfind(name).unwrap() as u32).unwrap().unwrap()
+}
+
+fn roles_of_uses(fixture: &Fixture, number: char) -> Vec<Role> {
+    let (session, target) = (fixture.session(), fixture.target(number));
+    let search =
+        session.search(&target.file, target.name(), &Answer::resolved(target.clone())).unwrap();
+    let uses = search
+        .files()
+        .into_iter()
+        .flat_map(|id| session.uses_in(&session.file(id).unwrap(), &search).unwrap());
+    uses.map(|it| it.role).collect()
+}
+
+#[test]
+fn a_name_from_outside_has_no_namesake() {
+    for source in [
+        "//- go.mod\nmodule a.org/a\n//- b/b.go\npackage b\nfunc log() {}\n//- a.go\npackage a\nimport \"c.org/keys\"\nvar held = keys.log",
+        "//- B.java\nclass B { void log() {} }\n//- A.java\nimport java.util.logging.Logger;\nclass A { void f(Logger all) { all.log(); } }",
+        "//- b.py\ndef log(): ...\n//- a.py\nimport math\nmath.log(1)",
+        "//- b.ts\nexport function log() {}\n//- a.ts\nconsole.log(1);",
+        "//- src/lib.rs\nfn log() {}\nfn f(x: f64) { x.log(2.0); }",
+    ] {
+        assert!(last(&Fixture::new(source), "log").is_external(), "{source}");
+    }
+}
+
+#[test]
+fn what_an_outside_container_gives_is_not_called_external() {
+    let fixture = Fixture::new(
+        "//- A.java\nimport org.cache.Cache;\nclass A { void log() {} void f(Cache<A> all) { all.get().log(); } }",
+    );
+    let answer = last(&fixture, "log");
+    assert_eq!((answer.certainty, answer.targets.len()), (Certainty::ByName, 1));
+}
+
+#[test]
+fn a_chain_that_is_too_long_says_so() {
+    let fixture = Fixture::new(&format!(
+        "//- a.ts\nclass A {{ next: A; size = 1 }}\nnew A(){}.size",
+        ".next".repeat(5000)
+    ));
+    let (session, file) = (fixture.session(), fixture.files().last().unwrap());
+    let answer = session.goto(&file, file.text.len() as u32 - 1).unwrap().unwrap();
+    assert_eq!((answer.certainty, answer.targets.len()), (Certainty::ByName, 1));
+    assert!(matches!(session.take_notes().first(), Some(Note::Limit(_))));
+}
+
+#[test]
+fn an_element_is_a_call_and_a_shorthand_a_use_of_its_key() {
+    let fixture = Fixture::new(
+        "//- a.tsx\ninterface Props { @1title: string }\nfunction @2Card({ title }: Props) {}\nconst page = (title: string) => <Card {...{ title }} />;",
+    );
+    assert_eq!(roles_of_uses(&fixture, '2'), [Role::Definition, Role::Call]);
+    assert_eq!(roles_of_uses(&fixture, '1').len(), 3);
+}
+
+#[test]
+fn go_interfaces_are_satisfied_by_signature_across_packages() {
+    let fixture = Fixture::new(
+        r#"//- go.mod
+module a.org/a
+//- store/store.go
+package store
+type Row struct{}
+type Closer interface { Close() }
+type @1Store interface { Closer; @2Put(row Row) error }
+//- disk/disk.go
+package disk
+import "a.org/a/store"
+type @3Disk struct{}
+func (d *Disk) @4Put(row store.Row) error { return nil }
+func (d *Disk) Close() {}
+type Row struct{}
+type Unlike struct{}
+func (u Unlike) @5Put(row Row) error { return nil }
+func (u Unlike) Close() {}
+//- cache/cache.go
+package cache
+import "a.org/a/disk"
+type @6Cache struct { *disk.Disk }
+"#,
+    );
+    let session = fixture.session();
+    let numbers = |all: Vec<(Definition, bool)>| {
+        String::from_iter(all.iter().map(|it| fixture.number_of(&it.0).unwrap_or('-')))
+    };
+    assert_eq!(numbers(session.implementers(&fixture.target('1')).unwrap()), "36");
+    assert_eq!(numbers(session.bases(&fixture.target('6')).unwrap()), "31-");
+    assert_eq!(session.overridden(&fixture.target('4')).unwrap(), [fixture.target('2')]);
+    assert_eq!(session.overridden(&fixture.target('5')).unwrap(), []);
+    assert!(roles_of_uses(&fixture, '3').contains(&Role::Base));
+}
+
+#[test]
+fn mangled_code_is_answered() {
+    let sources = [include_str!("types.rs"), include_str!("scopes.rs")]
+        .concat()
+        .replace("//- ", "")
+        .replace(['@', '$'], " ");
+    for seed in 0..100 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let cut = |_| {
+            let start = rng.usize(..sources.len());
+            &sources[start..sources.len().min(start + rng.usize(..400))]
+        };
+        let text: String = (0..8).map(cut).collect();
+        let ending = ["go", "rs", "java", "py", "tsx"][seed as usize % 5];
+        let fixture =
+            Fixture::new(&format!("//- a.{ending}\n{}", text.replace(char::is_numeric, "")));
+        let (session, file) = (fixture.session(), fixture.files().last().unwrap());
+        let names = Vec::from_iter(
+            fathom_text::words(&file.text).filter_map(|it| session.name_at(&file, it.start as u32)),
+        );
+        assert_eq!(session.resolve(&file, &names).unwrap().len(), names.len());
+    }
+}
