@@ -11,6 +11,7 @@ use super::node::Node;
 use super::scope_table::{IMPORTS, segments};
 use super::targets::definition_at;
 use super::types::{Item, Module, Type};
+use crate::reading::is_other_test;
 use crate::{Definition, File, FileId, Include, Role, Session};
 
 /// Runs `work` on the declaration of the name at `span`, and notes if that takes too long.
@@ -176,9 +177,12 @@ pub(crate) fn implementers(session: &Session, interface: &Definition) -> Vec<(De
     })
 }
 
+/// Each once, with tests and mocks last.
 fn distinct(all: impl Iterator<Item = (Definition, bool)>) -> Vec<(Definition, bool)> {
     let mut seen = foldhash::HashSet::default();
-    all.filter(|it| seen.insert((it.0.file.id, it.0.span().start))).collect()
+    let mut kept = Vec::from_iter(all.filter(|it| seen.insert((it.0.file.id, it.0.span().start))));
+    kept.sort_by_key(|it| is_other_test("", &it.0.file.path));
+    kept
 }
 
 impl<'a> Checker<'a> {
@@ -236,6 +240,7 @@ pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definiti
                     checker.go_owner(function).filter(|_| method.kind() == Kind::Function)?;
                 let mut interfaces = checker.go_having(name.text(), Kind::Prototype);
                 interfaces.retain(|&it| checker.go_implements(class, it) != Some(false));
+                interfaces.sort_by_key(|it| is_other_test("", &it.file.path));
                 interfaces.into_iter().map(|it| checker.own_type(it)).collect()
             }
             _ => checker.bases(checker.own_type(function.owner()?)),
