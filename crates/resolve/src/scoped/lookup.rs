@@ -145,7 +145,6 @@ impl<'a> NameLookup<'a> {
         }
         let is_local = |&(_, symbol): &(u32, &Symbol)| is_local(file, symbol);
         let local = locals::visible(code, symbols.iter().copied().filter(is_local), offset);
-        let local = local;
         let as_meaning = |(index, _)| Resolution::of([Definition::of_symbol(file, index)]);
         let mut is_in_function = false;
         for (index, container) in file.around(offset) {

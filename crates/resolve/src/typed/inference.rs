@@ -77,11 +77,8 @@ impl<'a> Checker<'a> {
     ) {
         self.step((), || match (pattern, actual) {
             (_, Type::Unknown | Type::Null) => {}
-            (Type::Parameter(key), _) => {
-                if bound(bindings, key).is_none() {
-                    bindings.push((key, actual));
-                }
-            }
+            (Type::Parameter(key), _) if bound(bindings, key).is_some() => {}
+            (Type::Parameter(key), _) => bindings.push((key, actual)),
             (Type::Union(parts), _) => {
                 let (bare, shaped): (Vec<Type>, Vec<Type>) =
                     parts.iter().partition(|it| matches!(it, Type::Parameter(_)));

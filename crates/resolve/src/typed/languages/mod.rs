@@ -23,6 +23,9 @@ use super::types::{Item, Module, Type};
 use crate::File;
 pub(super) use script::is_intrinsic;
 
+/// Where an import starts, and how many of its names that has taken.
+type ImportStart<'a> = (Vec<Item<'a>>, usize);
+
 pub(super) struct Rules {
     /// The name of the language, and the text of its library.
     library: (&'static str, &'static str),
@@ -35,9 +38,9 @@ pub(super) struct Rules {
     /// What a name stands for that no scope of its file has.
     pub(super) global: for<'a> fn(&Checker<'a>, Query<'a>) -> Vec<Item<'a>>,
     pub(super) in_module: for<'a> fn(&Checker<'a>, Module<'a>, Query<'a>) -> Vec<Item<'a>>,
-    /// Where an import starts, given its first name, and how many names that has taken.
+    /// Where an import starts, given its first name.
     pub(super) import_root:
-        for<'a> fn(&Checker<'a>, Node<'a>, Option<Query<'a>>) -> (Vec<Item<'a>>, usize),
+        for<'a> fn(&Checker<'a>, Node<'a>, Option<Query<'a>>) -> ImportStart<'a>,
     /// What a loop over a type yields.
     pub(super) element: for<'a> fn(&Checker<'a>, Type<'a>, Node<'a>) -> Type<'a>,
 }
