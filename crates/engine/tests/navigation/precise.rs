@@ -36,7 +36,7 @@ fn import(tree: &Tree, bytes: &[u8]) -> Result<Imported> {
 fn its_answers_win() {
     let tree = tree();
     let (snapshot, call) = (tree.snapshot(), tree.at(MAIN_PATH, "area();"));
-    assert_eq!(snapshot.goto(&call).unwrap()[0].certainty.name(), "by_name");
+    assert_eq!(snapshot.goto(&call).unwrap()[0].certainty.name(), "resolved");
     let imported = import(&tree, SCIP).unwrap();
     assert_eq!((&*imported.folder, imported.documents), ("web", 2));
 
@@ -57,10 +57,9 @@ fn it_lasts_through_updates_for_as_long_as_a_file_is_the_same() {
     tree.write(&[(MAIN_PATH, &format!("\n{MAIN}"))]);
     assert_eq!(tree.goto(SHAPES_PATH, "side *"), ["web/src/shapes.ts:6 precise"]);
     assert_eq!(tree.goto(MAIN_PATH, "Shape)"), ["web/src/shapes.ts:1 resolved"]);
-    assert_eq!(
-        tree.uses(SHAPES_PATH, "area(): number {").1,
-        ["web/src/main.ts:5 call", "web/src/main.ts:6 call"]
-    );
+    let (resolved, by_name) = tree.uses(SHAPES_PATH, "area(): number {");
+    assert!(resolved.contains(&"web/src/main.ts:5 call".to_owned()), "{resolved:?}");
+    assert_eq!(by_name, ["web/src/main.ts:6 call"]);
 
     tree.write(&[(MAIN_PATH, MAIN), (SHAPES_PATH, &format!("\n{SHAPES}"))]);
     assert_eq!(tree.goto(MAIN_PATH, "Shape)"), ["web/src/shapes.ts:2 resolved"]);

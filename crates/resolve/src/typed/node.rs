@@ -12,7 +12,8 @@ use super::scope_table;
 use crate::{File, FileId};
 
 /// The number of the files that describe the standard libraries, which are in no corpus.
-pub(super) const LIBRARY: FileId = FileId(u32::MAX);
+/// The engine gives the very last number to a file of a past revision.
+pub(super) const LIBRARY: FileId = FileId(u32::MAX - 1);
 
 /// What is kept with a file once it has been needed.
 pub(crate) struct Tables {
