@@ -33,6 +33,8 @@ pub trait SetListing: Send + Sync {
 pub trait FileSetEdit: Send + Sync {
     /// Where the files of a set are worked on.
     fn folder(&self, name: &str) -> PathBuf;
+    /// Where this machine's readers have the set. The folders within it are their own.
+    fn readers_folder(&self, name: &str) -> PathBuf;
     /// Puts a set's published files into its folder, or none if they are damaged.
     fn restore(&self, name: &str) -> Result<()>;
     /// Restores a set, unless its folder holds the published files or work that began with them.

@@ -62,6 +62,10 @@ impl FileSetEdit for Edit<'_> {
         self.local(name).folder()
     }
 
+    fn readers_folder(&self, name: &str) -> PathBuf {
+        Local::new(&self.file_sets.copies, name).folder()
+    }
+
     fn restore(&self, name: &str) -> Result<()> {
         let (file_sets, local) = (self.file_sets, self.local(name));
         match file_sets.fill(&local, &self.base, self.progress) {

@@ -216,7 +216,9 @@ impl Run<'_> {
         self.progress.check()?;
         let cache = draft.cache(key)?;
         let is_missing = is_missing(checkout);
-        let read = match (!is_missing).then(|| self.read(checkout, &cache, tips)) {
+        let read = match (!is_missing)
+            .then(|| self.read(checkout, &cache, &draft.readers_cache(key), tips))
+        {
             None => Err(MISSING.to_owned()),
             // A full disk is no fault of the repository, whose history so far is whole.
             Some(Err(error)) if is_of_cache(&error, &cache) => return Err(error),
@@ -247,6 +249,7 @@ impl Run<'_> {
         &self,
         checkout: &Checkout,
         cache: &Path,
+        readers_cache: &Path,
         tips: &[String],
     ) -> Result<(Facts, Arc<History>)> {
         let repository =
@@ -258,7 +261,7 @@ impl Run<'_> {
         )?;
         self.added.fetch_add(added, Relaxed);
         let filters = LazyCell::new(|| Filters::new(self.config).ok());
-        repository.note_checkouts(&|own| {
+        repository.note_checkouts(readers_cache, &|own| {
             let path = checkout.path_of(own);
             path.zip(filters.as_ref()).is_some_and(|(path, it)| it.admit_path(&path).is_ok())
         });

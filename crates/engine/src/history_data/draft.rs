@@ -71,6 +71,14 @@ impl Draft<'_> {
         }
     }
 
+    /// The folder in which this machine's readers have a repository's cache.
+    pub(crate) fn readers_cache(&self, key: &str) -> PathBuf {
+        match self {
+            Draft::Folder(folder) => storage::cache_folder(folder, key),
+            Draft::Cluster(edit) => edit.readers_folder(key),
+        }
+    }
+
     /// A folder for a repository's cache that holds none. What resists goes the next time.
     pub(crate) fn empty_cache(&self, key: &str) -> PathBuf {
         let cache = match self {

@@ -1,11 +1,13 @@
 //! The blame of a working file, which Git may have converted and its user may have changed.
 
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::annotate::git_version;
 use super::{Repository, Source, current};
 use crate::blame::{self, Attribution, LfsLineage, with_plain_ends};
+use crate::cache::Folder;
 use crate::git::{Filter, Id, Objects, Staged, lfs_id, without_ids};
 use crate::{Blame, Error, Gap, History, Result, Stamp};
 
@@ -41,11 +43,15 @@ impl Repository {
 
     /// Notes a hash of each line of the unedited files that a filter has converted. Once one is
     /// edited, nothing else tells the edit from the filter's work without running the filter.
-    pub fn note_checkouts(&self, is_shown: &dyn Fn(&str) -> bool) {
+    /// The notes are for those who open the repository with this `cache`.
+    pub fn note_checkouts(&self, cache: &Path, is_shown: &dyn Fn(&str) -> bool) {
         let Source::Git(_, objects) = &*self.source else { return };
-        let (objects, memo) = (current(objects), self.cache.memo());
+        let (objects, memo) = (current(objects), Folder::new(cache).memo());
         let mut files = objects.filtered_files();
         files.retain(|(path, _)| is_shown(path));
+        if files.is_empty() || fathom_disk::create_private(cache).is_err() {
+            return;
+        }
         files.sort_by_key(|(_, staged)| Reverse(staged.stamp.modified_ns));
         for (path, staged) in files.into_iter().take(MOST_NOTED) {
             let key = checkout_key(&path, staged);
