@@ -151,6 +151,43 @@ jobs.cpp:4:28:[depth 2, by name] start: void start(Job &job) { job.run(); }
 }
 
 #[test]
+fn a_trait_has_its_implementations_and_notes_those_for_outside_types() {
+    let root = "\
+mod round;
+pub trait Shape { fn area(&self) -> u32 { 0 } }
+pub trait Solid: Shape {}
+impl<T: Shape> Shape for Box<T> { fn area(&self) -> u32 { 1 } }
+";
+    let round = "\
+use crate::Shape as Flat;
+struct Disc;
+impl Flat for Disc { fn area(&self) -> u32 { 3 } }
+struct Field;
+impl Field { fn area(&self) -> u32 { 9 } }
+";
+    let sandbox = Sandbox::indexed(&[("src/lib.rs", root), ("src/round.rs", round)]);
+    let names = |command, target| {
+        let found = sandbox.json(&[command, target]);
+        json!(Vec::from_iter(found.as_array().unwrap().iter().map(|it| &it["qualified_name"])))
+    };
+    assert_eq!(names("derived", "Shape"), json!(["Solid", "Disc"]));
+    assert_eq!(names("overrides", "Shape::area"), json!(["Box::area", "Disc::area"]));
+    let run = sandbox.run(&["derived", "Shape"]);
+    assert!(run.stderr.contains("src/lib.rs also implements Shape for Box<T>"), "{run:?}");
+}
+
+#[test]
+fn a_name_from_outside_says_so_and_offers_no_namesake() {
+    let sandbox =
+        Sandbox::indexed(&[("a.py", "import math\nmath.log(1)\n"), ("b.py", "def log(): ...\n")]);
+    for command in ["goto", "hover"] {
+        let run = sandbox.run(&[command, "a.py:2:6"]);
+        assert_eq!((run.code, run.stdout.as_str()), (Some(1), ""));
+        assert_eq!(run.stderr, "note: log comes from outside the index\n");
+    }
+}
+
+#[test]
 fn path_names_each_function_or_says_that_there_is_none() {
     let sandbox = Sandbox::indexed(&[("jobs.cpp", JOBS)]);
     let expected = "\

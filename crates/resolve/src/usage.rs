@@ -131,7 +131,7 @@ impl Session<'_> {
                     let files = self.candidate_files(widest, &own)?;
                     search.add(own, files);
                 }
-                for spelling in self.other_spellings(first, name) {
+                for spelling in self.other_spellings(first, name)? {
                     let files = self.files_with(&spelling, &first.file);
                     search.add(spelling, files);
                 }
@@ -189,7 +189,7 @@ impl Session<'_> {
         Ok(methods.split_off(1))
     }
 
-    fn other_spellings(&self, definition: &Definition, asked: &str) -> Vec<Spelling> {
+    fn other_spellings(&self, definition: &Definition, asked: &str) -> Result<Vec<Spelling>> {
         let mut spellings = bridges::spellings(self, definition, asked);
         let spelling = |text: &str, kind| Spelling { text: text.to_owned(), kind };
         let suffix = cfamily::generated_suffix(definition);
@@ -205,8 +205,50 @@ impl Session<'_> {
                 let aliases = scoped::aliases(&module, definition).into_iter();
                 spellings.extend(aliases.map(|alias| spelling(alias, SpellingKind::Alias)));
             }
+            let renamed = self.renamings(class.as_ref().unwrap_or(definition))?;
+            spellings.extend(renamed.iter().map(|alias| spelling(alias, SpellingKind::Alias)));
         }
-        spellings
+        Ok(spellings)
+    }
+
+    /// The names that `as` gives to `definition` in any module, which may pass them on.
+    fn renamings(&self, definition: &Definition) -> Result<Vec<String>> {
+        let language = definition.file.language;
+        let can_rename =
+            typed::reads(&definition.file) && !matches!(language.name(), "golang" | "java");
+        let is_in_type = definition.parent().is_some_and(|it| scoped::is_type(it.kind()))
+            || definition.symbol().is_none_or(|it| it.qualifier.is_some());
+        if !can_rename || is_in_type && definition.kind() != Kind::Enumerator {
+            return Ok(Vec::new());
+        }
+        let (entity, mut names) = (self.identity(definition), vec![definition.name().to_owned()]);
+        let mut next = 0;
+        while let Some(name) = names.get(next).cloned() {
+            let is_word = name.chars().all(|it| it.is_alphanumeric() || it == '_');
+            let mut files =
+                if is_word { self.matching(&format!(r"\b{name}\s+as\s")) } else { Vec::new() };
+            let is_default = next == 0 && typed::is_default_export(self, definition);
+            if is_default {
+                let mut importers = self.may_include(&definition.file)?;
+                retain_common(&mut importers, &self.matching(r"\bdefault\s+as\s"));
+                files.extend(importers);
+            }
+            files.retain(|&id| is_related(&definition.file, self.language(id)));
+            for file in files.into_iter().filter_map(|id| self.load(id)) {
+                for alias in typed::aliases(&file, &name, is_default) {
+                    if matches!(alias, "_" | "default") || names.iter().any(|it| it == alias) {
+                        continue;
+                    }
+                    let answers = self.resolve(&file, &scoped::occurrences(&file, alias))?;
+                    let mut sure = answers.iter().filter(|it| it.certainty != Certainty::ByName);
+                    if sure.any(|it| it.targets.iter().any(|it| self.identity(it).is(&entity))) {
+                        names.push(alias.to_owned());
+                    }
+                }
+            }
+            next += 1;
+        }
+        Ok(names.split_off(1))
     }
 
     /// The files in which every word of a spelling is an identifier. `origin` is the defining file.

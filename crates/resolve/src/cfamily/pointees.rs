@@ -19,8 +19,20 @@ use crate::{Definition, File, Note, Session, Via};
 /// Reaching it leaves a note.
 const MAX_POINTEES: usize = 2000;
 
+/// The most structs of other files whose positional lists are sought for one member, and the most
+/// files that are read to find them. Reaching either leaves a note.
+const MAX_OUTER_TYPES: usize = 8;
+const MAX_OUTER_FILES: usize = 32;
+
 /// What is stored in each pointer, for each preferred architecture.
-pub(crate) type PointeeCache = Cache<(SymbolId, Option<String>), Arc<[Store]>>;
+pub(crate) type PointeeCache = Cache<(SymbolId, Option<String>), Stores>;
+
+#[derive(Clone)]
+pub(crate) struct Stores {
+    all: Arc<[Store]>,
+    /// Whether the positional lists of every struct that holds the pointer were read.
+    has_all_lists: bool,
+}
 
 /// One place where a pointer gets a value.
 #[derive(Clone, Copy)]
@@ -52,8 +64,18 @@ pub(crate) fn pointees(session: &Session, file: &Arc<File>, name: Span) -> Vec<(
     }
     let Some(id) = id_of(&pointer.definition) else { return Vec::new() };
     let key = (id, session.arch.map(str::to_owned));
-    let stores = session.list(&session.resolver.pointees, &key, || stores_into(session, &pointer));
+    let Stores { all: stores, has_all_lists } =
+        session.cached(&session.resolver.pointees, &key, || {
+            let stores = stores_into(session, &pointer);
+            let weight = size_of_val(&*stores.all);
+            (stores, weight)
+        });
     let member = &pointer.entity.qualified_name;
+    if !has_all_lists {
+        session.note(Note::NotFollowed(format!(
+            "many other structs hold {member}, and their lists are read only where they name it"
+        )));
+    }
     if stores.iter().any(|it| it.function.is_none()) {
         session.note(Note::NotFollowed(format!(
             "{member} is also set from variables or other pointers, which are not followed"
@@ -72,9 +94,9 @@ pub(crate) fn pointees(session: &Session, file: &Arc<File>, name: Span) -> Vec<(
 }
 
 /// One store for each function that `pointer` is given, the nearest first.
-fn stores_into(session: &Session, pointer: &Pointer) -> Vec<Store> {
+fn stores_into(session: &Session, pointer: &Pointer) -> Stores {
     let definition = &pointer.definition;
-    let types = listing_types(definition);
+    let (types, has_all_lists) = listing_types(session, definition);
     let mut regexes = vec![format!(r"\b{}\b\s*(\[.*\]\s*)?(=|$)", definition.name())];
     // A list in which a name follows a brace, a comma, a line end or a comment with no designator.
     let positional = r"[^;(){}=]*[=)]\s*(\{|\{([^;]|;[^\n])*([,{\n]|\*/))[ \t]*[A-Za-z_&(]";
@@ -89,14 +111,14 @@ fn stores_into(session: &Session, pointer: &Pointer) -> Vec<Store> {
         .scan(&files, |session, file| TranslationUnit::new(session, file).stores_into(&sought));
     let mut seen = HashSet::default();
     stores.retain(|it| seen.insert(it.function));
-    stores
+    Stores { all: stores.into(), has_all_lists }
 }
 
 /// A pointer whose stores are sought.
 struct Sought<'a> {
     pointer: &'a Pointer,
     /// The names of the types whose lists can give it a value.
-    types: Vec<&'a str>,
+    types: Vec<String>,
     tag: Option<Definition>,
     /// Whether no other struct has the name of `tag`.
     has_unique_tag: bool,
@@ -215,25 +237,53 @@ impl Code<'_> {
     }
 }
 
-/// The names of the types whose lists can give `member` a value: its own struct, and those of the
-/// same file that embed that.
-fn listing_types(member: &Definition) -> Vec<&str> {
-    let file = &member.file;
-    let is_member = member.kind() == Kind::Member;
-    let mut names = if is_member { record_names(file, member.span().start) } else { Vec::new() };
-    let mut next = 0;
-    while let Some(&name) = names.get(next) {
-        let code = Code::of(file);
-        for word in file.occurrences(name).filter_map(|span| code.index_of(span.start)) {
-            if code.declares(word + 1) == Some(Kind::Member) {
-                let mut outer = record_names(file, code.offset(word + 1));
-                outer.retain(|it| !names.contains(it));
-                names.extend(outer);
+/// The names of the types whose lists can give `member` a value: its own struct, and those that
+/// embed or rename that. False if there are too many to seek them all.
+fn listing_types(session: &Session, member: &Definition) -> (Vec<String>, bool) {
+    let mut names = Vec::new();
+    if member.kind() == Kind::Member {
+        names.extend(record_names(&member.file, member.span().start).into_iter().map(String::from));
+    }
+    add_outer_types(&member.file, &mut names);
+    let (own, mut sought) = (names.len(), 0);
+    while sought < names.len() {
+        let any = names[sought..].join("|");
+        let mut files =
+            session.matching(&format!(r"(^[ \t]|[{{;]|typedef)[^=(]*\b({any})\s+\w+\s*[\[,;]"));
+        files.retain(|&id| super::reads_language(session.language(id)));
+        if files.len() > MAX_OUTER_FILES {
+            return (names, false);
+        }
+        sought = names.len();
+        for file in files.into_iter().filter_map(|id| session.load(id)) {
+            add_outer_types(&file, &mut names);
+        }
+        if names.len() > own + MAX_OUTER_TYPES {
+            names.truncate(sought);
+            return (names, false);
+        }
+    }
+    (names, true)
+}
+
+/// Adds the types of `file` that embed or rename one of `names`, at any depth.
+fn add_outer_types(file: &Arc<File>, names: &mut Vec<String>) {
+    let (code, mut next) = (Code::of(file), 0);
+    while let Some(name) = names.get(next).cloned() {
+        for word in file.occurrences(&name).filter_map(|span| code.index_of(span.start)) {
+            let outer = match code.declares(word + 1) {
+                Some(Kind::Member) => record_names(file, code.offset(word + 1)),
+                Some(Kind::Typedef) => vec![code.text(word + 1)],
+                _ => continue,
+            };
+            for name in outer.into_iter().filter(|it| is_plain(it)) {
+                if !names.iter().any(|it| it == name) {
+                    names.push(name.to_owned());
+                }
             }
         }
         next += 1;
     }
-    names
 }
 
 /// The tag of the struct whose member is at `offset`, and the name that a typedef of it gives.

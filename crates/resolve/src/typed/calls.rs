@@ -151,7 +151,9 @@ impl<'a> Checker<'a> {
         scored.sort_by_key(|it| it.0);
         if let Some(&(nearest, _)) = scored.first() {
             // Where the type of an argument is not known, any overload may be meant.
-            scored.retain(|it| nearest.0 || it.0 == nearest);
+            // Java prefers a doubtful one to a loose one, such as one that takes any `Object`.
+            let is_loose = nearest.1 > 0 && call.dialect() == Dialect::Java;
+            scored.retain(|it| nearest.0 || it.0 == nearest || is_loose && it.0.0);
             fitting = scored.into_iter().map(|it| it.1).collect();
         }
         fitting

@@ -5,6 +5,7 @@ use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 use super::checker::Checker;
 use super::lookup::{Query, Space};
 use super::node::Node;
+use super::scope_table;
 use super::types::{Env, Item, Module, Type, bound};
 
 impl<'a> Checker<'a> {
@@ -228,6 +229,10 @@ impl<'a> Checker<'a> {
             Dialect::Go if binding.has(Flag::Each) => self.go_range(value, pattern),
             _ if binding.has(Flag::Each) => self.element(value, binding),
             Dialect::Script if matches!(value, Type::Null) => self.first_assigned(binding, pattern),
+            Dialect::Script if is_dynamic(binding) && pattern.tag() == Tag::Binding => {
+                let later = self.assigned_later(binding, pattern).into_iter();
+                self.union([value].into_iter().chain(later.map(|it| self.value(it))))
+            }
             _ => value,
         }
     }
@@ -244,14 +249,17 @@ impl<'a> Checker<'a> {
             let model = earlier.filter(|it| it.get(Slot::Value).is_some()).last();
             return model.and_then(|it| self.type_in(it, Slot::Type, &[])).unwrap_or(Type::Unknown);
         }
-        let later =
-            (binding.id..binding.parent().map_or(0, |it| it.id)).map(|id| binding.with_id(id));
-        let is_target = |it: Node<'a>| {
-            it.text() == name.text() && self.meaning(it).iter().any(|it| it.name == Some(name))
-        };
-        let assignments =
-            later.filter(|it| it.tag() == Tag::Assign && it.first().is_some_and(is_target));
-        self.first_of(binding, assignments.filter_map(|it| it.get(Slot::Value)))
+        self.first_of(binding, self.assigned_later(binding, name).into_iter())
+    }
+
+    /// The values that the rest of the block of `binding` assigns to its variable `name`.
+    fn assigned_later(&self, binding: Node<'a>, name: Node<'a>) -> Vec<Node<'a>> {
+        let later = binding.id..binding.parent().map_or(0, |it| it.id);
+        let is_target = |it: Node<'a>| self.meaning(it).iter().any(|it| it.name == Some(name));
+        let all = name.root().listed(&scope_table::assignments(name.text()));
+        all.filter(|it| later.contains(&it.id) && it.first().is_some_and(is_target))
+            .filter_map(|it| it.get(Slot::Value))
+            .collect()
     }
 
     fn unannotated_parameter(&self, parameter: Node<'a>) -> Type<'a> {
@@ -281,7 +289,14 @@ impl<'a> Checker<'a> {
             .find_map(|(signature, env)| self.parameter_type(signature, index, env));
         from_context.unwrap_or_else(|| match self.value_in(parameter, Slot::Value) {
             Type::Null => Type::Unknown,
+            // A caller may pass something else.
+            default if is_dynamic(parameter) => self.union([default, Type::Unknown]),
             default => default,
         })
     }
+}
+
+/// Whether the first value of a variable leaves open what it holds later, unlike in TypeScript.
+fn is_dynamic(node: Node) -> bool {
+    node.dialect() == Dialect::Python || node.file.language.name() == "javascript"
 }

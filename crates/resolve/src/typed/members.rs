@@ -28,6 +28,13 @@ impl<'a> Checker<'a> {
     pub(super) fn plain_member(&self, owner: Type<'a>, query: Query<'a>) -> Vec<Item<'a>> {
         let from = query.from;
         match owner {
+            Type::External(name)
+                if from.dialect() == Dialect::Script
+                    && let added = self.script_added(name, query)
+                    && !added.is_empty() =>
+            {
+                added
+            }
             Type::External(_) => vec![Item::of(Type::External(query.name))],
             Type::Opaque(_) => vec![Item::of(Type::Opaque(""))],
             Type::Static(inner) => {
@@ -99,6 +106,8 @@ impl<'a> Checker<'a> {
         let is_annotated = |it: &Item| {
             it.declaration().is_some_and(|it| it.tag() != Tag::Let || it.get(Slot::Type).is_some())
         };
+        let is_open = matches!(dialect, Dialect::Python | Dialect::Script)
+            && matches!(owner, Type::Instance(class, _) if class.kind() == Some(Kind::Class));
         for ancestor in self.ancestry(owner, query.from) {
             let own = match ancestor {
                 Type::Instance(node, env) if !matches!(node.tag(), Tag::Mapped | Tag::Object) => {
@@ -106,6 +115,8 @@ impl<'a> Checker<'a> {
                     fallback.extend(self.unlisted_member(node, env).filter(|_| own.is_empty()));
                     own
                 }
+                // Any code may give such an object a field that its outside base does not declare.
+                Type::External(_) if is_open => self.member(Type::Opaque(""), query),
                 _ => self.member(ancestor, query),
             };
             let (own, vague): (Vec<Item>, Vec<Item>) =

@@ -13,6 +13,7 @@ mod inference;
 mod languages;
 mod lookup;
 mod manifest;
+mod markup;
 mod members;
 mod narrowing;
 mod node;
@@ -24,6 +25,7 @@ mod tests;
 mod types;
 mod values;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
@@ -46,13 +48,19 @@ pub(crate) fn reads(file: &File) -> bool {
 pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Vec<Answer> {
     let storage = Storage::default();
     let (checker, root) = (Checker::new(session, &storage), Node::root_of(file));
+    let locals = OnceCell::new();
     let answer = |&span: &Span| {
         let name = root.and_then(|it| it.name_at(span.start));
         let found = checker
             .budgeted(|| match name {
                 Some(name) => Some(checker.answer(name)),
                 None if file.typed.language != file.language => {
-                    checker.answer_in_template(root?, path_ending_at(file, span))
+                    let root = root?;
+                    checker.answer_in_markup(
+                        root,
+                        span,
+                        locals.get_or_init(|| markup::locals(root)),
+                    )
                 }
                 None => None,
             })
@@ -71,12 +79,6 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Ve
         answer
     };
     names.iter().map(answer).collect()
-}
-
-/// The `a.b.name` that ends with `name`.
-fn path_ending_at(file: &File, name: Span) -> &str {
-    let text = &file.text[..name.end as usize];
-    &text[text.trim_end_matches(|it: char| it.is_alphanumeric() || "_$?.".contains(it)).len()..]
 }
 
 fn note_limit(session: &Session, name: &str, file: &File) {

@@ -5,6 +5,7 @@ use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 use super::checker::Checker;
 use super::lookup::{Query, Space};
 use super::node::Node;
+use super::scope_table::GUARDS;
 use super::types::Type;
 
 impl<'a> Checker<'a> {
@@ -101,10 +102,7 @@ impl<'a> Checker<'a> {
                 (Tag::Arm, Slot::Body) => facts.push((parent, true)),
                 _ => {}
             }
-            for earlier in parent
-                .children()
-                .take_while(|&it| it != child && matches!(parent.tag(), Tag::Block | Tag::Arm))
-            {
+            for earlier in parent.listed(GUARDS).take_while(|it| it.id < child.id) {
                 let branches = std::iter::successors(Some(earlier), |it| it.get(Slot::Else));
                 let exits = branches.take_while(|it| {
                     it.tag() == Tag::If && it.get(Slot::Body).is_some_and(is_exit)

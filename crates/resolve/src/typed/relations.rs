@@ -12,7 +12,7 @@ use super::scope_table::{IMPORTS, segments};
 use super::targets::definition_at;
 use super::types::{Item, Module, Type};
 use crate::reading::is_other_test;
-use crate::{Definition, File, FileId, Include, Role, Session};
+use crate::{Definition, File, FileId, Include, Note, Role, Session};
 
 /// Runs `work` on the declaration of the name at `span`, and notes if that takes too long.
 fn ask<T: Default>(
@@ -88,9 +88,19 @@ fn class_of(type_: Type) -> Option<Definition> {
 pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<Definition> {
     ask(session, file, base, |checker, name| {
         let derived = derived_type_of(name)?;
-        Some(class_of(
+        let heir = class_of(
             checker.type_in(derived, Slot::Type, &[]).unwrap_or(Type::Instance(derived, &[])),
-        ))
+        );
+        if heir.is_none() {
+            let (base, path) = (name.text(), &file.path);
+            session.note(Note::NotFollowed(match derived.get(Slot::Type).map(Node::text) {
+                Some(type_) => format!(
+                    "{path} also implements {base} for {type_}, which is no type of the index"
+                ),
+                None => format!("a type without a name in {path} also derives from {base}"),
+            }));
+        }
+        Some(heir)
     })
 }
 
@@ -145,7 +155,14 @@ pub(crate) fn implementers(session: &Session, interface: &Definition) -> Vec<(De
             .filter(|it| it.dialect() == Dialect::Go && it.kind() == Some(Kind::Interface))?;
         let names = checker.go_wanted(interface).into_iter().filter_map(|it| Some(it.name?.text()));
         let rarest = names
-            .min_by_key(|it| checker.defining(Dialect::Go, it, |it| it == Kind::Function).len())?;
+            .min_by_key(|it| checker.defining(Dialect::Go, it, |it| it == Kind::Function).len());
+        let Some(rarest) = rarest else {
+            session.note(Note::NotFollowed(format!(
+                "no method of {} is in the index, so the types that satisfy it are not listed",
+                name.text()
+            )));
+            return None;
+        };
         let mut classes =
             [checker.go_having(rarest, Kind::Function), checker.go_having(rarest, Kind::Prototype)]
                 .concat();

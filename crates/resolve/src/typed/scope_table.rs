@@ -9,6 +9,8 @@ use super::node::{Node, hash_of};
 pub(super) const GLOBS: &str = "<globs>";
 /// Under a function, its `return` statements.
 pub(super) const RETURNS: &str = "<returns>";
+/// Under a block or an arm, its `if` and `assert` statements, which may narrow a type after them.
+pub(super) const GUARDS: &str = "<guards>";
 /// Under a file, its `impl` blocks.
 pub(super) const IMPLS: &str = "<impls>";
 /// Under a file, its outermost imports and its `mod name;` items.
@@ -16,6 +18,11 @@ pub(super) const IMPORTS: &str = "<imports>";
 /// Under a file, Go's methods and JavaScript's assignments to members. Their scope is decided by
 /// what stands before the name.
 pub(super) const ATTACHED: &str = "<attached>";
+
+/// Under a file, its assignments to a variable called `name`.
+pub(super) fn assignments(name: &str) -> String {
+    format!("<{name} =>")
+}
 
 pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
     // The nearest scope around each node. Parents come last, so this goes from the outside in.
@@ -37,6 +44,14 @@ pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
             |scope: Node, key: &str, node: Node| entries.push((scope.id, hash_of(key), node.id));
         match node.tag() {
             Tag::Return => add(outward(node, |it| it.tag() == Tag::Function), RETURNS, node),
+            Tag::Assign if let Some(name) = node.first().filter(|it| it.tag() == Tag::Name) => {
+                add(root, &assignments(name.text()), node);
+            }
+            Tag::If | Tag::Assert
+                if let Some(block) = node.under(Tag::Block).or(node.under(Tag::Arm)) =>
+            {
+                add(block, GUARDS, node);
+            }
             Tag::Impl => add(root, IMPLS, node),
             Tag::Module if node.first().is_some_and(|it| it.kind() == Some(Kind::Declaration)) => {
                 add(root, IMPORTS, node);

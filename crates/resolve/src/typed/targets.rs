@@ -97,19 +97,6 @@ impl<'a> Checker<'a> {
         found.filter(|it| it.iter().any(|it| it.is_in_corpus())).unwrap_or(vec![item])
     }
 
-    /// The answer for the last name of `path`, which stands in the template of a component and so
-    /// sees the top level of its script.
-    pub(super) fn answer_in_template(&self, root: Node<'a>, path: &'a str) -> Option<Answer> {
-        let from = root.first()?;
-        let mut names =
-            path.split('.').map(|it| Query::new(it.trim_end_matches('?'), Space::Value, from));
-        let first = self.lookup(names.next()?);
-        let found =
-            names.fold(first, |outer, name| self.member(self.value_of_all(&outer, from), name));
-        let [only] = found[..] else { return None };
-        self.definition(only).map(Answer::resolved)
-    }
-
     /// What `name`, which is `whole` or its last part, stands for.
     fn named(&self, name: Node<'a>, whole: Node<'a>) -> Vec<Item<'a>> {
         let own = vec![Item::declared(name, &[])];
@@ -118,6 +105,7 @@ impl<'a> Checker<'a> {
             && name.declaration().parent().is_some_and(|it| it.tag() == Tag::Object)
             && name.dialect() == Dialect::Script;
         match name.under(Tag::Pair).filter(|_| name.slot() == Slot::Name) {
+            _ if is_named_argument(name) => Vec::new(),
             _ if is_intrinsic(name) => vec![Item::of(Type::External(""))],
             _ if name.dialect() == Dialect::Java
                 && let Some(found) = self.java_label(name) =>
@@ -151,7 +139,14 @@ impl<'a> Checker<'a> {
                     .filter(|it| it.iter().any(|it| it.is_in_corpus()))
                     .unwrap_or(own)
             }
-            _ if name.tag() == Tag::Binding || name.kind().is_some() && whole == name => own,
+            _ if name.tag() == Tag::Binding => own,
+            // `name = function …` makes a symbol, but the variable may be declared elsewhere.
+            _ if name.kind().is_some()
+                && whole == name
+                && name.declaration().tag() != Tag::Assign =>
+            {
+                own
+            }
             _ => {
                 let found = self.meaning(whole);
                 if name.kind().is_some() && !found.iter().any(|it| it.is_in_corpus()) {
@@ -247,6 +242,18 @@ impl<'a> Checker<'a> {
             _ => None,
         }
     }
+}
+
+/// Whether this is the first `a` of Rust's `format!("{a}", a = 1)`, which is no variable.
+fn is_named_argument(name: Node) -> bool {
+    let format = name.under(Tag::Text).filter(|it| it.dialect() == Dialect::Rust);
+    let rest = format.and_then(|it| {
+        name.file.text.get(it.span().end as usize..it.parent()?.span().end as usize)
+    });
+    rest.into_iter().flat_map(|it| it.split(',')).any(|argument| {
+        let after = argument.trim_start().strip_prefix(name.text()).unwrap_or("").trim_start();
+        after.starts_with('=') && !after.starts_with("==")
+    })
 }
 
 pub(super) fn definition_at(name: Node) -> Option<Definition> {

@@ -34,7 +34,13 @@ impl<'a> Checker<'a> {
                 }
             }
             Tag::Name | Tag::Member => {
-                self.narrowed(node, self.value_of_all(self.meaning(node), node))
+                let declared =
+                    self.each(self.value_of_all(self.meaning(node), node), |it| match it {
+                        // A field of an outside container may hold a value of the corpus.
+                        Type::Opaque("") if node.tag() == Tag::Member => Type::Unknown,
+                        _ => it,
+                    });
+                self.narrowed(node, declared)
             }
             Tag::Apply if matches!(first(), Type::Function(..) | Type::Intersection(_)) => first(),
             Tag::Cast if node.has(Flag::Type) => self.static_of(self.type_of(node, &[])),

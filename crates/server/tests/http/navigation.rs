@@ -127,6 +127,17 @@ fn an_architecture_comes_first() {
 }
 
 #[test]
+fn a_name_from_outside_says_so_and_offers_no_namesake() {
+    let site = Site::new(&[("a.py", "import math\nmath.log(1)\n"), ("b.py", "def log(): ...\n")]);
+    for (endpoint, paths) in [("goto", &[][..]), ("uses", &["a.py"])] {
+        let answer = site.native(&format!("{endpoint}?path=a.py&line=2&column=6"));
+        assert_eq!(each(&answer["items"], "path"), paths);
+        assert_eq!(answer["is_external"], true);
+        assert_eq!(answer["notes"], json!(["log comes from outside the index"]));
+    }
+}
+
+#[test]
 fn bad_positions_are_named() {
     let site = site();
     for (target, status, cause) in [

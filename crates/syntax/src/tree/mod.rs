@@ -68,7 +68,7 @@ impl Dialect {
 
 impl Reader for Dialect {
     fn version(&self) -> u32 {
-        3
+        4
     }
 
     fn is_reserved(&self, word: &str) -> bool {

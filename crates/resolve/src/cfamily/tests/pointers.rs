@@ -60,6 +60,11 @@ fn every_form_of_store_is_followed_both_ways() {
         ("struct ops t = { .slots = { [1] = f } };", &["ops::slots in t"]),
         ("struct ops t = { \"n\", { 0 }, f };", &["ops::read in t"]),
         ("struct ops t = { .read = 0, f, { f } };", &["ops::seek in t", "inner::sync in t"]),
+        (
+            "struct mid { int n; struct inner i; };\nstruct top { struct mid m; } t = { { 1, { f } } };",
+            &["inner::sync in t"],
+        ),
+        ("typedef struct inner inner_t;\ninner_t t = { f };", &["inner::sync in t"]),
         ("plain_t t[] = { { f } };", &["open in t"]),
         ("void g(struct ops *o) { o->read = o->name ? f : shared; }", &["ops::read in g"]),
         (
@@ -111,4 +116,16 @@ fn a_function_that_is_passed_as_an_argument_leaves_a_note() {
     let found = notes_with("void probe(void) { request_irq(1, f); }");
     assert!(found[0].starts_with("f is also passed on by probe in ext.c"), "{found:?}");
     assert_eq!(notes_with("EXPORT_SYMBOL(f);\nvoid g(void) { hook = f; f(hook == f); }"), [""; 0]);
+}
+
+#[test]
+fn too_many_outer_structs_leave_a_note() {
+    let outer = (0..20).map(|it| format!("struct outer{it} {{ struct inner inner; }};\n"));
+    let fixture = Fixture::new(&format!("{HEADER}{}", String::from_iter(outer)));
+    let file = fixture.files().nth(1).unwrap();
+    for _ in 0..2 {
+        let session = fixture.session();
+        session.pointees(&file, file.occurrences("sync").next().unwrap()).unwrap();
+        assert!(notes(&session)[0].starts_with("many other structs hold inner::sync"));
+    }
 }

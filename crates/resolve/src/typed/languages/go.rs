@@ -40,6 +40,9 @@ pub(super) static RULES: Rules = Rules {
     },
 };
 
+/// A type as it is written, with what its type parameters stand for.
+type Written<'a> = (Node<'a>, Env<'a>);
+
 fn package_name<'a>(root: Node<'a>) -> &'a str {
     root.first().map_or("", Node::name)
 }
@@ -261,9 +264,6 @@ impl<'a> Checker<'a> {
             .then_some(true);
         for &method in &wanted {
             let name = method.name?;
-            let result = |it: Item<'a>| {
-                it.declaration().map_or(Type::Unknown, |function| self.result(function, it.env))
-            };
             let is_reachable = |it: Node| {
                 name.text().starts_with(char::is_uppercase)
                     || it.file.path.folder() == name.file.path.folder()
@@ -271,15 +271,70 @@ impl<'a> Checker<'a> {
             match self.member(own, Query::new(name.text(), Space::Method, name)).first() {
                 Some(found) if found.name.is_none() => verdict = None,
                 Some(&found)
-                    if found
-                        .declaration()
-                        .is_some_and(|it| it.tag() == Tag::Function && is_reachable(it))
-                        && self.has_same_parameters(found, method)
-                        && self.may_be_same(result(found), result(method)) => {}
+                    if let Some(function) = found.declaration()
+                        && function.tag() == Tag::Function
+                        && is_reachable(function)
+                        && !self.go_leaves_behind(class, function)
+                        && self.go_may_be_same(
+                            (function, found.env),
+                            (name.declaration(), method.env),
+                        ) => {}
                 _ => return Some(false),
             }
         }
         if wanted.is_empty() || class == interface { Some(false) } else { verdict }
+    }
+
+    /// Whether `method` is one of the `B` in `type A B`, which `A` does not get.
+    fn go_leaves_behind(&self, class: Node<'a>, method: Node<'a>) -> bool {
+        let is_owner = |it: &Type<'a>| match *it {
+            Type::Instance(base, _) => Some(base) == self.go_owner(method),
+            _ => false,
+        };
+        class.tag() == Tag::Alias
+            && method.get(Slot::Receiver).is_some()
+            && self.bases(self.own_type(class)).iter().any(is_owner)
+    }
+
+    /// False if two written types or signatures are proved to differ. Unlike a [`Type`], they tell a
+    /// pointer from what it points to.
+    fn go_may_be_same(&self, (a, own): Written<'a>, (b, others): Written<'a>) -> bool {
+        let same = |a: Option<Node<'a>>, b: Option<Node<'a>>| {
+            a.zip(b).is_none_or(|(a, b)| self.go_may_be_same((a, own), (b, others)))
+        };
+        let all_same = |a: Vec<Node<'a>>, b: Vec<Node<'a>>| {
+            a.len() == b.len() && a.into_iter().zip(b).all(|(a, b)| same(Some(a), Some(b)))
+        };
+        let listed = |list: Node<'a>| Vec::from_iter(self.parameters(list).iter().map(|it| it.0));
+        let results = |function: Node<'a>| match function.get(Slot::Type) {
+            Some(list) if list.tag() == Tag::Tuple => listed(list),
+            only => Vec::from_iter(only),
+        };
+        let is_pointer = |it: Node| matches!(it.tag(), Tag::Reference | Tag::Dereference);
+        let may_be_pointer = |it: Node<'a>| {
+            let is_alias = |it: Node| {
+                matches!(it.tag(), Tag::Alias | Tag::TypeParameter) && !it.has(Flag::Distinct)
+            };
+            is_pointer(it)
+                || it.tag() == Tag::Group
+                || self.meaning(it).iter().filter_map(|it| it.declaration()).any(is_alias)
+        };
+        self.step(true, || match (a.tag(), b.tag()) {
+            (Tag::Function, Tag::Function) => {
+                all_same(listed(a), listed(b)) && all_same(results(a), results(b))
+            }
+            _ if a.has(Flag::Rest) != b.has(Flag::Rest) => false,
+            (Tag::Parameter, Tag::Parameter) => same(a.get(Slot::Type), b.get(Slot::Type)),
+            (Tag::Parameter, _) => same(a.get(Slot::Type), Some(b)),
+            (_, Tag::Parameter) => same(Some(a), b.get(Slot::Type)),
+            (Tag::Array, Tag::Array) => same(a.get(Slot::Type), b.get(Slot::Type)),
+            (Tag::Map, Tag::Map) => all_same(a.children().collect(), b.children().collect()),
+            _ if is_pointer(a) && is_pointer(b) => same(a.first(), b.first()),
+            _ if is_pointer(a) && !may_be_pointer(b) || is_pointer(b) && !may_be_pointer(a) => {
+                false
+            }
+            _ => self.may_be_same(self.type_of(a, own), self.type_of(b, others)),
+        })
     }
 
     /// The type whose method `method` is.

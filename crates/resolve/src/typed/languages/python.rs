@@ -179,7 +179,16 @@ impl<'a> Checker<'a> {
                 break;
             }
         }
-        if reaching.is_empty() { items.to_vec() } else { reaching }
+        let Some(earliest) = reaching.last().and_then(|it| it.name) else { return items.to_vec() };
+        // What a loop assigns further down is there in its next round.
+        let loops = from.ancestors().filter(|it| it.tag() == Tag::Loop && !it.contains(earliest));
+        if let Some(repeated) = loops.last() {
+            reaching.extend(items.iter().filter(|it| {
+                it.name.is_some_and(|it| repeated.contains(it))
+                    && it.declaration().is_some_and(|it| it.span().start > from.span().start)
+            }));
+        }
+        reaching
     }
 
     /// What an attribute that is declared as `type_` gives, which may be a descriptor.

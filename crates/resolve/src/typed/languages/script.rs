@@ -2,13 +2,15 @@
 
 use std::sync::OnceLock;
 
-use fathom_syntax::tree::{Flag, Slot, Tag};
+use fathom_syntax::Symbol;
+use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 
 use super::{Rules, builtin};
 use crate::typed::checker::Checker;
 use crate::typed::lookup::{Query, Space};
+use crate::typed::members::best;
 use crate::typed::node::Node;
-use crate::typed::scope_table::ATTACHED;
+use crate::typed::scope_table::{ATTACHED, IMPORTS};
 use crate::typed::types::{Item, Module, Type};
 
 const GLOBALS: &str = "string number boolean symbol bigint console window document navigator process \
@@ -17,6 +19,9 @@ const GLOBALS: &str = "string number boolean symbol bigint console window docume
     setTimeout clearTimeout setInterval clearInterval parseInt parseFloat isNaN encodeURIComponent \
     decodeURIComponent localStorage HTMLElement HTMLDivElement HTMLInputElement Element Event \
     KeyboardEvent MouseEvent Uint8Array TextEncoder TextDecoder Intl NodeJS crypto performance";
+
+/// The symbols within which code adds members to `window` or to `process.env`.
+const HOLDERS: [&str; 5] = ["Window", "ProcessEnv", "window", "globalThis", "global"];
 
 pub(super) static RULES: Rules = Rules {
     library: ("typescript", include_str!("../library/typescript.txt")),
@@ -174,6 +179,41 @@ impl<'a> Checker<'a> {
         )
     }
 
+    /// What the corpus adds to the outside object `owner`, such as `window`. Only what it declares
+    /// in that object's interface is certain.
+    pub(in crate::typed) fn script_added(&self, owner: &str, query: Query<'a>) -> Vec<Item<'a>> {
+        let is_global = matches!(owner, "window" | "globalThis");
+        if !is_global && owner != "env" {
+            return Vec::new();
+        }
+        let added = |root: Node<'a>, symbol: &Symbol| {
+            let parent = || Some(root.file.symbol(symbol.parent?)?.name_in(&root.file.text));
+            match (symbol.qualifier.as_deref().or_else(parent), is_global) {
+                (Some("Window"), true) | (Some("ProcessEnv"), false) => {
+                    let name = root.name_at(symbol.name.start)?;
+                    let is_ambient =
+                        name.enclosing(Tag::Module).is_some() || is_classic_script(root);
+                    is_ambient.then_some(Item::declared(name, &[]))
+                }
+                (Some("window" | "globalThis" | "global"), true) => Some(Item::of(Type::Unknown)),
+                (None, true) => is_classic_script(root).then_some(Item::of(Type::Unknown)),
+                _ => None,
+            }
+        };
+        let files = self.defining(Dialect::Script, query.name, |it| !it.is_local());
+        let mut found = Vec::new();
+        for file in files.into_iter().filter_map(|id| self.load(id)) {
+            // Most namesakes are members of other types, whose files need not be parsed.
+            let is_candidate = |symbol: &Symbol| {
+                let parent = symbol.parent.and_then(|it| file.symbol(it));
+                parent.is_none_or(|it| HOLDERS.contains(&it.name_in(&file.text)))
+            };
+            let symbols = file.symbols_named(query.name).filter(|it| is_candidate(it.1));
+            found.extend(symbols.filter_map(|it| added(Node::root_of(file)?, it.1)));
+        }
+        best(found)
+    }
+
     /// The type of `this` in a function that is not a method of a class.
     pub(in crate::typed) fn script_this(&self, function: Node<'a>) -> Type<'a> {
         let holder = function.under(Tag::Pair).unwrap_or(function);
@@ -230,4 +270,9 @@ pub(in crate::typed) fn is_intrinsic(name: Node) -> bool {
 fn whole_export(root: Node) -> Option<Node> {
     let is_export = |it: &Node| it.first().is_some_and(|it| it.text() == "module.exports");
     root.tagged(Tag::Assign).filter(is_export).last()?.get(Slot::Value)
+}
+
+/// Whether the file is no module, so that its top level is global.
+fn is_classic_script(root: Node) -> bool {
+    root.listed(IMPORTS).next().is_none() && !root.children().any(|it| it.has(Flag::Public))
 }

@@ -27,6 +27,7 @@ fn a_name_from_outside_has_no_namesake() {
         "//- B.java\nclass B { void log() {} }\n//- A.java\nimport java.util.logging.Logger;\nclass A { void f(Logger all) { all.log(); } }",
         "//- b.py\ndef log(): ...\n//- a.py\nimport math\nmath.log(1)",
         "//- b.ts\nexport function log() {}\n//- a.ts\nconsole.log(1);",
+        "//- b.ts\nexport function log() {}\n//- a.ts\nwindow.log(1);",
         "//- src/lib.rs\nfn log() {}\nfn f(x: f64) { x.log(2.0); }",
     ] {
         assert!(last(&Fixture::new(source), "log").is_external(), "{source}");
@@ -35,11 +36,17 @@ fn a_name_from_outside_has_no_namesake() {
 
 #[test]
 fn what_an_outside_container_gives_is_not_called_external() {
-    let fixture = Fixture::new(
+    for source in [
         "//- A.java\nimport org.cache.Cache;\nclass A { void log() {} void f(Cache<A> all) { all.get().log(); } }",
-    );
-    let answer = last(&fixture, "log");
-    assert_eq!((answer.certainty, answer.targets.len()), (Certainty::ByName, 1));
+        "//- A.java\nimport org.cache.Pair;\nclass A { void log() {} void f(Pair<A> all) { all.first.log(); } }",
+        "//- a.go\npackage a\nimport \"c.org/c\"\ntype A int\nfunc (A) log() {}\nfunc f(b c.Box[A]) { b.Value.log() }",
+        "//- a.py\nfrom web import View\nclass A(View):\n  def log(self): self.child.log()",
+        "//- a.js\nwindow.log = function () {}\n//- b.js\nwindow.log()",
+        "//- a.js\nfunction log() {}\n//- b.js\nwindow.log()",
+    ] {
+        let answer = last(&Fixture::new(source), "log");
+        assert_eq!((answer.certainty, answer.targets.len()), (Certainty::ByName, 1), "{source}");
+    }
 }
 
 #[test]
@@ -61,6 +68,20 @@ fn an_element_is_a_call_and_a_shorthand_a_use_of_its_key() {
     );
     assert_eq!(roles_of_uses(&fixture, '2'), [Role::Definition, Role::Call]);
     assert_eq!(roles_of_uses(&fixture, '1').len(), 3);
+}
+
+#[test]
+fn uses_follow_a_name_through_each_module_that_renames_it() {
+    for source in [
+        "//- src/lib.rs\nmod a; mod b; mod c;\nfn @1first() {}\n//- src/a.rs\npub use crate::first as second;
+        //- src/b.rs\npub use crate::a::second as third;\n//- src/c.rs\nfn f() { crate::b::third(); }",
+        "//- a.py\ndef @1first(): ...\n//- b.py\nfrom a import first as second\n//- c.py\nimport b\nb.second()",
+        "//- a.ts\nfunction @1first() {}\nexport { first as second }\n//- b.ts\nimport * as a from './a'\na.second()",
+        "//- a.ts\nexport default function @1first() {}\n//- b.ts\nexport { default as second } from './a'
+        //- c.ts\nimport { second } from './b'\nsecond()",
+    ] {
+        assert!(roles_of_uses(&Fixture::new(source), '1').contains(&Role::Call), "{source}");
+    }
 }
 
 #[test]
@@ -98,6 +119,26 @@ type @6Cache struct { *disk.Disk }
     assert_eq!(session.overridden(&fixture.target('4')).unwrap(), [fixture.target('2')]);
     assert_eq!(session.overridden(&fixture.target('5')).unwrap(), []);
     assert!(roles_of_uses(&fixture, '3').contains(&Role::Base));
+}
+
+#[test]
+fn go_signatures_tell_pointers_from_values() {
+    for (method, count) in [
+        ("(t T) Put(row *Row, each func(int)) []*Row", 1),
+        ("(t *T) Put(row Alias, each func(n int)) (all []*Row)", 1),
+        ("(t T) Put(row Row, each func(int)) []*Row", 0),
+        ("(t T) Put(row *Row, each func(int)) []Row", 0),
+        ("(t T) Put(row *Row, each func(string)) []*Row", 0),
+    ] {
+        let fixture = Fixture::new(&format!(
+            "//- a.go\npackage a\ntype Row struct{{}}\ntype Alias = *Row\ntype T struct{{}}\ntype @2Bare T
+type @1Store interface {{ Put(*Row, func(int)) []*Row }}\nfunc {method} {{}}\n"
+        ));
+        let session = fixture.session();
+        assert_eq!(session.implementers(&fixture.target('1')).unwrap().len(), count, "{method}");
+        let bases = session.bases(&fixture.target('2')).unwrap();
+        assert!(bases.iter().all(|it| it.0 != fixture.target('1')), "{method}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Scopes, modules and imports.
 
-use crate::fixture::check;
+use crate::fixture::{Fixture, check};
 
 #[test]
 fn python_scopes() {
@@ -245,6 +245,107 @@ t.$!missing;
 //- A.java
 class A extends B.C { void f() { $!missing(); } }
 class B extends A {}
+"#,
+    );
+}
+
+#[test]
+fn what_markup_declares_hides_the_script() {
+    let script = "<script>const @1item = { @2id: 1 }, @3all = []; all.map(item => 0)</script>";
+    for (path, markup) in [
+        ("a.vue", r#"<p v-for="(item, i) in $3all" :key="item.$!id">{{ $!item }}</p>"#),
+        ("a.vue", r#"<List #row="{ item }">{{ $!item }} {{ $3all }}</List>"#),
+        ("a.vue", r#"<List v-slot:row="item">{{ $!item }}</List>"#),
+        ("a.vue", r#"<p @click="$3all.map(item => $!item)"></p>"#),
+        ("a.vue", r#"<p :$!item="$1item.$2id" :class="{ $!all: 1 }">$!all {{ f(...$3all) }}</p>"#),
+        ("a.svelte", "{#each $3all as { item }, i (i)}{$!item}{/each}"),
+        ("a.svelte", "{#if $3all}{@const item = 1}{$!item}{/if}"),
+        ("a.svelte", "{#await $3all}{:then item}{$!item}{/await}"),
+        ("a.svelte", "{#await $3all then item}{$!item}{/await}"),
+        ("a.svelte", "{#snippet row(item)}{$!item}{/snippet}"),
+        ("a.svelte", "<List let:item>{$!item} {$3all}</List>"),
+    ] {
+        check(&format!("//- {path}\n{script}\n{markup}"));
+    }
+}
+
+#[test]
+fn a_python_variable_may_hold_what_is_given_later() {
+    check(
+        r#"//- a.py
+class A:
+    def @1run(self): ...
+class B:
+    def run(self): ...
+def f(jobs, given=A()):
+    last = A()
+    last.$1run(), given.$?1run()
+    for job in jobs:
+        fresh = A()
+        last.$?1run(), fresh.$1run()
+        last = B()
+        fresh = B()
+"#,
+    );
+}
+
+#[test]
+fn a_rust_format_string_names_variables() {
+    let source = r##"//- src/lib.rs
+const @1MAX: u32 = 1;
+fn f(@2é: u32, @3w: usize, ab: u32) {
+    println!("é = {$2é} \u{ab} {{w}} {$1MAX:>$3w$?} {:$3w$.$3w$}", "{w}");
+    assert_eq!(g(1, 2), "{w}", r#"{$3w}"#);
+    write!(out, "{$!w} {$2é:?}", w = 2);
+    let plain = "{w}";
+}
+"##;
+    check(source);
+    let file = Fixture::new(source).files().last().unwrap();
+    assert_eq!(["w", "ab"].map(|it| file.occurrences(it).count()), [7, 1]);
+}
+
+#[test]
+fn a_javascript_variable_may_hold_what_is_given_later() {
+    check(
+        r#"//- a.js
+class A { @1run() {} }
+class B { run() {} }
+let kept = new A(), changed = new A();
+changed = new B();
+kept.$1run(), changed.$?1run();
+function f(given = new A()) { given.$?1run() }
+"#,
+    );
+}
+
+#[test]
+fn an_unknown_argument_does_not_choose_the_loosest_java_overload() {
+    check(
+        r#"//- A.java
+class A {
+    void @1put(int n) {}
+    void put(Object any) {}
+    void @2put(Object... all) {}
+    void f(org.lib.Source source) { $!put(source.next()); $1put(1); $2put(1, 2); }
+}
+"#,
+    );
+}
+
+#[test]
+fn a_script_adds_to_what_is_declared_elsewhere() {
+    check(
+        r#"//- a.ts
+export class App { @1state = 1 }
+declare global { interface Window { @2app: App } }
+//- b.ts
+window.$2app.$1state;
+//- c.js
+var @3quit;
+$3quit = function () {};
+$4Old.prototype.run = function () {};
+function @4Old() {}
 "#,
     );
 }
