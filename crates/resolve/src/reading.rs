@@ -88,10 +88,15 @@ impl Session<'_> {
         let read_one = |&id: &FileId| {
             let session = resolver.session(corpus).preferring(arch);
             let found = session.load(id).map(|file| read(&session, &file));
-            session.checked(found.unwrap_or_default())
+            session.checked((found.unwrap_or_default(), session.take_notes()))
         };
-        let found: Result<Vec<Vec<T>>> = files.par_iter().map(read_one).collect();
-        self.noting_failure(found).into_iter().flatten().flatten().collect()
+        let read: Result<Vec<_>> = files.par_iter().map(read_one).collect();
+        let mut all = Vec::new();
+        for (found, notes) in self.noting_failure(read).into_iter().flatten() {
+            all.extend(found);
+            notes.into_iter().for_each(|note| self.note(note));
+        }
+        all
     }
 
     pub(crate) fn within(&self, prefix: &str) -> Vec<FileId> {

@@ -97,10 +97,12 @@ impl Navigator<'_> {
             }
             let Some(subject) = self.subject_at(file, span.start)? else { continue };
             let Some(callee) = likeliest_callee(&subject) else { continue };
-            let target = self.target(callee, subject.certainty)?;
-            let calls = vec![page.describe(Site::call(span, subject.certainty))];
-            if !callees.add(Relative { target, calls }, options) {
-                return Ok((callees.list, false));
+            for variant in std::iter::once(callee).chain(other_variants(&subject, callee)) {
+                let target = self.target(variant, subject.certainty)?;
+                let calls = vec![page.describe(Site::call(span, subject.certainty))];
+                if !callees.add(Relative { target, calls }, options) {
+                    return Ok((callees.list, false));
+                }
             }
             if is_pointer(callee) {
                 pointers.push((subject, span));
@@ -192,6 +194,18 @@ pub(super) fn likeliest_callee(subject: &Subject) -> Option<&Definition> {
     let constructor =
         targets.find(|it| it.kind() == Kind::Function && subject.certainty != Certainty::ByName);
     constructor.or(subject.definition())
+}
+
+/// The functions of C that other architectures, or the linker, put in the place of `callee`.
+fn other_variants<'a>(
+    subject: &'a Subject,
+    callee: &'a Definition,
+) -> impl Iterator<Item = &'a Definition> {
+    let is_c = subject.file.language.name() == "c" && subject.certainty != Certainty::ByName;
+    let is_variant = move |it: &&Definition| {
+        is_c && it.kind() == Kind::Function && it.name() == callee.name() && *it != callee
+    };
+    subject.answer.targets.iter().filter(is_variant)
 }
 
 /// Whether calling it runs whichever function is stored in it.
