@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fathom_resolve::{Definition, DefinitionSite, File, Result, Role};
 use fathom_syntax::{Kind, Span};
+use parking_lot::Mutex;
 
 use super::filter::PathFilter;
 use super::navigator::{Navigator, Subject};
@@ -138,18 +139,45 @@ impl Navigator<'_> {
         Ok((callees, true))
     }
 
-    fn derived(&self, subject: &Subject, options: &Options) -> Result<Found> {
-        let (mut heirs, is_complete) =
-            self.sites(subject, PathFilter::ANY, options, |file, sites| {
-                let mut heirs = Vec::new();
-                for site in sites.into_iter().filter(|site| site.role == Role::Base) {
-                    if let Some(heir) = self.files.session().heir(file, site.span)? {
-                        heirs.push(self.node(&heir, site.certainty)?);
-                    }
+    /// The types that name `subject` as a base. Its new aliases in C++ are added to `aliases`.
+    fn heirs(
+        &self,
+        subject: &Subject,
+        aliases: &mut Vec<Definition>,
+        options: &Options,
+    ) -> Result<Found> {
+        let met = Mutex::new(Vec::new());
+        let found = self.sites(subject, PathFilter::ANY, options, |file, sites| {
+            let mut heirs = Vec::new();
+            for site in sites {
+                if site.role != Role::Base {
+                    let is_sure = site.certainty != Certainty::ByName;
+                    met.lock().extend(alias_at(file, site.span).filter(|_| is_sure));
+                } else if let Some(heir) = self.files.session().heir(file, site.span)? {
+                    heirs.push(self.node(&heir, site.certainty)?);
                 }
-                heirs.dedup();
-                Ok(heirs)
-            })?;
+            }
+            heirs.dedup();
+            Ok(heirs)
+        })?;
+        let mut met = met.into_inner();
+        met.retain(|alias| !aliases.contains(alias));
+        met.sort_by_key(|alias| (alias.file.id, alias.span()));
+        aliases.extend(met);
+        Ok(found)
+    }
+
+    fn derived(&self, subject: &Subject, options: &Options) -> Result<Found> {
+        let (mut aliases, mut next) = (Vec::new(), 0);
+        let (mut heirs, mut is_complete) = self.heirs(subject, &mut aliases, options)?;
+        while let Some(alias) = aliases.get(next).cloned() {
+            next += 1;
+            let Some(alias) = self.subject_at(&alias.file, alias.span().start)? else { continue };
+            let (mut more, is_whole) = self.heirs(&alias, &mut aliases, options)?;
+            more.retain(|new| heirs.iter().all(|it| it.target.position != new.target.position));
+            heirs.extend(more);
+            is_complete &= is_whole;
+        }
         // A type of Go satisfies an interface without naming it.
         let implementers = subject.definition().map(|it| self.files.session().implementers(it));
         for (class, is_resolved) in implementers.transpose()?.unwrap_or_default() {
@@ -219,4 +247,22 @@ fn caller(file: &File, call: Span) -> Option<u32> {
         let mut around = file.around(call.start);
         around.find(|(_, it)| !it.kind.is_local() && it.kind != Kind::Namespace).map(|it| it.0)
     })
+}
+
+/// The `typedef` or `using` that gives another name to the very class that is named at `span`.
+fn alias_at(file: &Arc<File>, span: Span) -> Option<Definition> {
+    let next = file.symbols.partition_point(|it| it.name.start < span.start);
+    let is_around = |&index: &usize| {
+        let symbol = file.symbols.get(index).filter(|it| it.kind == Kind::Typedef);
+        symbol.is_some_and(|it| it.extent.contains(span.start) && it.name != span)
+    };
+    let index = [next.wrapping_sub(1), next].into_iter().find(is_around)?;
+    let extent = file.symbols[index].extent;
+    let before = Span { end: span.start, ..extent }.of(&file.text);
+    let after = Span { start: span.end, ..extent }.of(&file.text);
+    let is_argument = before.matches('<').count() > before.matches('>').count();
+    let after_arguments = after.rsplit('>').next().unwrap_or_default();
+    let is_whole = !is_argument && !after_arguments.contains(['*', '&', '(', '[', ':']);
+    (is_whole && matches!(file.language.name(), "c" | "cxx"))
+        .then(|| Definition::of_symbol(file, index as u32))
 }

@@ -1,7 +1,7 @@
 //! Names and lines in place of positions, and the choice of an architecture.
 
 use fathom_engine::ErrorKind;
-use fathom_engine::navigation::Options;
+use fathom_engine::navigation::{Options, Relationship};
 
 use crate::{Tree, targets};
 
@@ -123,6 +123,19 @@ fn the_definitions_of_all_architectures_are_one_meaning_and_one_may_come_first()
         let found = view.goto(&tree.at("main.c", "setup()")).unwrap();
         assert_eq!(targets(&found)[0], format!("{first}:2 resolved"));
     }
+    let callees = snapshot.related(&tree.at("main.c", "start"), Relationship::Callees, &options);
+    assert_eq!(callees.unwrap().relatives.len(), 2);
     let refusal = snapshot.preferring("vax").err().unwrap().to_string();
     assert_eq!(refusal, "there is no architecture vax; the index has arm64, riscv");
+}
+
+#[test]
+fn a_class_derives_from_what_an_alias_stands_for() {
+    let text = "struct Base {};\nusing Same = Base;\ntypedef Same Again;\n\
+        template <class T> struct List {};\nusing Many = List<Base>;\n\
+        struct One : Same {};\nstruct Two : Again {};\nstruct Other : Many {};\n";
+    let tree = Tree::of(&[("a.cpp", text)]);
+    let (base, options) = (tree.at("a.cpp", "Base"), Options::default());
+    let derived = tree.snapshot().related(&base, Relationship::Derived, &options).unwrap();
+    assert!(derived.relatives.iter().map(|it| &it.target.name).eq(["One", "Two"]), "{derived:?}");
 }
