@@ -56,6 +56,15 @@ impl Merge<'_> {
         let mut failures = Vec::new();
         let outcomes = self.read(&to_read, &Verdicts::new(slots.iter().flatten().collect()))?;
         for (&index, outcome) in to_read.iter().zip(outcomes) {
+            // A file that has gone since the walk may have gone with its mount. The next walk tells.
+            let has_gone = || self.tree.location(&files[index]).symlink_metadata().is_err();
+            if let (Err(_), Some(old)) = (&outcome, &mut slots[index])
+                && has_gone()
+            {
+                old.project = self.tree.projects[files[index].project as usize].as_str().into();
+                (old.flags, is_altered) = (old.flags | UNSETTLED, true);
+                continue;
+            }
             let entry = outcome
                 .map_err(|reason| {
                     failures.push(LeftOut { path: files[index].path.clone(), reason })

@@ -8,6 +8,7 @@ mod projects;
 mod released;
 mod revisions;
 mod settings;
+mod vanishing;
 
 use std::fs;
 use std::io::Read;
