@@ -107,7 +107,7 @@ fn history_and_scip_data_are_copied_and_imported() {
     site.index.copy_to(&rented.index(&site.beside("copier")), &Progress::default()).unwrap();
     let server = rented.index(&site.beside("server"));
     assert_eq!(answers(&server.snapshot().unwrap()), expected);
-    assert_eq!(certainties(&server.snapshot().unwrap()), ["precise", "by_name"]);
+    assert_eq!(certainties(&server.snapshot().unwrap()), ["precise", "resolved"]);
 
     // Another machine goes on from there, and keeps the first import.
     copy_folder(&site.beside("elsewhere"), &site.source);
