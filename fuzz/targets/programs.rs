@@ -50,7 +50,7 @@ fuzz_target!(|bytes: &[u8]| -> Corpus {
 
     let head = backend.scan(&mut Cache::default()).ok().and_then(|mut scan| scan.heads.pop());
     let head = head.unwrap_or_default();
-    let _ = backend.annotate("a", &head, &|| false);
+    let _ = backend.annotate("a", &head, &Default::default());
     let _ = backend.resolve("a", "1.1");
     let _ = backend.read("a", &head);
     Corpus::Keep
