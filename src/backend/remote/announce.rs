@@ -40,6 +40,10 @@ impl Remote {
     fn call(&self, method: Method, endpoint: &str, token: Option<&str>) -> Result<Response<()>> {
         let target = format!("{}/api/v1/{endpoint}", self.url);
         let mut request = Request::builder().method(&method).uri(target);
+        if method == Method::PUT {
+            // Without it an empty chunk follows, and a server that answers first drops the connection.
+            request = request.header(header::CONTENT_LENGTH, 0);
+        }
         if let Some(token) = token {
             request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
         }
@@ -54,4 +58,28 @@ impl Remote {
 fn path_part(text: &str) -> Result<String> {
     let pair = serde_urlencoded::to_string([("", text)])?;
     Ok(pair.trim_start_matches('=').replace('+', "%20"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, Write};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[test]
+    fn a_request_ends_with_its_head() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let remote = Remote::new(&listener.local_addr().unwrap().to_string()).unwrap();
+        let server = thread::spawn(move || {
+            let (mut stream, _) = listener.accept().unwrap();
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            stream.write_all(b"HTTP/1.1 204 No Content\r\n\r\n").unwrap();
+            head
+        });
+        remote.call(Method::PUT, "projects/kiln/indexed", None).unwrap();
+        let head = server.join().unwrap();
+        assert!(head.contains(&"content-length: 0".to_owned()), "{head:?}");
+    }
 }

@@ -68,6 +68,8 @@ impl Site {
         let client = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
+            // A server closes the connection of a request that it answers before the body arrives.
+            .max_idle_connections(0)
             .proxy(None)
             .timeout_global(Some(Duration::from_secs(120)));
         let site = Site { server, config, index, client: client.build().into(), folder };
