@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use fathom_fuzz::{analyse, damage, read_chunk};
 use fathom_index::{Change, FORMAT_VERSION, Result, Snapshot, Transaction, Tuning};
 use fathom_store::{
-    BlobKey, Entry, Lookup, NewBlob, Original, PathRanges, RevisionSet, Role, Stamp, TermPattern,
+    BlobKey, Entry, LeftOut, Lookup, NewBlob, Original, PathRanges, Reason, RevisionSet, Role, Stamp, TermPattern,
 };
 use fathom_syntax::{Analyser, KindSet, Language};
 use fathom_text::Case;
@@ -106,7 +106,7 @@ fn commit(transaction: Transaction, entries: &[Entry], omitted: &str) -> Result<
     let change = Change {
         path_ranges: &PathRanges::ALL,
         entries,
-        omissions: vec![(omitted, "why")],
+        omissions: &[LeftOut::new(omitted, Reason::TooLarge)],
         label: Value::Null,
         attachment: b"attached",
         purges: false,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use fathom_store::catalog::{BlobId, Edit, FullRow};
-use fathom_store::{BlobKey, Entry, LeftOut, PathRanges, RevisionSet, SourceMeta, Stamp};
+use fathom_store::{BlobKey, Entry, PathRanges, RevisionSet, SourceMeta, Stamp};
 use fathom_syntax::Language;
 use foldhash::HashMap;
 use serde::Deserialize;
@@ -62,14 +62,11 @@ pub(crate) fn convert(project: &str, json: &[u8]) -> Option<Vec<u8>> {
         entries.push(entry);
     }
     let left_out = std::mem::take(&mut old.source_meta.left_out);
-    let omissions: Vec<_> = left_out.iter().map(LeftOut::to_row).collect();
-    let mut omissions: Vec<_> = omissions.iter().map(|(path, why)| (*path, &**why)).collect();
-    omissions.sort_unstable();
     let edit = Edit::between(
         None,
         &PathRanges::ALL,
         &entries,
-        &omissions,
+        &left_out,
         |_, _| Ok(false),
         |it| {
             let details = details.get(&(&*it.path, it.blob)).map_or(&[][..], Vec::as_slice);

@@ -31,6 +31,9 @@ pub(crate) struct ListedSegment {
     pub(crate) first_blob: u32,
     #[serde(default)]
     pub(crate) usage: Usage,
+    /// The same for all segments that one update wrote.
+    #[serde(default)]
+    pub(crate) update: u64,
 }
 
 impl Manifest {

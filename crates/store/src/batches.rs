@@ -11,10 +11,6 @@ use rayon::prelude::*;
 
 /// Less than this is not worth a thread.
 const SMALLEST_BATCH: u64 = 1 << 20;
-/// A segment of less than this is small, and is merged once it has three peers.
-const FULL_BATCH: u64 = 16 << 20;
-/// More batches than this, if they are small, would be merged at once.
-const MOST_SMALL_BATCHES: u64 = 3;
 /// Ordinary source of this size fits in one writer's memory.
 const LARGEST_BATCH: u64 = 80 << 20;
 /// What opening a file costs, in bytes read.
@@ -86,7 +82,7 @@ pub fn map<T: Sync, U: Send>(
 /// Batches of about equal size, in a number that keeps all threads busy to the end.
 fn split<T>(items: &[T], cost: impl Fn(&T) -> u64, threads: u64) -> Vec<Range<usize>> {
     let total: u64 = items.iter().map(&cost).sum();
-    let most = (total / FULL_BATCH).max(MOST_SMALL_BATCHES).min(total / SMALLEST_BATCH);
+    let most = total / SMALLEST_BATCH;
     let count = total.div_ceil(LARGEST_BATCH).next_multiple_of(threads).min(most).max(1);
     let share = total.div_ceil(count);
 
@@ -115,8 +111,8 @@ mod tests {
         assert_eq!(lengths(0, 2), [0; 0]);
         assert_eq!(lengths(1, 8), [1]);
         assert_eq!(lengths(6, 2), [3, 3]);
-        assert_eq!(lengths(21, 8), [7; 3]);
-        assert_eq!(lengths(64, 8), [16; 4]);
+        assert_eq!(lengths(5, 8), [1; 5]);
+        assert_eq!(lengths(64, 8), [8; 8]);
         assert_eq!(lengths(140, 2), [70, 70]);
         assert_eq!(lengths(200, 2), [50; 4]);
     }

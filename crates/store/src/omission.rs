@@ -109,7 +109,7 @@ impl LeftOut {
     }
 
     /// The path, and the reason as a catalog stores it.
-    pub fn to_row(&self) -> (&str, String) {
+    pub(crate) fn to_row(&self) -> (&str, String) {
         (&self.path, serde_json::json!(self.reason).to_string())
     }
 

@@ -90,15 +90,11 @@ impl CatalogWriter<'_> {
         let revision_sets = self.renumber(&share.entries, &mut revision_names);
         let meta = ProjectMeta { source_meta: share.source_meta, revision_names };
 
-        let omissions: Vec<_> = share.omissions.iter().map(|it| it.to_row()).collect();
-        let mut omissions: Vec<_> = omissions.iter().map(|(path, why)| (*path, &**why)).collect();
-        omissions.sort_unstable();
-        omissions.dedup();
         let edit = Edit::between(
             old.map(|it| &it.part.catalog),
             path_ranges,
             &share.entries,
-            &omissions,
+            share.omissions,
             |row, entry| Ok(row == self.row(entry, &revision_sets)?),
             |entry| self.row(entry, &revision_sets),
         )?;

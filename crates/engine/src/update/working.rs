@@ -61,8 +61,8 @@ impl Merge<'_> {
             if let (Err(_), Some(old)) = (&outcome, &mut slots[index])
                 && has_gone()
             {
-                old.project = self.tree.projects[files[index].project as usize].as_str().into();
-                (old.flags, is_altered) = (old.flags | UNSETTLED, true);
+                self.unsettle(old);
+                is_altered = true;
                 continue;
             }
             let entry = outcome
@@ -92,14 +92,20 @@ impl Merge<'_> {
     fn mark_outdated(&self, outside: &mut [Entry], changes: &Changes) -> bool {
         let mut has_any = false;
         for entry in outside {
-            let project = self.label.project_of(&entry.path);
-            let has_moved = changes.is_layout_new && *entry.project != project;
+            let has_moved =
+                changes.is_layout_new && *entry.project != self.label.project_of(&entry.path);
             if has_moved || changes.affect(entry, self.context.overrides) {
-                (entry.project, has_any) = (project.into(), true);
-                entry.flags |= UNSETTLED;
+                self.unsettle(entry);
+                has_any = true;
             }
         }
         has_any
+    }
+
+    /// Keeps an entry in the project that its path now has, and has a later update read its file.
+    fn unsettle(&self, entry: &mut Entry) {
+        entry.project = self.label.project_of(&entry.path).into();
+        entry.flags |= UNSETTLED;
     }
 
     /// Reads and stores the files with these indexes, in parallel.

@@ -54,11 +54,10 @@ impl Update for Transaction {
     fn commit(self: Box<Self>, commit: Commit<'_>) -> Result<ProjectTotals> {
         let Commit { path_ranges, entries, omissions, label, source_meta, settings, purges } =
             commit;
-        let omissions: Vec<_> = omissions.iter().map(LeftOut::to_row).collect();
         let change = Change {
             path_ranges,
             entries,
-            omissions: omissions.iter().map(|(path, reason)| (*path, &**reason)).collect(),
+            omissions,
             label: from_json(serde_json::to_value(label))?,
             attachment: &from_json(serde_json::to_vec(source_meta))?,
             purges,

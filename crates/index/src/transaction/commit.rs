@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use fathom_disk::{ContainerWriter, Error, FileMeta, Result};
 use fathom_store::catalog::{Edit, FullRow};
-use fathom_store::{BlobKey, Entry, NewBlob, PathRanges, Totals};
+use fathom_store::{BlobKey, Entry, LeftOut, NewBlob, PathRanges, Totals};
 use fathom_syntax::{Analyser, Language};
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -22,8 +22,8 @@ pub struct Change<'a> {
     pub path_ranges: &'a PathRanges,
     /// The entries in the ranges, sorted by path.
     pub entries: &'a [Entry],
-    /// The files in the ranges that are left out, each a path and a reason, in any order.
-    pub omissions: Vec<(&'a str, &'a str)>,
+    /// The files in the ranges that are left out, in any order.
+    pub omissions: &'a [LeftOut],
     pub label: serde_json::Value,
     pub attachment: &'a [u8],
     /// Whether no blob may stay on disk that no entry names.
@@ -37,7 +37,7 @@ impl Transaction {
     /// `new_analyser` serves the blobs that compaction moves.
     pub fn commit(
         self,
-        mut change: Change<'_>,
+        change: Change<'_>,
         new_analyser: NewAnalyser<'_>,
     ) -> Result<BTreeMap<String, Totals>> {
         // An older format, or a damaged catalog, is written anew from the entries alone.
@@ -52,9 +52,7 @@ impl Transaction {
             None => self.base.segments.find(key)?.ok_or_else(|| self.lost_blob()),
         };
         let is_same = |row, entry| old.map_or(Ok(false), |old| old.is_row_of(row, entry));
-        change.omissions.sort_unstable();
-        change.omissions.dedup();
-        let Change { path_ranges, entries, ref omissions, .. } = change;
+        let Change { path_ranges, entries, omissions, .. } = change;
         let catalog = old.map(Snapshot::catalog);
         let mut edit = Edit::between(catalog, path_ranges, entries, omissions, is_same, |entry| {
             Ok(FullRow::of(entry, find_blob(entry.blob)?))
@@ -95,7 +93,8 @@ impl Transaction {
         let (known, mut blobs) = (segments.0.len(), HashMap::default());
         for (meta, segment) in std::mem::take(&mut *self.written.lock()) {
             let usage = Usage { live: 0, dead: segment.weight()? };
-            segments.push(ListedSegment { meta, first_blob: 0, usage }, segment.into(), unused);
+            let listed = ListedSegment { meta, first_blob: 0, usage, update: self.first_number };
+            segments.push(listed, segment.into(), unused);
         }
         for open in &segments.0[known..] {
             for ordinal in 0..open.segment.blob_count() {
@@ -124,9 +123,10 @@ impl Transaction {
         purges: bool,
         new_analyser: NewAnalyser<'_>,
     ) -> Result<()> {
-        let usages: Vec<Usage> = segments.0.iter().map(|open| open.listed.usage).collect();
+        let usages: Vec<_> =
+            segments.0.iter().map(|it| (it.listed.usage, it.listed.update)).collect();
         let mut is_dissolved = compaction::choose(&usages, self.tuning.small_segment);
-        for (is_dissolved, usage) in is_dissolved.iter_mut().zip(&usages) {
+        for (is_dissolved, (usage, _)) in is_dissolved.iter_mut().zip(&usages) {
             *is_dissolved |= purges && usage.dead > 0;
         }
         let dissolved = segments.0.iter().zip(&is_dissolved).filter(|(_, is)| **is);

@@ -2,9 +2,10 @@
 //!
 //! Dead blobs waste space, and each segment adds to the time of every search.
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-/// How many small segments of one size class are merged into one.
+/// The small segments of one size class are merged once so many updates have written some.
 const MERGE_WIDTH: usize = 4;
 /// All segments below this weight are one size class.
 const SMALLEST_CLASS: u64 = 1 << 16;
@@ -16,16 +17,20 @@ pub(crate) struct Usage {
     pub(crate) dead: u64,
 }
 
-/// For each segment, whether to dissolve it. Those lighter than `small` are worth merging.
-pub(crate) fn choose(segments: &[Usage], small: u64) -> Vec<bool> {
-    let class = |usage: &Usage| {
-        (usage.live < small).then(|| (usage.live / SMALLEST_CLASS).checked_ilog(MERGE_WIDTH as u64))
-    };
+/// For each segment, given with the update that wrote it, whether to dissolve it. Those lighter
+/// than `small` are worth merging.
+///
+/// An update writes a segment on each thread. They count as one, or it would do its work twice.
+pub(crate) fn choose(segments: &[(Usage, u64)], small: u64) -> Vec<bool> {
+    let class = |usage: &Usage| (usage.live / SMALLEST_CLASS).checked_ilog(MERGE_WIDTH as u64);
+    let mut updates: HashMap<_, HashSet<u64>> = HashMap::default();
+    for (usage, update) in segments.iter().filter(|(usage, _)| (1..small).contains(&usage.live)) {
+        updates.entry(class(usage)).or_default().insert(*update);
+    }
     let has_many_peers = |usage: &Usage| {
-        let peers = segments.iter().filter(|other| other.live > 0 && class(other) == class(usage));
-        class(usage).is_some() && peers.count() >= MERGE_WIDTH
+        usage.live < small && updates.get(&class(usage)).is_some_and(|it| it.len() >= MERGE_WIDTH)
     };
-    segments.iter().map(|usage| usage.dead * 5 > usage.live || has_many_peers(usage)).collect()
+    segments.iter().map(|(usage, _)| usage.dead * 5 > usage.live || has_many_peers(usage)).collect()
 }
 
 #[cfg(test)]
@@ -33,8 +38,16 @@ mod tests {
     use super::*;
 
     fn chosen(segments: &[(u64, u64)]) -> Vec<bool> {
-        let segments: Vec<_> = segments.iter().map(|&(live, dead)| Usage { live, dead }).collect();
-        choose(&segments, 1 << 24)
+        let usages = segments.iter().map(|&(live, dead)| Usage { live, dead });
+        choose(&Vec::from_iter(usages.zip(0..)), 1 << 24)
+    }
+
+    #[test]
+    fn the_segments_of_one_update_count_as_one() {
+        let usage = Usage { live: 1 << 20, dead: 0 };
+        let chosen = |updates: [u64; 6]| choose(&updates.map(|it| (usage, it)), 1 << 24);
+        assert_eq!(chosen([7, 7, 7, 7, 8, 9]), [false; 6]);
+        assert_eq!(chosen([7, 7, 7, 8, 9, 10]), [true; 6]);
     }
 
     #[test]

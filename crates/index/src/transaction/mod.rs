@@ -63,6 +63,8 @@ pub struct Transaction {
     written: Mutex<Vec<(FileMeta, Segment)>>,
     /// Segments go to disk in the background, while their writers go on.
     syncs: Mutex<Vec<JoinHandle<Result<()>>>>,
+    /// The number of its first file, which tells this update from all others.
+    first_number: u64,
     next_number: AtomicU64,
     _lock: WriteLock,
 }
@@ -84,6 +86,7 @@ impl Transaction {
             claimed: Mutex::default(),
             written: Mutex::default(),
             syncs: Mutex::default(),
+            first_number: now.as_nanos() as u64,
             next_number: AtomicU64::new(now.as_nanos() as u64),
             _lock: lock,
         })

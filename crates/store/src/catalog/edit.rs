@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::writer::{Placement, write};
 use super::{BlobId, Catalog, FullRow, InLayer};
-use crate::{Entry, PathRanges, Totals};
+use crate::{Entry, LeftOut, PathRanges, Totals};
 
 /// The rows of one path are always removed and added together, which keeps them in order.
 pub struct Edit<'a> {
@@ -19,17 +19,17 @@ pub struct Edit<'a> {
     /// Sorted by path.
     pub added: Vec<FullRow<'a>>,
     removed_omissions: Vec<((&'a str, &'a str), InLayer)>,
-    added_omissions: Vec<(&'a str, &'a str)>,
+    added_omissions: Vec<(&'a str, String)>,
 }
 
 impl<'a> Edit<'a> {
-    /// What it takes for `path_ranges` to hold `entries` and `omissions`, which are both sorted.
+    /// What it takes for `path_ranges` to hold `entries`, which are sorted, and `omissions`.
     /// `is_same` says whether an old row stands for an entry; `to_row` is asked for the others.
     pub fn between(
         catalog: Option<&'a Catalog>,
         path_ranges: &PathRanges,
         entries: &'a [impl Borrow<Entry>],
-        omissions: &[(&'a str, &'a str)],
+        omissions: impl IntoIterator<Item = &'a LeftOut>,
         is_same: impl Fn(FullRow<'a>, &'a Entry) -> Result<bool>,
         to_row: impl Fn(&'a Entry) -> Result<FullRow<'a>>,
     ) -> Result<Edit<'a>> {
@@ -62,12 +62,11 @@ impl<'a> Edit<'a> {
         }
         removed.extend(rows.map(|(number, ..)| number));
 
-        let before =
+        let mut omissions: BTreeSet<_> = omissions.into_iter().map(LeftOut::to_row).collect();
+        let mut removed_omissions =
             catalog.map(|it| it.placed_omissions(path_ranges)).transpose()?.unwrap_or_default();
-        let is_new = |it: &(&str, &str)| before.binary_search_by_key(it, |&(it, _)| it).is_err();
-        let added_omissions = omissions.iter().copied().filter(is_new).collect();
-        let mut removed_omissions = before;
-        removed_omissions.retain(|(omission, _)| omissions.binary_search(omission).is_err());
+        removed_omissions.retain(|&((path, why), _)| !omissions.remove(&(path, why.to_owned())));
+        let added_omissions = Vec::from_iter(omissions);
         Ok(Edit { old: catalog, removed, added, removed_omissions, added_omissions })
     }
 
@@ -175,9 +174,9 @@ impl<'a> Edit<'a> {
     }
 
     /// The added omissions, merged with those of `old` that stay.
-    fn merged_omissions(&self, mut old: Vec<(&'a str, &'a str)>) -> Vec<(&'a str, &'a str)> {
+    fn merged_omissions<'s>(&'s self, mut old: Vec<(&'s str, &'s str)>) -> Vec<(&'s str, &'s str)> {
         old.retain(|it| self.removed_omissions.binary_search_by_key(it, |&(it, _)| it).is_err());
-        old.extend(&self.added_omissions);
+        old.extend(self.added_omissions.iter().map(|(path, why)| (*path, &**why)));
         old.sort();
         old
     }
