@@ -5,6 +5,7 @@
 
 mod bits;
 mod embedded;
+mod file_sets;
 mod hits;
 mod manifest;
 mod postings;
@@ -17,6 +18,7 @@ mod transaction;
 pub use embedded::Embedded;
 pub use fathom_disk::{Error, Result, remove};
 pub use fathom_store::catalog::{BlobId, Catalog, Row};
+pub use file_sets::FolderSets;
 use hits::Hits;
 pub use manifest::FORMAT_VERSION;
 pub use segment::Blob;

@@ -44,7 +44,7 @@ pub use chunk::{
 };
 pub use entry::{Entry, Totals};
 pub use fathom_disk::Stamp;
-pub use file_sets::{FileSetEdit, FileSets, SetListing, until_first};
+pub use file_sets::{FileSetEdit, FileSets, SCIP_SET, SETTINGS_SET, SetListing, until_first};
 pub use lookup::{BlobHits, Lookup, MatchTier, Role};
 pub use omission::{LeftOut, Reason};
 pub use path_ranges::PathRanges;

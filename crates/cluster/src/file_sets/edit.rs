@@ -85,8 +85,8 @@ impl FileSetEdit for Edit<'_> {
         }
     }
 
-    fn has_note(&self, name: &str, note: &str) -> bool {
-        self.base.note(name) == Some(note) && !self.plan.lock().damaged.contains(name)
+    fn published_note(&self, name: &str) -> Option<String> {
+        self.base.note(name).filter(|_| !self.plan.lock().damaged.contains(name))
     }
 
     fn put(&self, name: &str, note: String, files: &[String]) -> Result<()> {

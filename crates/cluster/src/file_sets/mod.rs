@@ -92,8 +92,12 @@ impl SetListing for Contents {
         self.sets.contains_key(name)
     }
 
-    fn note(&self, name: &str) -> Option<&str> {
-        Some(&self.listing(name)?.note)
+    fn note(&self, name: &str) -> Option<String> {
+        Some(self.listing(name)?.note.clone())
+    }
+
+    fn damage(&self, name: &str) -> Error {
+        Fault::Damaged(format!("the cluster's file set {name}")).into()
     }
 }
 

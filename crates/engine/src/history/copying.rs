@@ -54,7 +54,7 @@ impl Index {
             if records.cover(&*code, &Scope::default()) {
                 draft.cover(settings, &*copied_code, |_| true)?;
             }
-            draft.publish()?;
+            draft.sets.publish()?;
             let (entries, unread) = search::add_batches(&*update, &batches, progress)?;
             search::commit(update, &entries)?;
             Ok([warnings, unread].concat())

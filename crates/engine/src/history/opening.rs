@@ -9,7 +9,6 @@ use fathom_vcs::{self as vcs, Repository, System};
 
 use crate::history_data::fault::name_of;
 use crate::history_data::shared::Opening;
-use crate::history_data::storage::Home;
 use crate::history_data::{Fault, records};
 use crate::{HistoryConfig, Result, Snapshot};
 
@@ -50,7 +49,7 @@ impl Snapshot {
         checkout: &Checkout,
         revision: Option<&str>,
     ) -> Result<Result<PathBuf, String>> {
-        let Home::Cluster(_, places) = &self.shared.history.storage.home else {
+        let Some(places) = &self.shared.history.storage.locator else {
             let (location, name) = (&checkout.location, name_of(&checkout.folder));
             return Ok((!is_missing(checkout)).then(|| location.clone()).ok_or_else(|| {
                 format!("blame, diffs and old revisions need {name}, which has moved or is gone")

@@ -57,7 +57,7 @@ impl Snapshot {
             reader => Some(reader?),
         };
         // The records must be no older than this.
-        storage.expire();
+        storage.sets.expire();
         commits.lock().clone_from(&reader);
         Ok(reader)
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use fathom_store::{Checkout, PathRanges, Reporter, until_first};
+use fathom_store::{Checkout, PathRanges, Reporter, SETTINGS_SET, until_first};
 use fathom_vcs::{Facts, Gap, History, Repository};
 use foldhash::{HashMap, HashSet};
 use rayon::ThreadPoolBuilder;
@@ -20,7 +20,6 @@ use crate::error::Cause;
 use crate::history_data::draft::Draft;
 use crate::history_data::fault::{is_of_cache, name_of};
 use crate::history_data::records::{self, Record, Settings};
-use crate::history_data::storage::{self, Home};
 use crate::walk::{Filters, WalkScope};
 use crate::{Config, ErrorKind, HistoryConfig, Index, Progress, Result, UpdateScope};
 
@@ -60,9 +59,9 @@ impl Index {
         self.store.label()?;
         let run = Run { index: self, config, scope, progress, added: AtomicU64::new(0) };
         // An embedded index has a lock; on a cluster, the indexer that comes second begins again.
-        let attempt = || match self.history.file_sets() {
-            Some(_) => until_first(|| run.attempt()),
-            None => run.attempt(),
+        let attempt = || match self.history.is_shared() {
+            true => until_first(|| run.attempt()),
+            false => run.attempt(),
         };
         let threads = config.index.threads.map_or(0, NonZeroUsize::get);
         let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(Cause::Threads)?;
@@ -75,7 +74,8 @@ impl Index {
 
     /// Whether its folder holds no history, as before the first update or after that was deleted.
     pub fn has_lost_history(&self) -> bool {
-        matches!(&self.history.home, Home::Folder(it) if !storage::settings_file(it).exists())
+        !self.history.is_shared()
+            && self.history.sets.contents().is_ok_and(|it| !it.has(SETTINGS_SET))
     }
 }
 
@@ -107,7 +107,7 @@ impl Run<'_> {
         let (source_meta, key_of) = (code.source_meta()?, |checkout| storage.key_of(checkout));
         let (site, walk_scope) = (&self.config.history, WalkScope::new(self.scope, code.label()));
         // Where history was deleted, the other projects have none that could stay.
-        let is_new = storage.file_sets().is_none()
+        let is_new = !storage.is_shared()
             && (draft.covered().is_none() || update.previous_label().is_none());
         let own = self.own_settings();
         let own_of = |it: &Checkout| it.folder.split_once('/').and_then(|(name, _)| own.get(name));
@@ -124,7 +124,7 @@ impl Run<'_> {
             .partition(|it| is_new || walk_scope.reads_repository(&it.folder));
         // That another machine has indexed the code last is no fault of the repository.
         let (checkouts, elsewhere): (Vec<_>, Vec<_>) =
-            checkouts.into_iter().partition(|it| storage.file_sets().is_none() || !is_missing(it));
+            checkouts.into_iter().partition(|it| !storage.is_shared() || !is_missing(it));
         let untouched: HashSet<_> =
             untouched.iter().chain(&elsewhere).map(|it| key_of(it)).collect();
         update.reads_whole(&|key| !untouched.contains(key));
@@ -186,7 +186,7 @@ impl Run<'_> {
         };
         // Until the commit, each record's count tells a search that the store lags behind.
         draft.cover(settings, &*code, is_done)?;
-        draft.publish()?;
+        draft.sets.publish()?;
         search::commit(update, &entries)?;
         Ok(summary)
     }
@@ -217,7 +217,7 @@ impl Run<'_> {
         let cache = draft.cache(key)?;
         let is_missing = is_missing(checkout);
         let read = match (!is_missing)
-            .then(|| self.read(checkout, &cache, &draft.readers_cache(key), tips))
+            .then(|| self.read(checkout, &cache, &draft.sets.readers_folder(key), tips))
         {
             None => Err(MISSING.to_owned()),
             // A full disk is no fault of the repository, whose history so far is whole.

@@ -2,17 +2,16 @@
 //!
 //! Each call reads this anew, which is how a running server sees an update by another process.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fathom_store::{Checkout, FileSets, Reader, Scope, SetListing};
+use fathom_store::{Checkout, Reader, SETTINGS_SET, Scope, SetListing};
 use fathom_vcs::{History, Options, Repository, System};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Fault;
-use super::storage::{self, HistoryStorage, Home, SETTINGS_SET};
+use super::storage::{self, HistoryStorage};
 use crate::{HistoryConfig, Result};
 
 /// What the last update was told.
@@ -54,12 +53,7 @@ pub(crate) struct Record {
 
 pub(crate) struct Records<'a> {
     storage: &'a HistoryStorage,
-    source: Source<'a>,
-}
-
-enum Source<'a> {
-    Folder(&'a Path),
-    Cluster(&'a dyn FileSets, Arc<dyn SetListing>),
+    sets: Arc<dyn SetListing>,
 }
 
 impl Edition {
@@ -82,30 +76,18 @@ impl Record {
 impl HistoryStorage {
     /// Fails only if the cluster does.
     pub(crate) fn records(&self) -> Result<Records<'_>> {
-        let source = match &self.home {
-            Home::Folder(folder) => Source::Folder(folder),
-            Home::Cluster(file_sets, _) => Source::Cluster(&**file_sets, file_sets.contents()?),
-        };
-        Ok(Records { storage: self, source })
+        Ok(Records { storage: self, sets: self.sets.contents()? })
     }
 }
 
 impl Records<'_> {
     pub(crate) fn settings(&self) -> Settings {
-        let settings = match &self.source {
-            Source::Folder(folder) => read(&storage::settings_file(folder)),
-            Source::Cluster(_, contents) => note(contents, SETTINGS_SET),
-        };
-        settings.unwrap_or_default()
+        parse(self.sets.note(SETTINGS_SET)).unwrap_or_default()
     }
 
     /// `None` before an update has come to the repository.
     pub(crate) fn record(&self, checkout: &Checkout) -> Option<Record> {
-        let key = self.storage.key_of(checkout);
-        match &self.source {
-            Source::Folder(folder) => read(&storage::record_file(folder, &key)),
-            Source::Cluster(_, contents) => note(contents, &key),
-        }
+        parse(self.sets.note(&self.storage.key_of(checkout)))
     }
 
     /// The settings that hold for one repository.
@@ -115,21 +97,17 @@ impl Records<'_> {
 
     /// Whether a history update has finished with the projects of `scope` as `code` has them.
     pub(crate) fn cover(&self, code: &dyn Reader, scope: &Scope) -> bool {
-        match &self.source {
-            Source::Folder(_) => self.settings().covered >= Some(Edition::of(code)),
-            Source::Cluster(_, contents) => code.projects(scope).iter().all(|project| {
-                note(contents, &storage::project_set(project)) >= Some(code.generation(project))
-            }),
+        if !self.storage.is_shared() {
+            return self.settings().covered >= Some(Edition::of(code));
         }
+        code.projects(scope).iter().all(|project| {
+            parse(self.sets.note(&storage::project_set(project))) >= Some(code.generation(project))
+        })
     }
 
     /// The folder of a repository's cache. That of a cluster is fetched if it is not here yet.
     pub(crate) fn cache(&self, checkout: &Checkout) -> Result<PathBuf> {
-        let key = self.storage.key_of(checkout);
-        match &self.source {
-            Source::Folder(folder) => Ok(storage::cache_folder(folder, &key)),
-            Source::Cluster(file_sets, _) => file_sets.copy(&key),
-        }
+        self.storage.sets.copy(&self.storage.key_of(checkout))
     }
 }
 
@@ -145,18 +123,7 @@ pub(crate) fn open(
     Ok(Repository::open(system, location, cache, &Options { remote })?)
 }
 
-/// A damaged file counts as missing, and the next update writes it again.
-pub(crate) fn read<T: DeserializeOwned>(file: &Path) -> Option<T> {
-    let text = fs::read_to_string(file).ok()?;
-    let (json, _) = text.split_once('\n')?;
-    serde_json::from_str(json).ok().filter(|_| text == with_checksum(json))
-}
-
-/// The content of a file that holds one line of JSON.
-pub(crate) fn with_checksum(json: &str) -> String {
-    format!("{json}\n{}", blake3::hash(json.as_bytes()))
-}
-
-fn note<T: DeserializeOwned>(contents: &Arc<dyn SetListing>, set: &str) -> Option<T> {
-    serde_json::from_str(contents.note(set)?).ok()
+/// A damaged note counts as missing, and the next update writes it again.
+pub(crate) fn parse<T: DeserializeOwned>(note: Option<String>) -> Option<T> {
+    serde_json::from_str(&note?).ok()
 }

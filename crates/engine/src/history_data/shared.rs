@@ -39,7 +39,7 @@ pub(crate) struct FolderLog {
 impl Shared {
     pub(crate) fn new(storage: Arc<HistoryStorage>) -> Shared {
         // A new snapshot sees all that was published before it.
-        storage.expire();
+        storage.sets.expire();
         Shared {
             storage,
             repositories: Cache::new(MOST_OPEN),

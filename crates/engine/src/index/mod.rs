@@ -89,8 +89,8 @@ impl Index {
 
     /// Opens the index as it is now.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let Index { folder, history, parsed_files, .. } = self.clone();
-        Ok(Snapshot::new(self.store.read()?, folder, history, parsed_files))
+        let Index { history, parsed_files, .. } = self.clone();
+        Ok(Snapshot::new(self.store.read()?, history, parsed_files))
     }
 
     /// The `exclude` and `include` globs that the index was last updated with.

@@ -4,7 +4,6 @@ mod overlay;
 mod resolvers;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
@@ -43,8 +42,6 @@ pub struct Snapshot {
 
 /// What all views of one snapshot have in common, whatever their scopes.
 pub(crate) struct Shared {
-    /// The folder of the index.
-    pub(crate) folder: PathBuf,
     pub(crate) history: history_data::Shared,
     pub(crate) resolvers: resolvers::Resolvers,
     /// The SCIP store as it was last seen. An import replaces it without a new snapshot.
@@ -60,12 +57,10 @@ pub(crate) struct Shared {
 impl Snapshot {
     pub(crate) fn new(
         reader: Arc<dyn Reader>,
-        folder: PathBuf,
         storage: Arc<history_data::HistoryStorage>,
         parsed_files: FileCache,
     ) -> Snapshot {
         let shared = Arc::new(Shared {
-            folder,
             history: history_data::Shared::new(storage),
             resolvers: resolvers::Resolvers::default(),
             scip: Mutex::default(),

@@ -82,7 +82,7 @@ pub(crate) fn run<'a>(
         return Ok(found);
     }
     // What is a moment old will do for a page of a log, but not to call a search complete.
-    snapshot.shared.history.storage.expire();
+    snapshot.shared.history.storage.sets.expire();
     found.reader = snapshot.commit_reader()?;
     let records = snapshot.records()?;
     found.is_partial = !records.cover(&*snapshot.at_working_tree().reader, &snapshot.scope);

@@ -1,11 +1,11 @@
-//! Where the SCIP store is: in the index's folder, or among the file sets of a cluster.
+//! Where the SCIP store is: among the file sets of the index.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use fathom_disk::Draft;
-use fathom_store::until_first;
+use fathom_store::{SCIP_SET, until_first};
 
 use super::import::prune;
 use crate::history_data::HistoryStorage;
@@ -13,13 +13,9 @@ use crate::navigation::unboxed;
 use crate::scip_store::{NAME, Store};
 use crate::{Error, Index, Progress, Result};
 
-/// The name of the folder, and of the set.
-const HOME: &str = "scip";
-
 /// The folder in which to read the store, unless it is plain that there is none.
-pub(super) fn folder(index_folder: &Path, storage: &HistoryStorage) -> Result<Option<PathBuf>> {
-    let Some(file_sets) = storage.file_sets() else { return Ok(Some(index_folder.join(HOME))) };
-    file_sets.contents()?.has(HOME).then(|| file_sets.copy(HOME)).transpose()
+pub(super) fn folder(storage: &HistoryStorage) -> Result<Option<PathBuf>> {
+    storage.sets.contents()?.has(SCIP_SET).then(|| storage.sets.copy(SCIP_SET)).transpose()
 }
 
 impl Index {
@@ -29,20 +25,17 @@ impl Index {
         progress: &Progress,
         change: impl Fn(&Path) -> Result<T>,
     ) -> Result<T> {
-        let Some(file_sets) = self.history.file_sets() else {
-            return change(&self.folder().join(HOME));
-        };
         until_first(|| {
-            let edit = file_sets.edit(progress)?;
-            edit.restore(HOME)?;
-            let outcome = change(&edit.folder(HOME))?;
-            edit.put(HOME, String::new(), &[NAME.to_owned()])?;
+            let edit = self.history.sets.edit(progress)?;
+            edit.restore(SCIP_SET)?;
+            let outcome = change(&edit.folder(SCIP_SET))?;
+            edit.put(SCIP_SET, String::new(), &[NAME.to_owned()])?;
             edit.publish().map(|()| outcome)
         })
     }
 
     fn scip_file(&self) -> Result<Option<PathBuf>> {
-        let file = folder(self.folder(), &self.history)?.map(|folder| Store::path(&folder));
+        let file = folder(&self.history)?.map(|folder| Store::path(&folder));
         Ok(file.filter(|file| file.exists()))
     }
 

@@ -49,9 +49,7 @@ pub(super) struct Precise(Option<Arc<Store>>);
 
 impl Precise {
     pub(super) fn of(snapshot: &Snapshot) -> Result<Precise> {
-        let Some(folder) =
-            &keeping::folder(&snapshot.shared.folder, &snapshot.shared.history.storage)?
-        else {
+        let Some(folder) = &keeping::folder(&snapshot.shared.history.storage)? else {
             return Ok(Precise(None));
         };
         let Ok(metadata) = std::fs::metadata(Store::path(folder)) else { return Ok(Precise(None)) };
