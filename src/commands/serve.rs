@@ -48,7 +48,7 @@ pub(super) fn run(args: &ServeArgs, common: &Common, out: &mut Output) -> Result
     let reporter = common.clone();
     let log = Log::start(&config.log, move |event| log(event, &reporter))?;
     let server_log = log.clone();
-    let server = Server::with_config(index, config.clone(), move |event| server_log.tell(event))?;
+    let server = Server::start(index, config.clone(), move |event| server_log.tell(event))?;
     let address = server.address();
     if !origin.files.is_empty() {
         let (origin, log) = (Mutex::new(origin), log.clone());

@@ -10,12 +10,11 @@ use axum::Router;
 use axum_server::Handle;
 use fathom_engine::Index;
 use fathom_sync::{Job, JobHandle};
-use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Builder, Runtime};
 use tokio::task::JoinHandle;
 
-use crate::config::{ServerConfig, SiteConfig};
+use crate::config::SiteConfig;
 use crate::dispatcher::Dispatcher;
 use crate::reload::ConfigSource;
 use crate::{App, ServerEvent, admin, api, auth, mcp, observe, pages, webhook};
@@ -67,8 +66,6 @@ pub struct Server {
     address: SocketAddr,
     prefix: String,
     app: Arc<App>,
-    /// The job of the last update that was asked for here.
-    job_handle: Mutex<Option<JobHandle>>,
     handle: Handle<SocketAddr>,
     serving: JoinHandle<io::Result<()>>,
 }
@@ -76,17 +73,6 @@ pub struct Server {
 impl Server {
     /// Serves `index`, which need not exist yet, and each update of it that any process publishes.
     pub fn start(
-        index: Index,
-        config: &ServerConfig,
-        report: impl Fn(ServerEvent) + Send + Sync + 'static,
-    ) -> Result<Server, StartError> {
-        let settings = SiteConfig { server: config.clone(), ..SiteConfig::default() };
-        Server::with_config(index, settings, report)
-    }
-
-    /// Serves `index` as [`Server::start`] does, with the login, groups and all else that
-    /// `config` holds for a server.
-    pub fn with_config(
         index: Index,
         config: SiteConfig,
         report: impl Fn(ServerEvent) + Send + Sync + 'static,
@@ -104,9 +90,8 @@ impl Server {
         let (dispatcher, prefix) = Dispatcher::new(&app, address.ip())?;
         let serving = runtime.spawn(dispatcher.serve(listener, handle.clone()));
         drop(context);
-        let (runtime, threads, job_handle) =
-            (runtime.handle().clone(), Some(runtime), Mutex::default());
-        let server = Server { runtime, threads, address, prefix, app, job_handle, handle, serving };
+        let (runtime, threads) = (runtime.handle().clone(), Some(runtime));
+        let server = Server { runtime, threads, address, prefix, app, handle, serving };
         server.app.updater.start(server.app.clone()).map_err(StartError::System)?;
         Ok(server)
     }
@@ -124,13 +109,12 @@ impl Server {
 
     /// Starts to bring the index in line with `source`. A [`ServerEvent`] tells how each step ends.
     /// What `config` says of indexing holds for later updates too.
-    pub fn update(&self, source: PathBuf, config: SiteConfig) -> Result<(), StartError> {
+    pub fn update(&self, source: PathBuf, config: SiteConfig) -> JobHandle {
         let mut running = SiteConfig::clone(&self.app.config());
         running.take_indexing_from(config);
         running.source = Some(source);
         self.app.replace_config(running);
-        self.reindex();
-        Ok(())
+        self.reindex()
     }
 
     /// Updates the index from the configuration's `source`, if it has one. From then on, watches
@@ -142,15 +126,9 @@ impl Server {
         }
     }
 
-    fn reindex(&self) {
+    fn reindex(&self) -> JobHandle {
         self.app.index.announce_update();
-        *self.job_handle.lock() = Some(self.app.updater.request(Job::Reindex(None)));
-    }
-
-    /// Whether an update that [`Server::update`] or [`Server::keep_fresh`] started has yet to end,
-    /// its history included.
-    pub fn is_updating(&self) -> bool {
-        self.job_handle.lock().as_ref().is_some_and(|job_handle| job_handle.outcome().is_none())
+        self.app.updater.request(Job::Reindex(None))
     }
 
     /// Pulls and updates on `GET /reindex` at `address`, for whoever has `token`. Only loopback

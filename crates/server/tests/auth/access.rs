@@ -188,7 +188,7 @@ fn settings_that_cannot_work_are_named() {
         let (mut config, data) = (SiteConfig::default(), tempfile::tempdir().unwrap());
         config.server.listen = Some("127.0.0.1:0".to_owned());
         configure(&mut config, &settings);
-        let error = Server::with_config(Index::at(data.path()), config, drop).err().unwrap();
+        let error = Server::start(Index::at(data.path()), config, drop).err().unwrap();
         assert!(error.to_string().contains(cause), "{settings}: {error}");
     }
 }

@@ -77,7 +77,7 @@ fn a_public_issuer_needs_a_restriction() {
             "server.listen = '127.0.0.1:0'\n[auth.oidc]\nissuer = '{issuer}'\nclient_id = 'c'\n{more}"
         );
         let index = fathom_engine::Index::at(data.path());
-        let started = Server::with_config(index, toml::from_str(&settings).unwrap(), drop);
+        let started = Server::start(index, toml::from_str(&settings).unwrap(), drop);
         started.map(drop).map_err(|error| error.to_string())
     };
     let personal = "https://login.microsoftonline.com/9188040d-6c67-4c5b-b112-36a304b66dad/v2.0";

@@ -47,8 +47,8 @@ fn no_secret_is_indexed_or_returned() {
     });
     site.token(&root);
     assert!(source.join("open/logins/key").exists());
-    site.server.update(source, site.config.clone()).unwrap();
-    common::eventually("the update ends", || !site.server.is_updating());
+    let update = site.server.update(source, site.config.clone());
+    common::eventually("the update ends", || update.outcome().is_some());
 
     let found = site.get_with("/api/fathom/v1/search?q=path:*", &root).json();
     let mut paths = common::each(&found["files"], "path");

@@ -64,7 +64,7 @@ impl Site {
         config.server.listen = Some("127.0.0.1:0".to_owned());
         configure(&mut config);
         let index = Index::at(folder.path().join("data"));
-        let server = Server::with_config(index.clone(), config.clone(), report).unwrap();
+        let server = Server::start(index.clone(), config.clone(), report).unwrap();
         let client = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -107,8 +107,8 @@ impl Site {
 
     /// Has the server update the index, and waits until it serves the result.
     pub(crate) fn update(&self) {
-        self.server.update(self.source(), self.config.clone()).unwrap();
-        eventually("the update ends", || !self.server.is_updating());
+        let update = self.server.update(self.source(), self.config.clone());
+        eventually("the update ends", || update.outcome().is_some());
     }
 
     /// The absolute form of `target`, which starts with a slash.

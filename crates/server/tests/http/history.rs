@@ -279,7 +279,7 @@ fn code_is_served_before_its_history_is_read() {
     };
     let site = Site::watched(&[("kiln.c", FIRST)], |_| {}, hold_up);
     site.commit("Add the kiln");
-    site.server.update(site.source(), site.config.clone()).unwrap();
+    let update = site.server.update(site.source(), site.config.clone());
     told.recv().unwrap();
 
     assert_eq!(site.native("search?q=defs:fire")["total_files"], 1);
@@ -288,7 +288,7 @@ fn code_is_served_before_its_history_is_read() {
     site.assert_refuses("/api/v1/history?path=kiln.c", 503, "history");
 
     drop(release);
-    eventually("the history is read", || !site.server.is_updating());
+    eventually("the history is read", || update.outcome().is_some());
     assert_eq!(opengrok(&site, "history?path=kiln.c")["total"], 1);
     assert_eq!(site.native("search?q=hist:kiln")["total_files"], 1);
 }

@@ -66,11 +66,11 @@ struct Extended {
 impl Repository {
     /// Opens the checkout at `location`, reading next to nothing. `cache` is a folder of its own.
     pub fn open(system: System, location: &Path, cache: &Path, options: &Options) -> Result<Self> {
-        let source = match system {
-            System::Git => Source::Git(location.into(), Arc::new(Objects::open(location)?).into()),
-            _ => Source::Backend(programs::open(system, location, options)?),
-        };
-        Ok(Repository::new(source, cache))
+        if system != System::Git {
+            return Ok(Repository::with_backend(programs::open(system, location, options)?, cache));
+        }
+        let objects = Arc::new(Objects::open(location)?);
+        Ok(Repository::new(Source::Git(location.into(), objects.into()), cache))
     }
 
     pub fn with_backend(backend: Box<dyn Backend>, cache: &Path) -> Repository {

@@ -146,7 +146,7 @@ fn paths_are_described_in_listings() {
     assert_eq!(described("/xref/"), ["", "Shared <code>", "", ""]);
     assert_eq!(select(&site.get("/"), ".places small", None), ["Shared <code>"]);
 
-    let restarted = fathom_server::Server::start(site.index.clone(), &site.config.server, drop);
+    let restarted = fathom_server::Server::start(site.index.clone(), site.config.clone(), drop);
     let address = restarted.as_ref().unwrap().url() + "api/v1/list?path=/app";
     let client: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
     assert!(
