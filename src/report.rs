@@ -13,6 +13,10 @@ use crate::output::{Inert, Palette};
 /// How many characters of a faulty query are shown on each side of the fault.
 const QUERY_WINDOW: usize = 60;
 
+/// Said when the text of a search may be no query at all.
+pub(crate) const WHERE: &str =
+    "`fathom where` takes pasted code, a log line, a stack trace or a question.";
+
 /// Whether the reader of our output went away, as `head` does once it has enough.
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
@@ -39,7 +43,7 @@ pub(crate) fn error(error: &anyhow::Error, common: &Common) {
     let missing = refusal.filter(|refusal| refusal.is_not_found).map(|_| ErrorKind::NotFound);
     let data = naming_flags(common);
     let advice = match (fault, engine_error.map(fathom::Error::kind).or(missing)) {
-        (Some(fault), _) => point_at(&fault),
+        (Some(fault), _) => format!("{}\n{WHERE}", point_at(&fault)),
         (_, Some(ErrorKind::NoIndex)) => format!("\nMake one with `fathom index SOURCE{data}`."),
         (_, Some(ErrorKind::Damaged)) => format!("\nRepair it with `fathom index SOURCE{data}`."),
         (_, Some(ErrorKind::Newer)) => {

@@ -8,7 +8,7 @@ use anyhow::Result;
 use fathom::navigation::{Options, Relationship, UseFilter};
 use fathom::{Index, Query, SearchOptions, Snapshot};
 use fathom_request::json::{
-    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
+    CallPath, CallPathRequest, Cause, Cut, File, Hover, LinesRequest, PathRequest, Relative,
     SearchRequest, Status, Symbol, Target, TargetRequest, Unsearchable, Use, view,
 };
 use fathom_request::navigation::{self, Answer};
@@ -32,11 +32,12 @@ impl Local {
 }
 
 impl Backend for Local {
-    fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<()> {
+    fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<Vec<Cause>> {
         let options = request.search_options(SearchOptions::default());
         let view = view(&self.snapshot, request.rev.as_deref(), "")?;
         Unsearchable::check(&view)?;
-        let matches = view.search(&Query::parse(&request.q)?, &options)?;
+        let query = Query::parse(&request.q)?;
+        let matches = view.search(&query, &options)?;
         let (places, lines) = (request.places(matches.total()), request.line_options());
         receive(matches.total(), Vec::new())?;
         let mut start = places.start;
@@ -54,7 +55,8 @@ impl Backend for Local {
             start += files.len().max(1);
             receive(matches.total(), files)?;
         }
-        ensure_whole(Cut::of(&matches))
+        ensure_whole(Cut::of(&matches))?;
+        Ok(Cause::all_for(&view, &query, &matches, &options)?)
     }
 
     fn lines(&self, request: &LinesRequest) -> Result<Option<File>> {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
+    CallPath, CallPathRequest, Cause, Cut, File, Hover, LinesRequest, PathRequest, Relative,
     SearchRequest, Status, Symbol, Target, TargetRequest, Use,
 };
 use fathom_request::navigation::Answer;
@@ -28,8 +28,8 @@ pub(crate) type Receiver<'a> = &'a mut dyn FnMut(usize, Vec<File>) -> io::Result
 /// Both kinds answer in the server's JSON types, so that one piece of code prints them.
 pub(crate) trait Backend {
     /// Calls `receive` at least once, and as the files come, so that output starts early and memory
-    /// stays flat.
-    fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<()>;
+    /// stays flat. If no file matches, gives the causes.
+    fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<Vec<Cause>>;
 
     /// The file with its matching lines, if it has any.
     fn lines(&self, request: &LinesRequest) -> Result<Option<File>>;

@@ -10,9 +10,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    self, About, CallPath, CallPathRequest, Cut, File, FileFacts, Hover, LinesRequest, PathRequest,
-    RelationRequest, Relative, Results, SearchRequest, Status, Symbol, Target, TargetRequest, Use,
-    UsesRequest,
+    self, About, CallPath, CallPathRequest, Cause, Cut, File, FileFacts, Hover, LinesRequest,
+    PathRequest, RelationRequest, Relative, Results, SearchRequest, Status, Symbol, Target,
+    TargetRequest, Use, UsesRequest,
 };
 use fathom_request::navigation::Answer;
 use serde::Serialize;
@@ -151,7 +151,7 @@ fn ensure_same(first: &mut Option<u64>, edition: u64) -> Result<()> {
 }
 
 impl Backend for Remote {
-    fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<()> {
+    fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<Vec<Cause>> {
         let (mut rest, mut worst_cut) = (request.clone(), None);
         loop {
             let page: Results = self.ask("search", &rest)?;
@@ -162,7 +162,7 @@ impl Backend for Remote {
             rest.offset = rest.offset.saturating_add(count);
             // The next run of a search that was cut short would find other files.
             if count == 0 || rest.offset >= end || worst_cut >= Some(Cut::Search) {
-                return ensure_whole(worst_cut);
+                return ensure_whole(worst_cut).map(|()| page.causes);
             }
             rest.limit = end - rest.offset;
         }

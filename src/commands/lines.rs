@@ -33,7 +33,7 @@ pub(super) fn run(args: &LinesArgs, common: &Common, out: &mut Output) -> Result
     if args.json {
         let mut results = JsonResults::begin(out, &args.query, total_files)?;
         found.iter().try_for_each(|file| results.add(out, file))?;
-        results.end(out)?;
+        results.end(out, &[])?;
         return Ok(outcome);
     }
     out.heading(&format!("Lines Matching {}", args.query))?;

@@ -10,9 +10,9 @@ use indicatif::HumanCount;
 
 use super::Outcome;
 use crate::args::{Common, SearchArgs, Sort};
-use crate::backend;
 use crate::fresh::Reads;
 use crate::output::{JsonResults, Output, counted};
+use crate::{backend, report};
 
 /// How much a terminal is shown unless `--limit` says otherwise.
 const TERMINAL_FILES: usize = 25;
@@ -25,23 +25,29 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
 
     let mut printer = LinePrinter { has_context: args.context > 0, follows_lines: false };
     let (mut total, mut json) = (0, None);
-    backend::open(common, reads, out)?.search(&request, &mut |total_files, files| {
-        total = total_files;
-        if args.json && json.is_none() {
-            json = Some(JsonResults::begin(out, &request.q, total)?);
-        }
-        files.iter().try_for_each(|file| match &mut json {
-            Some(results) => results.add(out, file),
-            None if args.files_with_matches => write_title(file, out),
-            None if args.count => write_count(file, out),
-            None if args.vimgrep => write_vimgrep(file, out),
-            None => printer.write(file, out),
-        })
-    })?;
+    let causes =
+        backend::open(common, reads, out)?.search(&request, &mut |total_files, files| {
+            total = total_files;
+            if args.json && json.is_none() {
+                json = Some(JsonResults::begin(out, &request.q, total)?);
+            }
+            files.iter().try_for_each(|file| match &mut json {
+                Some(results) => results.add(out, file),
+                None if args.files_with_matches => write_title(file, out),
+                None if args.count => write_count(file, out),
+                None if args.vimgrep => write_vimgrep(file, out),
+                None => printer.write(file, out),
+            })
+        })?;
 
     let shown = request.places(total);
     if let Some(results) = json {
-        results.end(out)?;
+        results.end(out, &causes)?;
+    } else if total == 0 {
+        causes.iter().for_each(|cause| report::note(&cause.to_string()));
+        if causes.is_empty() && out.is_terminal {
+            report::note(&format!("No file matches. {}", report::WHERE));
+        }
     } else if out.is_terminal && shown.len() < total {
         write_footer(&shown, total, out)?;
     }

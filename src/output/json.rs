@@ -60,7 +60,12 @@ impl JsonResults {
         write_value(out, file)
     }
 
-    pub(crate) fn end(self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "]}}")
+    pub(crate) fn end(self, out: &mut impl Write, causes: &[json::Cause]) -> io::Result<()> {
+        write!(out, "]")?;
+        if !causes.is_empty() {
+            write!(out, r#","causes":"#)?;
+            write_value(out, &causes)?;
+        }
+        writeln!(out, "}}")
     }
 }

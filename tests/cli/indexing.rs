@@ -167,11 +167,9 @@ fn a_view_of_some_projects_shows_nothing_of_the_others() {
         completions.iter().map(|found| (&*found.text, found.files)).collect::<Vec<_>>(),
         [("shared", 1)]
     );
-    assert_eq!(view.spelling_hints(&query("shadi")).unwrap(), []);
-    assert_eq!(
-        view.spelling_hints(&query("a defs:sharde")).unwrap().last().unwrap().query,
-        "a defs:shared"
-    );
+    let causes = |text| view.causes(&query(text), &Default::default(), &Default::default());
+    assert_eq!(causes("shadi").unwrap(), []);
+    assert_eq!(causes("defs:sharde").unwrap()[0].query, "defs:shared");
     assert_eq!(
         (
             view.list("").unwrap().len(),

@@ -23,6 +23,7 @@
 #![cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "only a cluster has file sets"))]
 
 mod browse;
+mod causes;
 mod compile;
 mod config;
 mod content;
@@ -52,6 +53,7 @@ mod walk;
 pub use browse::{
     Download, FoundPath, Highlighted, Mark, MarkKind, Part, PartOptions, Parts, languages,
 };
+pub use causes::{CauseKind, EmptyCause, FormFilters};
 pub use config::{
     BackendConfig, Config, ConfigError, ConfigFile, DefiningMacro, EncodingOverrides, Folder,
     ForgeKind, GitUrl, HistoryConfig, IndexConfig, LanguageOverrides, ProjectConfig, Secret,
@@ -68,7 +70,7 @@ pub use revisions::Revision;
 pub use search::{Facets, FileMatch, Line, Matches, Relation};
 pub use snapshot::Snapshot;
 pub use status::{Incomplete, Omission, Status};
-pub use suggest::{Completion, SpellingHint};
+pub use suggest::Completion;
 pub use update::Summary;
 pub use update_scope::UpdateScope;
 pub use walk::{FolderRole, WalkReport, WatchedFolder, checkout_top};

@@ -1,19 +1,13 @@
-//! Completions and spelling hints. They count only files that the caller may see.
+//! Completions. They count only files that the caller may see.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use fathom_query::{Term, Value};
 use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::KindSet;
-use fathom_text::{Case, compose, fold, is_word};
+use fathom_text::{Case, compose};
 
 use crate::{Field, Query, Result, SearchOptions, Snapshot};
-
-const HINTS_PER_WORD: usize = 5;
-/// Each word costs a pass over the dictionary.
-const MOST_WORDS_HINTED: usize = 4;
 
 /// A term that starts with what was typed.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -23,20 +17,6 @@ pub struct Completion {
     pub text: String,
     /// How many files hold it.
     pub files: usize,
-}
-
-/// Another spelling for a word of a query that no file holds.
-#[derive(Clone, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub struct SpellingHint {
-    /// The field of the word.
-    pub field: Field,
-    /// The word as it was typed.
-    pub typed: String,
-    /// A word that files do hold.
-    pub suggestion: String,
-    /// The text of the query with `suggestion` in place of `typed`.
-    pub query: String,
 }
 
 fn role(field: Field) -> Option<Role> {
@@ -84,38 +64,6 @@ impl Snapshot {
         Ok(terms.into_iter().take(limit).map(|(text, files)| Completion { text, files }).collect())
     }
 
-    /// Near spellings for the plain words of `query` that no file holds, the nearest first.
-    pub fn spelling_hints(&self, query: &Query) -> Result<Vec<SpellingHint>> {
-        let (files, mut hints) = (self.all_files(), Vec::new());
-        for (term, field, typed) in
-            query.tree.positive_terms().into_iter().filter_map(plain_word).take(MOST_WORDS_HINTED)
-        {
-            let Some(role) = role(field) else { continue };
-            let word = &*compose(typed);
-            let edits = if word.chars().count() < 6 { 1 } else { 2 };
-            let mut near =
-                self.reader.terms(&TermPattern::near(word, Case::Ignore, edits), role, &files)?;
-            let case = if field == Field::Full { Case::Ignore } else { Case::Exact };
-            if near.iter().any(|(text, _)| case.apply(text) == case.apply(word)) {
-                continue;
-            }
-            near.sort_by_cached_key(|(text, files)| {
-                (strsim::osa_distance(&fold(text), &fold(word)), Reverse(*files), text.clone())
-            });
-            let mut seen = BTreeSet::new();
-            let distinct = near
-                .into_iter()
-                .filter(|(text, _)| is_word(text) && seen.insert(case.apply(text).into_owned()));
-            hints.extend(distinct.take(HINTS_PER_WORD).map(|(suggestion, _)| SpellingHint {
-                field,
-                typed: typed.to_owned(),
-                query: replace_word(query.text(), term, typed, &suggestion),
-                suggestion,
-            }));
-        }
-        Ok(hints)
-    }
-
     fn all_files(&self) -> Vec<FileId> {
         self.reader.files_under("", &self.scope).map(|(file, _)| file).collect()
     }
@@ -144,27 +92,4 @@ fn path_names<'a>(path: &'a str, typed: &str) -> Vec<&'a str> {
     names.sort_unstable();
     names.dedup();
     names
-}
-
-fn plain_word(term: &Term) -> Option<(&Term, Field, &str)> {
-    let field = [Field::Full, Field::Defs, Field::Refs]
-        .into_iter()
-        .find(|field| crate::query::in_queries(*field) == term.field)?;
-    match &term.value {
-        Value::Plain(word) | Value::Quoted { text: word, .. } if is_word(&compose(word)) => {
-            Some((term, field, word))
-        }
-        _ => None,
-    }
-}
-
-fn replace_word(query: &str, term: &Term, word: &str, replacement: &str) -> String {
-    let mut text = query.to_owned();
-    if let Some(offset) = query.get(term.span.clone()).and_then(|written| written.rfind(word)) {
-        text.replace_range(
-            term.span.start + offset..term.span.start + offset + word.len(),
-            replacement,
-        );
-    }
-    text
 }

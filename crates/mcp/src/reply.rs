@@ -155,6 +155,10 @@ pub(crate) fn listed(names: &[String]) -> String {
     }
 }
 
+/// Said when the text of a search may be no query at all.
+pub(crate) const WHERE: &str =
+    "For pasted code, a log line, a stack trace or a question, use the tool `where`.";
+
 /// The cause of a failure, and how to mend the call.
 pub(crate) fn explain(failure: &Failure) -> String {
     const MOST_LINES: usize = 40;
@@ -163,7 +167,8 @@ pub(crate) fn explain(failure: &Failure) -> String {
             let part = excerpt(fault.query.get(fault.span.clone()).unwrap_or_default());
             let usual =
                 r#"To find characters as they stand, write text:"...", with \" for a quote."#;
-            format!("The fault is at `{part}`. {}", fault.hint.as_deref().unwrap_or(usual))
+            let hint = fault.hint.as_deref().unwrap_or(usual);
+            format!("The fault is at `{part}`. {hint}\n{WHERE}")
         }
         None => String::new(),
     };

@@ -39,53 +39,45 @@ pub enum Field {
     Rev,
 }
 
+/// The names of the fields. A field's own name comes before its other one.
+const NAMES: &[(&str, Field)] = &[
+    ("full", Field::Full),
+    ("defs", Field::Defs),
+    ("sym", Field::Defs),
+    ("refs", Field::Refs),
+    ("decls", Field::Decls),
+    ("path", Field::Path),
+    ("type", Field::Type),
+    ("lang", Field::Type),
+    ("hist", Field::Hist),
+    ("author", Field::Author),
+    ("after", Field::After),
+    ("before", Field::Before),
+    ("text", Field::Text),
+    ("re", Field::Re),
+    ("file", Field::File),
+    ("case", Field::Case),
+    ("in", Field::In),
+    ("kind", Field::Kind),
+    ("project", Field::Project),
+    ("repo", Field::Project),
+    ("rev", Field::Rev),
+];
+
 impl Field {
     /// The name that selects this field, without its colon.
     pub fn name(self) -> &'static str {
-        match self {
-            Field::Full => "full",
-            Field::Defs => "defs",
-            Field::Refs => "refs",
-            Field::Decls => "decls",
-            Field::Path => "path",
-            Field::Type => "type",
-            Field::Hist => "hist",
-            Field::Author => "author",
-            Field::After => "after",
-            Field::Before => "before",
-            Field::Text => "text",
-            Field::Re => "re",
-            Field::File => "file",
-            Field::Case => "case",
-            Field::In => "in",
-            Field::Kind => "kind",
-            Field::Project => "project",
-            Field::Rev => "rev",
-        }
+        NAMES.iter().find(|(_, field)| *field == self).map_or("", |&(name, _)| name)
     }
 
-    pub(crate) fn from_name(name: &str) -> Option<Field> {
-        Some(match name {
-            "full" => Field::Full,
-            "defs" | "sym" => Field::Defs,
-            "refs" => Field::Refs,
-            "decls" => Field::Decls,
-            "path" => Field::Path,
-            "type" | "lang" => Field::Type,
-            "hist" => Field::Hist,
-            "author" => Field::Author,
-            "after" => Field::After,
-            "before" => Field::Before,
-            "text" => Field::Text,
-            "re" => Field::Re,
-            "file" => Field::File,
-            "case" => Field::Case,
-            "in" => Field::In,
-            "kind" => Field::Kind,
-            "project" | "repo" => Field::Project,
-            "rev" => Field::Rev,
-            _ => return None,
-        })
+    /// The field that `name` selects.
+    pub fn from_name(name: &str) -> Option<Field> {
+        NAMES.iter().find(|(known, _)| *known == name).map(|&(_, field)| field)
+    }
+
+    /// Every name that selects a field.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        NAMES.iter().map(|&(name, _)| name)
     }
 
     /// Whether the field only changes how other terms match, and finds nothing itself.

@@ -24,7 +24,7 @@ pub(crate) fn read(field: Field, text: &str, start: usize) -> Result<ParsedValue
         }
         (Field::Text, None) => Ok(exact_text(text, start)),
         (Field::Re | Field::File, Some(Quoted { content, end })) => {
-            delimited(pattern::checked(text, content)?, text, end)
+            delimited(regex_or_glob(field, text, content)?, text, end)
         }
         (Field::Re | Field::File, None) => regex(field, text, start),
         (_, Some(quoted)) => phrase(text, quoted),
@@ -122,7 +122,18 @@ fn regex(field: Field, text: &str, start: usize) -> Result<ParsedValue, Error> {
             ));
     }
     let end = start + pattern::bare(rest).len();
-    Ok(ParsedValue { value: pattern::checked(text, start..end)?, boost: 1.0, end })
+    Ok(ParsedValue { value: regex_or_glob(field, text, start..end)?, boost: 1.0, end })
+}
+
+/// The regex at `span`. A value of `file:` that starts as only a glob can is told so.
+fn regex_or_glob(field: Field, text: &str, span: Range<usize>) -> Result<Value, Error> {
+    let source = &text[span.clone()];
+    pattern::checked(text, span).map_err(|error| match field {
+        Field::File if source.starts_with(['*', '?']) => {
+            error.with_hint(format!("file: takes a regex; for a glob, write path:{source}"))
+        }
+        _ => error,
+    })
 }
 
 /// A `/regex/` on one word, which can hold no white space.

@@ -97,6 +97,13 @@ impl Query {
         })
     }
 
+    /// All the terms, in order.
+    pub fn terms(&self) -> Vec<&Term> {
+        let mut terms = Vec::new();
+        self.collect_terms(true, &mut terms);
+        terms.into_iter().map(|(term, _)| term).collect()
+    }
+
     /// The terms that stand under an even number of negations, in order.
     pub fn positive_terms(&self) -> Vec<&Term> {
         let mut terms = Vec::new();

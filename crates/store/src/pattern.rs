@@ -61,7 +61,13 @@ impl TermPattern {
     /// Terms that so many insertions, deletions, changes or swaps turn into `text`.
     pub fn near(text: &str, case: Case, edits: usize) -> TermPattern {
         let test = Test::Near { text: case.apply(text).into_owned(), edits };
-        TermPattern { test, case, prefix: String::new(), fragments: vec![Vec::new()] }
+        // One piece more than there are edits, each a character apart so that no swap harms two.
+        let letters: Vec<char> = fold(text).chars().collect();
+        let bound = |piece: usize| piece * (letters.len() + 1) / (edits + 1);
+        let piece = |index| letters.get(bound(index)..bound(index + 1).saturating_sub(1));
+        let pieces = (0..=edits).map(|index| piece(index).unwrap_or_default().iter().collect());
+        let fragments = pieces.map(|piece| vec![piece]).collect();
+        TermPattern { test, case, prefix: String::new(), fragments }
     }
 
     pub fn between(low: Bound<String>, high: Bound<String>, case: Case) -> TermPattern {

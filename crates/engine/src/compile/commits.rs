@@ -6,7 +6,7 @@ use fathom_query::{Field, Query as Tree, Term, Value};
 use fathom_store::{Clause, FileFilter, Filter, Plan, Role, TermPattern, Versions};
 use fathom_text::Case;
 
-use super::{Compiler, Outcome, Search, content, dates, modifiers};
+use super::{Compiler, Outcome, Search, content, dates};
 use crate::Order;
 use crate::matching::{Finder, Matcher};
 
@@ -71,7 +71,7 @@ impl CommitMatcher {
 impl crate::Query {
     /// Whether it has a term that only the history can answer, such as `hist:` or `after:`.
     pub fn needs_history(&self) -> bool {
-        modifiers::terms(&self.tree).into_iter().any(is_about_commits)
+        self.tree.terms().into_iter().any(is_about_commits)
     }
 }
 
@@ -84,7 +84,7 @@ pub(super) fn is_about_commits(term: &Term) -> bool {
 /// With nothing to narrow, `-author:x` is a negation like any other: x never changed the file.
 pub(super) fn partition(members: Vec<&Tree>) -> (Vec<&Tree>, Vec<&Tree>) {
     let narrows = |tree: &&Tree| {
-        modifiers::terms(tree).iter().all(|it| is_about_commits(it) && it.field != Field::Hist)
+        tree.terms().iter().all(|it| is_about_commits(it) && it.field != Field::Hist)
     };
     let has_purpose = has_hist(&members)
         || members.iter().any(|tree| narrows(tree) && !tree.positive_terms().is_empty());
@@ -92,7 +92,7 @@ pub(super) fn partition(members: Vec<&Tree>) -> (Vec<&Tree>, Vec<&Tree>) {
 }
 
 pub(super) fn has_hist(members: &[&Tree]) -> bool {
-    members.iter().flat_map(|tree| modifiers::terms(tree)).any(|term| term.field == Field::Hist)
+    members.iter().flat_map(|tree| tree.terms()).any(|term| term.field == Field::Hist)
 }
 
 impl Compiler<'_> {

@@ -56,7 +56,7 @@ pub(crate) fn compile(
     options: &SearchOptions,
     purpose: Purpose,
 ) -> crate::Result<Compiled> {
-    let terms = modifiers::terms(&query.tree);
+    let terms = query.tree.terms();
     if let Some(term) = terms.iter().find(|term| commits::is_about_commits(term))
         && let Some(reason) = snapshot.lack_of_history()?
     {

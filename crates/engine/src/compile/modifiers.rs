@@ -28,7 +28,7 @@ impl Modifiers {
         for (trees, names) in [(&zones, &ZONE_NAMES[..]), (&kinds, &kind_names)] {
             trees
                 .iter()
-                .flat_map(|tree| terms(tree))
+                .flat_map(|tree| tree.terms())
                 .try_for_each(|term| choice(term, names).map(drop))?;
         }
         let [code, comment, string] = ZONE_NAMES.map(|name| all_allow(&zones, name));
@@ -77,16 +77,8 @@ fn allows(tree: &Tree, name: &str) -> bool {
     }
 }
 
-pub(super) fn terms(tree: &Tree) -> Vec<&Term> {
-    match tree {
-        Tree::Term(term) => vec![term],
-        Tree::And(members) | Tree::Or(members) => members.iter().flat_map(terms).collect(),
-        Tree::Not(inner) => terms(inner),
-    }
-}
-
 fn is_all(tree: &Tree, field: Field) -> bool {
-    terms(tree).iter().all(|term| term.field == field)
+    tree.terms().iter().all(|term| term.field == field)
 }
 
 pub(super) fn is_case(tree: &Tree) -> bool {
@@ -102,7 +94,7 @@ pub(super) fn is_modifier(tree: &Tree) -> bool {
 pub(super) fn zone_span(settings: &[&Tree]) -> Option<Range<usize>> {
     settings
         .iter()
-        .flat_map(|tree| terms(tree))
+        .flat_map(|tree| tree.terms())
         .find(|term| term.field == Field::In)
         .map(|term| term.span.clone())
 }
@@ -110,7 +102,7 @@ pub(super) fn zone_span(settings: &[&Tree]) -> Option<Range<usize>> {
 /// What the query's `case:` says, wherever it stands.
 pub(super) fn case(tree: &Tree) -> Outcome<Option<Case>> {
     let mut found = None;
-    for term in terms(tree).into_iter().filter(|term| term.field == Field::Case) {
+    for term in tree.terms().into_iter().filter(|term| term.field == Field::Case) {
         let case = [Case::Exact, Case::Ignore][choice(term, &["yes", "no"])?];
         if found.replace(case).is_some_and(|earlier| earlier != case) {
             return Err(Fault::new("case: is both yes and no", term.span.clone())

@@ -156,8 +156,9 @@ fn random_questions_get_the_same_pages() {
                 assert!(!views.agree(prefix, |it| it.complete(field, prefix, None, 9)).is_empty());
                 views.agree(prefix, |it| it.complete(field, prefix, Some(&within), 9));
             }
-            let misspelt = Query::parse("defs:getRge retrun").unwrap();
-            assert!(!views.agree("hints", |it| it.spelling_hints(&misspelt)).is_empty());
+            let misspelt = Query::parse("retrun").unwrap();
+            let (form, options) = Default::default();
+            assert!(!views.agree("causes", |it| it.causes(&misspelt, &form, &options)).is_empty());
             views.agree("folder", |it| Ok((it.list("p1/lib")?, it.names("p1"))));
             views.agree("projects", |it| Ok(it.projects()));
         }

@@ -6,8 +6,8 @@ use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Outcome, Tool};
-use crate::reply::{EXCERPT, Reply, Row, counted, listed};
-use fathom_request::json::{Commit, Cut};
+use crate::reply::{EXCERPT, Reply, Row, WHERE, counted, listed};
+use fathom_request::json::{Cause, Commit, Cut};
 
 const USUAL_FILES: usize = 20;
 const MOST_FILES: usize = 200;
@@ -42,18 +42,19 @@ pub(super) struct Search {
 impl Tool for Search {
     fn answer(self, snapshot: &Snapshot, budget: &Budget, reply: &mut Reply) -> Outcome {
         let view = searchable(snapshot, self.rev.as_deref())?;
-        let matches = view.search(&Query::parse(&self.query)?, &budget.search_options())?;
+        let (query, options) = (Query::parse(&self.query)?, budget.search_options());
+        let matches = view.search(&query, &options)?;
+        let causes = Cause::all_for(&view, &query, &matches, &options)?;
         reply.say(counted(matches.total(), "file"));
         match Cut::of(&matches) {
             Some(Cut::History) => {
                 reply.say("Some history has not been read, so there may be more.")
             }
             Some(_) => reply.say("Time ran out, so there may be more. Narrow it, as with path:."),
-            None if matches.total() == 0 => reply.say(
-                "All terms must match in one file, each as a whole word: try fewer, or *word*. \
-                 defs:, refs:, text: and re: mind case unless you add case:no.",
-            ),
-            None => {}
+            None if matches.total() == 0 && causes.is_empty() => reply.say(format_args!(
+                "All terms must match in one file, each as a whole word. {WHERE}"
+            )),
+            None => causes.iter().for_each(|cause| reply.say(cause)),
         }
         let usual = if self.files_only { MOST_FILES } else { USUAL_FILES };
         let limit = self.limit.filter(|&limit| limit > 0).unwrap_or(usual).min(MOST_FILES);

@@ -23,6 +23,9 @@ pub struct QueryFault {
     pub range: [usize; 2],
     /// How to mend it.
     pub hint: Option<String>,
+    /// Where to send text that is no query: pasted code, a log line, a stack trace or a question.
+    #[serde(default)]
+    pub alternative: String,
 }
 
 impl From<&QueryError> for QueryFault {
@@ -31,6 +34,7 @@ impl From<&QueryError> for QueryFault {
             query: error.query.clone(),
             range: [error.span.start, error.span.end],
             hint: error.hint.clone(),
+            alternative: format!("{}/where", super::ROOT),
         }
     }
 }

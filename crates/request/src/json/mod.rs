@@ -32,7 +32,7 @@ pub use requests::{
     CallPathRequest, LinesRequest, PathRequest, RelationRequest, SearchRequest, Sort,
     TargetRequest, Unsearchable, UsesRequest, view,
 };
-pub use results::{Cut, File, Line, Results};
+pub use results::{Cause, Cut, File, Line, Results};
 pub use status::{
     Freshness, Incomplete, Omission, ProjectFreshness, Status, Tally, UpdateProgress,
 };

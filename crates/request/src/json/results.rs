@@ -1,5 +1,7 @@
 //! What a search finds.
 
+use std::fmt;
+
 use fathom_engine as engine;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -21,6 +23,63 @@ pub struct Results {
     pub cut_short: Option<Cut>,
     /// Changes with the index. Pages fit together as long as it stays the same.
     pub edition: u64,
+    /// Present if no file matches and a corrected query finds some. The likeliest comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<Cause>,
+}
+
+/// Why a query finds nothing, with a corrected query that does find something.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct Cause {
+    /// `field_name`, `regex`, `glob`, `unknown_project`, `filter`, `case`, `spelling`,
+    /// `part_of_word`, `role` or `terms`.
+    #[schema(value_type = String)]
+    pub kind: Name,
+    /// The cause, as a sentence.
+    pub message: String,
+    /// The corrected query.
+    pub query: String,
+    /// How many files that finds.
+    pub total_files: usize,
+    /// False if it may find more, since not all files were tried.
+    pub is_complete: bool,
+}
+
+impl Cause {
+    /// The causes for `query`, if its `matches` in `view` are certainly none.
+    pub fn all_for(
+        view: &engine::Snapshot,
+        query: &engine::Query,
+        matches: &engine::Matches<'_>,
+        options: &engine::SearchOptions,
+    ) -> engine::Result<Vec<Cause>> {
+        if matches.total() > 0 || !matches.is_complete() {
+            return Ok(Vec::new());
+        }
+        let causes = view.causes(query, &engine::FormFilters::default(), options)?;
+        Ok(causes.into_iter().map(Cause::from).collect())
+    }
+}
+
+impl From<engine::EmptyCause> for Cause {
+    fn from(cause: engine::EmptyCause) -> Cause {
+        Cause {
+            kind: cause.kind.name().into(),
+            message: cause.message,
+            query: cause.query,
+            total_files: cause.files,
+            is_complete: cause.is_complete,
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Cause { message, query, total_files, .. } = self;
+        let bound = if self.is_complete { "" } else { "at least " };
+        let noun = if *total_files == 1 { "file" } else { "files" };
+        write!(f, "{message} `{query}` finds {bound}{total_files} {noun}.")
+    }
 }
 
 /// What a budget cut off. Where several apply, the last of them is given.

@@ -8,7 +8,7 @@ use super::{ApiQuery, paged};
 use crate::Session;
 use crate::api::{Answer, answer, find, page, searchable};
 use crate::json::{
-    self, CommitMatch, Cut, Error, LinesRequest, Listing, Paging, Results, SearchRequest,
+    self, Cause, CommitMatch, Cut, Error, LinesRequest, Listing, Paging, Results, SearchRequest,
 };
 
 /// Find the files and lines that match a query
@@ -22,7 +22,9 @@ pub(super) async fn search(session: Session, ApiQuery(request): ApiQuery<SearchR
     answer(&session, move |snapshot, budget| {
         let options = request.search_options(budget.search_options());
         let view = searchable(snapshot, request.rev.as_deref())?;
-        let matches = view.search(&Query::parse(&request.q)?, &options)?;
+        let query = Query::parse(&request.q)?;
+        let matches = view.search(&query, &options)?;
+        let causes = Cause::all_for(&view, &query, &matches, &options)?;
         let (total_files, places) = (matches.total(), request.places(matches.total()));
         let (files, cut_short): (Vec<json::File>, _) = if request.files_only {
             let page = page::without_lines(&matches, places.clone(), budget)?;
@@ -35,7 +37,15 @@ pub(super) async fn search(session: Session, ApiQuery(request): ApiQuery<SearchR
         if next_offset.is_some() {
             hold();
         }
-        Ok(Results { query: request.q, total_files, files, next_offset, cut_short, edition })
+        Ok(Results {
+            query: request.q,
+            total_files,
+            files,
+            next_offset,
+            cut_short,
+            edition,
+            causes,
+        })
     })
     .await
 }
@@ -59,7 +69,16 @@ pub(super) async fn lines(session: Session, ApiQuery(request): ApiQuery<LinesReq
         let found = json::File::new(view.file(&path)?, lines, is_trimmed);
         let files = if found.lines.is_empty() { Vec::new() } else { vec![found] };
         let total_files = files.len();
-        Ok(Results { query: request.q, total_files, files, next_offset: None, cut_short, edition })
+        let (next_offset, causes) = (None, Vec::new());
+        Ok(Results {
+            query: request.q,
+            total_files,
+            files,
+            next_offset,
+            cut_short,
+            edition,
+            causes,
+        })
     })
     .await
 }

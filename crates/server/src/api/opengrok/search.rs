@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::{boxes, chosen_projects, kind_label};
 use crate::admin::Size;
 use crate::api::{Answer, answer, page};
-use crate::json::Sort;
+use crate::json::{QueryFault, Sort};
 use crate::{Budget, Failure, Params, Session};
 
 #[derive(Serialize)]
@@ -90,10 +90,12 @@ fn sort(name: &str) -> Result<Sort, Failure> {
 
 /// OpenGrok's errors have nothing but a message, so that names the faulty box and holds the hint.
 fn as_message_only(failure: Failure) -> Failure {
+    let alternative = failure.query_error.as_deref().map(|it| QueryFault::from(it).alternative);
+    let alternative = alternative.map(|it| format!("; {it} takes any text")).unwrap_or_default();
     let (field, hint) = failure.query_error.map(|it| (it.field, it.hint)).unwrap_or_default();
     let hint = hint.map(|hint| format!("; {hint}")).unwrap_or_default();
     let place = field.map(|field| format!("in `{}`: ", field.name())).unwrap_or_default();
-    Failure::new(failure.status, format!("{place}{}{hint}", failure.message))
+    Failure::new(failure.status, format!("{place}{}{hint}{alternative}", failure.message))
 }
 
 fn hits(found: &FileMatch) -> Vec<Hit> {

@@ -57,9 +57,9 @@ pub(super) fn render(
     let commit_total = matches.commit_total()?;
     let (mut spellings, mut wider) = (Vec::new(), Vec::new());
     if total == 0 && commit_total == 0 && !budget.is_spent() {
-        let hints = snapshot.spelling_hints(&query)?.into_iter();
-        spellings.extend(hints.map(|hint| {
-            Choice::new(hint.suggestion, form.link_with(links, |form| form.set_query(&hint.query)))
+        let causes = snapshot.causes(&query, &Default::default(), &budget.search_options())?;
+        spellings.extend(causes.into_iter().map(|cause| {
+            Choice::new(&cause.query, form.link_with(links, |form| form.set_query(&cause.query)))
         }));
         wider = wider_searches(visit);
     }
