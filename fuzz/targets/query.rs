@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use fathom_query::{Field, MAX_LENGTH, Query, Term, parse_in};
+use fathom_query::{Field, MAX_LENGTH, Query, Term, Value, parse_in};
 use libfuzzer_sys::fuzz_target;
 
 fuzz_target!(|text: &str| {
@@ -27,7 +27,11 @@ fn without_spans(query: Query, text: &str) -> Query {
     match query {
         Query::Term(term) => {
             assert!(text.get(term.span.clone()).is_some_and(|it| !it.is_empty()), "{term:?}");
-            Query::Term(Term { span: 0..0, ..term })
+            let value = match term.value {
+                Value::Group(inner) => Value::Group(Box::new(without_spans(*inner, text))),
+                other => other,
+            };
+            Query::Term(Term { span: 0..0, value, ..term })
         }
         Query::And(members) => Query::And(each(members)),
         Query::Or(members) => Query::Or(each(members)),

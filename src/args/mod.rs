@@ -21,6 +21,7 @@ pub(crate) const QUERY_HELP: &str = r#"Queries:
   getReg  "a.b(c)"  get*  /get[A-Z]\w+/   a word in any case, a phrase, patterns on one word
   defs:X  defs:A::b  decls:X  refs:X      definitions, declarations, identifiers in code
   text:"a->b("  re:/Reg\d+\(/             exact characters, a regex over the content
+  pattern:"f($_, $X, ...)"  line:(a -b)   tokens of code with holes; a group on one line
   path:Target/ARM  path:*.td  type:cxx    where to look; also project: and file:REGEX
   kind:function  in:comment  case:yes     which matches to keep
   hist:leak  author:kim                   a file's commits; also after: and before:

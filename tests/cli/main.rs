@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod causes;
 #[cfg(unix)]
 mod deploying;
 mod encodings;
@@ -15,6 +16,7 @@ mod logs;
 mod navigation;
 mod opengrok;
 mod output;
+mod patterns;
 mod queries;
 mod sandbox;
 mod secrets;

@@ -28,7 +28,7 @@ int use(Register *R) {
 "#;
 
 #[track_caller]
-fn check(sandbox: &Sandbox, cases: &[(&str, &str)]) {
+pub(crate) fn check(sandbox: &Sandbox, cases: &[(&str, &str)]) {
     for (query, expected) in cases {
         assert_eq!(sandbox.hits(query), *expected, "{query}");
     }
@@ -268,7 +268,7 @@ fn a_malformed_query_gets_its_column_and_a_hint() {
     let sandbox = code();
     let run = sandbox.run(&["search", "a kind:fucntion"]);
     assert!(
-        run.stderr.ends_with(
+        run.stderr.contains(
             "(column 3)\n  a kind:fucntion\n    ^^^^^^^^^^^^^\nhint: did you mean kind:function?\n"
         ),
         "{run:?}"

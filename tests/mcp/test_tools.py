@@ -68,7 +68,8 @@ async def test_tool_search(client: Client) -> None:
     assert "(rev v1)\n4: return sum;" in await ask(client, "search", query='"sum;"', rev="v1")
     assert "Count the field" in await ask(client, "search", query="hist:forgotten")
     assert "é pin é" in await ask(client, "search", query="pin")
-    assert "whole word" in await ask(client, "search", query="needl")
+    assert "`needle` finds" in await ask(client, "search", query="needl")
+    assert "`where`" in await ask(client, "search", query="nothing like this")
     paths = await all_pages(client, "search", r"^many/.*", query="needle", context=1)
     assert sorted(paths) == [f"many/{number:02}.txt" for number in range(MANY_FILES)]
     assert "The fault is at" in await refusal(client, "search", query="a (b")

@@ -18,6 +18,11 @@ pub(crate) enum Cause {
     Outdated(String),
     #[error("{0} is over {1} MiB in that revision; index the revision to read it")]
     TooLargeToView(String, u64),
+    #[error(
+        "the pattern can match {0} in too many ways; put code on both sides of each repeated \
+         variable, put the term in line:( ), or leave the file out with -path:"
+    )]
+    CostlyPattern(String),
     #[error("cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(
@@ -35,9 +40,10 @@ impl From<Cause> for fathom_error::Error {
             Cause::NotFound(_) | Cause::Outdated(_) | Cause::UnknownRevision(_) => {
                 ErrorKind::NotFound
             }
-            Cause::TooLargeToView(..) | Cause::Occupied(..) | Cause::ForeignFolder(..) => {
-                ErrorKind::Invalid
-            }
+            Cause::TooLargeToView(..)
+            | Cause::CostlyPattern(_)
+            | Cause::Occupied(..)
+            | Cause::ForeignFolder(..) => ErrorKind::Invalid,
             Cause::Threads(_) | Cause::NoCacheFolder => ErrorKind::Io,
         };
         Self::new(kind, cause)

@@ -41,7 +41,7 @@ impl fmt::Display for Term {
         // Only a typographic quote could pair with one in another term, so those are always
         // escaped.
         let readable = self.spelled(|c| matches!(c, '*' | '?') || is_typographic(c));
-        if self.round_trips(&readable) {
+        if matches!(self.value, Value::Group(_)) || self.round_trips(&readable) {
             f.write_str(&readable)
         } else {
             f.write_str(&self.spelled(|c| is_escapable(c) && !matches!(c, '_' | '.' | '-')))
@@ -64,6 +64,8 @@ impl Term {
                 .collect(),
             Value::Quoted { text, slop: 0 } => in_quotes(text),
             Value::Quoted { text, slop } => format!("{}~{slop}", in_quotes(text)),
+            Value::Group(inner) => format!("({inner})"),
+            Value::Pattern(pattern) => in_quotes(&pattern.source),
             Value::Regex(source) => format!("/{}/", escape(source, |c| c == '/')),
             Value::Fuzzy { word, edits } => format!("{}~{edits}", escape(word, needs_escape)),
             Value::Range { low, high, low_inclusive, high_inclusive } => format!(

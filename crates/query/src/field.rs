@@ -37,6 +37,10 @@ pub enum Field {
     Project,
     /// The revision.
     Rev,
+    /// A group of terms that one line must satisfy.
+    Line,
+    /// Tokens of code, with holes.
+    Pattern,
 }
 
 /// The names of the fields. A field's own name comes before its other one.
@@ -62,6 +66,8 @@ const NAMES: &[(&str, Field)] = &[
     ("project", Field::Project),
     ("repo", Field::Project),
     ("rev", Field::Rev),
+    ("line", Field::Line),
+    ("pattern", Field::Pattern),
 ];
 
 impl Field {

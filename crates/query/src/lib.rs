@@ -15,12 +15,14 @@ mod field;
 mod parser;
 mod pattern;
 mod quoting;
+mod regex;
 mod suffix;
 mod term;
 mod tree;
 
 pub use error::Error;
 pub use field::Field;
+pub use pattern::{Pattern, PatternPart};
 pub use tree::{Piece, Query, Term, Value};
 
 /// The most bytes in a query.
@@ -29,6 +31,8 @@ pub const MAX_LENGTH: usize = 16 * 1024;
 pub const MAX_DEPTH: usize = 64;
 /// The most terms in a query.
 pub const MAX_TERMS: usize = 1024;
+/// The most holes in one value of `pattern:`.
+pub const MAX_HOLES: usize = 32;
 
 /// Parses a whole query.
 pub fn parse(text: &str) -> Result<Query, Error> {

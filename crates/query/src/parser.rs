@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::quoting::is_quote;
 use crate::suffix::Suffixes;
 use crate::term::{self, at_term_end};
-use crate::{Error, Field, MAX_DEPTH, MAX_LENGTH, MAX_TERMS, Query, Term};
+use crate::{Error, Field, MAX_DEPTH, MAX_LENGTH, MAX_TERMS, Query, Term, Value};
 
 pub(crate) fn parse(field: Field, text: &str) -> Result<Query, Error> {
     if text.len() > MAX_LENGTH {
@@ -118,13 +118,17 @@ impl Parser<'_> {
     fn term(&mut self, mut field: Field, start: usize) -> Result<Query, Error> {
         self.at = start;
         if let Some((named, value_start)) = self.field_name() {
-            (field, self.at) = (named, value_start);
+            let outer = std::mem::replace(&mut field, named);
+            self.at = value_start;
             if at_term_end(self.text, value_start) {
                 let name = &self.text[start..value_start];
                 return Err(Error::new(format!("{name} has no value"), start..value_start)
                     .with_hint(format!(
                         r#"write the value right after the colon, or "{name}" to find this text"#
                     )));
+            }
+            if named == Field::Line {
+                return self.line(outer, start..value_start);
             }
             if let (TokenKind::Open, open) = self.peek(field) {
                 return self.group(field, open);
@@ -139,6 +143,17 @@ impl Parser<'_> {
                 .with_hint("use a wildcard or a regex, or split the query"));
         }
         Ok(Query::Term(Term { field, value, boost, span: start..end }))
+    }
+
+    /// What follows the `name` of `line:`, with the `field` that the terms around it have.
+    fn line(&mut self, field: Field, name: Range<usize>) -> Result<Query, Error> {
+        let inner = match self.peek(field) {
+            (TokenKind::Open, open) => self.group(field, open)?,
+            _ => self.nested(name.clone(), |parser| parser.operand(field))?,
+        };
+        inner.require_positive()?;
+        let (value, span) = (Value::Group(Box::new(inner)), name.start..self.at);
+        Ok(Query::Term(Term { field: Field::Line, value, boost: 1.0, span }))
     }
 
     /// The field named at the cursor, and where its value starts.

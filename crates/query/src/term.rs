@@ -6,7 +6,7 @@ use crate::quoting::{
     self, Quoted, is_escapable, quoted, unescape, unescaped, with_straight_quotes,
 };
 use crate::suffix::Suffixes;
-use crate::{Error, Field, Piece, Value, pattern};
+use crate::{Error, Field, Piece, Value, pattern, regex};
 
 pub(crate) struct ParsedValue {
     pub(crate) value: Value,
@@ -23,6 +23,14 @@ pub(crate) fn read(field: Field, text: &str, start: usize) -> Result<ParsedValue
             delimited(Value::Quoted { text: content, slop: 0 }, text, end)
         }
         (Field::Text, None) => Ok(exact_text(text, start)),
+        (Field::Pattern, Some(Quoted { content, end })) => {
+            delimited(Value::Pattern(pattern::read(text, content, true)?), text, end)
+        }
+        (Field::Pattern, None) => {
+            let end = start + exact_text_length(&text[start..]);
+            let value = Value::Pattern(pattern::read(text, start..end, false)?);
+            Ok(ParsedValue { value, boost: 1.0, end })
+        }
         (Field::Re | Field::File, Some(Quoted { content, end })) => {
             delimited(regex_or_glob(field, text, content)?, text, end)
         }
@@ -44,8 +52,8 @@ pub(crate) fn at_term_end(text: &str, at: usize) -> bool {
 /// In `file:(a|b)\.c` and `text:(void)` it is, because it closes before the first space.
 pub(crate) fn owns_parenthesis(field: Field, rest: &str) -> bool {
     match field {
-        Field::Re | Field::File => !pattern::leaves_group_open(pattern::bare(rest)),
-        Field::Text => {
+        Field::Re | Field::File => !regex::leaves_group_open(regex::bare(rest)),
+        Field::Text | Field::Pattern => {
             let value = &rest[..exact_text_length(rest)];
             value.matches('(').count() == value.matches(')').count()
         }
@@ -121,14 +129,14 @@ fn regex(field: Field, text: &str, start: usize) -> Result<ParsedValue, Error> {
                 r"end the term with /; write \/ for a slash inside, and flags as in /(?i)abc/",
             ));
     }
-    let end = start + pattern::bare(rest).len();
+    let end = start + regex::bare(rest).len();
     Ok(ParsedValue { value: regex_or_glob(field, text, start..end)?, boost: 1.0, end })
 }
 
 /// The regex at `span`. A value of `file:` that starts as only a glob can is told so.
 fn regex_or_glob(field: Field, text: &str, span: Range<usize>) -> Result<Value, Error> {
     let source = &text[span.clone()];
-    pattern::checked(text, span).map_err(|error| match field {
+    regex::checked(text, span).map_err(|error| match field {
         Field::File if source.starts_with(['*', '?']) => {
             error.with_hint(format!("file: takes a regex; for a glob, write path:{source}"))
         }
@@ -145,14 +153,14 @@ fn word_regex(text: &str, start: usize) -> Option<Result<ParsedValue, Error>> {
 
 /// The source of the regex, if the whole term apart from its suffixes is `/source/`.
 fn slashed_term(text: &str, start: usize) -> Option<Range<usize>> {
-    pattern::between_slashes(text, start).filter(|source| {
+    regex::between_slashes(text, start).filter(|source| {
         !source.is_empty() && at_term_end(text, Suffixes::after(text, source.end + 1).end)
     })
 }
 
 fn slashed_regex(text: &str, source: Range<usize>) -> Result<ParsedValue, Error> {
     let end = source.end + 1;
-    delimited(pattern::checked(text, source)?, text, end)
+    delimited(regex::checked(text, source)?, text, end)
 }
 
 /// Parses `[a TO b]`, where a brace in place of a bracket makes that bound exclusive.

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Error, Field};
+use crate::{Error, Field, Pattern};
 
 /// A parsed query. A group in parentheses is never merged into its parent.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +62,10 @@ pub enum Value {
         /// Whether the range closes with `]` rather than `}`.
         high_inclusive: bool,
     },
+    /// The value of `line:`. Its terms carry the boost.
+    Group(Box<Query>),
+    /// The value of `pattern:`.
+    Pattern(Pattern),
 }
 
 /// A part of a wildcard pattern.
@@ -97,7 +101,7 @@ impl Query {
         })
     }
 
-    /// All the terms, in order.
+    /// All the terms, in order. A `line:` is followed by the terms inside it.
     pub fn terms(&self) -> Vec<&Term> {
         let mut terms = Vec::new();
         self.collect_terms(true, &mut terms);
@@ -114,7 +118,15 @@ impl Query {
     /// Lists each term, and whether it stands under an even number of negations.
     fn collect_terms<'a>(&'a self, wanted: bool, terms: &mut Vec<(&'a Term, bool)>) {
         match self {
-            Query::Term(term) => terms.push((term, wanted)),
+            Query::Term(term) => {
+                terms.push((term, wanted));
+                if let Value::Group(inner) = &term.value {
+                    let first = terms.len();
+                    inner.collect_terms(true, terms);
+                    // `-line:(a -b)` does not look for `b`.
+                    terms[first..].iter_mut().for_each(|(_, own)| *own &= wanted);
+                }
+            }
             Query::Not(inner) => inner.collect_terms(!wanted, terms),
             Query::And(members) | Query::Or(members) => {
                 members.iter().for_each(|member| member.collect_terms(wanted, terms));
@@ -125,6 +137,7 @@ impl Query {
     /// Multiplies the boost of every term, stopping short of infinity.
     pub(crate) fn boost_by(&mut self, factor: f32) {
         match self {
+            Query::Term(Term { value: Value::Group(inner), .. }) => inner.boost_by(factor),
             Query::Term(term) => term.boost = (term.boost * factor).min(f32::MAX),
             Query::Not(inner) => inner.boost_by(factor),
             Query::And(members) | Query::Or(members) => {

@@ -1,6 +1,6 @@
 //! What malformed queries are told.
 
-use fathom_query::{MAX_DEPTH, MAX_LENGTH, MAX_TERMS, parse};
+use fathom_query::{MAX_DEPTH, MAX_HOLES, MAX_LENGTH, MAX_TERMS, parse};
 
 #[test]
 fn errors_point_at_the_fault_and_give_a_hint() {
@@ -35,6 +35,14 @@ fn errors_point_at_the_fault_and_give_a_hint() {
         ("a^9999999999999999999999999999999999999999", 1..42, "too large"),
         ("-1", 1..2, "only negative"),
         ("case:yes -a NOT b", 10..11, "only negative"),
+        ("line:(-a)", 7..8, "only negative"),
+        ("-line:(a -b)", 1..12, "only negative"),
+        ("line:(a", 5..6, "( is never closed"),
+        (r#"pattern:"f(a, g(b)""#, 10..11, "( is never closed"),
+        (r#"pattern:"f(\")\", a))""#, 19..20, ") closes nothing"),
+        (r#"pattern:"é[a)""#, 13..14, ") cannot close a ["),
+        (r#"pattern:"$X ...""#, 9..15, "no code"),
+        ("file:*.c", 5..5, "bad regex"),
         ("case:yes in:code", 0..8, "not what to find"),
     ] {
         let error = parse(text).expect_err(text);
@@ -52,6 +60,7 @@ fn limits_are_exact_and_stated() {
         assert!(error.message.contains(&limit.to_string()), "{error}");
     };
     check(MAX_LENGTH, |length| "a".repeat(length));
+    check(MAX_HOLES, |holes| format!("pattern:\"f{}\"", " $_".repeat(holes)));
     check(MAX_TERMS, |terms| "a ".repeat(terms));
     check(MAX_DEPTH, |depth| format!("{}a{}", "(".repeat(depth), ")".repeat(depth)));
     check(MAX_DEPTH, |depth| format!("a {}b", "NOT ".repeat(depth)));

@@ -1,17 +1,76 @@
 //! What holds for any text at all.
 
-use fathom_query::{Field, Query, Term, parse_in};
+use fathom_query::{Field, Query, Term, Value, parse_in};
 
 const FRAGMENTS: &[&str] = &[
-    "a", "b", "é", "語", "1", "2", ".", " ", " ", " ", "\n", "\u{a0}", "(", ")", "(", ")", "\"",
-    "\"", "\\", "/", "/", "*", "?", "~", "^", "-", "+", "!", ":", "[", "]", "{", "}", "|", "=",
-    " TO ", "[a TO ", " AND ", " OR ", "NOT", "&&", "defs:", "path:", "text:", "re:", "file:",
-    "case:", "“", "”", "«", "’",
+    "a",
+    "b",
+    "é",
+    "語",
+    "1",
+    "2",
+    ".",
+    " ",
+    " ",
+    " ",
+    "\n",
+    "\u{a0}",
+    "(",
+    ")",
+    "(",
+    ")",
+    "\"",
+    "\"",
+    "\\",
+    "/",
+    "/",
+    "*",
+    "?",
+    "~",
+    "^",
+    "-",
+    "+",
+    "!",
+    ":",
+    "[",
+    "]",
+    "{",
+    "}",
+    "|",
+    "=",
+    " TO ",
+    "[a TO ",
+    " AND ",
+    " OR ",
+    "NOT",
+    "&&",
+    "defs:",
+    "path:",
+    "text:",
+    "re:",
+    "file:",
+    "case:",
+    "line:",
+    "line:(",
+    "pattern:",
+    "pattern:\"",
+    "$X",
+    "$_",
+    "...",
+    "'",
+    "“",
+    "”",
+    "«",
+    "’",
 ];
 
 fn without_spans(query: Query) -> Query {
     let each = |members: Vec<Query>| members.into_iter().map(without_spans).collect();
     match query {
+        Query::Term(Term { value: Value::Group(inner), field, boost, .. }) => {
+            let value = Value::Group(Box::new(without_spans(*inner)));
+            Query::Term(Term { field, value, boost, span: 0..0 })
+        }
         Query::Term(term) => Query::Term(Term { span: 0..0, ..term }),
         Query::And(members) => Query::And(each(members)),
         Query::Or(members) => Query::Or(each(members)),

@@ -77,6 +77,15 @@ pub(super) fn all_dropped(query: &Query, form: &FormFilters) -> Option<Guess> {
     })
 }
 
+/// The query with the terms of its first `line:` free to match anywhere in a file.
+pub(super) fn on_any_lines(query: &Query) -> Option<Guess> {
+    let text = query.tree.positive_terms().into_iter().find_map(|term| match &term.value {
+        Value::Group(inner) => Some(replaced(query, [(term.span.clone(), operand(query, inner))])),
+        _ => None,
+    })?;
+    Some(Guess::new(CauseKind::Terms, "The terms match in a file, but not on one line.", text))
+}
+
 /// A guess without each one of a few terms.
 pub(super) fn fewer_terms(query: &Query) -> Vec<Guess> {
     let members = conjuncts(&query.tree);

@@ -43,6 +43,8 @@ pub enum CauseKind {
     Regex,
     /// A glob is typed where a regex is expected.
     Glob,
+    /// A hole of a pattern is written as another tool has it.
+    Hole,
     /// The caller has no project of that name.
     UnknownProject,
     /// The matches lie in other projects.
@@ -68,6 +70,7 @@ impl CauseKind {
             CauseKind::FieldName => "field_name",
             CauseKind::Regex => "regex",
             CauseKind::Glob => "glob",
+            CauseKind::Hole => "hole",
             CauseKind::UnknownProject => "unknown_project",
             CauseKind::Project => "project",
             CauseKind::Filter => "filter",
@@ -135,6 +138,7 @@ impl Trials<'_> {
 
     /// Whether any of `guesses` finds something.
     fn try_all(&mut self, guesses: impl IntoIterator<Item = Guess>) -> Result<bool> {
+        use ErrorKind::{Invalid, Query, Stopped};
         let before = self.causes.len();
         for guess in guesses {
             let search = (guess.query.clone(), guess.drops_projects, guess.dropped_terms.clone());
@@ -155,7 +159,7 @@ impl Trials<'_> {
                         is_complete,
                     });
                 }
-                Err(error) if matches!(error.kind(), ErrorKind::Query | ErrorKind::Stopped) => {}
+                Err(error) if matches!(error.kind(), Query | Invalid | Stopped) => {}
                 Err(error) => return Err(error),
             }
         }
@@ -185,7 +189,8 @@ impl Trials<'_> {
         let should_stop =
             move || steps.fetch_add(1, Relaxed) > MOST_STEPS || request.is_cancelled();
         let mut options = self.options.clone();
-        (options.order, options.should_stop) = (Order::Path, Some(Arc::new(should_stop)));
+        options.order = Order::Path;
+        options.should_stop = Some(Arc::new(should_stop));
         let matches = view.search(&query, &options)?;
         Ok((matches.total(), matches.is_complete()))
     }
@@ -227,7 +232,7 @@ impl Trials<'_> {
                 self.try_words(&rest, adapt)?;
             }
         }
-        if self.causes.is_empty() {
+        if self.causes.is_empty() && !self.try_all(filters::on_any_lines(query))? {
             self.try_all(filters::fewer_terms(query))?;
         }
         Ok(())

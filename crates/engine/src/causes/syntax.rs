@@ -27,7 +27,8 @@ const REGEX_SIGNS: [&str; 13] =
 
 /// The likeliest first.
 pub(super) fn misread(query: &Query) -> Vec<Guess> {
-    let guesses = [field_names(query), globs(query), regexes(query), one_regex(query)];
+    let guesses =
+        [field_names(query), globs(query), holes(query), regexes(query), one_regex(query)];
     guesses.into_iter().flatten().collect()
 }
 
@@ -70,6 +71,20 @@ fn globs(query: &Query) -> Option<Guess> {
         (term.field == Field::File && value.contains(['*', '?'])).then(|| format!("path:{value}"))
     })?;
     Some(Guess::new(CauseKind::Glob, "file: takes a regex, and path: takes a glob.", text))
+}
+
+fn holes(query: &Query) -> Option<Guess> {
+    let (_, text) = changed(query, |term| {
+        let mut pieces = written(query, term).split("$$$");
+        let (first, is_name) = (pieces.next()?, |c: char| c.is_ascii_uppercase() || c == '_');
+        let rest: String = pieces.flat_map(|it| ["...", it.trim_start_matches(is_name)]).collect();
+        (term.field == Field::Pattern && !rest.is_empty()).then(|| format!("{first}{rest}"))
+    })?;
+    Some(Guess::new(
+        CauseKind::Hole,
+        "In a pattern, any number of tokens is written as three dots.",
+        text,
+    ))
 }
 
 fn regexes(query: &Query) -> Option<Guess> {

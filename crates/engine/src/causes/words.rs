@@ -88,8 +88,8 @@ impl<'a> Missing<'a> {
         let terms = self.query.tree.terms();
         let settings: Vec<_> = terms.iter().filter(|term| term.field == Field::Case).collect();
         let minds_case = |term: &&Term| {
-            use Field::{Decls, Defs, Re, Refs, Text};
-            matches!(term.field, Defs | Decls | Refs | Text | Re)
+            use Field::{Decls, Defs, Pattern, Re, Refs, Text};
+            matches!(term.field, Defs | Decls | Refs | Text | Re | Pattern)
         };
         let ignoring = if settings.is_empty() {
             (!self.options.ignore_case && terms.iter().any(minds_case))

@@ -145,7 +145,8 @@ impl Compiler<'_> {
     ) -> CommitFilter {
         let Search { lookup, mut finder, .. } = search;
         if let Finder::Phrase(phrase) = &mut finder {
-            phrase.stays_in_field = true;
+            // These separate the fields of commits.
+            phrase.boundaries = &['\t', '\n'];
         }
         self.regex_bytes += finder.regex_bytes();
         let CommitQuery { plan, matchers, .. } = &mut self.commits;

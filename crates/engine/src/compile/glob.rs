@@ -39,7 +39,7 @@ pub(super) fn shape(term: &Term, case: Case) -> Outcome<Shape> {
         (Some(text), false) => Bound::Excluded(compose(text).into_owned()),
     };
     Ok(match &term.value {
-        Value::Plain(_) | Value::Wildcard(_) => {
+        Value::Plain(_) | Value::Wildcard(_) | Value::Group(_) | Value::Pattern(_) => {
             Shape::Glyphs { glyphs: glyphs(&term.value), slop: 0 }
         }
         Value::Quoted { slop, .. } => Shape::Glyphs { glyphs: glyphs(&term.value), slop: *slop },

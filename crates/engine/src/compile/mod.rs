@@ -7,16 +7,18 @@ mod content;
 mod dates;
 mod files;
 mod glob;
+mod line_group;
 mod modifiers;
 mod narrowing;
 mod phrase;
 mod regex;
 mod revisions;
+mod structure;
 mod symbols;
 
 use std::collections::HashMap;
 
-use fathom_query::{Error as Fault, Field, Query as Tree, Term};
+use fathom_query::{Error as Fault, Field, Query as Tree, Term, Value};
 use fathom_store::{Clause, FileFilter, Filter, Lookup, Plan, Role, Scope};
 use fathom_syntax::Language;
 use fathom_text::Case;
@@ -207,6 +209,11 @@ impl Compiler<'_> {
     }
 
     fn term(&mut self, term: &Term, context: Context) -> Outcome<Filter> {
+        match &term.value {
+            Value::Group(inner) => return self.line(term, inner, context),
+            Value::Pattern(pattern) => return Ok(self.structure(pattern, term.boost, context)),
+            _ => {}
+        }
         let case = |default: Case| self.case.unwrap_or(default);
         match term.field {
             Field::Path | Field::File | Field::Type | Field::Project => {
@@ -233,7 +240,7 @@ impl Compiler<'_> {
                 let filter = self.by_language(term, context)?;
                 Ok(self.or_predicate(filter, predicate, term, context))
             }
-            Field::Full | Field::Case | Field::In | Field::Kind => {
+            Field::Full | Field::Case | Field::In | Field::Kind | Field::Line | Field::Pattern => {
                 let search = content::full(term, case(Case::Ignore), context.modifiers.kinds)?;
                 let predicate = content::predicate(term, case(Case::Ignore), Role::Word);
                 let filter = self.add(search, None, term.boost, context);
@@ -255,17 +262,17 @@ impl Compiler<'_> {
         Filter::Or(vec![filter, self.add(search, Some(languages), term.boost, context)])
     }
 
+    /// How identifiers are compared in the files of `language`.
+    fn case_in(&self, language: Language) -> Case {
+        self.case.unwrap_or(if language.ignores_case() { Case::Ignore } else { Case::Exact })
+    }
+
     /// Compiles a term on identifiers once for each set of languages that read it alike.
     fn by_language(&mut self, term: &Term, context: Context) -> Outcome<Filter> {
         let words = if term.field == Field::Refs { phrase::plain_words(term) } else { Vec::new() };
         let reading = |language: Language| {
-            let case = self.case.unwrap_or(if language.ignores_case() {
-                Case::Ignore
-            } else {
-                Case::Exact
-            });
             (
-                case,
+                self.case_in(language),
                 words
                     .iter()
                     .filter(|word| !language.may_be_identifier(word))

@@ -121,7 +121,7 @@ pub(super) fn in_text(pieces: &[Piece<'_>], slop: u32, case: Case, term: &Term) 
     pairs.retain(|pair| pair.strength > 0);
     lookups.retain(|lead| pairs.iter().all(|pair| pair.part != lead.part));
     lookups.extend(pairs);
-    Ok(search(lookups, is_exact, Phrase { parts, anchor: 0, slop, stream, stays_in_field: false }))
+    Ok(search(lookups, is_exact, Phrase { parts, anchor: 0, slop, stream, boundaries: &[] }))
 }
 
 /// A phrase in which only identifiers count.
@@ -135,7 +135,7 @@ pub(super) fn of_identifiers(patterns: Vec<TermPattern>, slop: u32) -> Search {
     search(
         lookups,
         false,
-        Phrase { parts, anchor: 0, slop, stream: Stream::Identifiers, stays_in_field: false },
+        Phrase { parts, anchor: 0, slop, stream: Stream::Identifiers, boundaries: &[] },
     )
 }
 

@@ -1,12 +1,14 @@
 //! A stored file whose chunks are unpacked as they are needed.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 
 use fathom_store::{Chunk, ChunkStart, Content, FileId, Reader};
 use fathom_syntax::{Class, Kind, Language, Span, Symbol};
 use fathom_text::LineTable;
+use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::structure::Memo;
 use crate::Result;
 
 /// A name that an answer repeats for each member or line is cut to this many bytes.
@@ -21,6 +23,8 @@ pub(crate) fn shortened(name: &str) -> String {
 }
 
 pub(crate) struct Document<'a> {
+    reader: &'a dyn Reader,
+    file: FileId,
     content: Box<dyn Content + 'a>,
     language: Language,
     places: Vec<ChunkStart>,
@@ -29,6 +33,7 @@ pub(crate) struct Document<'a> {
     latest: Cell<(usize, usize)>,
     /// The total length of the unpacked chunks besides the latest.
     kept: Cell<usize>,
+    memos: RefCell<HashMap<usize, Memo>>,
 }
 
 struct Unpacked {
@@ -77,8 +82,17 @@ impl<'a> Document<'a> {
         let content = reader.content(file)?;
         let places = content.places()?;
         let chunks = places.iter().map(|_| OnceCell::new()).collect();
-        let (latest, kept) = Default::default();
-        Ok(Document { language: content.language(), content, places, chunks, latest, kept })
+        let (language, (latest, kept, memos)) = (content.language(), Default::default());
+        Ok(Document { reader, file, language, content, places, chunks, latest, kept, memos })
+    }
+
+    pub(super) fn path(&self) -> &str {
+        self.reader.facts(self.file).path
+    }
+
+    /// What the `pattern:` with this key has learnt of the file, in the chunks before.
+    pub(super) fn memo(&self, key: usize) -> RefMut<'_, Memo> {
+        RefMut::map(self.memos.borrow_mut(), |memos| memos.entry(key).or_default())
     }
 
     pub(crate) fn language(&self) -> Language {

@@ -6,7 +6,7 @@ use fathom_store::{Chunk, ChunkSymbol, TermPattern};
 use fathom_syntax::{Class, Kind, KindSet, Language, Span, Symbol};
 use fathom_text::{Composition, LazyRegex, is_after_escape};
 
-use super::{Document, Phrase};
+use super::{Document, LineGroup, Phrase, Structure};
 use crate::Result;
 
 /// After this many tries, a search within a chunk asks whether to stop.
@@ -61,6 +61,8 @@ pub(crate) enum Finder {
     /// The symbols with these names that start at these offsets.
     SymbolsAt(Vec<(String, u32)>),
     Phrase(Phrase),
+    Structure(Structure),
+    Line(LineGroup),
     /// A regex that cannot match a line end.
     LineRegex(LazyRegex, Form),
     /// A regex that has to see the whole text.
@@ -110,11 +112,9 @@ impl Matcher {
         should_stop: &dyn Fn() -> bool,
         mut take: impl FnMut(Span) -> Result<bool>,
     ) -> Result<bool> {
-        let keeps_all = self.zones.is_none() && self.kinds.is_none();
         let (mut tries, mut is_stopped) = (0usize, false);
-        self.finder.find(document, index, &mut |found| {
+        self.offer(document, index, &mut |found| {
             if let Some(span) = found
-                && (keeps_all || self.keeps(document, span)?)
                 && !take(span)?
             {
                 return Ok(false);
@@ -124,6 +124,22 @@ impl Matcher {
             Ok(!is_stopped)
         })?;
         Ok(is_stopped)
+    }
+
+    /// Hands a chunk's matches to `take`, and a `None` for each that a modifier rules out.
+    pub(super) fn offer(
+        &self,
+        document: &Document<'_>,
+        index: usize,
+        take: Take<'_>,
+    ) -> Result<()> {
+        if self.zones.is_none() && self.kinds.is_none() {
+            return self.finder.find(document, index, take);
+        }
+        self.finder.find(document, index, &mut |found| match found {
+            Some(span) if self.keeps(document, span)? => take(found),
+            _ => take(None),
+        })
     }
 
     fn keeps(&self, document: &Document<'_>, span: Span) -> Result<bool> {
@@ -150,8 +166,19 @@ impl Finder {
             | Finder::Predicate { stem: pattern, .. }
             | Finder::Symbol { name: pattern, .. } => pattern.regex_bytes(),
             Finder::LineRegex(regex, _) | Finder::TextRegex(regex, _) => regex.size(),
-            Finder::SymbolsAt(_) | Finder::Phrase(_) => 0,
+            // Those within a line group are counted as they are compiled.
+            Finder::SymbolsAt(_) | Finder::Phrase(_) | Finder::Structure(_) | Finder::Line(_) => 0,
         }
+    }
+
+    /// Whether finding one match may take all the text of a file.
+    pub(crate) fn may_read_all(&self) -> bool {
+        matches!(self, Finder::TextRegex(..) | Finder::Structure(_))
+    }
+
+    /// Whether a later match may start before an earlier one.
+    pub(crate) fn is_unordered(&self) -> bool {
+        matches!(self, Finder::Phrase(_) | Finder::Structure(_))
     }
 
     fn find(&self, document: &Document<'_>, index: usize, take: Take<'_>) -> Result<()> {
@@ -210,6 +237,8 @@ impl Finder {
                 Ok(())
             }
             Finder::Phrase(phrase) => phrase.find(document, index, take),
+            Finder::Structure(structure) => structure.find(document, index, take),
+            Finder::Line(group) => group.find(document, index, take),
             Finder::LineRegex(regex, form) => {
                 let chunk = document.chunk(index)?;
                 offer_matches(regex, *form, chunk.text(), chunk.place().offset as usize, take)

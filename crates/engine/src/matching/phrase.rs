@@ -16,8 +16,6 @@ use super::Document;
 use super::matcher::{Take, is_identifier};
 use crate::Result;
 
-const FIELD_ENDS: [char; 2] = ['\t', '\n'];
-
 #[derive(Debug)]
 pub(crate) struct Phrase {
     pub(crate) parts: Vec<PhrasePart>,
@@ -26,8 +24,8 @@ pub(crate) struct Phrase {
     /// How far the parts may be out of place, from the one furthest early to the one furthest late.
     pub(crate) slop: u32,
     pub(crate) stream: Stream,
-    /// Whether a match may cross no tab or line feed, which separate the fields of commits.
-    pub(crate) stays_in_field: bool,
+    /// The characters that a match may not cross. If there are any, the line feed is one.
+    pub(crate) boundaries: &'static [char],
 }
 
 #[derive(Clone, Debug)]
@@ -221,6 +219,8 @@ struct Side<'a> {
     index: usize,
     chunk: &'a Chunk,
     rest: Lexemes<'a>,
+    /// Where `rest` begins, as long as it is in the anchor's chunk.
+    edge: usize,
     seen: Vec<Lexeme<'a>>,
 }
 
@@ -239,6 +239,7 @@ impl<'a> Side<'a> {
             index: 0,
             chunk,
             rest: lexemes(""),
+            edge: 0,
             seen: Vec::new(),
         }
     }
@@ -250,12 +251,8 @@ impl<'a> Side<'a> {
             // What comes before `Boiler` in `\nBoiler` is what comes before `nBoiler`.
             start = text[..start].trim_end_matches(|it: char| it.is_ascii_alphanumeric()).len();
         }
-        let range = match (self.is_forward, self.phrase.stays_in_field) {
-            (true, false) => end..text.len(),
-            (false, false) => 0..start,
-            (true, true) => end..text[end..].find(FIELD_ENDS).map_or(text.len(), |at| end + at),
-            (false, true) => text[..start].rfind(FIELD_ENDS).unwrap_or(0)..start,
-        };
+        let range = if self.is_forward { end..text.len() } else { 0..start };
+        self.edge = if self.is_forward { end } else { start };
         (self.index, self.chunk, self.reading) = (index, anchor.chunk, reading);
         self.rest = self.lexemes().within(range);
         self.seen.clear();
@@ -270,7 +267,12 @@ impl<'a> Side<'a> {
     fn get(&mut self, steps: usize) -> Result<Option<&Lexeme<'a>>> {
         while self.seen.len() <= steps {
             match if self.is_forward { self.rest.next() } else { self.rest.next_back() } {
+                Some((_, range)) if self.crosses_boundary(&range) => {
+                    self.rest = lexemes("");
+                    return Ok(None);
+                }
                 Some((class, range)) => {
+                    self.edge = if self.is_forward { range.end } else { range.start };
                     let lexeme = Lexeme { class, chunk: self.chunk, range };
                     if self.phrase.counts(&lexeme, self.document) {
                         self.seen.push(lexeme);
@@ -283,9 +285,16 @@ impl<'a> Side<'a> {
         Ok(self.seen.get(steps))
     }
 
+    /// Whether a boundary lies between the last lexeme and the `next`.
+    fn crosses_boundary(&self, next: &Range<usize>) -> bool {
+        let gap = if self.is_forward { self.edge..next.start } else { next.end..self.edge };
+        let boundaries = self.phrase.boundaries;
+        !boundaries.is_empty() && self.chunk.composed_text()[gap].contains(boundaries)
+    }
+
     fn enter_next_chunk(&mut self) -> Result<bool> {
         let next = if self.is_forward { self.index + 1 } else { self.index.wrapping_sub(1) };
-        if self.phrase.stays_in_field || next >= self.document.chunk_count() {
+        if !self.phrase.boundaries.is_empty() || next >= self.document.chunk_count() {
             return Ok(false);
         }
         (self.index, self.chunk) = (next, self.document.chunk(next)?);

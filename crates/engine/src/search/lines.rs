@@ -7,7 +7,7 @@ use std::ops::Range;
 use fathom_error::CancellationToken;
 use fathom_syntax::Span;
 
-use crate::matching::{Document, DocumentLine, Finder, Matcher, shortened};
+use crate::matching::{Document, DocumentLine, Matcher, shortened};
 use crate::{LineOptions, Result};
 
 /// About what a line costs in an answer, besides its text and its matches.
@@ -82,8 +82,7 @@ pub(super) fn collect(
         }
         document.shrink();
         for &(chunk, matcher) in same_chunk {
-            // A later match of a phrase may start before an earlier one.
-            let is_unordered = matches!(matcher.finder, Finder::Phrase(_));
+            let is_unordered = matcher.finder.is_unordered();
             is_stopped |= matcher.find_while(document, chunk, &should_stop, |span| {
                 has_a_line.set(true);
                 Ok(found.add(document, span)? || is_unordered)

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use crate::compile::{Compiled, Purpose, compile};
 use crate::history::{self, CommitMatch};
-use crate::matching::{Document, Finder, LineOptions, SearchOptions};
+use crate::matching::{Document, LineOptions, SearchOptions};
 use crate::{Error, ErrorKind, File, Query, Result, Snapshot};
 use verify::{SearchVerifier, Verifier};
 
@@ -266,7 +266,7 @@ impl Matches<'_> {
 fn open<'a>(snapshot: &'a Snapshot, compiled: &Compiled, file: FileId) -> Result<Document<'a>> {
     let document = Document::open(&*snapshot.reader, file)?;
     let size = snapshot.reader.text_size(file)?.bytes as usize;
-    let reads_all = compiled.matchers.iter().any(|it| matches!(it.finder, Finder::TextRegex(..)));
+    let reads_all = compiled.matchers.iter().any(|it| it.finder.may_read_all());
     snapshot.reserve(if reads_all { size } else { document.longest_chunk(size) })?;
     Ok(document)
 }

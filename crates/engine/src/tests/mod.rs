@@ -7,6 +7,7 @@ mod agreement;
 mod backend;
 mod layers;
 mod model;
+mod patterns;
 mod random;
 
 use std::collections::BTreeMap;
@@ -45,6 +46,7 @@ macro_rules! on_both_back_ends {
 
 on_both_back_ends!(
     a_fresh_index_finds_what_a_scan_finds,
+    patterns_find_what_backtracking_finds,
     an_updated_index_answers_as_a_fresh_one,
     partial_updates_answer_as_a_fresh_index,
     scopes_and_symbols_do_not_depend_on_where_chunks_are_cut,
@@ -85,10 +87,20 @@ fn write(root: &Path, before: &Tree, tree: &Tree) {
 
 /// Asks random questions, and gives how many had an answer.
 fn compare_with_model(snapshot: &Snapshot, tree: &Tree, count: usize, random: &mut Rng) -> usize {
+    compare_questions(random::question, snapshot, tree, count, random)
+}
+
+fn compare_questions(
+    draw: fn(&[Source], &mut Rng) -> Question,
+    snapshot: &Snapshot,
+    tree: &Tree,
+    count: usize,
+    random: &mut Rng,
+) -> usize {
     let sources: Vec<Source> = tree.iter().map(|(path, text)| Source::new(path, text)).collect();
     let mut answered = 0;
     for _ in 0..count {
-        let question: Question = random::question(&sources, random);
+        let question = draw(&sources, random);
         let lines = |found: FileMatch| {
             (found.file.path, found.lines.iter().map(|line| line.number).collect())
         };
@@ -130,6 +142,19 @@ fn a_fresh_index_finds_what_a_scan_finds(backend: Backend) {
         for (path, text) in &tree {
             assert_eq!(&snapshot.text(path).unwrap(), text);
         }
+    }
+}
+
+fn patterns_find_what_backtracking_finds(backend: Backend) {
+    for seed in seeds(backend, 6) {
+        println!("seed {seed}");
+        let (source, data, random) =
+            (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap(), &mut Rng::with_seed(seed));
+        let tree = patterns::tree(random);
+        write(source.path(), &Tree::new(), &tree);
+        let index = tiny_index(backend, data.path(), random);
+        let snapshot = update(&index, source.path());
+        assert!(compare_questions(random::pattern, &snapshot, &tree, 100, random) > 50);
     }
 }
 

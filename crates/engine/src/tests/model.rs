@@ -8,6 +8,8 @@ use fathom_syntax::{Analyser, Analysis, Class, Language};
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
+use super::patterns::{self, Part};
+
 /// The characters of the random texts that have two forms: composed, and decomposed.
 pub(super) const ACCENTS: [(&str, &str); 4] =
     [("ö", "o\u{308}"), ("é", "e\u{301}"), ("が", "か\u{3099}"), ("≠", "=\u{338}")];
@@ -34,7 +36,7 @@ pub(super) struct Source {
     pub(super) lexemes: Vec<Lexeme>,
     /// What is left with escapes taken for white space.
     pub(super) without_escapes: Vec<Lexeme>,
-    language: Language,
+    pub(super) language: Language,
     analysis: Analysis,
 }
 
@@ -119,13 +121,19 @@ impl Source {
             .map(|token| token.class)
     }
 
+    /// The analysed tokens, with their ranges of the composed text.
+    pub(super) fn classes(&self) -> impl Iterator<Item = (Class, Range<usize>)> {
+        let at = |offset: u32| composed(&self.written[..offset as usize]).len();
+        self.analysis.tokens.iter().map(move |it| (it.class, at(it.span.start)..at(it.span.end)))
+    }
+
     fn is_identifier(&self, lexeme: &Lexeme) -> bool {
         lexeme.is_word
             && self.class_at(lexeme.range.start).is_none()
             && self.language.may_be_identifier(&lexeme.text)
     }
 
-    fn line_at(&self, offset: usize) -> u32 {
+    pub(super) fn line_at(&self, offset: usize) -> u32 {
         let bytes = self.text.as_bytes();
         let ends_line = |&at: &usize| {
             bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
@@ -170,6 +178,8 @@ pub(super) enum Question {
     },
     /// A regex that writes `\n`.
     Spanning(String),
+    Pattern(Vec<Part>),
+    InLine(Box<Question>),
     Folder(&'static str),
     And(Box<Question>, Box<Question>),
     Or(Box<Question>, Box<Question>),
@@ -199,6 +209,8 @@ impl Question {
                 format!("{}{phrase}~{slop}", if *of_identifiers { "refs:" } else { "" })
             }
             Question::Spanning(regex) => format!("re:/{}/", regex.replace('/', "\\/")),
+            Question::Pattern(parts) => patterns::text(parts),
+            Question::InLine(inner) => format!("line:({})", inner.text()),
             Question::Folder(name) => format!("path:{name}"),
             Question::And(a, b) => format!("({} {})", a.text(), b.text()),
             Question::Or(a, b) => format!("({} OR {})", a.text(), b.text()),
@@ -209,13 +221,13 @@ impl Question {
 
     /// The matching lines of each matching file.
     pub(super) fn answer(&self, sources: &[Source]) -> BTreeMap<String, Vec<u32>> {
-        let found = sources.iter().zip(self.ask(sources, false));
+        let found = sources.iter().zip(self.ask(sources, false, false));
         found
             .filter_map(|(source, lines)| Some((source.path.clone(), lines?.into_iter().collect())))
             .collect()
     }
 
-    fn ask(&self, sources: &[Source], ignores_case: bool) -> Answer {
+    fn ask(&self, sources: &[Source], ignores_case: bool, is_in_line: bool) -> Answer {
         let each = |find: &dyn Fn(&Source) -> BTreeSet<u32>| {
             sources
                 .iter()
@@ -223,7 +235,8 @@ impl Question {
                 .collect()
         };
         let both = |a: &Question, b: &Question| {
-            a.ask(sources, ignores_case).into_iter().zip(b.ask(sources, ignores_case))
+            let [a, b] = [a, b].map(|it| it.ask(sources, ignores_case, is_in_line));
+            a.into_iter().zip(b)
         };
         match self {
             Question::Word { regex: source, place, .. } => {
@@ -234,7 +247,7 @@ impl Question {
             }
             Question::Phrase { lexemes, slop, of_identifiers } => each(&|source| {
                 let read = |stream, keeps_keywords| {
-                    phrase(
+                    let mut found = phrase(
                         source,
                         stream,
                         lexemes,
@@ -242,7 +255,11 @@ impl Question {
                         *of_identifiers,
                         ignores_case || !of_identifiers,
                         keeps_keywords,
-                    )
+                    );
+                    found.retain(|it| {
+                        !is_in_line || !source.text[it.clone()].contains(['\n', '\r'])
+                    });
+                    source.lines_of(found.into_iter())
                 };
                 let mut lines =
                     &read(&source.lexemes, false) | &read(&source.lexemes, ignores_case);
@@ -274,12 +291,27 @@ impl Question {
                     composed(&source.path).split('/').any(|part| part == *name).then(BTreeSet::new)
                 })
                 .collect(),
+            Question::Pattern(parts) => each(&|source| {
+                source.lines_of(
+                    patterns::matches(parts, source, ignores_case, is_in_line).into_iter(),
+                )
+            }),
+            Question::InLine(inner) => inner.ask(sources, ignores_case, true),
+            Question::And(a, b) | Question::Without(a, b) if is_in_line => {
+                let is_wanted = matches!(self, Question::And(..));
+                let keep = |(a, b): (Option<BTreeSet<u32>>, Option<BTreeSet<u32>>)| {
+                    let (mut lines, others) = (a?, b.unwrap_or_default());
+                    lines.retain(|line| others.contains(line) == is_wanted);
+                    (!lines.is_empty()).then_some(lines)
+                };
+                both(a, b).map(keep).collect()
+            }
             Question::And(a, b) => both(a, b).map(|(a, b)| Some(&a? | &b?)).collect(),
             Question::Or(a, b) => {
                 both(a, b).map(|(a, b)| a.into_iter().chain(b).reduce(|a, b| &a | &b)).collect()
             }
             Question::Without(a, b) => both(a, b).map(|(a, b)| a.filter(|_| b.is_none())).collect(),
-            Question::IgnoringCase(inner) => inner.ask(sources, true),
+            Question::IgnoringCase(inner) => inner.ask(sources, true, is_in_line),
         }
     }
 }
@@ -316,7 +348,7 @@ fn phrase(
     of_identifiers: bool,
     ignores_case: bool,
     keeps_keywords: bool,
-) -> BTreeSet<u32> {
+) -> Vec<Range<usize>> {
     let has_quotes = parts.iter().any(Lexeme::is_quote);
     let counts = |lexeme: &&Lexeme| {
         if of_identifiers { source.is_identifier(lexeme) } else { has_quotes || !lexeme.is_quote() }
@@ -355,5 +387,5 @@ fn phrase(
     let cover = |way: &Vec<usize>| {
         Some(stream[*way.iter().min()?].range.start..stream[*way.iter().max()?].range.end)
     };
-    source.lines_of(ways.iter().filter_map(cover))
+    ways.iter().filter_map(cover).collect()
 }

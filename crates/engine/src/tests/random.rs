@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use regex_syntax::escape;
 
-use super::Tree;
 use super::model::{Lexeme, Place, Question, Source, quoted};
+use super::{Tree, patterns};
 
 const WORDS: &[&str] = &[
     "a",
@@ -163,6 +163,9 @@ pub(super) fn question(sources: &[Source], random: &mut Rng) -> Question {
 }
 
 fn compound(sources: &[Source], depth: u32, random: &mut Rng) -> Question {
+    if random.u8(..8) == 0 {
+        return Question::InLine(in_line(sources, 2, random).into());
+    }
     if depth == 0 || random.u8(..4) > 0 {
         return single(sources, random);
     }
@@ -177,13 +180,31 @@ fn compound(sources: &[Source], depth: u32, random: &mut Rng) -> Question {
     [Question::And, Question::Or, Question::Without][random.usize(..choices)](first, second.into())
 }
 
+/// Terms about content alone, none of which spans lines.
+fn in_line(sources: &[Source], depth: u32, random: &mut Rng) -> Question {
+    if depth == 0 || random.u8(..3) == 0 {
+        let mut singles = std::iter::repeat_with(|| single(sources, random));
+        return singles.find(|it| !matches!(it, Question::Spanning(_))).unwrap();
+    }
+    let [first, second] = [(); 2].map(|()| in_line(sources, depth - 1, random).into());
+    [Question::And, Question::Or, Question::Without][random.usize(..3)](first, second)
+}
+
+/// A pattern that is made from one of the `sources`, alone or kept to a line.
+pub(super) fn pattern(sources: &[Source], random: &mut Rng) -> Question {
+    let mut tries = std::iter::repeat_with(|| patterns::random(random.choice(sources)?, random));
+    let pattern = Question::Pattern(tries.find_map(|parts| parts).unwrap());
+    if random.u8(..5) == 0 { Question::InLine(pattern.into()) } else { pattern }
+}
+
 fn single(sources: &[Source], random: &mut Rng) -> Question {
     let source = random
         .choice(
             sources.iter().filter(|source| source.without_escapes.len() > 8).collect::<Vec<_>>(),
         )
         .unwrap();
-    match random.u8(..10) {
+    match random.u8(..11) {
+        10 => pattern(sources, random),
         0..3 => word(source, random),
         3..6 => phrase(source, random),
         6..8 => {

@@ -18,7 +18,8 @@ const MOST_READ: usize = 1 << 20;
 
 /// Find files and their matching lines in the whole code base, definitions first. Queries: word,
 /// get*, "a phrase", text:"exact(", re:/regex/, defs:Name, refs:Name, path:dir/sub, path:*.h,
-/// type:rust, hist:word; a space is AND; also OR, - and ( ).
+/// type:rust, hist:word, line:(a b) for one line, pattern:"f($_, ...)" for code with holes; a space
+/// is AND; also OR, - and ( ).
 #[derive(Deserialize, JsonSchema)]
 #[schemars(crate = "rmcp::schemars")]
 pub(super) struct Search {

@@ -31,8 +31,8 @@ pub struct Results {
 /// Why a query finds nothing, with a corrected query that does find something.
 #[derive(Debug, Deserialize, Serialize, ToSchema)]
 pub struct Cause {
-    /// `field_name`, `regex`, `glob`, `unknown_project`, `filter`, `case`, `spelling`,
-    /// `part_of_word`, `role` or `terms`.
+    /// `field_name`, `regex`, `glob`, `hole`, `unknown_project`, `filter`, `case`,
+    /// `spelling`, `part_of_word`, `role` or `terms`.
     #[schema(value_type = String)]
     pub kind: Name,
     /// The cause, as a sentence.

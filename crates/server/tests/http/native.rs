@@ -69,6 +69,9 @@ fn failures_name_their_cause() {
     let fault = &reply.json()["query_error"];
     assert_eq!((reply.status, &fault["query"]), (400, &json!("load \"open")));
     assert_eq!(fault["range"][0], 5);
+    assert_eq!(fault["alternative"], "/api/fathom/v1/where");
+    let cause = &site.native("search?q=def:load")["causes"][0];
+    assert_eq!((&cause["query"], &cause["total_files"]), (&json!("defs:load"), &json!(1)));
 
     for (target, status, cause) in [
         ("search", 400, "`q`"),

@@ -89,6 +89,12 @@ impl Chunk {
         self.span_of(self.composition().to_written(range))
     }
 
+    /// The range of the [composed text](Self::composed_text) that stands for `span` of the blob.
+    pub fn composed_range(&self, span: Span) -> Range<usize> {
+        let within = |offset: u32| offset.saturating_sub(self.place.offset) as usize;
+        self.composition().to_composed(within(span.start)..within(span.end))
+    }
+
     fn composition(&self) -> &Composition {
         self.composition.get_or_init(|| Composition::of(&self.text))
     }

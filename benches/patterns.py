@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Times `pattern:` beside ast-grep on the C files of a tree, and compares what they match.
+
+    benches/patterns.py FATHOM AST_GREP SOURCE DATA [--folder SUBFOLDER] [--differences]
+
+DATA is an index of SOURCE. The patterns are made for the Linux kernel.
+"""
+
+import argparse
+import json
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Iterable
+
+PATTERNS = [
+    "kmalloc($_, GFP_ATOMIC)",
+    "memset($X, 0, sizeof($X))",
+    "copy_from_user(&$X, $_, sizeof($X))",
+    "$_ = kzalloc(sizeof(struct $_), GFP_KERNEL)",
+    "list_for_each_entry_safe_reverse(...)",
+    "if ($X) kfree($X);",
+    "spin_lock_irqsave(&$_->lock, flags)",
+    "return -ENOTTY;",
+]
+FATHOM_RUNS = 5
+
+Lines = set[tuple[str, int]]
+
+
+def timed(command: list[str], folder: str) -> tuple[float, str]:
+    start = time.perf_counter()
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if run.returncode > 1:
+        raise SystemExit(run.stderr)
+    return time.perf_counter() - start, run.stdout
+
+
+def ask_fathom(args: argparse.Namespace, pattern: str) -> tuple[float, Lines]:
+    within = "" if args.folder == "." else re.escape(args.folder).replace("/", r"\/") + r"\/"
+    query = rf'pattern:"{pattern}" file:/^{within}.*\.[ch]$/'
+    command = [args.fathom, "search", "--json", "--data", args.data, query]
+    runs = [timed(command, args.source) for _ in range(FATHOM_RUNS)]
+    files = json.loads(runs[0][1])["files"]
+    lines = {(file["path"], line["number"]) for file in files for line in file["lines"]}
+    return statistics.median(seconds for seconds, _ in runs), lines
+
+
+def ask_ast_grep(args: argparse.Namespace, pattern: str) -> tuple[float, Lines]:
+    # Alone, tree-sitter reads a call as a declaration, so an expression gets a function around it.
+    code = pattern.replace("...", "$$$")
+    if not code.endswith(";"):
+        kind = "assignment_expression" if " = " in code else "call_expression"
+        selection = ["--pattern", f"void f() {{ {code}; }}", "--selector", kind]
+    else:
+        selection = ["--pattern", code]
+    command = [args.ast_grep, "run", "--lang", "c", "--json=stream", *selection, args.folder]
+    seconds, output = timed(command, args.source)
+    return seconds, {
+        (match["file"].removeprefix("./"), line + 1)
+        for match in map(json.loads, output.splitlines())
+        for line in range(match["range"]["start"]["line"], match["range"]["end"]["line"] + 1)
+    }
+
+
+def show(title: str, lines: Iterable[tuple[str, int]], source: str) -> None:
+    for path, number in sorted(lines):
+        with open(f"{source}/{path}", errors="replace") as file:
+            print(f"    {title} {path}:{number}: {file.readlines()[number - 1].strip()}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ["fathom", "ast_grep", "source", "data"]:
+        parser.add_argument(name)
+    parser.add_argument("--folder", default=".", help="search only this folder of SOURCE")
+    parser.add_argument("--differences", action="store_true", help="list what only one finds")
+    args = parser.parse_args()
+
+    print("| Pattern | Fathom, ms | ast-grep, ms | Ratio | Lines: both | Fathom only | ast-grep only |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for pattern in PATTERNS:
+        own_time, own = ask_fathom(args, pattern)
+        their_time, theirs = ask_ast_grep(args, pattern)
+        times = f"{own_time * 1000:.0f} | {their_time * 1000:.0f} | {their_time / own_time:.0f}"
+        counts = f"{len(own & theirs)} | {len(own - theirs)} | {len(theirs - own)}"
+        print(f"| `{pattern}` | {times} | {counts} |", flush=True)
+        if args.differences:
+            show("Fathom only", own - theirs, args.source)
+            show("ast-grep only", theirs - own, args.source)
+
+
+if __name__ == "__main__":
+    main()
