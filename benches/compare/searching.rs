@@ -110,6 +110,7 @@ fn pattern(term: &Term) -> Option<String> {
             .collect(),
         Value::Regex(source) => source.clone(),
         Value::Range { low, high, .. } => escape(low.as_ref().or(high.as_ref())?),
+        Value::Group(_) | Value::Pattern(_) => return None,
     };
     // A Unicode word boundary would push ripgrep off its fastest engine.
     let whole_word = format!(r"(?-u:\b)(?:{source})(?-u:\b)");
