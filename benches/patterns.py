@@ -20,7 +20,7 @@ PATTERNS = [
     "copy_from_user(&$X, $_, sizeof($X))",
     "$_ = kzalloc(sizeof(struct $_), GFP_KERNEL)",
     "list_for_each_entry_safe_reverse(...)",
-    "if ($X) kfree($X);",
+    "if ($_) kfree($_);",
     "spin_lock_irqsave(&$_->lock, flags)",
     "return -ENOTTY;",
 ]

@@ -58,7 +58,7 @@ fn each_language_has_its_own_strings_comments_and_case() {
         &Sandbox::indexed(&[
             ("a.py", python),
             ("a.rs", rust),
-            ("a.php", "<?php\necho($x);\necho($X, ...$rest);\n"),
+            ("a.php", "<?php\necho($x);\nf($X, ...$rest);\n"),
             ("a.sql", "SELECT Count(id) -- all\n  FROM t;\n"),
         ]),
         &[
@@ -70,7 +70,7 @@ fn each_language_has_its_own_strings_comments_and_case() {
             (r#"pattern:"g($_ > 2 ...)""#, "a.rs:3"),
             (r#"pattern:"g($_ >> $_, '(')""#, "a.rs:2"),
             ("pattern:echo($x)", "a.php:2"),
-            (r#"pattern:"echo(\$X, \...$_)""#, "a.php:3"),
+            (r#"pattern:"f(\$X, \...$_)""#, "a.php:3"),
             (r#"pattern:"select count($_) from""#, "a.sql:1,2"),
         ],
     );

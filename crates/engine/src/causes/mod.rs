@@ -20,7 +20,7 @@ const MOST_CAUSES: usize = 5;
 const MOST_TRIALS: usize = 24;
 /// How often one trial may ask whether to stop, which a search does for each chunk that it reads.
 /// Unlike a time limit, this gives a busy machine the same causes.
-const MOST_STEPS: usize = 2000;
+const MOST_STEPS: usize = 500;
 
 /// What narrows a search besides the text of its query, as the controls of a form do.
 #[derive(Clone, Debug, Default)]

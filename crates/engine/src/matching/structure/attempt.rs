@@ -89,8 +89,8 @@ pub(super) struct Attempt<'a, 't> {
     take: Take<'t>,
     /// The tokens that each variable stands for.
     bound: Vec<Range<Position>>,
-    /// Where the pattern's first piece of code starts.
-    first_start: Position,
+    /// Where the piece of code with the anchor starts.
+    middle_start: Position,
 }
 
 impl<'a, 't> Attempt<'a, 't> {
@@ -100,9 +100,9 @@ impl<'a, 't> Attempt<'a, 't> {
         memo: &'a mut Memo,
         take: Take<'t>,
     ) -> Self {
-        let (reader, first_start) = (TokenReader::new(document), Position::default());
-        let bound = vec![first_start..first_start; pattern.variables];
-        Attempt { pattern, document, reader, memo, take, bound, first_start }
+        let (reader, middle_start) = (TokenReader::new(document), Position::default());
+        let bound = vec![middle_start..middle_start; pattern.variables];
+        Attempt { pattern, document, reader, memo, take, bound, middle_start }
     }
 
     /// Hands on the match whose anchor is at `anchor`, if there is one.
@@ -114,22 +114,22 @@ impl<'a, 't> Attempt<'a, 't> {
     }
 
     fn match_at(&mut self, anchor: Position) -> Result<Option<Range<Position>>, Halt> {
-        let Structure { first, anchor: anchor_in_first, turn, .. } = self.pattern;
+        let Structure { middle, anchor: anchor_in_middle, turn, .. } = self.pattern;
         self.spend()?;
         if self.pattern.stays_in_line {
             self.reader.bounds = Some(self.reader.line(anchor)?);
         }
         // The anchor may lie within a string, or be the second mark of an operator.
-        let Some(token) = self.reader.around(anchor, first.len())? else { return Ok(None) };
+        let Some(token) = self.reader.around(anchor, middle.len())? else { return Ok(None) };
         let head = self.reader.text(token.start, anchor)?.trim_start().len();
-        let Some(split) = anchor_in_first.start.checked_sub(head) else { return Ok(None) };
-        let Some(end) = self.code(first, split, token.start, Direction::Forward)? else {
+        let Some(split) = anchor_in_middle.start.checked_sub(head) else { return Ok(None) };
+        let Some(end) = self.code(middle, split, token.start, Direction::Forward)? else {
             return Ok(None);
         };
-        let Some(start) = self.code(first, split, token.start, Direction::Backward)? else {
+        let Some(start) = self.code(middle, split, token.start, Direction::Backward)? else {
             return Ok(None);
         };
-        self.first_start = start;
+        self.middle_start = start;
         let bindings = self.memo.new_bindings();
         let Some(end) = self.rest(0, end, bindings)? else { return Ok(None) };
         let bindings = self.memo.new_bindings();
@@ -141,10 +141,10 @@ impl<'a, 't> Attempt<'a, 't> {
         let (pattern, way) = (self.pattern, self.pattern.direction(index));
         let next = match pattern.steps.get(index) {
             None => return Ok(Some(at)),
-            // Only a shared variable lets the holes before the first code decide among matches.
+            // Only a shared variable lets what precedes the anchor decide among matches.
             Some(Step::Turn) if !pattern.depends_on_bindings[index] => return Ok(Some(at)),
             Some(Step::Turn) => {
-                return Ok(self.rest(index + 1, self.first_start, bindings)?.map(|_| at));
+                return Ok(self.rest(index + 1, self.middle_start, bindings)?.map(|_| at));
             }
             Some(Step::Ellipsis) => return self.widen(index, at, bindings),
             Some(Step::Hole) => {
@@ -153,7 +153,8 @@ impl<'a, 't> Attempt<'a, 't> {
             }
             Some(&Step::Bind(variable)) => return self.bind(index, variable, at),
             Some(&Step::Repeat(variable)) => self.repeat(variable, at, way)?,
-            Some(Step::Code(code)) => self.code(code, 0, at, way)?,
+            Some(Step::Code(code)) if way == Direction::Forward => self.code(code, 0, at, way)?,
+            Some(Step::Code(code)) => self.code(code, code.len(), at, way)?,
         };
         next.map_or(Ok(None), |at| self.rest(index + 1, at, bindings))
     }

@@ -1,17 +1,18 @@
 //! `pattern:`, which is tokens with holes between them.
 //!
-//! The postings point at chunks that hold one word of the pattern's first piece of code, its
-//! anchor. From each occurrence of that, the rest is matched forwards and then the holes before
-//! it backwards. Each hole takes as few tokens as it can.
+//! The postings point at chunks that hold one word of the pattern, its anchor. From each occurrence
+//! of that, what follows is matched forwards and then what precedes backwards. Each hole takes as
+//! few tokens as it can.
 
 mod attempt;
 mod tokens;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use fathom_query::PatternPart;
 use fathom_store::TermPattern;
-use fathom_syntax::Span;
+use fathom_syntax::{Language, Span};
 use fathom_text::{Case, compose, words};
 
 use super::Document;
@@ -28,12 +29,12 @@ const LONGEST_REPEATED: u32 = 1024;
 
 #[derive(Debug)]
 pub(crate) struct Structure {
-    /// The first piece of code.
-    first: String,
-    /// The longest word of `first`, or else its first character.
+    /// The piece of code that holds the anchor.
+    middle: String,
+    /// A word of `middle`, or else its first character.
     anchor: Range<usize>,
     anchor_word: Option<TermPattern>,
-    /// What follows `first`, a [`Step::Turn`], and then what precedes it, from right to left.
+    /// What follows `middle`, a [`Step::Turn`], and then what precedes it, from right to left.
     steps: Vec<Step>,
     /// The place of the turn among the steps.
     turn: usize,
@@ -59,12 +60,8 @@ enum Step {
 
 impl Structure {
     pub(crate) fn new(parts: &[PatternPart], case: Case) -> Structure {
-        let lead = parts.iter().position(|it| matches!(it, PatternPart::Code(_))).unwrap_or(0);
-        let (before, after) = (&parts[..lead], parts.get(lead + 1..).unwrap_or_default());
-        let first = match parts.get(lead) {
-            Some(PatternPart::Code(code)) => compose(code).into_owned(),
-            _ => String::new(),
-        };
+        let (place, middle, word) = choose_anchor(parts);
+        let (before, after) = (&parts[..place], parts.get(place + 1..).unwrap_or_default());
         let mut bound: Vec<&PatternPart> = Vec::new();
         let in_order = after.iter().map(Some).chain([None]).chain(before.iter().rev().map(Some));
         let steps = in_order.map(|part| match part {
@@ -91,11 +88,10 @@ impl Structure {
                 .iter()
                 .any(|it| matches!(it, Step::Repeat(variable) if *variable < known))
         };
-        let word = words(&first).max_by_key(Range::len);
         Structure {
-            anchor_word: word.clone().map(|word| TermPattern::whole(&first[word], case)),
-            anchor: word.unwrap_or(0..first.ceil_char_boundary(1)),
-            first,
+            anchor_word: word.clone().map(|word| TermPattern::whole(&middle[word], case)),
+            anchor: word.unwrap_or(0..middle.ceil_char_boundary(1)),
+            middle,
             turn: after.len(),
             depends_on_bindings: (0..steps.len()).map(depends).collect(),
             variables: bound.len(),
@@ -118,7 +114,7 @@ impl Structure {
         let text = document.chunk(index)?.composed_text();
         let anchors: &mut dyn Iterator<Item = usize> = match &self.anchor_word {
             Some(word) => &mut word.words_in(text).map(|found| found.start),
-            None => &mut text.match_indices(&self.first[self.anchor.clone()]).map(|(at, _)| at),
+            None => &mut text.match_indices(&self.middle[self.anchor.clone()]).map(|(at, _)| at),
         };
         let mut memo = document.memo(std::ptr::from_ref(self).addr());
         memo.enter_chunk(index);
@@ -132,6 +128,43 @@ impl Structure {
         }
         Ok(())
     }
+}
+
+/// The place and the text of the piece of code to start from, and its likeliest rare word.
+///
+/// Each occurrence of the first piece has a match of its own. A later piece gives the same matches
+/// as long as each hole before it can be filled in only one way, from either side.
+fn choose_anchor(parts: &[PatternPart]) -> (usize, String, Option<Range<usize>>) {
+    let code = |place: usize| match parts.get(place) {
+        Some(PatternPart::Code(code)) => Some(compose(code)),
+        _ => None,
+    };
+    let after_fenced_hole = |&place: &usize| {
+        let is_fenced = |character: char, brackets: &str| {
+            brackets.contains(character)
+                || matches!(character, ',' | ';') && parts[place + 1] != PatternPart::Ellipsis
+        };
+        let (left, right) = (code(place)?, code(place + 2)?);
+        (left.ends_with(|it| is_fenced(it, "([{")) && right.starts_with(|it| is_fenced(it, ")]}")))
+            .then_some(place + 2)
+    };
+    let first = (0..parts.len()).find(|&place| code(place).is_some());
+    let candidates = std::iter::successors(first, after_fenced_hole).flat_map(|place| {
+        let text = code(place).unwrap_or_default();
+        let each = words(&text).map(|word| (rarity(&text[word.clone()]), Reverse(place), word));
+        each.collect::<Vec<_>>()
+    });
+    let (place, word) = match candidates.max_by_key(|(rarity, place, _)| (*rarity, *place)) {
+        Some((_, Reverse(place), word)) => (place, Some(word)),
+        None => (first.unwrap_or(0), None),
+    };
+    (place, code(place).unwrap_or_default().into_owned(), word)
+}
+
+/// A guess: names are rarer than keywords, and long words than short ones.
+fn rarity(word: &str) -> usize {
+    let is_keyword = Language::all().filter(|it| it.is_reserved(word)).nth(1).is_some();
+    if is_keyword { word.len().min(2) } else { word.len() }
 }
 
 /// What to give of a match, given the latest long stretch that is `covered` already.
