@@ -23,7 +23,9 @@ impl LazyRegex {
     /// Stops when `take` returns false.
     pub fn find_while(&self, text: &str, take: &mut dyn FnMut(Option<Range<usize>>) -> bool) {
         let is_costly = self.0.width.saturating_mul(text.len()) > MAX_UNINTERRUPTED_WORK;
-        self.find_with(is_costly.then(|| Prescanner::new(self.hir())).flatten(), text, take);
+        if is_costly || self.may_match(text) {
+            self.find_with(is_costly.then(|| Prescanner::new(self.hir())).flatten(), text, take);
+        }
     }
 
     fn find_with(
