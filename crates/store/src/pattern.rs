@@ -8,6 +8,8 @@ use fathom_text::{
     Case, LazyRegex, compose, find_literal_candidate, fold, word_after_escape, words,
 };
 
+const LONGEST_FIRST_PIECE: usize = 5;
+
 /// Decides on terms, and says what a vocabulary can skip without asking. The texts that it is made
 /// of must be in Unicode's composed form, as the terms of a dictionary are.
 #[derive(Clone, Debug)]
@@ -16,6 +18,8 @@ pub struct TermPattern {
     case: Case,
     /// Folded. Every term that matches starts with it.
     prefix: String,
+    /// Folded. Every term that matches ends with it.
+    suffix: String,
     /// Folded. Every term that matches holds all the fragments of one alternative.
     fragments: Vec<Vec<String>>,
 }
@@ -41,10 +45,11 @@ impl TermPattern {
     /// Terms that hold `text`, with anything before it if `open_start` and after it if `open_end`.
     pub fn partial(text: &str, case: Case, open_start: bool, open_end: bool) -> TermPattern {
         let folded = fold(text).into_owned();
+        let suffix = if open_start && !open_end { folded.clone() } else { String::new() };
         let (prefix, fragments) =
             if open_start { (String::new(), vec![folded]) } else { (folded, Vec::new()) };
         let test = Test::Text { text: case.apply(text).into_owned(), open_start, open_end };
-        TermPattern { test, case, prefix, fragments: vec![fragments] }
+        TermPattern { test, case, prefix, suffix, fragments: vec![fragments] }
     }
 
     /// Terms in which `regex` finds a match. The caller vouches that each of them, folded, starts
@@ -55,19 +60,38 @@ impl TermPattern {
             alternative.retain(|fragment| *fragment != prefix);
             alternative.sort_by_key(|fragment| Reverse(fragment.len()));
         }
-        TermPattern { test: Test::Regex(regex), case: Case::Exact, prefix, fragments }
+        let (test, suffix) = (Test::Regex(regex), String::new());
+        TermPattern { test, case: Case::Exact, prefix, suffix, fragments }
+    }
+
+    /// The caller vouches that each matching term, folded, ends with `suffix`.
+    #[must_use]
+    pub fn ending_with(self, suffix: String) -> TermPattern {
+        TermPattern { suffix, ..self }
     }
 
     /// Terms that so many insertions, deletions, changes or swaps turn into `text`.
     pub fn near(text: &str, case: Case, edits: usize) -> TermPattern {
         let test = Test::Near { text: case.apply(text).into_owned(), edits };
-        // One piece more than there are edits, each a character apart so that no swap harms two.
+        TermPattern { test, case, ..TermPattern::any() }
+    }
+
+    /// Patterns that a dictionary can answer with less work, one of which each matching term passes.
+    /// `None` if there are none.
+    pub fn cover(&self) -> Option<Vec<TermPattern>> {
+        let Test::Near { text, edits } = &self.test else { return None };
+        // One piece more than there are edits, a character apart so that no swap harms two. The
+        // first is short, since sorted terms make a short prefix as good as a long fragment.
         let letters: Vec<char> = fold(text).chars().collect();
-        let bound = |piece: usize| piece * (letters.len() + 1) / (edits + 1);
-        let piece = |index| letters.get(bound(index)..bound(index + 1).saturating_sub(1));
-        let pieces = (0..=edits).map(|index| piece(index).unwrap_or_default().iter().collect());
-        let fragments = pieces.map(|piece| vec![piece]).collect();
-        TermPattern { test, case, prefix: String::new(), fragments }
+        let first = (letters.len() / (edits + 1)).saturating_sub(1).clamp(1, LONGEST_FIRST_PIECE);
+        let rest = letters.len().checked_sub(first).filter(|_| *edits > 0)?;
+        let end = |piece: usize| first + rest * piece / edits;
+        let piece = |index: usize| {
+            let start = index.checked_sub(1).map_or(0, |before| end(before) + 1);
+            let text: String = letters.get(start..end(index)).unwrap_or_default().iter().collect();
+            TermPattern::partial(&text, Case::Ignore, index > 0, index < *edits)
+        };
+        Some((0..=*edits).map(piece).collect())
     }
 
     pub fn between(low: Bound<String>, high: Bound<String>, case: Case) -> TermPattern {
@@ -79,7 +103,7 @@ impl TermPattern {
         };
         let own = |text: String| case.apply(&text).into_owned();
         let test = Test::Between(low.map(own), high.map(own));
-        TermPattern { test, case, prefix: fold(&prefix).into_owned(), fragments: vec![Vec::new()] }
+        TermPattern { test, case, prefix: fold(&prefix).into_owned(), ..TermPattern::any() }
     }
 
     /// The folded text of the terms that match, if they all have the same.
@@ -106,6 +130,10 @@ impl TermPattern {
 
     pub fn prefix(&self) -> &str {
         &self.prefix
+    }
+
+    pub fn suffix(&self) -> &str {
+        &self.suffix
     }
 
     pub fn fragments(&self) -> &[Vec<String>] {
@@ -159,6 +187,7 @@ impl TermPattern {
             holds(term, text, open_start, true, |byte| byte.to_ascii_lowercase())
         };
         has(&self.prefix, false)
+            && holds(term, &self.suffix, true, false, |byte| byte.to_ascii_lowercase())
             && self
                 .fragments
                 .iter()
@@ -284,6 +313,24 @@ mod tests {
             kept(&TermPattern::near("getReg", Case::Exact, 1)),
             ["getReg", "setReg", "gteReg"]
         );
+    }
+
+    #[test]
+    fn the_cover_of_a_near_pattern_loses_no_term() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut word = || -> String {
+            (0..random.usize(1..9)).map(|_| ['a', 'B', 'ö'][random.usize(..3)]).collect()
+        };
+        let mut matches = 0;
+        for edits in [0, 1, 2].repeat(100) {
+            let pattern = TermPattern::near(&word(), Case::Exact, edits);
+            let Some(cover) = pattern.cover() else { continue };
+            for term in (0..200).map(|_| word()).filter(|term| pattern.matches(term)) {
+                assert!(cover.iter().any(|it| it.matches(&term)), "{term} {pattern:?}");
+                matches += 1;
+            }
+        }
+        assert!(matches > 1000, "{matches}");
     }
 
     #[test]

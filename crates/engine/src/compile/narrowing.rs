@@ -1,12 +1,13 @@
 //! Derives from a regex what the postings can be asked. It may ask too little, and never too much.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use fathom_store::{Lookup, Role, TermPattern};
 use fathom_text::{
     Case, CharClass, LazyRegex, UNSPACED_SCRIPTS, classify, fold, fold_char, marks, words,
 };
-use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
+use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind, Look};
 
 use super::phrase::MOST_LOOKUPS;
 
@@ -47,11 +48,64 @@ impl Atom<'_> {
                 HirKind::Literal(literal) => String::from_utf8_lossy(&literal.0)
                     .chars()
                     .all(|character| classify(character) == CharClass::Word),
-                HirKind::Class(Class::Unicode(class)) => is_word_class(class),
+                HirKind::Class(Class::Unicode(class)) => without_words(class).ranges().is_empty(),
                 _ => false,
             }),
         }
     }
+
+    /// Whether a word character beside it is the first or last of its word.
+    fn ends_word(&self) -> bool {
+        let is_no_word = |character| !regex_syntax::is_word_character(character);
+        let hir = match *self {
+            Atom::Char(character) => return is_no_word(character),
+            Atom::Cases(..) => return false,
+            Atom::Other(hir) => hir,
+        };
+        if let HirKind::Look(look) = hir.kind() {
+            use Look::*;
+            return matches!(look, Start | End | StartLF | EndLF | StartCRLF | EndCRLF)
+                || matches!(look, WordUnicode | WordStartUnicode | WordEndUnicode)
+                || matches!(look, WordStartHalfUnicode | WordEndHalfUnicode);
+        }
+        hir.properties().minimum_len() > Some(0)
+            && leaves_all(hir, &|leaf| match leaf {
+                HirKind::Literal(text) => {
+                    str::from_utf8(&text.0).is_ok_and(|text| text.chars().all(is_no_word))
+                }
+                HirKind::Class(Class::Unicode(class)) => without_words(class) == *class,
+                _ => false,
+            })
+    }
+}
+
+/// Whether more of a word may stand before, and after, the match of some atoms.
+#[derive(Clone, Copy)]
+struct Open {
+    start: bool,
+    end: bool,
+}
+
+impl Open {
+    const BOTH: Open = Open { start: true, end: true };
+}
+
+/// The longest runs of `atoms` that pass `is_member`, each with what its neighbours leave open.
+fn runs<'a, 'h>(
+    atoms: &'a [Atom<'h>],
+    is_member: fn(&Atom<'h>) -> bool,
+) -> impl Iterator<Item = (&'a [Atom<'h>], Open)> {
+    let is_open =
+        |index: Option<usize>| !index.and_then(|it| atoms.get(it)).is_some_and(Atom::ends_word);
+    let mut next = 0;
+    let ranges = atoms.split(move |atom| !is_member(atom)).map(move |run| {
+        let range = next..next + run.len();
+        next = range.end + 1;
+        range
+    });
+    ranges.filter(|range| !range.is_empty()).map(move |Range { start, end }| {
+        (&atoms[start..end], Open { start: is_open(start.checked_sub(1)), end: is_open(Some(end)) })
+    })
 }
 
 fn leaves_all(hir: &Hir, holds: &dyn Fn(&HirKind) -> bool) -> bool {
@@ -62,7 +116,7 @@ fn leaves_all(hir: &Hir, holds: &dyn Fn(&HirKind) -> bool) -> bool {
     }
 }
 
-fn is_word_class(class: &ClassUnicode) -> bool {
+fn without_words(class: &ClassUnicode) -> ClassUnicode {
     static WORD: std::sync::LazyLock<Option<ClassUnicode>> =
         std::sync::LazyLock::new(|| match regex_syntax::parse(r"\w").map(Hir::into_kind) {
             Ok(HirKind::Class(Class::Unicode(class))) => Some(class),
@@ -70,7 +124,7 @@ fn is_word_class(class: &ClassUnicode) -> bool {
         });
     let mut rest = class.clone();
     WORD.iter().for_each(|word| rest.difference(word));
-    rest.ranges().is_empty()
+    rest
 }
 
 /// Whether `hir` may match a character that is a word by itself.
@@ -111,16 +165,13 @@ fn folded_member(class: &ClassUnicode) -> Option<char> {
 }
 
 /// The runs of atoms that are characters, each with whether its case is known.
-fn texts(atoms: &[Atom<'_>]) -> Vec<(String, Case)> {
-    let runs = atoms.split(|atom| atom.char().is_none()).filter(|run| !run.is_empty());
-    let case = |run: &[Atom<'_>]| {
-        if run.iter().all(|atom| matches!(atom, Atom::Char(_))) {
-            Case::Exact
-        } else {
-            Case::Ignore
-        }
+fn texts(atoms: &[Atom<'_>]) -> Vec<(String, Case, Open)> {
+    let text = |(run, open): (&[Atom<'_>], Open)| {
+        let is_exact = run.iter().all(|atom| matches!(atom, Atom::Char(_)));
+        let case = if is_exact { Case::Exact } else { Case::Ignore };
+        (run.iter().filter_map(Atom::char).collect(), case, open)
     };
-    runs.map(|run| (run.iter().filter_map(Atom::char).collect(), case(run))).collect()
+    runs(atoms, |atom| atom.char().is_some()).map(text).collect()
 }
 
 /// The folded text that every match starts with.
@@ -128,11 +179,17 @@ pub(super) fn prefix(hir: &Hir) -> String {
     atoms(hir).iter().map_while(Atom::char).map(fold_char).collect()
 }
 
+/// The folded text that every match ends with.
+pub(super) fn suffix(hir: &Hir) -> String {
+    let backwards: Vec<char> = atoms(hir).iter().rev().map_while(Atom::char).collect();
+    backwards.into_iter().rev().map(fold_char).collect()
+}
+
 /// Alternatives, of which every match holds all the folded fragments of one.
 pub(super) fn fragments(hir: &Hir) -> Vec<Vec<String>> {
     let atoms = atoms(hir);
     let mut alternatives =
-        vec![texts(&atoms).iter().map(|(text, _)| fold(text).into_owned()).collect::<Vec<_>>()];
+        vec![texts(&atoms).iter().map(|(text, ..)| fold(text).into_owned()).collect::<Vec<_>>()];
     for atom in atoms {
         let Atom::Other(member) = atom else { continue };
         let inner: Vec<Vec<String>> = branches(member).iter().flat_map(fragments).collect();
@@ -163,7 +220,7 @@ pub(super) fn lookup(hir: &Hir, spans_lines: bool) -> (Lookup, bool) {
     let atoms = atoms(hir);
     let is_within_word =
         atoms.iter().all(Atom::is_within_word) && hir.properties().minimum_len() > Some(0);
-    match is_within_word.then(|| narrower.within_word(&atoms)).flatten() {
+    match is_within_word.then(|| narrower.within_word(&atoms, Open::BOTH)).flatten() {
         Some(need) => (need.lookup, true),
         None => (narrower.narrow(hir).map_or(Lookup::All, |need| need.lookup), false),
     }
@@ -185,13 +242,17 @@ struct Narrower {
 impl Narrower {
     fn narrow(&self, hir: &Hir) -> Option<Requirement> {
         let atoms = atoms(hir);
-        let mut needs: Vec<Requirement> =
-            texts(&atoms).iter().flat_map(|(text, case)| of_text(text, *case)).collect();
-        for run in atoms
-            .split(|atom| !atom.is_within_word())
-            .filter(|run| run.iter().any(|atom| atom.char().is_none()))
-        {
-            needs.extend(self.within_word(run).filter(|need| !need.is_costly));
+        let mut needs: Vec<Requirement> = texts(&atoms)
+            .iter()
+            .flat_map(|(text, case, open)| of_text(text, *case, *open))
+            .collect();
+        for (run, open) in runs(&atoms, Atom::is_within_word) {
+            // Even one letter at a word's start spares most of the dictionary.
+            let is_useful =
+                |need: &Requirement| !need.is_costly || !open.start && run[0].char().is_some();
+            if run.iter().any(|atom| atom.char().is_none()) {
+                needs.extend(self.within_word(run, open).filter(is_useful));
+            }
         }
         for atom in atoms.iter().filter(|atom| !atom.is_within_word()) {
             if let Atom::Other(member) = atom {
@@ -229,16 +290,23 @@ impl Narrower {
     }
 
     /// Atoms that match only word characters match inside one word, which the dictionary can find.
-    fn within_word(&self, run: &[Atom<'_>]) -> Option<Requirement> {
+    fn within_word(&self, run: &[Atom<'_>], open: Open) -> Option<Requirement> {
         let hir = Hir::concat(run.iter().map(|atom| atom.to_hir()).collect());
         if hir.properties().minimum_len().is_none_or(|length| length == 0) {
             return None;
         }
         let pattern = match &texts(run)[..] {
-            [(text, Case::Exact)] if text.chars().count() == run.len() => {
-                TermPattern::partial(text, Case::Exact, true, true)
+            [(text, Case::Exact, _)] if text.chars().count() == run.len() => {
+                TermPattern::partial(text, Case::Exact, open.start, open.end)
             }
-            _ => TermPattern::regex(LazyRegex::new(&hir)?, String::new(), fragments(&hir)),
+            _ => {
+                let anchor = |is_open, look| if is_open { Hir::empty() } else { Hir::look(look) };
+                let (start, end) = (anchor(open.start, Look::Start), anchor(open.end, Look::End));
+                let regex = LazyRegex::new(&Hir::concat(vec![start, hir.clone(), end]))?;
+                let prefix = if open.start { String::new() } else { prefix(&hir) };
+                let suffix = if open.end { String::new() } else { suffix(&hir) };
+                TermPattern::regex(regex, prefix, fragments(&hir)).ending_with(suffix)
+            }
         };
         let Requirement { mut lookup, strength, is_costly } = of_word(pattern);
         if reaches_unspaced(&hir) {
@@ -255,8 +323,8 @@ fn of_word(pattern: TermPattern) -> Requirement {
     Requirement { lookup: Lookup::Term(pattern, Role::Word), strength, is_costly }
 }
 
-/// What a chunk needs to hold `text`, whose first and last words may be the ends of longer ones.
-fn of_text(text: &str, case: Case) -> Vec<Requirement> {
+/// What a chunk needs to hold `text`, whose first and last words may be the `open` ends of longer ones.
+fn of_text(text: &str, case: Case, open: Open) -> Vec<Requirement> {
     let run = |marks: &str, open_start: bool, open_end: bool| {
         TermPattern::partial(marks, Case::Exact, open_start, open_end)
     };
@@ -264,8 +332,10 @@ fn of_text(text: &str, case: Case) -> Vec<Requirement> {
     let mut previous: Option<(TermPattern, usize)> = None;
     for range in words(text) {
         let can_grow = text[range.clone()].starts_with(|first| classify(first) == CharClass::Word);
-        let (open_start, open_end) =
-            (can_grow && range.start == 0, can_grow && range.end == text.len());
+        let (open_start, open_end) = (
+            can_grow && open.start && range.start == 0,
+            can_grow && open.end && range.end == text.len(),
+        );
         let right = TermPattern::partial(&text[range.clone()], case, open_start, open_end);
         let alone = of_word(right.clone());
 

@@ -21,8 +21,9 @@ pub(super) fn plain(source: &str, case: Case, term: &Term) -> Outcome<LazyRegex>
 pub(super) fn whole_term(source: &str, case: Case, term: &Term) -> Outcome<TermPattern> {
     let (_, hir) = parse(source, case, term)?;
     let (prefix, fragments) = (narrowing::prefix(&hir), narrowing::fragments(&hir));
+    let suffix = narrowing::suffix(&hir);
     let anchored = Hir::concat(vec![Hir::look(Look::Start), hir, Hir::look(Look::End)]);
-    Ok(TermPattern::regex(build(&anchored, term)?, prefix, fragments))
+    Ok(TermPattern::regex(build(&anchored, term)?, prefix, fragments).ending_with(suffix))
 }
 
 /// A regex over content. It matches line ends only if it writes one, or `(?s)`.

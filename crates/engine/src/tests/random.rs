@@ -103,6 +103,10 @@ const REGEX_PIECES: &[&str] = &[
     r"(\(|,)",
     "(Class)+",
     r"\W",
+    r"\w{2}",
+    r"(?-u:\b)",
+    r"\b{start-half}",
+    r"\b{end}",
 ];
 
 fn pick<'a>(choices: &[&'a str], random: &mut Rng) -> &'a str {

@@ -3,7 +3,7 @@
 //! Terms are ordered by folded text, so all the cases of a word, and all words with one prefix,
 //! are neighbours. They are front-coded in blocks. For patterns without a prefix, each block has a
 //! Bloom filter of its trigrams; the filters are stored one row a bit, so that a trigram selects
-//! blocks with one short read.
+//! blocks with one short read. A term's last two bytes and a zero count as a trigram too.
 
 use std::ops::Range;
 
@@ -16,7 +16,10 @@ use super::interner::push_folded;
 use crate::bits::BitWriter;
 
 const BLOCK_TERMS: usize = 32;
-const FILTER_BITS: usize = 256;
+/// A block of source code's words sets about a quarter of them.
+const FILTER_BITS: usize = 1024;
+/// The filters that older releases wrote have so many bits, and lack the ends of terms.
+const OLD_FILTER_BITS: usize = 256;
 
 /// Where a block starts. One more than there are blocks marks the ends.
 #[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
@@ -27,9 +30,9 @@ struct BlockStart {
 }
 
 #[inline]
-fn filter_row(trigram: &[u8]) -> usize {
+fn filter_row(trigram: &[u8], bits: usize) -> usize {
     let value = trigram.iter().fold(0, |value, &byte| value << 8 | u32::from(byte));
-    (value.wrapping_mul(0x9e37_79b1) >> (32 - FILTER_BITS.ilog2())) as usize
+    (value.wrapping_mul(0x9e37_79b1) >> (32 - bits.ilog2())) as usize
 }
 
 fn shared_length(a: &[u8], b: &[u8]) -> usize {
@@ -77,9 +80,11 @@ impl<'a> DictionaryWriter<'a> {
         let fresh = if term.is_ascii() { &term[shared.saturating_sub(2)..] } else { term };
         self.folded.clear();
         push_folded(fresh, &mut self.folded);
+        self.folded.push(0);
         let (block, row_length) = (self.count / BLOCK_TERMS, self.filters.len() / FILTER_BITS);
         for trigram in self.folded.windows(3) {
-            self.filters[filter_row(trigram) * row_length + block / 8] |= 1 << (block % 8);
+            self.filters[filter_row(trigram, FILTER_BITS) * row_length + block / 8] |=
+                1 << (block % 8);
         }
         (self.previous, self.postings_length) = (term, postings_end);
         self.count += 1;
@@ -173,38 +178,66 @@ impl<'a> Dictionary<'a> {
         (self.count as usize).div_ceil(BLOCK_TERMS)
     }
 
-    /// The blocks that may hold a matching term.
+    /// The blocks that may hold a matching term, rising.
     fn blocks_for(self, pattern: &TermPattern) -> Result<Vec<usize>> {
-        let prefix = pattern.prefix().as_bytes();
-        let is_whole = pattern.folded_whole().is_some();
-        let start = self.blocks_starting_with(|first| first < prefix)?.saturating_sub(1);
-        let end = self.blocks_starting_with(|first| {
-            first <= prefix || (!is_whole && first.starts_with(prefix))
-        })?;
-        if start >= end {
-            return Ok(Vec::new());
+        if let Some(cover) = pattern.cover() {
+            let each = cover.iter().map(|pattern| self.blocks_for(pattern));
+            let mut blocks = each.collect::<Result<Vec<_>>>()?.concat();
+            blocks.sort();
+            blocks.dedup();
+            return Ok(blocks);
         }
+        let blocks = self.blocks_with_prefix(pattern)?;
+        if blocks.len() <= 1 {
+            return Ok(blocks.collect());
+        }
+        let bytes = blocks.start / 8..blocks.end.div_ceil(8);
+        let row_length = self.block_count().div_ceil(8);
+        let is_old = self.filters.len() == OLD_FILTER_BITS * row_length;
+        let bits = if is_old { OLD_FILTER_BITS } else { FILTER_BITS };
+        let end = pattern.suffix().as_bytes().last_chunk().map(|&[a, b]| [a, b, 0]);
+        let end = end.as_ref().filter(|_| !is_old).map(|end| &end[..]);
 
-        let (bytes, row_length) = (start / 8..end.div_ceil(8), self.filters.len() / FILTER_BITS);
         let mut passed = vec![0u8; bytes.len()];
         for fragments in pattern.fragments() {
             let mut passed_all = vec![u8::MAX; bytes.len()];
-            for trigram in fragments.iter().flat_map(|fragment| fragment.as_bytes().windows(3)) {
-                let row_start = filter_row(trigram) * row_length;
+            for trigram in fragments.iter().flat_map(|it| it.as_bytes().windows(3)).chain(end) {
+                let row_start = filter_row(trigram, bits) * row_length;
                 let row = self.filters.bytes(row_start + bytes.start..row_start + bytes.end)?;
                 passed_all.iter_mut().zip(row).for_each(|(bits, row_bits)| *bits &= row_bits);
             }
             passed.iter_mut().zip(passed_all).for_each(|(bits, more)| *bits |= more);
         }
-        Ok((start..end)
-            .filter(|block| passed[block / 8 - bytes.start] >> (block % 8) & 1 == 1)
-            .collect())
+        let set = bytes.zip(passed).filter(|&(_, bits)| bits != 0).flat_map(|(byte, bits)| {
+            (0..8).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| byte * 8 + bit)
+        });
+        Ok(set.filter(|block| blocks.contains(block)).collect())
     }
 
-    /// How many blocks, from the first on, start with a folded term for which `holds` is true.
-    fn blocks_starting_with(self, holds: impl Fn(&[u8]) -> bool) -> Result<usize> {
+    fn blocks_with_prefix(self, pattern: &TermPattern) -> Result<Range<usize>> {
+        let (prefix, is_whole) = (pattern.prefix().as_bytes(), pattern.folded_whole().is_some());
+        if prefix.is_empty() && !is_whole {
+            return Ok(0..self.block_count());
+        }
+        let after = self.blocks_starting_with(0..self.block_count(), |first| first < prefix)?;
+        let is_within = |first: &[u8]| first == prefix || !is_whole && first.starts_with(prefix);
+        // Most often the very next block lies beyond the prefix.
+        let next = after..self.block_count().min(after + 1);
+        let end = match self.blocks_starting_with(next, is_within)? {
+            end if end == after => end,
+            end => self.blocks_starting_with(end..self.block_count(), is_within)?,
+        };
+        Ok(after.saturating_sub(1)..end)
+    }
+
+    /// The end of the first run of `blocks` that start with a folded term for which `holds` is true.
+    fn blocks_starting_with(
+        self,
+        blocks: Range<usize>,
+        holds: impl Fn(&[u8]) -> bool,
+    ) -> Result<usize> {
         let (mut cursor, mut folded) = (Cursor::new(self), Vec::new());
-        let (mut low, mut high) = (0, self.block_count());
+        let (mut low, mut high) = (blocks.start, blocks.end);
         while low < high {
             let middle = low.midpoint(high);
             cursor.enter(middle)?;
