@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 use fathom_fuzz::{analyse, damage, read_chunk};
 use fathom_index::{Change, FORMAT_VERSION, Result, Snapshot, Transaction, Tuning};
 use fathom_store::{
-    BlobKey, Entry, LeftOut, Lookup, NewBlob, Original, PathRanges, Reason, RevisionSet, Role, Stamp, TermPattern,
+    BlobKey, Entry, LeftOut, Lookup, NewBlob, Original, PathRanges, Reason, RevisionSet, Role,
+    Stamp, TermPattern,
 };
 use fathom_syntax::{Analyser, KindSet, Language};
 use fathom_text::Case;
