@@ -35,6 +35,7 @@ fn each_cause_comes_with_a_query_that_finds_so_many_files() {
         ("text:OPENS", "case", "text:OPENS case:no"),
         ("case:yes BIND", "case", "case:no BIND"),
         ("retrun prot", "spelling", "return port"),
+        (r#""return bidn(port)"~1"#, "spelling", r#""return bind(port)"~1"#),
         ("retrun type:python", "spelling", "return"),
         ("flush", "part_of_word", "flush*"),
         ("Socket", "part_of_word", "*Socket*"),

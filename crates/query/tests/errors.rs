@@ -39,7 +39,7 @@ fn errors_point_at_the_fault_and_give_a_hint() {
         ("-line:(a -b)", 1..12, "only negative"),
         ("line:(a", 5..6, "( is never closed"),
         (r#"pattern:"f(a, g(b)""#, 10..11, "( is never closed"),
-        (r#"pattern:"f(\")\", a))""#, 19..20, ") closes nothing"),
+        (r#"pattern:"f(\")\", a))""#, 20..21, ") closes nothing"),
         (r#"pattern:"é[a)""#, 13..14, ") cannot close a ["),
         (r#"pattern:"$X ...""#, 9..15, "no code"),
         ("file:*.c", 5..5, "bad regex"),

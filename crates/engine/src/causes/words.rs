@@ -2,17 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use fathom_query::{Field, Term, Value};
 use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::KindSet;
-use fathom_text::{Case, compose, fold, is_word};
+use fathom_text::{Case, compose, fold, is_word, words};
 
-use super::rewrite::{replaced, value_span};
+use super::rewrite::{replaced, value_span, written_value};
 use super::{CauseKind, Guess};
 use crate::{Query, Result, SearchOptions, Snapshot};
 
 const MOST_SPELLINGS: usize = 3;
+/// Each word costs a lookup.
+const MOST_WORDS: usize = 12;
 /// A query with more words that are in no file is not misspelt, but about something else.
 const MOST_MISSING: usize = 3;
 /// In a shorter word, two edits leave no three letters in a row to narrow the dictionary by.
@@ -32,6 +35,9 @@ pub(super) struct Missing<'a> {
 struct Word<'a> {
     term: &'a Term,
     text: &'a str,
+    /// Its bytes in the query. Those of a term's only word take in its quotes and suffixes.
+    span: Range<usize>,
+    is_in_phrase: bool,
     role: Role,
     case: Case,
     /// How it is most often written, if only its case is wrong.
@@ -47,7 +53,8 @@ impl<'a> Missing<'a> {
         let files = snapshot.reader.files_under("", &snapshot.scope).map(|(file, _)| file);
         let mut missing =
             Missing { snapshot, query, options, files: files.collect(), words: Vec::new() };
-        for mut word in query.tree.positive_terms().into_iter().filter_map(plain_word) {
+        let terms = query.tree.positive_terms().into_iter();
+        for mut word in terms.flat_map(|term| plain_words(query, term)).take(MOST_WORDS) {
             let text = compose(word.text);
             let found = missing.terms(&TermPattern::whole(&text, Case::Ignore), word.role)?;
             if found.iter().all(|(other, _)| word.case.apply(other) != word.case.apply(&text)) {
@@ -71,10 +78,11 @@ impl<'a> Missing<'a> {
 
     /// The query with each missing word as `change` gives it, which is told the word's place.
     fn with_words(&self, change: impl Fn(usize, &Word<'_>) -> Option<String>) -> Option<String> {
-        let changes =
-            self.words.iter().enumerate().map(|(place, word)| {
-                Some((value_span(self.query, word.term), change(place, word)?))
-            });
+        let changes = self
+            .words
+            .iter()
+            .enumerate()
+            .map(|(place, word)| Some((word.span.clone(), change(place, word)?)));
         let changes: Vec<_> = changes.collect::<Option<_>>()?;
         (!changes.is_empty()).then(|| replaced(self.query, changes))
     }
@@ -149,8 +157,9 @@ impl<'a> Missing<'a> {
     /// The words as the starts of longer ones, and then as any part.
     pub(super) fn within_words(&self) -> Vec<Guess> {
         let texts = ["", "*"].into_iter().filter_map(|before| {
-            self.with_words(|_, Word { text, .. }| {
-                (text.chars().count() >= SHORTEST_PART).then(|| format!("{before}{text}*"))
+            self.with_words(|_, Word { text, is_in_phrase, .. }| {
+                let may_be_part = !is_in_phrase && text.chars().count() >= SHORTEST_PART;
+                may_be_part.then(|| format!("{before}{text}*"))
             })
         });
         let message =
@@ -159,7 +168,8 @@ impl<'a> Missing<'a> {
     }
 }
 
-fn plain_word(term: &Term) -> Option<Word<'_>> {
+/// The one word of `term`, or each word of a phrase of `full:`.
+fn plain_words<'a>(query: &'a Query, term: &'a Term) -> Vec<Word<'a>> {
     let symbols = |are_declarations: bool| {
         Role::Symbol(KindSet::matching(|kind| kind.is_declaration() == are_declarations))
     };
@@ -168,8 +178,25 @@ fn plain_word(term: &Term) -> Option<Word<'_>> {
         Field::Refs => (Role::Identifier, Case::Exact),
         Field::Defs => (symbols(false), Case::Exact),
         Field::Decls => (symbols(true), Case::Exact),
-        _ => return None,
+        _ => return Vec::new(),
     };
-    let (Value::Plain(text) | Value::Quoted { text, .. }) = &term.value else { return None };
-    is_word(&compose(text)).then_some(Word { term, text, role, case, other_case: None })
+    let (Value::Plain(text) | Value::Quoted { text, .. }) = &term.value else { return Vec::new() };
+    let word = |text, span, is_in_phrase| Word {
+        term,
+        text,
+        span,
+        is_in_phrase,
+        role,
+        case,
+        other_case: None,
+    };
+    let (span, phrase) = (value_span(query, term), written_value(query, term));
+    if is_word(&compose(text)) {
+        return vec![word(text, span, false)];
+    }
+    let own = words(phrase).filter(|_| term.field == Field::Full);
+    let names = own.filter(|it| !phrase[it.clone()].starts_with(|first: char| first.is_numeric()));
+    names
+        .map(|it| word(&phrase[it.clone()], span.start + it.start..span.start + it.end, true))
+        .collect()
 }
