@@ -25,6 +25,7 @@ fn each_cause_comes_with_a_query_that_finds_so_many_files() {
         ("/return b.nd/", "regex", "re:/return b.nd/"),
         ("bind file:src/*.c", "glob", "bind path:src/*.c"),
         ("pattern:bind($$$ARGS)", "hole", "pattern:bind(...)"),
+        ("pattern:bind('...')", "hole", "pattern:bind($_)"),
         ("bind project:nett", "unknown_project", "bind project:net"),
         ("bind project:disk", "filter", "bind"),
         ("bind -path:(src OR lib) port", "filter", "bind port"),

@@ -27,8 +27,14 @@ const REGEX_SIGNS: [&str; 13] =
 
 /// The likeliest first.
 pub(super) fn misread(query: &Query) -> Vec<Guess> {
-    let guesses =
-        [field_names(query), globs(query), holes(query), regexes(query), one_regex(query)];
+    let guesses = [
+        field_names(query),
+        globs(query),
+        holes(query),
+        holes_in_strings(query),
+        regexes(query),
+        one_regex(query),
+    ];
     guesses.into_iter().flatten().collect()
 }
 
@@ -83,6 +89,19 @@ fn holes(query: &Query) -> Option<Guess> {
     Some(Guess::new(
         CauseKind::Hole,
         "In a pattern, any number of tokens is written as three dots.",
+        text,
+    ))
+}
+
+fn holes_in_strings(query: &Query) -> Option<Guess> {
+    let (_, text) = changed(query, |term| {
+        let (typed, strings) = (written(query, term), [r#"\"$_\""#, r#"\"...\""#, "'$_'", "'...'"]);
+        let text = strings.iter().fold(typed.to_owned(), |text, string| text.replace(string, "$_"));
+        (term.field == Field::Pattern && text != typed).then_some(text)
+    })?;
+    Some(Guess::new(
+        CauseKind::Hole,
+        "A string has no holes, but a hole takes a whole string.",
         text,
     ))
 }

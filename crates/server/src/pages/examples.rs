@@ -111,7 +111,8 @@ impl Sample {
     }
 
     fn symbols(&self) -> Vec<Example> {
-        let Sample { name, kind, .. } = self;
+        let Sample { name, kind, phrase, .. } = self;
+        let arguments = if phrase.ends_with('(') { "(...)" } else { " ..." };
         examples([
             (format!("defs:{name}"), "Definitions, in exact case; defs:Type::name is qualified"),
             (format!("refs:{name}"), "The identifier in code, not in comments or strings"),
@@ -119,6 +120,10 @@ impl Sample {
             (
                 format!("defs:{}* kind:{kind}", self.start()),
                 "Definitions of one kind, such as function, class, macro, member or local",
+            ),
+            (
+                format!("pattern:\"{name}{arguments}\""),
+                "Code with holes: $_ is one argument, $X the same wherever it recurs, ... anything",
             ),
         ])
     }
@@ -173,6 +178,7 @@ impl Sample {
             (format!("{name} OR TODO"), "Either"),
             (format!("{name} -path:examples"), "Without; also NOT and !"),
             (format!("defs:({name} OR main)"), "A group, in one field"),
+            (format!("line:({name} -return)"), "A group that one line has to satisfy"),
             (format!("{name}^3 OR TODO"), "One term weighs more in the order"),
         ])
     }

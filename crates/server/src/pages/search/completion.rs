@@ -31,8 +31,12 @@ pub(in crate::pages) async fn complete(visit: Visit) -> Response {
     visit
         .answer(|visit, snapshot, _| {
             let param = |name| visit.params.get(name).unwrap_or_default();
-            let completions =
-                offers(&visit.form.narrow(snapshot), param("field"), param("prefix"))?;
+            let field = match param("field") {
+                "line" => "full",
+                "pattern" => "refs",
+                other => other,
+            };
+            let completions = offers(&visit.form.narrow(snapshot), field, param("prefix"))?;
             page(&Completions { completions })
         })
         .await
