@@ -78,7 +78,9 @@ def main() -> None:
     parser.add_argument("--differences", action="store_true", help="list what only one finds")
     args = parser.parse_args()
 
-    print("| Pattern | Fathom, ms | ast-grep, ms | Ratio | Lines: both | Fathom only | ast-grep only |")
+    print(
+        "| Pattern | Fathom, ms | ast-grep, ms | Ratio | Lines: both | Fathom only | ast-grep only |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|")
     for pattern in PATTERNS:
         own_time, own = ask_fathom(args, pattern)
