@@ -58,7 +58,7 @@ pub(crate) fn file(given: &str, rev: Option<&str>, backend: &dyn Backend) -> Pat
     from_here().unwrap_or_else(|| at(given.trim_start_matches("./").trim_start_matches('/')))
 }
 
-fn without_dots(location: &Path) -> PathBuf {
+pub(crate) fn without_dots(location: &Path) -> PathBuf {
     let mut plain = PathBuf::new();
     for part in location.components() {
         if part == Component::ParentDir {

@@ -1,5 +1,6 @@
 //! The command line. Help, manual pages and completions are derived from it.
 
+pub(crate) mod grep;
 mod navigation;
 mod opengrok;
 
@@ -40,6 +41,9 @@ pub(crate) struct Args {
 impl Args {
     /// Reads the command line, or ends the program with help or a usage error.
     pub(crate) fn read() -> Args {
+        if let Some(args) = grep::read() {
+            return args;
+        }
         let mut command = Args::command();
         let mut matches = command.get_matches_mut();
         let is_typed = |name| matches.value_source(name) == Some(ValueSource::CommandLine);
@@ -111,6 +115,9 @@ pub(crate) enum Command {
     /// Find the files and lines that match a query
     #[command(after_help = QUERY_HELP)]
     Search(SearchArgs),
+    /// Search as ripgrep does, with its flags and output, and sooner where there is an index
+    #[command(after_help = grep::HELP)]
+    Grep(Box<grep::Options>),
     /// List every matching line of one file, with its function
     #[command(after_help = QUERY_HELP)]
     Lines(LinesArgs),

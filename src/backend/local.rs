@@ -1,5 +1,6 @@
 //! Reads an index on disk.
 
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,8 +9,9 @@ use anyhow::Result;
 use fathom::navigation::{Options, Relationship, UseFilter};
 use fathom::{Index, Query, SearchOptions, Snapshot};
 use fathom_request::json::{
-    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
-    SearchRequest, Status, Symbol, Target, TargetRequest, Unsearchable, Use, view,
+    CallPath, CallPathRequest, Candidate, CandidatesRequest, Cut, File, Hover, LinesRequest,
+    PathRequest, Relative, SearchRequest, Status, Symbol, Target, TargetRequest, Unsearchable, Use,
+    view,
 };
 use fathom_request::navigation::{self, Answer};
 
@@ -100,6 +102,16 @@ impl Backend for Local {
 
     fn status(&self) -> Result<Status> {
         Ok(Status::read(&self.snapshot)?)
+    }
+
+    fn candidates(&self, request: &CandidatesRequest) -> Result<Vec<Candidate>> {
+        let view = view(&self.snapshot, request.rev.as_deref(), "")?;
+        Unsearchable::check(&view)?;
+        Ok(request.answer(&view)?)
+    }
+
+    fn content(&self, PathRequest { path, rev }: &PathRequest) -> Result<Box<dyn Read>> {
+        Ok(Box::new(view(&self.snapshot, rev.as_deref(), path)?.open(path)?))
     }
 
     fn has_file(&self, PathRequest { path, rev }: &PathRequest) -> bool {

@@ -10,8 +10,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
-    SearchRequest, Status, Symbol, Target, TargetRequest, Use,
+    CallPath, CallPathRequest, Candidate, CandidatesRequest, Cut, File, Hover, LinesRequest,
+    PathRequest, Relative, SearchRequest, Status, Symbol, Target, TargetRequest, Use,
 };
 use fathom_request::navigation::Answer;
 
@@ -26,7 +26,7 @@ use crate::{locate, paths};
 pub(crate) type Receiver<'a> = &'a mut dyn FnMut(usize, Vec<File>) -> io::Result<()>;
 
 /// Both kinds answer in the server's JSON types, so that one piece of code prints them.
-pub(crate) trait Backend {
+pub(crate) trait Backend: Send + Sync {
     /// Calls `receive` at least once, and as the files come, so that output starts early and memory
     /// stays flat.
     fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<()>;
@@ -53,6 +53,11 @@ pub(crate) trait Backend {
     fn call_path(&self, asked: &CallPathRequest, patience: Duration) -> Result<CallPath>;
 
     fn status(&self) -> Result<Status>;
+
+    fn candidates(&self, request: &CandidatesRequest) -> Result<Vec<Candidate>>;
+
+    /// The original bytes of a file.
+    fn content(&self, file: &PathRequest) -> Result<Box<dyn io::Read>>;
 
     fn has_file(&self, file: &PathRequest) -> bool;
 

@@ -4,15 +4,16 @@ mod announce;
 mod connection;
 
 use std::fmt;
+use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    self, About, CallPath, CallPathRequest, Cut, File, FileFacts, Hover, LinesRequest, PathRequest,
-    RelationRequest, Relative, Results, SearchRequest, Status, Symbol, Target, TargetRequest, Use,
-    UsesRequest,
+    self, About, CallPath, CallPathRequest, Candidate, CandidatesRequest, Cut, File, FileFacts,
+    Hover, LinesRequest, Listing, PathRequest, RelationRequest, Relative, Results, SearchRequest,
+    Status, Symbol, Target, TargetRequest, Use, UsesRequest,
 };
 use fathom_request::navigation::Answer;
 use serde::Serialize;
@@ -113,14 +114,25 @@ impl Remote {
         &self,
         response: Result<Response<Body>, ureq::Error>,
     ) -> Result<T> {
-        let unanswered = || format!("cannot get an answer from the server at {}", self.name);
-        let mut response = response.with_context(unanswered)?;
-        let body = response.body_mut().with_config().read_to_vec().with_context(unanswered)?;
-        if !response.status().is_success() {
-            return Err(self.failure(response.status(), &body));
-        }
-        serde_json::from_slice(&body)
+        serde_json::from_slice(&self.bytes(self.body(response)?)?)
             .with_context(|| format!("{} does not answer as a Fathom server does", self.name))
+    }
+
+    /// The body of an answer that is no failure.
+    fn body(&self, response: Result<Response<Body>, ureq::Error>) -> Result<Body> {
+        let (head, body) = response.with_context(|| self.unanswered())?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
+        }
+        Err(self.failure(head.status, &self.bytes(body)?))
+    }
+
+    fn bytes(&self, body: Body) -> Result<Vec<u8>> {
+        body.into_with_config().read_to_vec().with_context(|| self.unanswered())
+    }
+
+    fn unanswered(&self) -> String {
+        format!("cannot get an answer from the server at {}", self.name)
     }
 
     fn failure(&self, status: StatusCode, body: &[u8]) -> anyhow::Error {
@@ -206,6 +218,27 @@ impl Backend for Remote {
 
     fn status(&self) -> Result<Status> {
         self.ask("status", &())
+    }
+
+    fn candidates(&self, request: &CandidatesRequest) -> Result<Vec<Candidate>> {
+        let (target, mut all, mut edition) = (self.target("candidates", request)?, vec![], None);
+        loop {
+            let same = edition.map(|edition| format!("&edition={edition}")).unwrap_or_default();
+            let rest = format!("{target}&limit=0&offset={}{same}", all.len());
+            let page: Listing<Candidate> = self.read(self.agent.get(rest).call())?;
+            ensure_same(&mut edition, page.edition)?;
+            let is_last = page.next_offset.is_none() || page.items.is_empty();
+            all.extend(page.items);
+            if is_last {
+                return Ok(all);
+            }
+        }
+    }
+
+    fn content(&self, file: &PathRequest) -> Result<Box<dyn Read>> {
+        let request = self.agent.get(self.target("content", file)?);
+        let response = request.header("accept", "application/octet-stream").call();
+        Ok(Box::new(self.body(response)?.into_reader()))
     }
 
     fn has_file(&self, file: &PathRequest) -> bool {

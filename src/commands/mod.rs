@@ -3,6 +3,7 @@
 mod cache;
 mod check;
 mod copy;
+mod grep;
 mod import;
 mod index;
 mod indexer;
@@ -48,6 +49,11 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
         Command::Index(args) => index::run(args, common, &mut out),
         Command::Serve(args) => serve::run(args, common, &mut out),
         Command::Search(args) => search::run(args, common, &mut out),
+        Command::Grep(options) => {
+            // Its threads could not write while this locks standard output.
+            drop(out);
+            return grep::run(options, common);
+        }
         Command::Lines(args) => lines::run(args, common, &mut out),
         Command::Symbols(args) => symbols::run(args, common, &mut out),
         Command::Goto(args) => navigate::goto(args, common, &mut out),

@@ -50,7 +50,8 @@ pub(crate) fn index(common: &Common, reads: Reads) -> Result<Index> {
     Ok(index)
 }
 
-fn refresh(index: &Index, reads: Reads, common: &Common) -> Result<()> {
+/// Brings the index up to date, or says why it may be stale.
+pub(crate) fn refresh(index: &Index, reads: Reads, common: &Common) -> Result<()> {
     let load = || setup::remembered_target(index, common);
     #[cfg(target_os = "linux")]
     let is_fresh = watcher::refresh(index, load);

@@ -30,6 +30,7 @@ mod copy;
 mod error;
 mod file;
 mod git_tree;
+pub mod grep;
 pub mod history;
 mod history_data;
 mod index;

@@ -178,6 +178,11 @@ pub trait Reader: Send + Sync {
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str>;
     /// The files whose paths are `ending`, or end in a slash and that. Sorted by path.
     fn files_ending(&self, ending: &str, scope: &Scope) -> Vec<FileId>;
+    /// The files that have any of the flags in `mask`, in no order.
+    fn files_flagged(&self, mask: u8, scope: &Scope) -> Result<Vec<FileId>> {
+        let files = self.files_under("", scope).map(|(file, _)| file);
+        Ok(files.filter(|&file| self.facts(file).flags & mask != 0).collect())
+    }
     /// Every file that matches the plan, and perhaps more.
     fn select(
         &self,

@@ -64,6 +64,11 @@ impl Composition {
         composition
     }
 
+    /// Whether the text was in composed form already.
+    pub fn is_unchanged(&self) -> bool {
+        self.changes.is_empty()
+    }
+
     /// The composed text. `written` must be the text that was given to [`Composition::of`].
     #[inline]
     pub fn text<'a>(&'a self, written: &'a str) -> &'a str {

@@ -26,6 +26,7 @@ use crate::{Query, SearchOptions, Snapshot};
 use modifiers::Modifiers;
 
 pub(crate) use commits::{CommitFilter, CommitQuery, Part};
+pub(crate) use narrowing::lookup_for_grep;
 pub(crate) use symbols::PastedNames;
 
 /// The most memory that the compiled regexes of one query may take together.

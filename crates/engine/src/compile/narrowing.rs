@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use fathom_store::{Lookup, Role, TermPattern};
 use fathom_text::{
-    Case, CharClass, LazyRegex, UNSPACED_SCRIPTS, classify, fold, fold_char, marks, words,
+    Case, CharClass, LazyRegex, UNSPACED_SCRIPTS, classify, fold, fold_char, marks, may_compose,
+    words,
 };
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 
@@ -167,6 +168,29 @@ pub(super) fn lookup(hir: &Hir, spans_lines: bool) -> (Lookup, bool) {
         Some(need) => (need.lookup, true),
         None => (narrower.narrow(hir).map_or(Lookup::All, |need| need.lookup), false),
     }
+}
+
+/// A lookup that leads to every match of `hir` in text as it is written, if that is in composed
+/// form. `None` if reading everything is the only or the quicker way.
+pub(crate) fn lookup_for_grep(hir: &Hir, spans_lines: bool) -> Option<Lookup> {
+    let is_composed = leaves_all(hir, &|leaf| match leaf {
+        HirKind::Literal(text) => str::from_utf8(&text.0).is_ok_and(|it| !it.contains(may_compose)),
+        _ => true,
+    });
+    if !is_composed || hir.properties().minimum_len() < Some(SHORTEST_SELECTIVE) {
+        return None;
+    }
+    // The lookup need not be exact, so mere text is spared the compiling of a regex.
+    let narrower = Narrower { spans_lines };
+    let is_text = |hir| atoms(hir).iter().all(|atom| atom.char().is_some());
+    let need = match branches(hir) {
+        _ if is_text(hir) => narrower.narrow(hir),
+        few if (1..=MOST_LOOKUPS).contains(&few.len()) && few.iter().all(is_text) => {
+            narrower.any_of(few)
+        }
+        _ => return Some(lookup(hir, spans_lines).0).filter(|it| !matches!(it, Lookup::All)),
+    };
+    need.map(|need| need.lookup)
 }
 
 /// Something that every match needs.

@@ -9,7 +9,7 @@ use encoding_rs::Encoding;
 use fathom_extract::{ExtractError, Extracted, Format, Limits, Source, extract, without_markup};
 use fathom_store::{Original, Reason};
 use fathom_syntax::Language;
-use fathom_text::{SNIFF_LENGTH, decode_as, is_binary_head};
+use fathom_text::{Composition, SNIFF_LENGTH, decode_as, is_binary_head};
 
 pub(crate) use partial_reason::PartialReason;
 
@@ -19,6 +19,12 @@ pub(crate) const OVERRIDDEN: u8 = 1 << 3;
 pub(crate) fn is_overridden(flags: u8) -> bool {
     flags & OVERRIDDEN != 0
 }
+
+/// The flags of an entry whose content is not [plain](Content::is_plain), unless it has a
+/// [`PartialReason`]. No bit is free, so this is a value of their bits that is none of them.
+pub(crate) const NOT_PLAIN: u8 = 5 << 4;
+/// An entry with none of these flags has plain content.
+pub(crate) const MAYBE_NOT_PLAIN: u8 = 0xf0;
 
 /// The largest text file that is indexed.
 pub(crate) const LARGEST_FILE: u64 = 1 << 30;
@@ -34,6 +40,18 @@ pub(crate) struct Content<'a> {
     /// Whether the text was extracted, rather than decoded.
     pub(crate) is_derived: bool,
     pub(crate) shortfall: Option<ExtractError>,
+}
+
+impl Content<'_> {
+    /// Whether the postings and the line numbers of its chunks hold for its bytes as grep reads
+    /// them: UTF-8 in composed form, with no NUL, and with LF in every line end.
+    pub(crate) fn is_plain(&self) -> bool {
+        let bytes = self.text.as_bytes();
+        let is_crlf = |at: usize| bytes[at..].starts_with(b"\r\n");
+        self.original == Original::SameAsText
+            && memchr::memchr2_iter(0, b'\r', bytes).all(is_crlf)
+            && Composition::of(&self.text).is_unchanged()
+    }
 }
 
 /// Reads `opened` with the help of `bytes`. A `chosen` language of text applies to text only, also

@@ -11,11 +11,11 @@ use parking_lot::Mutex;
 
 use super::overrides::{Override, Overrides};
 use crate::Result;
-use crate::content::{self, Content, OVERRIDDEN, PartialReason};
+use crate::content::{self, Content, NOT_PLAIN, OVERRIDDEN, PartialReason};
 
 /// The flag of an entry whose file must be read again whatever its stamp: it was so fresh that it
 /// could change and keep it, or settings changed while it was outside the walk's scope.
-pub(super) const UNSETTLED: u8 = 1 << 2;
+pub(crate) const UNSETTLED: u8 = 1 << 2;
 pub(super) struct Stored {
     pub(super) key: BlobKey,
     pub(super) language: Language,
@@ -121,11 +121,13 @@ impl<'a> Ingester<'a> {
             }
         };
 
+        let partial_reason = shortfall.map(PartialReason::from).or(failure);
         let flags =
             fathom_store::guess_category(path, text, chosen.is_generated, chosen.is_vendored) as u8
                 | if is_settled(stamp, started) { 0 } else { UNSETTLED }
                 | if chosen == Override::default() { 0 } else { OVERRIDDEN }
-                | PartialReason::flags(shortfall.map(PartialReason::from).or(failure));
+                | if partial_reason.is_some() || content.is_plain() { 0 } else { NOT_PLAIN }
+                | PartialReason::flags(partial_reason);
         Ok(Ok(Stored { key, language, flags }))
     }
 

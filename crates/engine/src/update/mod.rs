@@ -28,12 +28,13 @@ use crate::walk::{Filters, Tree, WalkError, WalkReport};
 use crate::{Config, DefiningMacro, Index, Omission, Progress, Result, UpdateScope};
 use findings::{Findings, Start};
 use ingest::Context;
+pub(crate) use ingest::UNSETTLED;
 use overrides::{Override, Overrides};
 use revisions::{Previous, Revisions};
 use working::{Merge, Merged};
 
-/// Rises when decoding, language detection or categories change, so that all files are read again.
-const READING_VERSION: u32 = 1;
+/// Rises when decoding, language detection or flags change, so that all files are read again.
+const READING_VERSION: u32 = 2;
 
 /// How often an update starts again because another indexer has published one of its projects.
 const MOST_RESTARTS: usize = 4;
@@ -288,7 +289,7 @@ impl Summary {
 }
 
 /// Stands for all that decides the text and the language of a file, overrides apart.
-fn recipe() -> String {
+pub(crate) fn recipe() -> String {
     let names: Vec<&str> = Language::all().map(Language::name).collect();
     fingerprint(&format!("{READING_VERSION} {} {names:?}", fathom_extract::VERSION))
 }

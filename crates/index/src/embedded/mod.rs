@@ -146,6 +146,11 @@ impl Reader for EmbeddedReader {
         files.filter(|&file| scope.holds(self.facts(file))).collect()
     }
 
+    fn files_flagged(&self, mask: u8, scope: &Scope) -> Result<Vec<FileId>> {
+        let files = self.snapshot.catalog().rows_flagged(mask)?.into_iter().map(FileId);
+        Ok(files.filter(|&file| scope.holds(self.facts(file))).collect())
+    }
+
     fn select(
         &self,
         plan: &Plan,

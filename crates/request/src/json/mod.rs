@@ -6,6 +6,7 @@ mod changes;
 mod commits;
 mod errors;
 mod files;
+mod grep;
 mod listing;
 mod navigation;
 mod requests;
@@ -23,6 +24,7 @@ pub use commits::{
 };
 pub use errors::{Error, QueryFault};
 pub use files::{Entry, FileFacts, Symbol};
+pub use grep::{Candidate, CandidatesRequest};
 pub use listing::{Listing, Paging};
 pub use navigation::{
     About, CallPath, Certainty, Counts, FolderCount, Hover, Relative, RoleCount, Step, Summary,

@@ -315,6 +315,17 @@ impl Catalog {
         Ok(rows)
     }
 
+    /// The rows that have any of the flags in `mask`, dead ones included.
+    pub fn rows_flagged(&self, mask: u8) -> Result<Vec<usize>> {
+        let mut rows = Vec::new();
+        for (layer, place) in self.layers() {
+            let records = layer.records()?.iter().enumerate();
+            let flagged = records.filter(|(_, record)| record.flags & mask != 0);
+            rows.extend(flagged.map(|(own, _)| self.number(place(own))));
+        }
+        Ok(rows)
+    }
+
     /// Calls `visit` with each live row that names `blob`, in no order.
     #[inline]
     pub fn holders(&self, blob: BlobId, mut visit: impl FnMut(usize)) -> Result<()> {

@@ -9,9 +9,12 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use fathom_engine::{PartOptions, Parts, Snapshot};
 
-use super::ApiQuery;
-use crate::api::{self, Answer, answer, find};
-use crate::json::{Entry, Error, FileFacts, PathRequest, Status, Symbol};
+use super::{ApiQuery, paged};
+use crate::api::{self, Answer, answer, find, searchable};
+use crate::json::{
+    Candidate, CandidatesRequest, Entry, Error, FileFacts, Listing, Paging, PathRequest, Status,
+    Symbol,
+};
 use crate::{Budget, Session, sending};
 
 /// List the definitions of one file, locals and parameters too
@@ -87,6 +90,29 @@ pub(super) async fn list(session: Session, ApiQuery(request): ApiQuery<PathReque
     answer(&session, move |snapshot, _| {
         let (view, path) = find(snapshot, &request.path, request.rev.as_deref())?;
         Ok(view.list(&path)?.into_iter().map(Entry::from).collect::<Vec<_>>())
+    })
+    .await
+}
+
+/// List the files that a client must read to find all the matches of a regex in their bytes
+#[utoipa::path(get, path = "/candidates", tag = "files", params(CandidatesRequest, Paging), responses(
+    (
+        status = 200,
+        description = "By path, with the ignore files that bear on them",
+        body = Listing<Candidate>,
+    ),
+    (status = "default", description = "A failure", body = Error),
+))]
+pub(super) async fn candidates(
+    session: Session,
+    ApiQuery(request): ApiQuery<CandidatesRequest>,
+    ApiQuery(paging): ApiQuery<Paging>,
+) -> Answer {
+    paged(&session, paging, move |snapshot, pager| {
+        let should_stop = pager.budget.search_options().should_stop;
+        let view = searchable(snapshot, request.rev.as_deref())?;
+        let view = view.until(move || should_stop.as_ref().is_some_and(|it| it()));
+        Ok(pager.pick(request.answer(&view)?.into_iter()))
     })
     .await
 }

@@ -34,6 +34,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/file", get(files::file))
         .route("/content", get(files::content))
         .route("/list", get(files::list))
+        .route("/candidates", get(files::candidates))
         .route("/status", get(files::status))
         .route("/freshness", get(freshness::freshness))
         .route("/revisions", get(history::revisions))
@@ -65,6 +66,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         files::file,
         files::content,
         files::list,
+        files::candidates,
         files::status,
         freshness::freshness,
         history::revisions,
