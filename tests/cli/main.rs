@@ -7,6 +7,8 @@ mod deploying;
 mod encodings;
 mod faults;
 mod fresh;
+#[cfg(unix)]
+mod grep;
 mod history;
 mod indexing;
 mod limits;

@@ -71,6 +71,17 @@ fn the_address_alone_is_enough_and_the_index_is_found_from_within_the_source() {
 
 #[test]
 #[ignore = "needs a cluster; run scripts/test-cluster"]
+fn grep_reads_the_source_from_within_it_and_the_cluster_from_elsewhere() {
+    let site = Site::indexed();
+    let args = ["grep", "--sort", "path", "-n", r"common \+ 13"];
+    let found = "a/file_13.c:4:    return common + 13;\nb/file_13.c:4:    return common + 13;\n";
+    assert_eq!(site.run(&args).succeeded(), found);
+    let mut elsewhere = site.command("machine", &site.nodes[0], &args);
+    assert_eq!(Run::of(elsewhere.current_dir(site.path("machine"))).succeeded(), found);
+}
+
+#[test]
+#[ignore = "needs a cluster; run scripts/test-cluster"]
 fn copy_needs_no_source_and_leaves_nothing_to_index_again() {
     let site = Site::new();
     let project = site.sandbox.source().join("a");

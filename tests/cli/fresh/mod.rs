@@ -1,6 +1,7 @@
 //! Without `--data`, reading commands answer for the files as they are now, from any folder.
 
 mod agents;
+mod grep;
 mod subfolders;
 mod terminal;
 #[cfg(target_os = "linux")]

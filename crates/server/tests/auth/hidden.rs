@@ -96,7 +96,7 @@ const QUERIES: [&str; 16] = [
     "q=load&name=unlock&line=2&column=5&n=2&relation=callers&path=@/secret.h&a=true&repository=/@",
     "q=load&full=load&project=@&projects=@&group=@-group&tag=@-group&path=@&also=@&folder=@",
     "q=zebra_can&full=zebra_can&field=full&caret=9&prefix=zebra_can",
-    "q=zebra_canarx",
+    "q=zebra_canarx&regex=unlock",
     "name=unlock&from=load&to=unlock&relation=callers&depth=3&family=true",
     "name=load&from=open/io.c:2&to=unlock&within=@&role=call",
     "name=load&arch=vax",

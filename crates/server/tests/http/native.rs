@@ -139,7 +139,7 @@ fn the_openapi_document_describes_endpoints_that_answer() {
     let root = document["servers"][0]["url"].as_str().unwrap();
     assert_eq!(root, "/source/api/fathom/v1");
     let paths = document["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 24);
+    assert_eq!(paths.len(), 25);
     // Tokens need a login.
     for (path, item) in paths.iter().filter(|(path, _)| !path.starts_with("/tokens")) {
         let parameters = item["get"]["parameters"].as_array().into_iter().flatten();
