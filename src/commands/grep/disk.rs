@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 use std::fs::Metadata;
+use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -243,7 +244,9 @@ impl<'a> Listing<'a> {
     fn admit(&mut self, below: &'a str) -> Option<Haystack> {
         let (is_folder, below) = (below.ends_with('/'), below.trim_end_matches('/'));
         let (verdict, fault) = self.rules.matched_with_errors(below, is_folder);
-        self.disk.search.messages.ignore_fault(fault);
+        // Under `--max-filesize` the rules look for the file too.
+        let is_absent = |it: &ignore::Error| it.io_error().is_some_and(|it| it.kind() == NotFound);
+        self.disk.search.messages.ignore_fault(fault.filter(|it| !is_absent(it)));
         if verdict.is_ignore() || self.lies_beyond_link(below) {
             return None;
         }

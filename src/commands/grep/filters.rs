@@ -41,6 +41,11 @@ impl Filters {
         for file in named_ignore_files(options) {
             messages.ignore_fault(walker.add_ignore(file));
         }
+        if !off.vcs && !off.global {
+            // The first reading of Git's settings compiles a regex. Here that overlaps with the
+            // lookup in the index.
+            ignore::gitignore::gitconfig_excludes_path();
+        }
         if !off.dot {
             walker.add_custom_ignore_filename(".rgignore");
         }

@@ -7,6 +7,7 @@ mod disk;
 mod excerpts;
 mod filters;
 mod indexes;
+mod matcher;
 mod messages;
 mod output;
 mod pattern;
@@ -57,7 +58,7 @@ pub(super) fn run(options: &Options, common: &Common) -> Result<Outcome> {
     if options.mode.is_search() && finds_nothing {
         return Ok(Outcome::NothingFound);
     }
-    start_threads(options)?;
+    let _pool = start_threads(options)?;
 
     let messages = &Messages::new(options, common);
     let regex = pattern::for_index(&patterns, options);
@@ -80,7 +81,7 @@ pub(super) fn run(options: &Options, common: &Common) -> Result<Outcome> {
         }
         Subject::Stored(listing) => (
             Reader::new(options, Some(listing.backend()), false)?,
-            Layout::new(options, listing.is_one_file(), false),
+            Layout::new(options, options.paths.len() == 1 && listing.is_one_file(), false),
         ),
     };
     let output = &Output::new(&layout);
@@ -112,15 +113,16 @@ pub(super) fn run(options: &Options, common: &Common) -> Result<Outcome> {
     })
 }
 
-/// This thread is one of the pool, since starting and waking another takes a share of a search.
-fn start_threads(options: &Options) -> Result<()> {
+/// This thread joins the pool, and does not wait for the others to start: waiting for a thread
+/// takes a share of a search.
+fn start_threads(options: &Options) -> Result<rayon::ThreadPool> {
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let count = match options.threads {
         0 => cores().min(MOST_DEFAULT_THREADS),
         count => count.min(MOST_THREADS),
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread();
-    pool.build_global().context("cannot start threads")
+    pool.build().context("cannot start threads")
 }
 
 /// `regex` is what an index can be asked for, if anything.

@@ -4,9 +4,10 @@ use std::convert::Infallible;
 
 use anyhow::{Result, anyhow};
 use fathom::grep::LONGEST_REGEX;
-use grep_regex::{ErrorKind, RegexMatcher, RegexMatcherBuilder};
+use grep_regex::{ErrorKind, RegexMatcherBuilder};
 use regex_syntax::ast::{self, Ast, ClassSetItem};
 
+use super::matcher::LazyMatcher;
 use crate::args::grep::{Binary, Boundary, Case, Encoding, LineEnd, Mode, Options};
 
 /// Those of the command line and those of `-f`, each once.
@@ -26,7 +27,7 @@ pub(super) fn gather(options: &Options) -> Result<Vec<String>> {
     Ok(patterns)
 }
 
-pub(super) fn matcher(patterns: &[String], options: &Options) -> Result<RegexMatcher> {
+pub(super) fn matcher(patterns: &[String], options: &Options) -> Result<LazyMatcher> {
     let mut builder = RegexMatcherBuilder::new();
     builder
         .multi_line(true)
@@ -47,7 +48,9 @@ pub(super) fn matcher(patterns: &[String], options: &Options) -> Result<RegexMat
     };
     options.regex_size_limit.map(|limit| builder.size_limit(limit));
     options.dfa_size_limit.map(|limit| builder.dfa_size_limit(limit));
-    builder.build_many(patterns).map_err(|error| match error.kind() {
+    let may_defer =
+        !spans_lines(options) && !options.no_unicode && options.regex_size_limit.is_none();
+    LazyMatcher::new(builder, patterns, may_defer).map_err(|error| match error.kind() {
         ErrorKind::NotAllowed(_) => anyhow!("{error}\nWith -U, a match can hold line ends."),
         ErrorKind::Banned(_) => anyhow!("{error}\nWith -a, a match can hold a NUL."),
         _ => anyhow!("{error}"),

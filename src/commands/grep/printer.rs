@@ -9,9 +9,9 @@ use grep_printer::{
     ColorSpecs, HyperlinkConfig, HyperlinkEnvironment, JSON, JSONBuilder, PathPrinterBuilder,
     Standard, StandardBuilder, Stats, Summary, SummaryBuilder, SummaryKind,
 };
-use grep_regex::RegexMatcher;
 use grep_searcher::Searcher;
 
+use super::matcher::LazyMatcher;
 use super::output::Spool;
 use super::reader::{Haystack, Reader};
 use crate::args::grep::{Mode, Options};
@@ -161,7 +161,7 @@ impl<'a> Printer<'a> {
         &mut self,
         haystack: &Haystack,
         reader: &Reader,
-        (searcher, matcher): (&mut Searcher, &RegexMatcher),
+        (searcher, matcher): (&mut Searcher, &LazyMatcher),
     ) -> Result<(bool, Option<Stats>)> {
         let path = &haystack.path;
         Ok(match self {

@@ -11,11 +11,11 @@ use fathom::grep::Excerpt;
 use fathom_request::json::PathRequest;
 use grep_cli::{CommandReaderBuilder, DecompressionReaderBuilder};
 use grep_matcher::LineTerminator;
-use grep_regex::RegexMatcher;
 use grep_searcher::{BinaryDetection, MmapChoice, Searcher, SearcherBuilder, Sink};
 use ignore::overrides::{Override, OverrideBuilder};
 
 use super::excerpts::ExcerptReader;
+use super::matcher::LazyMatcher;
 use super::pattern::detects_binary;
 use crate::args::grep::{Binary, Encoding, LineEnd, Options};
 use crate::backend::Backend;
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
     pub(super) fn search(
         &self,
         haystack: &Haystack,
-        (searcher, matcher): (&mut Searcher, &RegexMatcher),
+        (searcher, matcher): (&mut Searcher, &LazyMatcher),
         sink: &mut impl Sink<Error = io::Error>,
     ) -> Result<()> {
         let path = &*haystack.path;

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Result;
 use grep_printer::Stats;
-use grep_regex::RegexMatcher;
 use grep_searcher::Searcher;
 use ignore::{DirEntry, WalkParallel, WalkState};
 use parking_lot::Mutex;
 use serde_json::json;
 
+use super::matcher::LazyMatcher;
 use super::messages::Messages;
 use super::output::{Output, Spool};
 use super::printer::{Layout, Printer};
@@ -23,7 +23,7 @@ use crate::args::grep::{Mode, Options, Sort, SortKey};
 pub(super) struct Search<'a> {
     pub(super) options: &'a Options,
     pub(super) messages: &'a Messages<'a>,
-    matcher: &'a RegexMatcher,
+    matcher: &'a LazyMatcher,
     reader: &'a Reader<'a>,
     layout: &'a Layout<'a>,
     output: &'a Output,
@@ -35,7 +35,7 @@ pub(super) struct Search<'a> {
 
 /// What one thread searches with.
 struct Worker<'a> {
-    matcher: RegexMatcher,
+    matcher: LazyMatcher,
     searcher: Searcher,
     printer: Printer<'a>,
 }
@@ -43,7 +43,7 @@ struct Worker<'a> {
 impl<'a> Search<'a> {
     pub(super) fn new(
         options: &'a Options,
-        matcher: &'a RegexMatcher,
+        matcher: &'a LazyMatcher,
         reader: &'a Reader<'a>,
         layout: &'a Layout<'a>,
         output: &'a Output,
