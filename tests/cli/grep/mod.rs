@@ -223,7 +223,7 @@ fn the_same_lines_are_printed_in_the_same_form() {
         "--sort path -n -C2 needle_",
         "--sort path -n -A400 -B900 needle_2200",
         "--sortr path -A1 --context-separator == needle_70",
-        "--sort path -p needle",
+        "--sort path --color always --heading -n needle",
         "--passthru -n thread src/a.c src/none.c",
     ];
     for tree in [Way::Unindexed, Way::Cached].map(Tree::awkward) {
