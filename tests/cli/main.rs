@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod causes;
 #[cfg(unix)]
 mod deploying;
 mod encodings;
@@ -17,6 +18,7 @@ mod logs;
 mod navigation;
 mod opengrok;
 mod output;
+mod patterns;
 mod queries;
 mod sandbox;
 mod secrets;
