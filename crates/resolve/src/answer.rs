@@ -78,6 +78,18 @@ impl Definition {
         }
     }
 
+    /// Whether its language lets something of its kind override, or be overridden.
+    pub fn can_override(&self) -> bool {
+        const WITH_PROPERTIES: &str =
+            "csharp dart javascript kotlin php python scala swift typescript";
+        let language = self.file.language.name();
+        match self.kind() {
+            Kind::Member => WITH_PROPERTIES.split(' ').any(|it| it == language),
+            Kind::Constant | Kind::Typedef => language == "rust",
+            kind => matches!(kind, Kind::Function | Kind::Prototype),
+        }
+    }
+
     /// The nearest named symbol around this one.
     pub fn parent(&self) -> Option<Definition> {
         Some(Definition::of_symbol(&self.file, self.symbol()?.parent?))

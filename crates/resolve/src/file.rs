@@ -154,7 +154,7 @@ impl ParsedFile {
         const TABLES_OF_A_SYMBOL: usize = 24;
         let symbols = self.symbols.len() * (size_of::<Symbol>() + TABLES_OF_A_SYMBOL);
         // The lexemes take over twice as much memory as the text.
-        let tree = self.language.tree_dialect().map_or(0, |_| self.text.len() * 2);
+        let tree = self.language.tree_dialect().map_or(0, |_| self.text.len() * 5 / 2);
         size_of::<Self>() + tree + self.text.len() * 7 / 2 + size_of_val(&self.tokens[..]) + symbols
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use fathom_syntax::Span;
 
-use crate::{Definition, File, Result, Role, Session, bridges, cfamily, scoped};
+use crate::{Definition, File, Result, Role, Session, bridges, cfamily, scoped, typed};
 
 impl Session<'_> {
     /// The name that is written at `offset`.
-    pub fn name_at(&self, file: &File, offset: u32) -> Option<Span> {
+    pub fn name_at(&self, file: &Arc<File>, offset: u32) -> Option<Span> {
         if let Some(compatible) = bridges::compatible_at(file, offset) {
             return Some(compatible);
         }
@@ -17,6 +17,7 @@ impl Session<'_> {
                 let symbol = file.symbol_at(offset).and_then(|index| file.symbol(index));
                 symbol.map(|symbol| symbol.name).or_else(|| file.identifier_at(offset))
             }
+            false if typed::reads(file) => typed::name_at(file, offset),
             false => scoped::name_at(file, offset),
         };
         name.or_else(|| bridges::name_in_token(file, offset))

@@ -72,6 +72,11 @@ impl Session<'_> {
         self.sorted(self.corpus.matching(regex))
     }
 
+    /// Like [`Session::matching`], for a regex that is asked for again and again.
+    pub(crate) fn matching_cached(&self, regex: &str) -> Arc<[FileId]> {
+        self.list(&self.resolver.matching, regex, || self.matching(regex))
+    }
+
     pub(crate) fn settings(&self) -> Settings {
         self.cached(&self.resolver.settings, &(), || {
             (self.noting_failure(self.corpus.settings()).unwrap_or_default(), 0)

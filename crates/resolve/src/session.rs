@@ -31,6 +31,7 @@ pub struct Resolver {
     pub(crate) files: FileCache,
     pub(crate) defining: Cache<(String, KindSet), Arc<[FileId]>>,
     pub(crate) named: Cache<String, Arc<[FileId]>>,
+    pub(crate) matching: Cache<String, Arc<[FileId]>>,
     pub(crate) settings: Cache<(), Settings>,
     pub(crate) architectures: Cache<(), Arc<[String]>>,
     pub(crate) pointees: cfamily::PointeeCache,
@@ -45,6 +46,7 @@ impl Resolver {
             files,
             defining: Cache::new(8 * MEGABYTE),
             named: Cache::new(4 * MEGABYTE),
+            matching: Cache::new(4 * MEGABYTE),
             settings: Cache::new(MEGABYTE),
             architectures: Cache::new(MEGABYTE),
             pointees: Cache::new(4 * MEGABYTE),
@@ -137,17 +139,15 @@ impl Session<'_> {
         if let Some(compatible) = bridges::compatible_at(file, offset) {
             return Some(bridges::devices(self, file, compatible.of(&file.text)));
         }
-        let is_in_code = file.token_at(offset).is_none() || file.symbol_at(offset).is_some();
+        let is_in_code = file.token_at(offset).is_none()
+            || file.symbol_at(offset).is_some()
+            || typed::reads(file) && typed::name_at(file, offset).is_some();
         let Some(name) = self.name_at(file, offset).filter(|_| is_in_code) else {
             return bridges::goto_in_token(self, file, offset);
         };
         if typed::reads(file) {
-            return Some(bridges::resolve(
-                self,
-                file,
-                name,
-                typed::resolve(self, file, &[name]).pop()?,
-            ));
+            let answer = typed::resolve(self, file, &[name]).pop()?;
+            return Some(bridges::resolve(self, file, name, answer));
         } else if !cfamily::reads(file) {
             return Some(bridges::resolve(self, file, name, scoped::resolve(self, file, name)));
         }
@@ -223,14 +223,21 @@ impl Session<'_> {
         self.checked(overridden(self, method))
     }
 
-    /// Whether `candidate` may override `method` by way of a base that is not in the corpus.
+    /// Whether `method` may be among those that `candidate` has [`Session::possibly_overridden`].
     pub fn may_override(&self, candidate: &Definition, method: &Definition) -> Result<bool> {
+        if typed::reads(&candidate.file) {
+            return Ok(self.possibly_overridden(candidate)?.contains(method));
+        }
         let is_cfamily = cfamily::reads(&candidate.file) && cfamily::reads(&method.file);
         self.checked(is_cfamily && cfamily::may_override(self, candidate, method))
     }
 
-    /// The methods that `method` may override by way of a base that is not in the corpus.
+    /// The methods that `method` may override though its class does not say so: by way of a base
+    /// that is not in the corpus, of a derived class, or of an interface that it merely fits.
     pub fn possibly_overridden(&self, method: &Definition) -> Result<Vec<Definition>> {
+        if typed::reads(&method.file) {
+            return self.checked(typed::possibly_overridden(self, method));
+        }
         let found =
             cfamily::reads(&method.file).then(|| cfamily::possibly_overridden(self, method));
         self.checked(found.unwrap_or_default())

@@ -37,6 +37,9 @@ pub(super) fn references(
         Shape::Pattern(pattern) => return Ok(vec![word(pattern, Role::Identifier, kinds)]),
         Shape::Glyphs { glyphs, slop } => (glyphs, slop),
     };
+    if let Some(search) = marked(&glyphs, case).filter(|_| kinds.is_none() && reserved.is_empty()) {
+        return Ok(vec![search]);
+    }
     let without = |dropped: &[&str]| {
         let is_kept =
             |glyphs: &[Glyph]| glob::plain(glyphs).is_none_or(|word| !dropped.contains(&&*word));
@@ -60,8 +63,23 @@ pub(super) fn predicate(term: &Term, case: Case, role: Role) -> Option<Search> {
     let glyphs = glob::glyphs(&term.value);
     let stem = glob::plain(glyphs.strip_suffix(&[Glyph::AnyOne])?)?;
     let stem = TermPattern::whole(Some(&*stem).filter(|it| fathom_text::is_word(it))?, case);
-    let finder = Finder::Predicate { stem: stem.clone(), is_code: role == Role::Identifier };
-    Some(Search { lookup: Lookup::Term(stem, role), is_exact: false, finder })
+    Some(with_marks("", stem, "?", role))
+}
+
+/// For a name such as `$x` or `save!`, the search for that identifier where it has those marks.
+fn marked(glyphs: &[Glyph], case: Case) -> Option<Search> {
+    let text = glob::plain(glyphs)?;
+    let rest = text.trim_start_matches(|it| symbols::SIGILS.contains(it));
+    let stem = rest.trim_end_matches(['!', '?', '$']);
+    let (sigil, suffix) = (&text[..text.len() - rest.len()], &rest[stem.len()..]);
+    let is_marked = stem.len() < text.len() && !stem.is_empty() && fathom_text::is_word(stem);
+    is_marked.then(|| with_marks(sigil, TermPattern::whole(stem, case), suffix, Role::Identifier))
+}
+
+fn with_marks(sigil: &str, stem: TermPattern, suffix: &str, role: Role) -> Search {
+    let (sigil, suffix, is_code) = (sigil.into(), suffix.into(), role == Role::Identifier);
+    let lookup = Lookup::Term(stem.clone(), role);
+    Search { lookup, is_exact: false, finder: Finder::Marked { sigil, stem, suffix, is_code } }
 }
 
 /// A term of `text:` or `re:`.

@@ -10,7 +10,7 @@ use super::{Outcome, Purpose, Search, content, phrase};
 use crate::matching::Finder;
 
 /// The marks that some language writes before a name.
-const SIGILS: &str = "$@%#&!";
+pub(super) const SIGILS: &str = "$@%#&!";
 
 /// Works out the names that no symbol has, which takes the resolver.
 pub(crate) trait PastedNames {

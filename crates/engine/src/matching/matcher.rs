@@ -45,9 +45,11 @@ pub(crate) enum Form {
 pub(crate) enum Finder {
     Word(TermPattern),
     Identifier(TermPattern),
-    /// A word that a question mark follows, anywhere or only in code.
-    Predicate {
+    /// A word with marks such as those of `$x` and `valid?`, anywhere or only in code.
+    Marked {
+        sigil: String,
         stem: TermPattern,
+        suffix: String,
         is_code: bool,
     },
     /// Symbols by name, and by the names of what they belong to, the nearest first.
@@ -147,7 +149,7 @@ impl Finder {
         match self {
             Finder::Word(pattern)
             | Finder::Identifier(pattern)
-            | Finder::Predicate { stem: pattern, .. }
+            | Finder::Marked { stem: pattern, .. }
             | Finder::Symbol { name: pattern, .. } => pattern.regex_bytes(),
             Finder::LineRegex(regex, _) | Finder::TextRegex(regex, _) => regex.size(),
             Finder::SymbolsAt(_) | Finder::Phrase(_) => 0,
@@ -165,18 +167,19 @@ impl Finder {
                 let counts = |word: &Range<usize>| is_identifier(chunk, word, document.language());
                 offer(chunk, pattern.words_in(chunk.composed_text()).filter(counts), take)
             }
-            Finder::Predicate { stem, is_code } => {
+            Finder::Marked { sigil, stem, suffix, is_code } => {
                 let chunk = document.chunk(index)?;
                 let text = chunk.composed_text();
-                let counts = |word: &Range<usize>| {
-                    text[word.end..].starts_with('?')
-                        && (!is_code || is_identifier(chunk, word, document.language()))
+                let is_implied = sigil == "$" && document.language().expands_variables();
+                let marked = |word: Range<usize>| {
+                    let after = text[word.end..].strip_prefix(suffix)?;
+                    let before = text[..word.start].strip_suffix(sigil).map(str::len);
+                    let start = before.or(is_implied.then_some(word.start))?;
+                    let is_comparison = suffix == "!" && after.starts_with('=');
+                    let counts = !is_code || is_identifier(chunk, &word, document.language());
+                    (counts && !is_comparison).then_some(start..word.end + suffix.len())
                 };
-                offer(
-                    chunk,
-                    stem.words_in(text).filter(counts).map(|it| it.start..it.end + 1),
-                    take,
-                )
+                offer(chunk, stem.words_in(text).filter_map(marked), take)
             }
             Finder::Symbol { sigil, name, kinds, containers } => {
                 let chunk = document.chunk(index)?;

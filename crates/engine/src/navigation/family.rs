@@ -1,14 +1,14 @@
 //! Methods that override one another: the nearest, all below one, and the whole family.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
-use fathom_resolve::{self as resolve, Answer, Corpus, Definition, Entity, File, Result};
+use fathom_resolve::{Corpus, Definition, Entity, Result};
 use fathom_syntax::{Kind, KindSet};
 use foldhash::HashMap;
 
-use super::navigator::{Navigator, Subject};
-use super::page::Site;
+use super::navigator::Navigator;
+use super::page::Page;
+use super::scip::Symbol;
 use super::{Certainty, Options, Target};
 
 /// A definition or a declaration of a method, with the nearest methods that it overrides.
@@ -41,17 +41,28 @@ impl Methods {
 
 /// The methods that must change together.
 pub(super) struct Family {
-    members: Methods,
     /// One place for each member. Those that override nothing come first.
     pub(super) targets: Vec<Target>,
     pub(super) is_complete: bool,
 }
 
+/// One of the [`Family::targets`], as the search for uses takes it.
+pub(super) struct FamilyMember {
+    pub(super) definition: Definition,
+    pub(super) is_certain: bool,
+    /// What a SCIP index calls it.
+    pub(super) symbol: Option<Symbol>,
+}
+
 impl Navigator<'_> {
-    /// The nearest methods that `method` overrides. Behind a missing base they go by name.
+    /// The nearest methods that `method` overrides. Those that it only may override go by name.
     pub(super) fn overridden(&self, method: &Definition) -> Result<Vec<(Definition, Certainty)>> {
         let session = self.files.session();
-        let (bases, certainty) = match session.overridden(method)? {
+        let mut bases = session.overridden(method)?;
+        if bases.is_empty() {
+            bases = self.precise.implemented(&self.files, method)?;
+        }
+        let (bases, certainty) = match bases {
             bases if bases.is_empty() => (session.possibly_overridden(method)?, Certainty::ByName),
             bases => (bases, Certainty::Resolved),
         };
@@ -115,47 +126,24 @@ impl Navigator<'_> {
         let mut methods = one_place_each(among(&members, found).collect());
         methods.sort_by_key(|((_, bases), target)| (target.certainty, !bases.is_empty()));
         let targets = methods.into_iter().map(|(_, target)| target).collect();
-        Ok(Family { members, targets, is_complete })
+        Ok(Family { targets, is_complete })
     }
 
-    /// A subject whose uses are all the places with the name of `method`.
-    pub(super) fn any_namesake(method: &Definition) -> Subject {
-        Subject {
-            file: Arc::clone(&method.file),
-            name: method.name().to_owned(),
-            answer: Answer::default(),
-            certainty: Certainty::ByName,
-            symbol: None,
+    pub(super) fn members_of(&self, family: &Family) -> Result<Vec<FamilyMember>> {
+        let mut members = Vec::new();
+        for Target { position, certainty, .. } in &family.targets {
+            let file = self.files.open(&position.path)?;
+            let offset = Page::new(&file).offset(position)?;
+            let Some(index) = file.symbol_at(offset) else { continue };
+            let is_certain = *certainty != Certainty::ByName;
+            let symbol = self.precise.symbol_at(&file, offset)?.filter(|_| is_certain);
+            let definition = Definition::of_symbol(&file, index);
+            members.push(FamilyMember { definition, is_certain, symbol: symbol.map(|it| it.1) });
         }
+        Ok(members)
     }
 
-    /// Those of `sites` that stand, or may stand, for a member of `family`.
-    pub(super) fn of_family(
-        &self,
-        family: &Family,
-        file: &Arc<File>,
-        sites: Vec<Site>,
-    ) -> Result<Vec<Site>> {
-        let session = self.files.session();
-        let spans: Vec<_> = sites.iter().map(|site| site.span).collect();
-        let mut kept = Vec::new();
-        for (site, answer) in sites.into_iter().zip(session.resolve(file, &spans)?) {
-            let mut certainties = Vec::new();
-            if answer.certainty == resolve::Certainty::ByName {
-                certainties.push(Certainty::ByName);
-            } else {
-                for target in &answer.targets {
-                    certainties.extend(family.members.get(&session.entity(target)?));
-                }
-            }
-            let best = Certainty::of(answer.certainty == resolve::Certainty::Resolved);
-            let certainty = certainties.into_iter().min().map(|it| it.max(best));
-            kept.extend(certainty.map(|certainty| Site { certainty, ..site }));
-        }
-        Ok(kept)
-    }
-
-    /// The functions with the name of `method`. One that may override it behind a missing base is
+    /// The members with the name of `method` that can override. One that only may override it is
     /// linked to it by name. With a `base`, only those that override it.
     fn namesakes(
         &self,
@@ -163,15 +151,24 @@ impl Navigator<'_> {
         base: Option<&Entity>,
         options: &Options,
     ) -> Result<(Vec<Method>, bool)> {
-        let kinds = KindSet::matching(|kind| matches!(kind, Kind::Function | Kind::Prototype));
+        let is_native = matches!(method.file.language.name(), "c" | "cxx");
+        let kinds = KindSet::matching(|kind| match kind {
+            Kind::Member | Kind::Constant | Kind::Typedef => !is_native,
+            _ => matches!(kind, Kind::Function | Kind::Prototype),
+        });
         let files = self.files.defining(method.name(), kinds)?;
         self.scan(files, options, |session, file| {
             let mut found = Vec::new();
             let symbols = file.symbols_named(method.name());
-            for (index, _) in symbols.filter(|(_, symbol)| kinds.contains(symbol.kind)) {
-                let candidate = Definition::of_symbol(file, index);
+            let candidates = symbols.map(|(index, _)| Definition::of_symbol(file, index));
+            for candidate in candidates.filter(Definition::can_override) {
+                let mut above = session.overridden(&candidate)?;
+                // A SCIP index does not tell the nearest from those further up.
+                if base.is_none() || above.is_empty() {
+                    above.extend(self.precise.implemented(&self.files, &candidate)?);
+                }
                 let mut bases = Vec::new();
-                for base in session.overridden(&candidate)? {
+                for base in above {
                     bases.push((session.entity(&base)?, Certainty::Resolved));
                 }
                 if bases.is_empty() && session.may_override(&candidate, method)? {

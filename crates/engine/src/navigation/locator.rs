@@ -162,7 +162,7 @@ impl Navigator<'_> {
         }
         let word = split(name).1;
         for spelling in [name, word] {
-            for offset in written(&file.text, spelling).take(MOST_TRIES) {
+            for offset in written(&file.text, spelling) {
                 let Some(subject) = self.subject_at(file, offset)? else { continue };
                 let qualified = self.target_of(&subject)?.map(|it| it.qualified_name);
                 let rest = qualified.as_deref().and_then(|it| it.strip_suffix(name));

@@ -159,7 +159,7 @@ impl Snapshot {
         filter: &UseFilter,
         options: &Options,
     ) -> Result<Uses> {
-        self.navigate(|navigator| navigator.uses(&navigator.subject(position)?, filter, options))
+        self.navigate(|navigator| navigator.uses(navigator.subject(position)?, filter, options))
     }
 
     /// The definitions that are related in this way to what the name at `position` stands for.

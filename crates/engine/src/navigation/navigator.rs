@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::answers::HeapSize;
 use super::corpus::Files;
+use super::family::FamilyMember;
 use super::page::Page;
 use super::scip::{Precise, Symbol};
 use super::{Certainty, Fault, Options, Position, Target};
@@ -30,6 +31,8 @@ pub(super) struct Subject {
     pub(super) certainty: Certainty,
     /// What a SCIP index calls it.
     pub(super) symbol: Option<Symbol>,
+    /// The members whose uses are wanted with its own.
+    pub(super) family: Vec<FamilyMember>,
 }
 
 impl Subject {
@@ -43,6 +46,11 @@ impl Subject {
         let mut alike =
             self.answer.targets.iter().filter(|it| is_function(it) == is_function(first));
         alike.find(|it| !it.kind().is_declaration()).or(Some(first))
+    }
+
+    /// What a SCIP index calls it and each member of its family.
+    pub(super) fn symbols(&self) -> Vec<Option<&Symbol>> {
+        self.family.iter().map(|it| &it.symbol).chain([&self.symbol]).map(Option::as_ref).collect()
     }
 }
 
@@ -105,6 +113,7 @@ impl<'a> Navigator<'a> {
                     answer: Answer { targets, certainty: resolve::Certainty::Resolved },
                     certainty: Certainty::Precise,
                     symbol: Some(symbol.clone()),
+                    family: Vec::new(),
                 }));
             }
         }
@@ -120,6 +129,7 @@ impl<'a> Navigator<'a> {
             certainty: certainty_of(&answer),
             answer,
             symbol: known.map(|(_, symbol)| symbol),
+            family: Vec::new(),
         };
         // From a file that has changed, the index may still know the definition's other uses.
         if let (None, Certainty::Resolved, Some(definition)) =

@@ -7,36 +7,33 @@ use fathom_text::IndexPath;
 
 use super::answers::HeapSize;
 use super::filter::PathFilter;
-use super::navigator::{Navigator, Subject, is_function};
+use super::navigator::{Navigator, Subject};
 use super::page::{Page, Site};
 use super::{Certainty, Counts, Options, Use, UseFilter, Uses};
 
 impl Navigator<'_> {
     pub(super) fn uses(
         &self,
-        subject: &Subject,
+        mut subject: Subject,
         filter: &UseFilter,
         options: &Options,
     ) -> Result<Uses> {
         let paths = &PathFilter::new(filter.path.as_deref().unwrap_or_default())?;
-        let method = subject.definition().filter(|it| filter.family && is_function(it));
+        let method = subject.definition().filter(|it| filter.family && it.can_override());
         let family = method.map(|method| self.family(method, options)).transpose()?;
-        let (mut all, is_whole) = match (subject.definition(), &family) {
-            (Some(Definition { file, place: DefinitionSite::File }), _) => {
+        if let Some(family) = family.as_ref().filter(|it| it.targets.len() > 1) {
+            subject.family = self.members_of(family)?;
+        }
+        let subject = &subject;
+        let (mut all, is_whole) = match subject.definition() {
+            Some(Definition { file, place: DefinitionSite::File }) => {
                 let (mut includes, is_whole) = self.includers(file, options)?;
                 includes.retain(|found| paths.admits(&found.position.path));
                 (includes, is_whole)
             }
-            (Some(method), Some(family)) if family.targets.len() > 1 => {
-                self.sites(&Navigator::any_namesake(method), paths, options, |file, sites| {
-                    Ok(describe(file, self.of_family(family, file, sites)?))
-                })?
-            }
             _ => self.sites(subject, paths, options, |file, sites| Ok(describe(file, sites)))?,
         };
-        if family.as_ref().is_some_and(|it| it.targets.len() > 1)
-            && subject.certainty == Certainty::ByName
-        {
+        if !subject.family.is_empty() && subject.certainty == Certainty::ByName {
             // It is the family of a guess.
             all.iter_mut().for_each(|found| found.certainty = Certainty::ByName);
         }
@@ -80,9 +77,13 @@ impl Navigator<'_> {
         options: &Options,
     ) -> Result<Option<(Search, Vec<FileId>)>> {
         self.files.until_stopped(options, |session| {
-            let search = session.search(&subject.file, &subject.name, &subject.answer)?;
+            let mut search = session.search(&subject.file, &subject.name, &subject.answer)?;
+            session.widen(
+                &mut search,
+                subject.family.iter().map(|it| (&it.definition, it.is_certain)),
+            )?;
             let mut files = search.files();
-            if let Some(symbol) = &subject.symbol {
+            for symbol in subject.symbols().into_iter().flatten() {
                 files.extend(self.precise.holders(&self.files, symbol)?);
             }
             Ok((search, files))
@@ -105,9 +106,7 @@ impl Navigator<'_> {
                 via: found.via,
             };
             let mut sites = session.uses_in(file, search)?.into_iter().map(site).collect();
-            if let Some(symbol) = &subject.symbol {
-                self.precise.correct(session, file, symbol, &mut sites)?;
-            }
+            self.precise.correct(session, file, &subject.symbols(), &mut sites)?;
             if sites.is_empty() { Ok(Vec::new()) } else { digest(file, sites) }
         })
     }

@@ -36,6 +36,24 @@ void e() { unknown().run(); }
 }
 
 #[test]
+fn a_family_holds_the_fields_that_implement_one() {
+    let text = "interface Sized { size: number }
+class Box implements Sized { size = 1 }
+class Bag implements Sized { constructor(public size: number) {} }
+class Tree { size = 1 }
+enum Other { size }
+new Box().size + new Bag(1).size;
+Other.size;
+";
+    let found = uses(&Tree::of(&[("a.ts", text)]), "Sized.size", |it| it.family = true);
+    let members = ["a.ts:1 resolved", "a.ts:2 resolved", "a.ts:3 resolved", "a.ts:4 by_name"];
+    assert_eq!(crate::targets(&found.family), members);
+    let lines: Vec<_> = found.resolved.iter().map(|it| it.position.line).collect();
+    assert_eq!(lines, [1, 2, 3, 6, 6]);
+    assert_eq!(places(&found.by_name), ["a.ts:4 definition"]);
+}
+
+#[test]
 fn an_override_behind_a_missing_base_is_listed_by_name_and_the_answer_says_why() {
     let text = "struct Top { virtual void run(); };
 struct Far : Missing { void run() override {} };

@@ -72,11 +72,15 @@ fn defs_finds_pasted_names_and_those_that_a_using_shortens() {
         defm ADD : Binary;\ndefm NEG : Unary;";
     let tree = Tree::of(&[
         ("X86/X86.td", records),
+        ("names.h", "enum { NEG32rr };"),
         ("a.cpp", "using namespace geo::flat;\n// using namespace old;\nvoid Map::draw() {}"),
         ("b.cpp", "namespace geo { using namespace flat;\nvoid Map::draw() {} }"),
     ]);
     assert_eq!(found(&tree, "defs:ADD32rr"), ["X86/X86.td:2", "X86/X86.td:7"]);
     assert_eq!(found(&tree, "defs:X86::NEG32rr"), ["X86/X86.td:5", "X86/X86.td:8"]);
+    let mut both = found(&tree, "defs:NEG32rr");
+    both.sort();
+    assert_eq!(both, ["X86/X86.td:5", "X86/X86.td:8", "names.h:1"]);
     assert_eq!(found(&tree, "defs:geo::flat::Map::draw"), ["a.cpp:3", "b.cpp:2"]);
     for query in
         ["defs:ADD64rr", "defs:ADD32rr kind:class", "defs:old::Map::draw", "defs:geo::draw"]
@@ -92,4 +96,17 @@ fn uses_are_complete_although_not_all_namesakes_are_listed() {
     files.push(("main.c", "int f(void) { return count; }"));
     let (_, by_name) = Tree::of(&files).uses("main.c", "count");
     assert_eq!(by_name.len(), 31);
+}
+
+#[test]
+fn refs_finds_a_name_only_with_its_marks() {
+    let tree = Tree::of(&[
+        ("a.rb", "save\nsave!\nsave!=1\n@save\n# save!"),
+        ("b.php", "<?php\n$x = 1;\nx();"),
+        ("c.sh", "x=1"),
+    ]);
+    assert_eq!(found(&tree, "refs:save!"), ["a.rb:2"]);
+    assert_eq!(found(&tree, "refs:@save"), ["a.rb:4"]);
+    assert_eq!(found(&tree, "refs:$x path:b.php"), ["b.php:2"]);
+    assert_eq!(found(&tree, "refs:$x path:c.sh"), ["c.sh:1"]);
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
-use fathom_engine::navigation::{Imported, Options};
+use fathom_engine::navigation::{Imported, Options, UseFilter};
 use fathom_engine::{ErrorKind, Result};
 use protobuf::Message;
 use scip::types::{Document, Index, Occurrence, PositionEncoding};
@@ -48,6 +48,18 @@ fn its_answers_win() {
     assert_eq!(resolved, ["web/src/main.ts:4 call", "web/src/shapes.ts:8 definition"]);
     assert_eq!(by_name, ["web/src/main.ts:5 call"]);
     assert!(tree.uses(SHAPES_PATH, "Square").0.contains(&"web/src/main.ts:3 call".to_owned()));
+}
+
+#[test]
+fn a_family_has_its_answers_too() {
+    let (tree, mut filter) = (tree(), UseFilter::default());
+    import(&tree, SCIP).unwrap();
+    filter.family = true;
+    let asked = tree.at(SHAPES_PATH, "area");
+    let found = tree.snapshot().uses_where(&asked, &filter, &Options::default()).unwrap();
+    let lines: Vec<_> =
+        found.resolved.iter().map(|it| (it.position.line, it.certainty.name())).collect();
+    assert_eq!(lines, [4, 5, 2, 8].map(|line| (line, "precise")));
 }
 
 #[test]

@@ -41,10 +41,12 @@ pub(crate) struct Expansion {
 /// The values of variables, the latest last. Inside a multiclass the first is `NAME`.
 type Variables = Vec<(String, String)>;
 
-pub(super) fn expand(session: &Session, files: &[Arc<File>]) -> Expansion {
+/// The records of `files`. With a `sought` name, most of the others are left out.
+pub(super) fn expand(session: &Session, files: &[Arc<File>], sought: Option<&str>) -> Expansion {
     let (multiclasses, origins, records) = Default::default();
     let mut expander = Expander {
         session,
+        sought,
         multiclasses,
         origins,
         records,
@@ -60,6 +62,7 @@ pub(super) fn expand(session: &Session, files: &[Arc<File>]) -> Expansion {
 
 struct Expander<'a> {
     session: &'a Session<'a>,
+    sought: Option<&'a str>,
     multiclasses: HashMap<String, Option<Definition>>,
     origins: Vec<(FileId, u32)>,
     records: Vec<TableGenRecord>,
@@ -145,6 +148,10 @@ impl Expander<'_> {
             && written.clone().all(|at| code.at(at) != "NAME")
         {
             name.insert_str(0, outer);
+        }
+        // Every name that a `defm` makes holds its own.
+        if self.sought.is_some_and(|sought| !name.split(UNKNOWN).all(|it| sought.contains(it))) {
+            return code.close(head_end) + 1;
         }
         let outer = self.origins.len();
         // The name of a quoted piece begins after its quote.

@@ -222,11 +222,15 @@ impl Session<'_> {
         let kinds = KindSet::matching(|kind| !kind.is_local());
         let is_program =
             |&id: &FileId| !matches!(self.language(id).name(), "tablegen" | "llvm" | "mir" | "asm");
-        // Working out the names is slow, so it is spared for a name that a program defines.
-        if !self.pastes_names() || self.defining(own, kinds).iter().any(is_program) {
+        if !self.pastes_names() {
             return self.checked(Vec::new());
         }
-        let answer = if outer.is_empty() { self.pasted(own) } else { self.source_of(name)? };
+        // Working out all names is slow, so it is spared for one that a program defines.
+        let answer = match self.pasted_after_start(own) {
+            None if self.defining(own, kinds).iter().any(is_program) => None,
+            _ if !outer.is_empty() => self.source_of(name)?,
+            found => found.or_else(|| self.pasted(own)),
+        };
         let answer = answer.filter(|it| it.certainty == Certainty::Resolved).unwrap_or_default();
         self.checked(answer.targets.into_iter().filter(|it| it.name() != own).collect())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fathom_syntax::{Kind, KindSet};
+use fathom_syntax::{Kind, KindSet, Symbol};
 use fathom_text::IndexPath;
 
 use super::expansion::{self, Expansion, TableGenRecord, UNKNOWN};
@@ -56,7 +56,7 @@ impl Session<'_> {
             let files =
                 self.tablegen_files(self.within(&prefix)).filter(|(_, path)| path.folder() == own);
             let files: Vec<_> = files.filter_map(|(id, _)| self.load(id)).collect();
-            let mut expansion = expansion::expand(self, &files);
+            let mut expansion = expansion::expand(self, &files, None);
             let records = &mut expansion.records;
             records.sort_by(|a, b| (is_partial(a), &a.name).cmp(&(is_partial(b), &b.name)));
             let weight = size_of_val(&records[..]);
@@ -80,13 +80,31 @@ impl Session<'_> {
         })
     }
 
+    /// The origins of the records called `name` that begin with the name of their `defm`, as nearly
+    /// all do. It evaluates those alone, and so is quick.
+    pub(super) fn pasted_after_start(&self, name: &str) -> Option<Answer> {
+        let pastes = |file: &Arc<File>, symbol: &Symbol| {
+            let (before, after) = file.text.split_at(symbol.name.start as usize);
+            name.starts_with(symbol.name_in(&file.text))
+                && (before.trim_end_matches([' ', '"']).ends_with("defm")
+                    || after[symbol.name.range().len()..]
+                        .trim_start_matches([' ', '"'])
+                        .starts_with('#'))
+        };
+        let mut files = Vec::from_iter(self.tablegen_files(self.defining_start_of(name, false)));
+        files.sort_by_cached_key(|(_, path)| (path.is_test(), path.clone()));
+        files.dedup();
+        let files = files.into_iter().filter_map(|(id, _)| self.load(id));
+        let files =
+            Vec::from_iter(files.filter(|file| file.symbols.iter().any(|it| pastes(file, it))));
+        let records = expansion::expand(self, &files, Some(name)).records;
+        self.origins(records.iter().filter(|it| &*it.name == name), Certainty::Resolved)
+    }
+
     /// The origins of the records called `name`, in every folder that may paste it.
     pub(super) fn pasted(&self, name: &str) -> Option<Answer> {
         let mut files = self.using(name);
-        // Nearly every letter is the name of some record, so one letter alone tells little.
-        let is_numbered = name.chars().nth(1).is_some_and(|it| it.is_ascii_digit());
-        let shortest = if files.is_empty() && !is_numbered { 2 } else { 1 };
-        files.extend(self.defining_start_of(name, shortest));
+        files.extend(self.defining_start_of(name, !files.is_empty()));
         let mut folders: Vec<_> =
             self.tablegen_files(files).map(|(_, path)| path.folder().to_owned()).collect();
         folders.sort_by_key(|folder| (folder.as_prefix().is_test(), folder.clone()));
@@ -99,8 +117,11 @@ impl Session<'_> {
         Some(Answer { targets, certainty: Certainty::Resolved })
     }
 
-    /// The files with a record whose name `name` starts with, and has at least `shortest` letters.
-    fn defining_start_of(&self, name: &str, shortest: usize) -> Vec<FileId> {
+    /// The files with a record whose name `name` starts with, which `may_be_letter`.
+    fn defining_start_of(&self, name: &str, may_be_letter: bool) -> Vec<FileId> {
+        // Nearly every letter is the name of some record, so one letter alone tells little.
+        let is_numbered = name.chars().nth(1).is_some_and(|it| it.is_ascii_digit());
+        let shortest = if may_be_letter || is_numbered { 1 } else { 2 };
         let starts = name.char_indices().skip(shortest).map(|(end, _)| &name[..end]).chain([name]);
         starts
             .take(MAX_START_LENGTH)
@@ -134,7 +155,7 @@ impl Session<'_> {
         let mut folders = self.folders_of(from, &self.declaring(|it| it == namespace));
         if folders.is_empty() {
             // A folder may bear the name of the namespace without declaring it.
-            folders = self.folders_of(from, &self.defining_start_of(name, 1));
+            folders = self.folders_of(from, &self.defining_start_of(name, true));
             folders.retain(|folder| folder.file_name() == namespace);
         }
         let names = || {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use fathom_syntax::cfamily::Tag;
 use fathom_syntax::{Kind, Symbol};
 
-use super::code::{Code, MAX_SCAN};
+use super::code::Code;
 use super::lookup::LookupKind;
 use super::symbols::{enclosing_scope, is_cxx, is_function, is_record};
 use super::types::{FoundDecl, RecordType, Type, TypeKind, guesses_if};
@@ -159,7 +159,7 @@ impl From<RecordType> for Type {
 impl RecordType {
     pub(super) fn of(found: &FoundDecl) -> Option<RecordType> {
         let code = found.code();
-        let mut head = code.steps(found.word()..code.len()).take(MAX_SCAN);
+        let mut head = code.steps(found.word()..code.len());
         let body = head.find(|&at| matches!(code.tag(at), Tag::OpenBrace | Tag::Semicolon))?;
         let is_defined = is_record(found.definition.kind()) && code.tag(body) == Tag::OpenBrace;
         is_defined.then(|| RecordType {

@@ -203,6 +203,18 @@ impl TranslationUnit<'_> {
         {
             return Some(own);
         }
+        // So it does where the tree has one function of that name, and nothing else.
+        if !is_cxx(code.file) && named_in(code.file, name, all).next().is_none() {
+            let same_named = self.same_named(name);
+            let mut others = same_named.iter().filter(|it| it.kind() != Kind::Prototype);
+            if let (Some(only), None) = (others.next(), others.next())
+                && only.kind() == Kind::Function
+                && !only.has_specifier("static")
+                && code.macro_parameter(word).is_none()
+            {
+                return Some(vec![only.clone()]);
+            }
+        }
         let found = self.candidates_for(code, word).found.into_iter().map(|it| it.definition);
         let mut found: Vec<_> = found.collect();
         if found.is_empty() && name != "NULL" {

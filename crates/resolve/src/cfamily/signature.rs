@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use fathom_syntax::cfamily::Tag;
 
-use super::code::{Code, MAX_SCAN};
+use super::code::Code;
 use super::conditions::requirements;
 use super::symbols::{is_source, only};
 use super::types::FoundDecl;
@@ -175,7 +175,6 @@ impl FoundDecl {
     pub(super) fn has_trailer(&self, word: &str) -> bool {
         let code = self.code();
         code.steps(self.after_name()..code.len())
-            .take(MAX_SCAN)
             .take_while(|&at| {
                 !matches!(code.tag(at), Tag::OpenBrace | Tag::Semicolon | Tag::Colon | Tag::Arrow)
             })

@@ -180,8 +180,7 @@ impl Code<'_> {
             matches!(self.tag(at), Tag::Word | Tag::Qualifier | Tag::Struct | Tag::OpenBracket)
                 || self.text(at).starts_with('#')
         };
-        let head = std::iter::successors(earlier(&assign), earlier).take_while(is_in_head);
-        let mut head = head.take(MAX_SCAN);
+        let mut head = std::iter::successors(earlier(&assign), earlier).take_while(is_in_head);
         let is_array = head.clone().any(|at| self.tag(at) == Tag::OpenBracket);
         let keyword = head.find(|&at| self.tag(at) == Tag::Struct)?;
         (is_array == is_element && self.tag(keyword + 1) == Tag::Word).then_some(keyword + 1)

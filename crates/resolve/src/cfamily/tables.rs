@@ -131,7 +131,7 @@ impl<'a> Code<'a> {
             Tag::OpenBrace => !matches!(self.tag(self.skip(at)), Tag::Comma | Tag::OpenBrace),
             tag => tag == Tag::Semicolon,
         };
-        self.steps(first..self.len()).take(MAX_SCAN).find(is_last).map_or(first, |at| self.skip(at))
+        self.steps(first..self.len()).find(is_last).map_or(first, |at| self.skip(at))
     }
 
     fn read_template_parameter(self, item: Range<usize>) -> TemplateParameter {

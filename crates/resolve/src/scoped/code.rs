@@ -9,9 +9,6 @@ use super::imports::Import;
 use super::rules::ScopeRules;
 use crate::{Definition, File};
 
-/// The most lexemes that any scan passes.
-pub(super) const MAX_SCAN: usize = 400;
-
 const NONE: u32 = u32::MAX;
 
 /// An operator comes before its prefixes, so that the longest match wins.
@@ -44,8 +41,10 @@ pub(crate) enum Tag {
 #[derive(Clone, Copy)]
 struct Lexeme {
     span: Span,
-    /// For an opening bracket, its closer; for anything else, the enclosing opening bracket.
-    link: u32,
+    /// For an opening bracket, its closer. For a `<` or `>` around type arguments, the other.
+    partner: u32,
+    /// The enclosing opening bracket.
+    outer: u32,
     tag: Tag,
     starts_line: bool,
 }
@@ -103,31 +102,15 @@ impl<'a> Code<'a> {
         self.lexemes.partition_point(|lexeme| lexeme.span.end <= offset)
     }
 
-    fn opens(self, index: usize) -> bool {
-        self.is(index, Tag::Mark) && matches!(self.at(index), "(" | "[" | "{")
-    }
-
     /// The closer of the opening bracket at `index`; for any other lexeme, `index` itself.
     pub(crate) fn close(self, index: usize) -> usize {
-        if self.opens(index) { (self.lexemes[index].link as usize).min(self.len()) } else { index }
+        let opens = self.is(index, Tag::Mark) && matches!(self.at(index), "(" | "[" | "{");
+        if opens { (self.lexemes[index].partner as usize).min(self.len()) } else { index }
     }
 
     /// The opening bracket around a lexeme. A closing bracket lies within its own.
-    pub(super) fn open(self, mut index: usize) -> Option<usize> {
-        // An opening bracket does not store its enclosing one, so look at the lexeme before it.
-        for _ in 0..MAX_SCAN {
-            if !self.opens(index) {
-                return self.lexemes.get(index).filter(|it| it.link != NONE).map(|it| it.link as _);
-            }
-            index = index.checked_sub(1)?;
-            if self.opens(index) {
-                return Some(index);
-            }
-            if matches!(self.at(index), ")" | "]" | "}") {
-                index = self.lexemes[index].link as usize;
-            }
-        }
-        None
+    pub(super) fn open(self, index: usize) -> Option<usize> {
+        self.lexemes.get(index).filter(|it| it.outer != NONE).map(|it| it.outer as usize)
     }
 
     /// The lexemes from `first` to the end of its group, skipping the inside of nested groups.
@@ -136,39 +119,27 @@ impl<'a> Code<'a> {
             .take_while(move |&index| !matches!(self.at(index), ")" | "]" | "}" | ""))
     }
 
+    /// The partner of the lexeme at `index`, if that is the `mark` and has one.
+    fn partner(self, index: usize, mark: &str) -> Option<usize> {
+        let lexeme = self.lexemes.get(index).filter(|it| it.partner != NONE)?;
+        (self.at(index) == mark).then_some(lexeme.partner as usize)
+    }
+
     /// The index after the type arguments at `index`, or `index` if there are none.
     pub(crate) fn after_generics(self, index: usize) -> usize {
-        if self.at(index) != "<" {
-            return index;
-        }
-        let mut depth = 0;
-        for at in self.level(index).take(MAX_SCAN) {
-            match self.at(at) {
-                "<" => depth += 1,
-                ">" if depth == 1 => return at + 1,
-                ">" => depth -= 1,
-                ";" | "&&" | "||" | "==" => break,
-                _ => {}
-            }
-        }
-        index
+        self.partner(index, "<").map_or(index, |close| close + 1)
     }
 
     /// The index before the type arguments that end at `index`, or `index` if there are none.
     pub(super) fn before_generics(self, index: usize) -> usize {
-        if self.at(index) != ">" {
-            return index;
-        }
-        let opens = |&at: &usize| self.at(at) == "<" && self.after_generics(at) == index + 1;
-        let open = (0..index).rev().take(MAX_SCAN / 4).find(opens);
-        open.map_or(index, |open| before(open - usize::from(self.at(before(open)) == "::")))
+        self.partner(index, ">").map_or(index, before)
     }
 
     /// The last name of a path such as `a.b.C` that begins at `first`.
     pub(super) fn path_end(self, first: usize) -> Option<usize> {
         let first = first + usize::from(self.is_accessor(first));
         let next = |&at: &usize| (self.is_accessor(at + 1) && self.is_word(at + 2)).then(|| at + 2);
-        std::iter::successors(self.is_word(first).then_some(first), next).take(MAX_SCAN).last()
+        std::iter::successors(self.is_word(first).then_some(first), next).last()
     }
 
     /// The symbol whose name is the lexeme at `index`.
@@ -183,12 +154,11 @@ pub(super) fn namespace_at(file: &File, offset: u32) -> Vec<&str> {
         let symbols = (0..).zip(&file.symbols);
         symbols.filter(|(_, it)| it.kind == Kind::Namespace).map(|(index, _)| index).collect()
     });
-    let symbols = namespaces.iter().take(MAX_SCAN).filter_map(|&index| file.symbol(index));
+    let symbols = namespaces.iter().filter_map(|&index| file.symbol(index));
     // A namespace without a body reaches to the end of the file.
-    let around = symbols.filter(|it| {
-        it.name.end <= offset
-            && (offset < it.extent.end || !it.extent.of(&file.text).ends_with('}'))
-    });
+    let earlier = symbols.take_while(|it| it.name.end <= offset);
+    let around =
+        earlier.filter(|it| offset < it.extent.end || !it.extent.of(&file.text).ends_with('}'));
     let written = around.flat_map(|it| [it.qualifier.as_deref(), Some(it.name_in(&file.text))]);
     written
         .flatten()
@@ -199,7 +169,8 @@ pub(super) fn namespace_at(file: &File, offset: u32) -> Vec<&str> {
 
 fn read(file: &File, rules: &ScopeRules) -> Vec<Lexeme> {
     let (text, mut tokens) = (&file.text, file.tokens.iter().peekable());
-    let (mut lexemes, mut open): (Vec<Lexeme>, Vec<u32>) = Default::default();
+    // The brackets that are open, and the `<` that may still turn out to open type arguments.
+    let (mut lexemes, mut open, mut angles): (Vec<Lexeme>, Vec<u32>, Vec<u32>) = Default::default();
     let (mut at, mut starts_line) = (0, true);
     while let Some(first) = text.get(at..).and_then(|rest| rest.chars().next()) {
         let token = tokens.next_if(|token| token.span.start as usize <= at);
@@ -214,20 +185,23 @@ fn read(file: &File, rules: &ScopeRules) -> Vec<Lexeme> {
         };
         let start = std::mem::replace(&mut at, end);
         let Some(tag) = tag.filter(|_| start < end) else { continue };
-        let (index, mut link) = (lexemes.len() as u32, open.last().copied().unwrap_or(NONE));
-        match (tag, first) {
-            (Tag::Mark, '(' | '[' | '{') => {
-                open.push(index);
-                link = NONE;
-            }
-            (Tag::Mark, ')' | ']' | '}') => {
-                if let Some(partner) = open.pop() {
-                    lexemes[partner as usize].link = index;
-                }
-            }
+        let (index, outer) = (lexemes.len() as u32, open.last().copied().unwrap_or(NONE));
+        let is_level = |angle: &mut u32| outer == NONE || *angle > outer;
+        let mark = if tag == Tag::Mark { &text[start..end] } else { "" };
+        if matches!(mark, ")" | "]" | "}" | ";" | "&&" | "||" | "==") {
+            while angles.pop_if(is_level).is_some() {}
+        }
+        let mut partner = None;
+        match mark {
+            "(" | "[" | "{" => open.push(index),
+            "<" => angles.push(index),
+            ")" | "]" | "}" => partner = open.pop(),
+            ">" => partner = angles.pop_if(is_level),
             _ => {}
         }
-        lexemes.push(Lexeme { span: Span::new(start, end), link, tag, starts_line });
+        partner.into_iter().for_each(|it| lexemes[it as usize].partner = index);
+        let (span, partner) = (Span::new(start, end), partner.unwrap_or(NONE));
+        lexemes.push(Lexeme { span, partner, outer, tag, starts_line });
         starts_line = false;
     }
     lexemes.shrink_to_fit();

@@ -4,14 +4,13 @@ use std::ops::{Range, RangeInclusive};
 
 use fathom_syntax::{Kind, Symbol};
 
-use super::code::{Code, MAX_SCAN, Tag, before};
+use super::code::{Code, Tag, before};
 use super::rules::TypePosition;
 
 /// Type prefixes that do not affect member lookup.
-const TYPE_MODIFIERS: &[&str] =
-    &["&", "*", "?", "mut", "dyn", "impl", "const", "some", "any", "inout", "readonly"];
+const TYPE_MODIFIERS: &[&str] = &["&", "*", "?", "const", "some", "any", "inout", "readonly"];
 
-/// A block that extends a type, such as Rust's `impl`. Each index is the last name of a path.
+/// A block that extends a type, such as Swift's `extension`. Each index is the last name of a path.
 pub(super) struct Extension {
     pub(super) subject: usize,
     pub(super) bases: Vec<usize>,
@@ -35,7 +34,7 @@ impl<'a> Code<'a> {
         let marks = self.rules.base_marks;
         let ends_with_line = marks == ["<"] || marks == ["("];
         let (mut bases, mut at) = (Vec::new(), name + 1);
-        while at < name + MAX_SCAN && self.span(at).start < end {
+        while self.span(at).start < end {
             let is_next = self.at(at) == "," && (!bases.is_empty() || marks == ["("]);
             match self.at(at) {
                 "{" | ";" | "where" | "permits" | ")" | "" => break,
@@ -83,14 +82,10 @@ impl<'a> Code<'a> {
 
     fn extension_at(self, keyword: usize) -> Option<Extension> {
         let first = self.path_end(self.after_generics(keyword + 1))?;
-        let body = self.level(first).take(MAX_SCAN).find(|&at| matches!(self.at(at), "{" | ";"))?;
-        let next = self.after_generics(first + 1);
-        let (subject, bases) = match self.at(next) {
-            "for" => (self.type_from(next + 1)?, vec![first]),
-            ":" => (first, self.bases_after(first, u32::MAX).0),
-            _ => return None,
-        };
-        Some(Extension { subject, bases, end: self.close(body) })
+        let body = self.level(first).find(|&at| matches!(self.at(at), "{" | ";"))?;
+        let has_bases = self.at(self.after_generics(first + 1)) == ":";
+        let bases = has_bases.then(|| self.bases_after(first, u32::MAX).0)?;
+        Some(Extension { subject: first, bases, end: self.close(body) })
     }
 
     /// Where `name` is one of the type parameters that follow the name of `symbol`.
@@ -108,9 +103,7 @@ impl<'a> Code<'a> {
 
     /// The bracket that holds the parameters or arguments after the name at `name`.
     pub(super) fn brackets_after(self, name: usize) -> Option<usize> {
-        let generics =
-            name + 1 + usize::from(self.at(name + 1) == "::" && self.at(name + 2) == "<");
-        Some(self.after_generics(generics)).filter(|&open| self.at(open) == "(")
+        Some(self.after_generics(name + 1)).filter(|&open| self.at(open) == "(")
     }
 
     /// The lexemes of each parameter or argument in a bracket.
@@ -167,8 +160,8 @@ impl<'a> Code<'a> {
 
     /// The last name of the type that is written from `first` on.
     pub(super) fn type_from(self, mut first: usize) -> Option<usize> {
-        while TYPE_MODIFIERS.contains(&self.at(first)) || self.at(first) == "'" {
-            first += 1 + usize::from(self.at(first) == "'");
+        while TYPE_MODIFIERS.contains(&self.at(first)) {
+            first += 1;
         }
         let last = self.path_end(first)?;
         let is_array = self.at(last + 1) == "[" && self.at(last + 2) == "]";
@@ -183,16 +176,6 @@ impl<'a> Code<'a> {
             TypePosition::Before => {
                 let last = before(name).wrapping_sub(usize::from(self.at(before(name)) == "?"));
                 Some(self.before_generics(last)).filter(|&last| self.is(last, Tag::Name))
-            }
-            TypePosition::After("") => {
-                let next = self.after_head(name, kind);
-                let first = self.level(next).step_by(2).find(|&at| self.at(at) != ",")?;
-                let first = first + usize::from(is_function && self.at(first) == "(");
-                // A result may have a name.
-                let is_named = self.is(first, Tag::Name)
-                    && !self.starts_line(first + 1)
-                    && (self.is(first + 1, Tag::Name) || self.at(first + 1) == "*");
-                self.type_from(first + usize::from(is_named)).filter(|_| !self.starts_line(first))
             }
             TypePosition::After(mark) => {
                 let skipped = |&at: &usize| matches!(self.at(at), "?" | "!" | "async" | "throws");

@@ -2,7 +2,7 @@
 
 use fathom_syntax::Span;
 
-use super::code::{Code, MAX_SCAN, Tag, before};
+use super::code::{Code, Tag, before};
 use super::heads::is_type;
 use super::rules::ImportStyle;
 
@@ -107,10 +107,6 @@ impl ImportParser<'_> {
                 self.list(at + 1, &import, depth + 1);
                 return code.close(at) + 1;
             }
-            "*" if code.at(at + 1) == "as" => {
-                at += 2;
-                import.binding = Binding::Name(code.span(at));
-            }
             "*" | "_" => import.binding = Binding::Everything,
             _ => return at,
         }
@@ -121,7 +117,7 @@ impl ImportParser<'_> {
     fn list(&mut self, mut at: usize, start: &Import, depth: usize) {
         let code = self.code;
         loop {
-            let is_modifier = matches!(code.at(at), "type" | "static" | "function" | "const")
+            let is_modifier = matches!(code.at(at), "static" | "function" | "const")
                 && !matches!(code.at(at + 1), "," | "}" | ")" | "as" | ".")
                 && !code.starts_line(at + 1);
             at = self.tree(at + usize::from(is_modifier), start.clone(), depth);
@@ -162,7 +158,7 @@ impl ImportParser<'_> {
         let mut import = self.start(ImportRoot::Outside, keyword);
         let mut around = code.file.around(code.span(keyword).start);
         import.scope = around.next().map_or(import.scope, |(_, function)| function.extent);
-        let line = (0..keyword).rev().take(MAX_SCAN).take_while(|&at| !code.starts_line(at + 1));
+        let line = (0..keyword).rev().take_while(|&at| !code.starts_line(at + 1));
         let from = line.take_while(|&at| code.at(at) != ";").find(|&at| code.at(at) == "from");
         if let Some(from) = from {
             let dots = (from + 1..keyword).take_while(|&at| !code.is_word(at));

@@ -2,10 +2,10 @@
 
 use fathom_syntax::{Kind, Span, Symbol};
 
-use super::code::{Code, MAX_SCAN, before};
+use super::code::{Code, before};
 
 /// Statements whose heads bind names for their blocks.
-const BINDERS: &[&str] = &["for", "if", "while", "switch", "select", "catch", "foreach"];
+const BINDERS: &[&str] = &["for", "if", "while", "switch", "catch", "foreach"];
 
 /// The one of `symbols` that is in scope at `offset`, with its scope.
 pub(super) fn visible<'a>(
@@ -37,8 +37,8 @@ pub(super) fn visible<'a>(
 }
 
 fn has_value(code: Code<'_>, symbol: &Symbol, offset: u32) -> bool {
-    let between = code.index_at(symbol.name.start)..code.index_at(offset);
-    between.take(MAX_SCAN).any(|index| matches!(code.at(index), "=" | ":="))
+    let mut between = code.index_at(symbol.name.start)..code.index_at(offset);
+    between.any(|index| matches!(code.at(index), "=" | ":="))
 }
 
 fn scope(code: Code<'_>, symbol: &Symbol) -> Span {
@@ -49,47 +49,13 @@ fn scope(code: Code<'_>, symbol: &Symbol) -> Span {
     if symbol.kind == Kind::Label {
         return outer;
     }
-    let own = match code.rules.has_blocks {
-        true => block_scope(code, symbol, name),
-        false => closure_scope(code, symbol, name),
-    };
+    let own = code.rules.has_blocks.then(|| block_scope(code, symbol, name)).flatten();
     own.map_or(outer, |own| Span { start: own.start.max(outer.start), end: own.end.min(outer.end) })
 }
 
-/// The scope of a name that a Python lambda or comprehension binds. Other locals last as long as
-/// their function.
-fn closure_scope(code: Code<'_>, symbol: &Symbol, name: usize) -> Option<Span> {
-    if code.file.language.name() != "python" {
-        return None;
-    }
-    let mut earlier = (0..name).rev().take(MAX_SCAN).take_while(|&at| !code.starts_line(at + 1));
-    if symbol.kind == Kind::Parameter {
-        let lambda = earlier.find(|&at| matches!(code.at(at), "lambda" | ":" | "("));
-        let lambda = lambda.filter(|&at| code.at(at) == "lambda")?;
-        let is_free = code.open(lambda).is_none();
-        let body = code.level(name).take(MAX_SCAN).find(|&at| code.at(at) == ":")?;
-        let goes_on = |&at: &usize| code.at(at) != "," && !(is_free && code.starts_line(at));
-        let last = code.level(body).take_while(goes_on).last()?;
-        return Some(between(code, lambda, code.close(last)));
-    }
-    let open = code.open(name).filter(|_| symbol.parent.is_none())?;
-    let open = if code.at(before(open)) == "for" { code.open(open)? } else { open };
-    Some(between(code, open, code.close(open)))
-}
-
 fn block_scope(code: Code<'_>, symbol: &Symbol, name: usize) -> Option<Span> {
-    // A receiver stands before the name of its method.
-    let later = &code.file.symbols[code.file.symbol_at(symbol.name.start)? as usize..];
-    if let [_, next, ..] = later
-        && next.kind == Kind::Function
-        && next.extent.contains(symbol.name.start)
-        && symbol.kind == Kind::Parameter
-        && next.qualifier.is_some()
-    {
-        return Some(next.extent);
-    }
     let mut at = name;
-    for _ in 0..MAX_SCAN {
+    loop {
         if let Some(scope) = arrow_scope(code, at).or_else(|| head_scope(code, at)) {
             return Some(scope);
         }
@@ -109,7 +75,6 @@ fn block_scope(code: Code<'_>, symbol: &Symbol, name: usize) -> Option<Span> {
         }
         at = open;
     }
-    None
 }
 
 fn between(code: Code<'_>, first: usize, last: usize) -> Span {
@@ -123,8 +88,8 @@ fn arrow(code: Code<'_>) -> &'static str {
 
 /// The braces of a function whose parameters end before `first`.
 fn body_after(code: Code<'_>, first: usize) -> Option<usize> {
-    let mut head = code.level(first).take(MAX_SCAN);
-    let is_type = |at: usize| matches!(code.at(before(at)), "interface" | "struct" | ":" | "|");
+    let mut head = code.level(first);
+    let is_type = |at: usize| matches!(code.at(before(at)), "struct" | ":" | "|");
     let end = head.find(|&at| match code.at(at) {
         "{" => !is_type(at),
         text => matches!(text, ";" | "=") || text == arrow(code),
@@ -134,7 +99,7 @@ fn body_after(code: Code<'_>, first: usize) -> Option<usize> {
 
 /// The scope of a name that a closure or an arm of a match binds at the level of `at`.
 fn arrow_scope(code: Code<'_>, at: usize) -> Option<Span> {
-    let (mark, mut head) = (arrow(code), code.level(at).take(MAX_SCAN / 8));
+    let (mark, mut head) = (arrow(code), code.level(at));
     let arrow = head.find(|&at| match code.at(at) {
         "," => true,
         text => matches!(text, ";" | "=" | ":=" | "in") || text == mark,
@@ -152,12 +117,12 @@ fn arrow_scope(code: Code<'_>, at: usize) -> Option<Span> {
 
 /// The scope of a name that the head of a statement binds at the level of `at`.
 fn head_scope(code: Code<'_>, at: usize) -> Option<Span> {
-    let earlier = (0..at).rev().take(MAX_SCAN / 8).take_while(|&it| !code.starts_line(it + 1));
+    let earlier = (0..at).rev().take_while(|&it| !code.starts_line(it + 1));
     let mut earlier = earlier.take_while(|&it| !matches!(code.at(it), "{" | "}" | "(" | ")" | ";"));
     let keyword = earlier.find(|&it| BINDERS.contains(&code.at(it)))?;
     let is_bracketed = code.at(keyword + 1) == "(" && at == keyword + 1;
     let ends = |&it: &usize| code.at(it) == "{" || (is_bracketed && code.at(it) == ";");
-    let block = code.level(at).take(MAX_SCAN).find(ends)?;
+    let block = code.level(at).find(ends)?;
     // In `for x in x`, the second `x` is the outer one.
     let is_range = code.at(block) == "{"
         && code.level(at).take_while(|&it| it < block).any(|it| code.at(it) == "in");

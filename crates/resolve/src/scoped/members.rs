@@ -49,8 +49,8 @@ impl NameLookup<'_> {
         members.retain(|it| name != container.name() || !is_function(it.kind()));
         let rules = ScopeRules::of(container.file.language);
         let is_closed = !rules.reopens_types
-            && matches!(container.file.language.name(), "java" | "python" | "tablegen" | "php");
-        // A Rust field may share its name with a method, which is defined in a separate block.
+            && matches!(container.file.language.name(), "java" | "tablegen" | "php");
+        // A field of Swift may share its name with a method of an extension.
         let is_settled =
             members.iter().any(|it| it.kind() != Kind::Member || rules.extension.is_none());
         if is_closed || is_settled {
@@ -172,8 +172,7 @@ impl NameLookup<'_> {
         let mut found: Vec<Definition> = Vec::new();
         for inherited in bases.iter().filter_map(|base| self.inherited(base, method.name())) {
             let matches = |it: &Definition| {
-                is_function(it.kind())
-                    && (!code.rules.has_overloads || has_same_parameters(method, it))
+                it.can_override() && (!code.rules.has_overloads || has_same_parameters(method, it))
             };
             let first = inherited.definitions().into_iter().find(matches);
             found.extend(first.filter(|it| !found.contains(it)));

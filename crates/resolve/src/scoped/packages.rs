@@ -26,7 +26,7 @@ impl NameLookup<'_> {
     pub(super) fn find_in(&self, container: &Resolution, name: &str) -> Option<Resolution> {
         self.step(|| match container {
             // A Scala class and its companion object are two parts.
-            Resolution::Defined(parts) => parts.iter().take(2).find_map(|part| {
+            Resolution::Defined(parts) => parts.iter().find_map(|part| {
                 let inherited = self.inherited(part, name);
                 inherited.or_else(|| self.through_imports(Code::of(&part.file), Some(part), name))
             }),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fathom_syntax::{Kind, Span};
 
 use super::code::{Code, before};
-use super::heads::{is_function, is_type};
+use super::heads::is_type;
 use super::imports::ImportRoot;
 use super::lookup::{NameLookup, Resolution};
 use super::rules::{ImportStyle, ScopeRules, Visibility};
@@ -93,9 +93,7 @@ pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<Definition> {
 }
 
 pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definition> {
-    if flat::reads(&method.file)
-        || !is_function(method.kind())
-        || class_of_constructor(method).is_some()
+    if flat::reads(&method.file) || !method.can_override() || class_of_constructor(method).is_some()
     {
         return Vec::new();
     }

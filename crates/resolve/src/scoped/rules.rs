@@ -36,7 +36,7 @@ pub(super) enum ImportStyle {
 pub(super) enum TypePosition {
     Never,
     Before,
-    /// After the name or the parameters, and then this mark, if it is not empty.
+    /// After the name or the parameters, and then this mark.
     After(&'static str),
 }
 

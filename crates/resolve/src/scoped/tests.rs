@@ -292,3 +292,21 @@ def grind(int @6turns):
 "#,
     );
 }
+
+#[test]
+fn no_list_is_too_long_to_be_read() {
+    let many =
+        |item: &str| String::from_iter((0..500).map(|it| item.replace('#', &it.to_string())));
+    check(&format!(
+        "//- a.kt\ninterface Last {{ fun @1run() }}\nclass A : {}Last {{ fun a() = $1run() }}",
+        many("B#, ")
+    ));
+    check(&format!(
+        "//- a.td\nclass A {{ int @1size; }}\ndef B : C<{}0>, A {{ let $1size = 1; }}",
+        many("#, ")
+    ));
+    check(&format!(
+        "//- a.cs\n{}namespace Last {{ class @1A {{}} }}\n//- b.cs\nclass B : Last.$1A {{}}",
+        many("namespace N# { class A {} }\n")
+    ));
+}

@@ -2,26 +2,23 @@
 
 use fathom_syntax::Kind;
 
-use super::code::{Code, MAX_SCAN, Tag, before};
+use super::code::{Code, Tag, before};
 use super::heads::{is_function, is_type};
 use super::lookup::{NameLookup, Resolution};
-use super::rules::{ImportStyle, TypePosition};
+use super::rules::ImportStyle;
 use super::{choose, is_label, names};
 use crate::Definition;
 
 /// Wrapper types that must be awaited to reach the members of their argument.
 const WRAPPERS: &[&str] = &["Task", "ValueTask", "Future"];
 /// Expression prefixes that do not affect member lookup.
-const PREFIXES: &[&str] = &["&", "*", "mut", "new", "await", "try"];
+const PREFIXES: &[&str] = &["&", "*", "new", "await", "try"];
 
 impl NameLookup<'_> {
     /// The type or module of the expression that ends at `last`.
     pub(super) fn value(&self, code: Code<'_>, last: usize, unwraps: bool) -> Option<Resolution> {
         self.step(|| match code.at(last) {
             "?" | "!" | "!!" => self.value(code, before(last), true),
-            "await" if code.at(before(last)) == "." => {
-                self.value(code, last.wrapping_sub(2), unwraps)
-            }
             ">" => {
                 self.value(code, Some(code.before_generics(last)).filter(|&it| it != last)?, false)
             }
@@ -72,11 +69,10 @@ impl NameLookup<'_> {
     /// The type of a chain of names, members and calls from `first` on, if that is the whole
     /// expression.
     fn expression(&self, code: Code<'_>, first: usize) -> Option<Resolution> {
-        let start =
-            code.level(first).take(MAX_SCAN).find(|&at| !PREFIXES.contains(&code.at(at)))?;
+        let start = code.level(first).find(|&at| !PREFIXES.contains(&code.at(at)))?;
         let unwraps = (first..start).any(|at| code.at(at) == "await");
         let mut last = code.path_end(start + usize::from(code.at(start) == "@"))?;
-        for _ in 0..MAX_SCAN {
+        loop {
             let next = code.brackets_after(last).unwrap_or(last + 1);
             last = match code.at(next) {
                 _ if code.is_accessor(next) => code.path_end(next)?,
@@ -116,11 +112,7 @@ impl NameLookup<'_> {
         if let Some(written) = code.declared_type(name, kind).filter(|&it| code.at(it) != "var") {
             return self.written_type(code, written, unwraps);
         }
-        // Of `a, err := f()`, only the first is known.
-        let has_pairs =
-            code.rules.variable_type == TypePosition::After("") && code.at(before(name)) != ",";
-        let mut marks = code.level(code.after_head(name, kind)).step_by(2).take(MAX_SCAN);
-        let mark = marks.find(|&at| !has_pairs || code.at(at) != ",")?;
+        let mark = code.after_head(name, kind);
         let is_given = matches!(code.at(mark), "=" | ":=" | "||=")
             && code.at(before(name)) != ","
             && kind != Kind::Parameter;

@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::lookup::{Query, Space};
 use super::node::Node;
 use super::scope_table::RETURNS;
-use super::types::{Env, Item, Type, bound};
+use super::types::{Env, Item, Type};
 
 /// A function, or a struct or variant of Rust that is called like one.
 pub(super) type Signature<'a> = (Node<'a>, Env<'a>);
@@ -244,58 +244,34 @@ impl<'a> Checker<'a> {
             Type::Function(function, _) if call.has(Flag::New) && !function.has(Flag::New) => {
                 Type::Instance(function, &[])
             }
+            Type::Opaque(name) if call.has(Flag::New) && !name.is_empty() => callee,
             Type::External(name) => {
-                let is_closed = call.all(Slot::None).all(|it| self.value(it).is_outside());
-                match call.dialect() {
-                    Dialect::Java if call.has(Flag::New) => {
-                        if is_closed {
-                            callee
-                        } else {
-                            Type::Opaque(name)
-                        }
-                    }
-                    Dialect::Go | Dialect::Java if is_closed => Type::External(""),
-                    Dialect::Script if call.has(Flag::New) => Type::Opaque(name),
+                // The callee has the type arguments, as in `Get[Row]()` and `all.<Row>get()`.
+                let lists = call.first().into_iter().chain([call]);
+                let is_closed =
+                    lists.flat_map(|it| it.all(Slot::None)).all(|it| self.value(it).is_outside());
+                match (call.dialect(), call.has(Flag::New)) {
+                    (Dialect::Java, true) if is_closed => callee,
+                    (Dialect::Java | Dialect::Script, true) => Type::Opaque(name),
+                    (Dialect::Go | Dialect::Java, _) if is_closed => Type::External(""),
                     _ => Type::Unknown,
                 }
             }
-            _ => self.choose(self.signatures(callee, call), call).first().map_or(
-                Type::Unknown,
-                |&(function, env)| {
-                    let is_generic = function.tag() != Tag::Function
-                        || function.tagged(Tag::TypeParameter).next().is_some()
-                        || matches!(call.dialect(), Dialect::Python | Dialect::Rust);
-                    match self.result(function, env) {
-                        plain if !is_generic || !plain.is_open() => plain,
-                        _ => self.result(
-                            function,
-                            self.with_defaults(
-                                function,
-                                self.inferred_arguments(call, (function, env), None),
-                            ),
-                        ),
-                    }
-                },
-            ),
+            _ => {
+                let chosen = self.choose(self.signatures(callee, call), call);
+                let Some(&(function, env)) = chosen.first() else { return Type::Unknown };
+                let is_generic = function.tag() != Tag::Function
+                    || function.tagged(Tag::TypeParameter).next().is_some()
+                    || matches!(call.dialect(), Dialect::Python | Dialect::Rust);
+                let plain = self.result(function, env);
+                if !is_generic || !plain.is_open() {
+                    return plain;
+                }
+                let inferred = self.inferred_arguments(call, (function, env), None);
+                self.result(function, self.with_defaults(function, inferred))
+            }
         };
         special.unwrap_or_else(|| self.each(self.value_in(call, Slot::Head), result))
-    }
-
-    /// `env` with a type for each parameter of `function` that no argument has told.
-    fn with_defaults(&self, function: Node<'a>, env: Env<'a>) -> Env<'a> {
-        let unbound = function.tagged(Tag::TypeParameter).filter(|&it| bound(env, it).is_none());
-        unbound.fold(env, |env, it| {
-            self.bind(env, it, self.default_of(it, env).unwrap_or(Type::Unknown))
-        })
-    }
-
-    /// An instance of `class` with the arguments that `env` has for it.
-    pub(super) fn constructed(&self, class: Node<'a>, env: Env<'a>) -> Type<'a> {
-        let parameters = self.type_parameters(class).into_iter();
-        Type::Instance(
-            class,
-            self.keep(parameters.map(|it| (it, bound(env, it).unwrap_or(Type::Unknown)))),
-        )
     }
 
     /// What `function` returns.

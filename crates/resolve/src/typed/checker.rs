@@ -1,6 +1,6 @@
 //! The state of one question: the files that it has opened, what it has worked out, and its budget.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use foldhash::HashMap;
 use typed_arena::Arena;
 
 use super::node::Node;
+use super::stores::Stored;
 use super::types::{Item, Type};
 use crate::{File, FileId, Session};
 
@@ -33,7 +34,7 @@ pub(super) type Memo<K, V> = RefCell<HashMap<K, Option<V>>>;
 pub(super) struct Checker<'a> {
     pub(super) session: &'a Session<'a>,
     pub(super) arena: &'a Bump,
-    files: &'a Arena<Arc<File>>,
+    storage: &'a Storage,
     opened: RefCell<HashMap<FileId, Option<&'a Arc<File>>>>,
     pub(super) meanings: Memo<Node<'a>, &'a [Item<'a>]>,
     /// By a module and a name in it.
@@ -44,6 +45,10 @@ pub(super) struct Checker<'a> {
     pub(super) expectations: Memo<Node<'a>, Option<Type<'a>>>,
     /// Of Rust's files.
     pub(super) parents: Memo<Node<'a>, Option<Node<'a>>>,
+    /// What is stored in a variable away from its declaration.
+    pub(super) stores: Memo<Node<'a>, &'a [Stored<'a>]>,
+    /// See [`Checker::without_stores`]. That checker itself has `None`.
+    plain: Option<OnceCell<Box<Checker<'a>>>>,
     users: Memo<&'a str, &'a [FileId]>,
     active: RefCell<Vec<Node<'a>>>,
     steps: Cell<u32>,
@@ -91,7 +96,7 @@ impl<'a> Checker<'a> {
         Checker {
             session,
             arena: &storage.arena,
-            files: &storage.files,
+            storage,
             opened: Default::default(),
             meanings: Default::default(),
             exports: Default::default(),
@@ -99,6 +104,8 @@ impl<'a> Checker<'a> {
             inferred: Default::default(),
             expectations: Default::default(),
             parents: Default::default(),
+            stores: Default::default(),
+            plain: Some(OnceCell::new()),
             users: Default::default(),
             active: Default::default(),
             steps: Cell::new(0),
@@ -107,6 +114,14 @@ impl<'a> Checker<'a> {
             is_exhausted: Cell::new(false),
             has_left_java: Cell::new(false),
         }
+    }
+
+    /// A checker that takes variables as they are declared. It reads the values that are stored
+    /// elsewhere, which would otherwise lead on through the whole program.
+    pub(super) fn without_stores(&self) -> Option<&Checker<'a>> {
+        let plain =
+            || Box::new(Checker { plain: None, ..Checker::new(self.session, self.storage) });
+        Some(self.plain.as_ref()?.get_or_init(plain))
     }
 
     /// Runs `work` on a fresh budget. `None` if that did not suffice.
@@ -172,7 +187,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn load(&self, id: FileId) -> Option<&'a Arc<File>> {
-        let load = || self.session.load(id).map(|file| &*self.files.alloc(file));
+        let load = || self.session.load(id).map(|file| &*self.storage.files.alloc(file));
         *self.opened.borrow_mut().entry(id).or_insert_with(load)
     }
 
@@ -202,6 +217,16 @@ impl<'a> Checker<'a> {
         let mut files = self.session.defining(name, KindSet::matching(is_wanted)).to_vec();
         files.retain(|&id| self.session.language(id).tree_dialect() == Some(dialect));
         files
+    }
+
+    /// The trees of the files that are [`Checker::defining`].
+    pub(super) fn roots_defining(
+        &self,
+        dialect: Dialect,
+        name: &str,
+        is_wanted: fn(Kind) -> bool,
+    ) -> impl Iterator<Item = Node<'a>> {
+        self.defining(dialect, name, is_wanted).into_iter().filter_map(|id| self.open(id))
     }
 
     /// Keeps those of `files` in which `name` is an identifier.

@@ -6,6 +6,7 @@ use super::checker::Checker;
 use super::lookup::{Query, Space};
 use super::node::Node;
 use super::scope_table;
+use super::stores::is_dynamic;
 use super::types::{Env, Item, Module, Type, bound};
 
 impl<'a> Checker<'a> {
@@ -36,12 +37,7 @@ impl<'a> Checker<'a> {
             self.substitute(self.remember(&self.inferred, name, || self.pattern_type(name)), env)
         };
         match declaration.tag() {
-            Tag::Class => self.static_of(Type::Instance(
-                declaration,
-                self.keep(
-                    self.type_parameters(declaration).into_iter().map(|it| (it, Type::Unknown)),
-                ),
-            )),
+            Tag::Class => self.static_of(self.constructed(declaration, &[])),
             Tag::Alias => {
                 self.static_of(self.aliased(declaration, self.arguments_for(declaration, &[], env)))
             }
@@ -84,10 +80,9 @@ impl<'a> Checker<'a> {
             Tag::Field if declaration.has(Flag::Embedded) => {
                 self.type_in(declaration, Slot::Type, env).unwrap_or(Type::Unknown)
             }
-            Tag::Field | Tag::Assign => {
+            Tag::Field | Tag::Assign | Tag::Pair => {
                 self.substitute(self.value_in(declaration, Slot::Value), env)
             }
-            Tag::Pair => self.substitute(self.value_in(declaration, Slot::Value), env),
             _ => inferred(),
         }
     }
@@ -181,18 +176,9 @@ impl<'a> Checker<'a> {
             let matched = self.step(Type::Unknown, || self.pattern_type(pattern));
             let found =
                 self.rust_dereferences(matched, pattern).find_map(|it| self.upcast(it, class));
-            Type::Instance(
-                variant,
-                found.unwrap_or_else(|| {
-                    self.arguments_for(
-                        class,
-                        &Vec::from_iter(
-                            self.type_parameters(class).into_iter().map_while(|it| bound(env, it)),
-                        ),
-                        &[],
-                    )
-                }),
-            )
+            let written = self.type_parameters(class).into_iter().map_while(|it| bound(env, it));
+            let written = || self.arguments_for(class, &Vec::from_iter(written), &[]);
+            Type::Instance(variant, found.unwrap_or_else(written))
         })
     }
 
@@ -201,13 +187,8 @@ impl<'a> Checker<'a> {
             Type::Tuple(parts) => parts.get(index).copied().unwrap_or(Type::Unknown),
             Type::External(_) if from.dialect() != Dialect::Python => Type::External(""),
             // As in `value, ok := table[key]`.
-            _ if from.dialect() == Dialect::Go => {
-                if index == 0 {
-                    whole
-                } else {
-                    Type::Unknown
-                }
-            }
+            _ if from.dialect() == Dialect::Go && index == 0 => whole,
+            _ if from.dialect() == Dialect::Go => Type::Unknown,
             _ => self.element(whole, from),
         }
     }
@@ -229,10 +210,6 @@ impl<'a> Checker<'a> {
             Dialect::Go if binding.has(Flag::Each) => self.go_range(value, pattern),
             _ if binding.has(Flag::Each) => self.element(value, binding),
             Dialect::Script if matches!(value, Type::Null) => self.first_assigned(binding, pattern),
-            Dialect::Script if is_dynamic(binding) && pattern.tag() == Tag::Binding => {
-                let later = self.assigned_later(binding, pattern).into_iter();
-                self.union([value].into_iter().chain(later.map(|it| self.value(it))))
-            }
             _ => value,
         }
     }
@@ -249,17 +226,12 @@ impl<'a> Checker<'a> {
             let model = earlier.filter(|it| it.get(Slot::Value).is_some()).last();
             return model.and_then(|it| self.type_in(it, Slot::Type, &[])).unwrap_or(Type::Unknown);
         }
-        self.first_of(binding, self.assigned_later(binding, name).into_iter())
-    }
-
-    /// The values that the rest of the block of `binding` assigns to its variable `name`.
-    fn assigned_later(&self, binding: Node<'a>, name: Node<'a>) -> Vec<Node<'a>> {
         let later = binding.id..binding.parent().map_or(0, |it| it.id);
-        let is_target = |it: Node<'a>| self.meaning(it).iter().any(|it| it.name == Some(name));
-        let all = name.root().listed(&scope_table::assignments(name.text()));
-        all.filter(|it| later.contains(&it.id) && it.first().is_some_and(is_target))
-            .filter_map(|it| it.get(Slot::Value))
-            .collect()
+        let is_it = |it: &Node<'a>| {
+            later.contains(&it.id) && self.meaning(*it).iter().any(|it| it.name == Some(name))
+        };
+        let targets = name.root().listed(&scope_table::assignments(name.text())).filter(is_it);
+        self.first_of(binding, targets.filter_map(|it| it.under(Tag::Assign)?.get(Slot::Value)))
     }
 
     fn unannotated_parameter(&self, parameter: Node<'a>) -> Type<'a> {
@@ -294,9 +266,4 @@ impl<'a> Checker<'a> {
             default => default,
         })
     }
-}
-
-/// Whether the first value of a variable leaves open what it holds later, unlike in TypeScript.
-fn is_dynamic(node: Node) -> bool {
-    node.dialect() == Dialect::Python || node.file.language.name() == "javascript"
 }

@@ -217,15 +217,9 @@ impl<'a> Checker<'a> {
                 self.expected_argument(call, parent)
             }
             (Tag::Pair | Tag::Object, _) if node.dialect() == Dialect::Go => {
-                let (owner, index) = (
-                    self.value(
-                        parent
-                            .under(Tag::Object)
-                            .filter(|_| parent.tag() == Tag::Pair)
-                            .unwrap_or(parent),
-                    ),
-                    usize::from(node.slot() != Slot::Name),
-                );
+                let object = parent.under(Tag::Object).filter(|_| parent.tag() == Tag::Pair);
+                let owner = self.value(object.unwrap_or(parent));
+                let index = usize::from(node.slot() != Slot::Name);
                 self.argument_as(owner, "Map", index, node)
                     .or_else(|| self.argument_as(owner, "Slice", 0, node))
                     .or(Some(Type::Unknown))
@@ -240,26 +234,14 @@ impl<'a> Checker<'a> {
             (Tag::Element, _) => self.expected_member(parent, "children"),
             (Tag::List, _) if node.tag() != Tag::Spread => {
                 let index = || parent.children().take_while(|&it| it != node).count();
-                Some(self.each(self.expected(parent)?, |it| {
-                    self.positional(
-                        it,
-                        if matches!(it, Type::Tuple(_)) { index() } else { 0 },
-                        node,
-                    )
-                }))
+                let position = |it| if matches!(it, Type::Tuple(_)) { index() } else { 0 };
+                Some(
+                    self.each(self.expected(parent)?, |it| self.positional(it, position(it), node)),
+                )
             }
             (Tag::If, Slot::Body | Slot::Else)
-            | (
-                Tag::Group
-                | Tag::Or
-                | Tag::And
-                | Tag::Spread
-                | Tag::Await
-                | Tag::Object
-                | Tag::List
-                | Tag::Reference,
-                _,
-            ) => self.expected(parent),
+            | (Tag::Group | Tag::Or | Tag::And | Tag::Await | Tag::Reference, _)
+            | (Tag::Object | Tag::List | Tag::Spread, _) => self.expected(parent),
             _ => None,
         }
     }

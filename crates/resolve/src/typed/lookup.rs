@@ -37,8 +37,7 @@ impl<'a> Query<'a> {
 
     /// For `name`, which is `whole` or its last part.
     fn of(name: Node<'a>, whole: Node<'a>) -> Query<'a> {
-        let applied =
-            whole.under(Tag::Apply).filter(|_| whole.slot() == Slot::Head).unwrap_or(whole);
+        let applied = whole.applied();
         let role = applied.parent().map(Node::tag).filter(|_| applied.slot() == Slot::Head);
         let is_reference = whole.has(Flag::Path) && whole.dialect() == Dialect::Java;
         let space = match role {
@@ -111,8 +110,8 @@ impl<'a> Checker<'a> {
     pub(super) fn lookup(&self, query: Query<'a>) -> Vec<Item<'a>> {
         let rules = rules(query.from.dialect());
         let mut has_left_function = false;
-        for (child, scope) in query.from.ascent() {
-            let mut names: Vec<Node> = scope.declared(query.name).collect();
+        for (child, scope) in query.from.scopes() {
+            let mut names = unhidden(scope, query);
             names.retain(|&it| {
                 query.accepts(it) && is_visible(it, query.from, child, scope, has_left_function)
             });
@@ -135,6 +134,13 @@ impl<'a> Checker<'a> {
         (rules.global)(self, query)
     }
 
+    /// What a `path` such as `a.b.C`, which has no nodes of its own, stands for at `from`.
+    pub(super) fn dotted(&self, path: &'a str, space: Space, from: Node<'a>) -> Vec<Item<'a>> {
+        let mut names = path.split('.').map(|it| Query::new(it.trim_end_matches('?'), space, from));
+        let first = names.next().map_or(Vec::new(), |it| self.lookup(it));
+        names.fold(first, |outer, name| self.member(self.value_of_all(&outer, from), name))
+    }
+
     /// What the declared `names` stand for, with imports followed.
     pub(super) fn items(
         &self,
@@ -143,7 +149,7 @@ impl<'a> Checker<'a> {
         env: Env<'a>,
     ) -> Vec<Item<'a>> {
         if names.len() > 1 && query.from.dialect() == Dialect::Rust {
-            names.sort_by_key(|&it| self.is_unlikely(it));
+            names.sort_by_cached_key(|&it| self.step(false, || self.is_unlikely(it)));
         }
         let mut found = Vec::new();
         for name in names {
@@ -236,10 +242,36 @@ impl<'a> Checker<'a> {
     pub(super) fn has_outside_glob(&self, scope: Node<'a>) -> bool {
         scope.listed(GLOBS).any(|glob| {
             let source = self.value_of_all(&self.import_up_to(glob, None, Space::Type), glob);
-            matches!(source, Type::Module(Module::Outside(_)) | Type::External(_))
+            matches!(source, Type::Module(Module::Outside(_)) | Type::External(_) | Type::Opaque(_))
                 || matches!(source, Type::Static(it) if it.is_outside())
         })
     }
+}
+
+/// The names that `scope` declares for `query`. Where it binds one name again and again, those after
+/// the first few are left out that a later one hides, so that thousands cost no more than a few.
+fn unhidden<'a>(scope: Node<'a>, query: Query<'a>) -> Vec<Node<'a>> {
+    const FEW: usize = 16;
+    let (entries, from) = (scope.entries(query.name), query.from);
+    let (first, rest) = entries.split_at(entries.len().min(FEW));
+    let earlier = &rest[..rest.partition_point(|it| it.2 <= from.id)];
+    // In Python, a loop or a function may also see what is bound after it.
+    let repeats = |it: &Node| matches!(it.tag(), Tag::Loop | Tag::Function);
+    let hides = |name: Node<'a>| {
+        let binding = name.declaration();
+        (name.tag(), binding.tag(), name.text()) == (Tag::Binding, Tag::Let, query.name)
+            && binding.span().end <= from.span().start
+            && binding.parent().is_some_and(|it| it.contains(from))
+            && match from.dialect() {
+                Dialect::Python => {
+                    from.ancestors().find(repeats).is_none_or(|it| it.contains(name))
+                }
+                dialect => dialect != Dialect::Script,
+            }
+    };
+    let latest = earlier.iter().rposition(|it| hides(scope.with_id(it.2)));
+    let kept = first.iter().chain(latest.map_or(rest, |it| &earlier[it..]));
+    kept.map(|it| scope.with_id(it.2)).filter(|it| it.text() == query.name).collect()
 }
 
 /// Whether `name`, which `scope` declares, can be seen from `from`, which lies in its `child`.

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use regex_automata::meta::Regex;
 
 use super::checker::Checker;
-use super::lookup::{Query, Space};
+use super::lookup::Space;
 use super::node::Node;
 use crate::Answer;
 
@@ -71,14 +71,9 @@ impl<'a> Checker<'a> {
         name: Span,
         locals: &HashSet<&str>,
     ) -> Option<Answer> {
-        let from = root.first()?;
-        let mut names = path_ending_at(&root.file.text, name)?
-            .split('.')
-            .map(|it| Query::new(it.trim_end_matches('?'), Space::Value, from));
-        let first = self.lookup(names.next().filter(|it| !locals.contains(it.name))?);
-        let found =
-            names.fold(first, |outer, name| self.member(self.value_of_all(&outer, from), name));
-        let [only] = found[..] else { return None };
+        let path = path_ending_at(&root.file.text, name)?;
+        path.split(['.', '?']).next().filter(|it| !locals.contains(it))?;
+        let [only] = self.dotted(path, Space::Value, root.first()?)[..] else { return None };
         self.definition(only).map(Answer::resolved)
     }
 }

@@ -35,7 +35,13 @@ impl<'a> Checker<'a> {
             {
                 added
             }
-            Type::External(_) => vec![Item::of(Type::External(query.name))],
+            Type::External(_) => vec![Item::of(match from.dialect() {
+                // Only its own package can name what is not exported.
+                Dialect::Go if !query.name.starts_with(char::is_uppercase) => Type::Unknown,
+                // The name of a field or a method is not that of its type.
+                Dialect::Java if query.space != Space::Type => Type::External(""),
+                _ => Type::External(query.name),
+            })],
             Type::Opaque(_) => vec![Item::of(Type::Opaque(""))],
             Type::Static(inner) => {
                 let found = self.member(*inner, query);
@@ -161,7 +167,8 @@ impl<'a> Checker<'a> {
                 env,
                 value: Some(it),
             }),
-            None if !class.is_library() => None,
+            // Go's library lists every method of its types.
+            None if !class.is_library() || class.dialect() == Dialect::Go => None,
             None if Type::Instance(class, env).is_outside() => Some(Item::of(Type::External(""))),
             None => Some(Item::of(Type::Opaque(""))),
         }
@@ -281,7 +288,6 @@ impl<'a> Checker<'a> {
         let (mut order, mut waiting) =
             (Vec::<Type>::new(), std::collections::VecDeque::from([type_]));
         let is_same = |a: Type<'a>, b: Type<'a>| matches!((a, b), (Type::Instance(a, _), Type::Instance(b, _)) if a == b);
-        let mut direct = Vec::new();
         while let Some(next) = waiting.pop_front().filter(|_| self.step(false, || true)) {
             if order.iter().any(|&it| is_same(it, next)) {
                 continue;
@@ -292,10 +298,9 @@ impl<'a> Checker<'a> {
                 from.dialect() == Dialect::Python && bases.iter().any(|&base| is_same(base, *it))
             };
             order.insert(order.iter().position(is_base).unwrap_or(order.len()), next);
-            direct.clone_from(&bases);
             match from.dialect() {
-                Dialect::Go => waiting.extend(direct.drain(..)),
-                _ => direct.drain(..).rev().for_each(|it| waiting.push_front(it)),
+                Dialect::Go => waiting.extend(bases),
+                _ => bases.into_iter().rev().for_each(|it| waiting.push_front(it)),
             }
         }
         order
@@ -308,14 +313,12 @@ impl<'a> Checker<'a> {
             Type::Union(parts) | Type::Intersection(parts) => {
                 parts.iter().find_map(|&it| self.upcast(it, class))
             }
-            Type::Parameter(key) => self.upcast(
-                self.intersection(
-                    self.bounds(key, key, &[])
-                        .into_iter()
-                        .filter(|it| !matches!(it, Type::Parameter(_))),
-                ),
-                class,
-            ),
+            Type::Parameter(key) => {
+                let bounds = self.bounds(key, key, &[]).into_iter();
+                bounds
+                    .filter(|it| !matches!(it, Type::Parameter(_)))
+                    .find_map(|it| self.upcast(it, class))
+            }
             Type::Tuple(parts) if class.dialect() != Dialect::Rust => {
                 self.upcast(self.list_of(class, self.union(parts.iter().copied())), class)
             }

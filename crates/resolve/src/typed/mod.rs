@@ -9,6 +9,7 @@ mod annotations;
 mod calls;
 mod checker;
 mod declared;
+mod generics;
 mod inference;
 mod languages;
 mod lookup;
@@ -17,8 +18,11 @@ mod markup;
 mod members;
 mod narrowing;
 mod node;
+mod overrides;
+mod quoted;
 mod relations;
 mod scope_table;
+mod stores;
 mod targets;
 #[cfg(test)]
 mod tests;
@@ -35,9 +39,9 @@ use fathom_text::IndexPath;
 use checker::{Checker, Storage};
 use node::Node;
 pub(crate) use node::Tables;
-pub(crate) use relations::{
-    aliases, bases, heir, implementers, includes, is_default_export, overridden, role,
-};
+pub(crate) use overrides::{OutsideOverride, may_fill, overridden, possibly_overridden};
+pub(crate) use quoted::name_at;
+pub(crate) use relations::{aliases, bases, heir, implementers, includes, is_default_export, role};
 
 use crate::{Answer, Certainty, Definition, Entity, File, Note, Session, scoped};
 
@@ -50,25 +54,18 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Ve
     let (checker, root) = (Checker::new(session, &storage), Node::root_of(file));
     let locals = OnceCell::new();
     let answer = |&span: &Span| {
-        let name = root.and_then(|it| it.name_at(span.start));
-        let found = checker
-            .budgeted(|| match name {
-                Some(name) => Some(checker.answer(name)),
-                None if file.typed.language != file.language => {
-                    let root = root?;
-                    checker.answer_in_markup(
-                        root,
-                        span,
-                        locals.get_or_init(|| markup::locals(root)),
-                    )
-                }
-                None => None,
-            })
-            .unwrap_or_else(|| {
-                note_limit(session, span.of(&file.text), file);
-                None
-            });
-        let mut answer = found.unwrap_or_default();
+        let found = checker.budgeted(|| match root?.leaf_at(span.start) {
+            Some(name) => Some(checker.answer(name, span)),
+            None if file.typed.language == file.language => None,
+            None => {
+                let root = root?;
+                checker.answer_in_markup(root, span, locals.get_or_init(|| markup::locals(root)))
+            }
+        });
+        if found.is_none() {
+            note_limit(session, span.of(&file.text), file);
+        }
+        let mut answer = found.flatten().unwrap_or_default();
         if answer.certainty == Certainty::ByName && checker.has_left_java.get() {
             return scoped::resolve(session, file, span);
         } else if answer.certainty == Certainty::ByName {
@@ -109,6 +106,9 @@ pub(crate) fn entity(definition: &Definition) -> Entity {
         || definition.kind() == Kind::Member
     {
         entity.home = None;
+    }
+    if name.dialect() == Dialect::Go && declaration.tag() == Tag::Package {
+        entity.overload = Some(file.path.folder().to_owned());
     }
     // A package of tests shares its folder with the one that it tests.
     if name.dialect() == Dialect::Go

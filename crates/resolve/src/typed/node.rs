@@ -8,7 +8,7 @@ use fathom_syntax::{Kind, Language, Span};
 use foldhash::fast::FixedState;
 
 use super::manifest::Manifest;
-use super::scope_table;
+use super::scope_table::{self, Entry};
 use crate::{File, FileId};
 
 /// The number of the files that describe the standard libraries, which are in no corpus.
@@ -32,10 +32,12 @@ impl Tables {
 struct Parsed {
     dialect: Dialect,
     tree: Tree,
-    /// The nodes that are names, in the order of the text.
-    names: Vec<u32>,
-    /// A scope, the hash of a name, and the node that declares it there. Sorted.
-    entries: Vec<(u32, u32, u32)>,
+    /// The names and the plain strings, in the order of the text.
+    leaves: Vec<u32>,
+    /// Sorted.
+    entries: Vec<Entry>,
+    /// For each node, the child of the nearest scope around it in which a name may be found.
+    exits: Vec<u32>,
 }
 
 pub(super) fn hash_of(name: &str) -> u32 {
@@ -69,11 +71,16 @@ impl<'a> Node<'a> {
         let parse = || {
             let (dialect, tree) =
                 (file.language.tree_dialect()?, file.typed.language.tree(&file.text)?);
-            let is_name = |&id: &u32| matches!(tree.node(id).tag, Tag::Name | Tag::Binding);
-            let mut names: Vec<u32> = (0..tree.nodes.len() as u32).filter(is_name).collect();
-            names.sort_by_key(|&id| tree.node(id).span.start);
-            let mut parsed = Parsed { dialect, tree, names, entries: Vec::new() };
-            parsed.entries = scope_table::entries(Node { file, parsed: &parsed, id: 0 }.root());
+            let is_leaf = |&id: &u32| match tree.node(id).tag {
+                Tag::Text => tree.node(id).first_child().is_none(),
+                tag => matches!(tag, Tag::Name | Tag::Binding),
+            };
+            let mut leaves: Vec<u32> = (0..tree.nodes.len() as u32).filter(is_leaf).collect();
+            leaves.sort_by_key(|&id| tree.node(id).span.start);
+            let mut parsed = Parsed { dialect, tree, leaves, entries: vec![], exits: vec![] };
+            let root = Node { file, parsed: &parsed, id: 0 }.root();
+            let entries = scope_table::entries(root);
+            (parsed.exits, parsed.entries) = (scope_table::exits(root, &entries), entries);
             Some(parsed)
         };
         let parsed = file.typed.parsed.get_or_init(parse).as_ref()?;
@@ -88,11 +95,20 @@ impl<'a> Node<'a> {
         self.with_id(self.parsed.tree.nodes.len() as u32 - 1)
     }
 
-    /// The name in this node's file that covers `offset`.
+    /// The name or the plain string in this node's file that covers `offset`.
+    pub(super) fn leaf_at(self, offset: u32) -> Option<Node<'a>> {
+        let leaves = &self.parsed.leaves;
+        let index = leaves.partition_point(|&id| self.with_id(id).span().end <= offset);
+        Some(self.with_id(*leaves.get(index)?)).filter(|it| it.span().contains(offset))
+    }
+
     pub(super) fn name_at(self, offset: u32) -> Option<Node<'a>> {
-        let names = &self.parsed.names;
-        let index = names.partition_point(|&id| self.with_id(id).span().end <= offset);
-        Some(self.with_id(*names.get(index)?)).filter(|it| it.span().contains(offset))
+        self.leaf_at(offset).filter(|it| it.tag() != Tag::Text)
+    }
+
+    /// The names of the symbols in this node's file that are called `name`.
+    pub(super) fn symbols_named(self, name: &'a str) -> impl Iterator<Item = Node<'a>> {
+        self.file.symbols_named(name).filter_map(move |it| self.name_at(it.1.name.start))
     }
 
     fn data(self) -> &'a tree::Node {
@@ -161,6 +177,16 @@ impl<'a> Node<'a> {
         std::iter::once(self).chain(self.ancestors()).zip(self.ancestors())
     }
 
+    /// The part of the [`Node::ascent`] in which a name may be found. A long chain of operators or
+    /// of `else if` is passed in one step.
+    pub(super) fn scopes(self) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
+        let exit = |node: Node<'a>| {
+            let child = node.with_id(node.parsed.exits[node.id as usize]);
+            Some((child, child.parent()?))
+        };
+        std::iter::successors(exit(self), move |it| exit(it.1))
+    }
+
     pub(super) fn enclosing(self, tag: Tag) -> Option<Node<'a>> {
         self.ancestors().find(|it| it.tag() == tag)
     }
@@ -213,6 +239,21 @@ impl<'a> Node<'a> {
         std::iter::successors(Some(self), inner).last().filter(|it| it.tag() == Tag::Name)
     }
 
+    /// The `a.b` whose `b` this is, or else this name itself.
+    pub(super) fn access(self) -> Node<'a> {
+        self.under(Tag::Member).filter(|_| self.slot() == Slot::Name).unwrap_or(self)
+    }
+
+    /// This with the type arguments that follow it, if any do.
+    pub(super) fn applied(self) -> Node<'a> {
+        self.heading(Tag::Apply).unwrap_or(self)
+    }
+
+    /// The parent, if it has `tag` and this is its head.
+    pub(super) fn heading(self, tag: Tag) -> Option<Node<'a>> {
+        self.under(tag).filter(|_| self.slot() == Slot::Head)
+    }
+
     /// What declares this name. An import or a shorthand may also stand for its own name.
     pub(super) fn declaration(self) -> Node<'a> {
         match self.tag() {
@@ -231,11 +272,15 @@ impl<'a> Node<'a> {
         owner.filter(|it| matches!(it.tag(), Tag::Class | Tag::Impl))
     }
 
-    /// What the table has in this scope under `key`, in the order of the text.
-    pub(super) fn listed(self, key: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    pub(super) fn entries(self, key: &str) -> &'a [Entry] {
         let (entries, key) = (&self.parsed.entries, (self.id, hash_of(key)));
         let rest = &entries[entries.partition_point(|it| (it.0, it.1) < key)..];
-        rest.iter().take_while(move |it| (it.0, it.1) == key).map(move |it| self.with_id(it.2))
+        &rest[..rest.partition_point(|it| (it.0, it.1) == key)]
+    }
+
+    /// What the table has in this scope under `key`, in the order of the text.
+    pub(super) fn listed(self, key: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.entries(key).iter().map(move |it| self.with_id(it.2))
     }
 
     /// The names that this scope declares as `name`.

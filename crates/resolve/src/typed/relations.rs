@@ -1,4 +1,4 @@
-//! Relations between names and definitions: roles, bases, overrides and imports.
+//! Relations between names and definitions: roles, bases and imports.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::reading::is_other_test;
 use crate::{Definition, File, FileId, Include, Note, Role, Session};
 
 /// Runs `work` on the declaration of the name at `span`, and notes if that takes too long.
-fn ask<T: Default>(
+pub(super) fn ask<T: Default>(
     session: &Session,
     file: &Arc<File>,
     span: Span,
@@ -39,7 +39,7 @@ fn whole(name: Node) -> Node {
 }
 
 /// The class or `impl` in whose base list `name` stands.
-fn derived_type_of(name: Node) -> Option<Node> {
+pub(super) fn derived_type_of(name: Node) -> Option<Node> {
     let base = whole(name);
     let holder = if name.has(Flag::Embedded) {
         base.parent()?
@@ -51,9 +51,11 @@ fn derived_type_of(name: Node) -> Option<Node> {
 
 /// `None` for the name of a symbol, or where the parser has found no name.
 pub(crate) fn role(file: &Arc<File>, span: Span) -> Option<Role> {
-    let name = Node::root_of(file)?.name_at(span.start)?;
-    let (path, is_symbol) = (whole(name), file.symbol_at(span.start).is_some());
-    let target = name.under(Tag::Member).filter(|_| name.slot() == Slot::Name).unwrap_or(name);
+    let name = Node::root_of(file)?.leaf_at(span.start)?;
+    // As in `all['size']`.
+    let indexed = name.under(Tag::Index).filter(|_| name.tag() == Tag::Text);
+    let (path, target) = indexed.map_or_else(|| (whole(name), name.access()), |it| (it, it));
+    let is_symbol = file.symbol_at(span.start).is_some();
     let target = target.under(Tag::Tuple).unwrap_or(target);
     let is_called = path.slot() == Slot::Head
         && path
@@ -70,7 +72,7 @@ pub(crate) fn role(file: &Arc<File>, span: Span) -> Option<Role> {
         Some(Tag::Assign) if target.slot() == Slot::Pattern => Role::Write,
         _ if is_called
             && path.parent().is_none_or(|it| it.slot() != Slot::Pattern)
-            && (path.tag() != Tag::Index || name.dialect() == Dialect::Go) =>
+            && (path.tag() != Tag::Index || name.dialect() == Dialect::Go || indexed.is_some()) =>
         {
             Role::Call
         }
@@ -79,10 +81,7 @@ pub(crate) fn role(file: &Arc<File>, span: Span) -> Option<Role> {
 }
 
 fn class_of(type_: Type) -> Option<Definition> {
-    match type_.alternatives().first()? {
-        Type::Instance(class, _) => definition_at(class.get(Slot::Name)?),
-        _ => None,
-    }
+    definition_at(type_.alternatives().first()?.own_class()?.get(Slot::Name)?)
 }
 
 pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<Definition> {
@@ -111,6 +110,10 @@ pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<(Definition, b
         let class = name.declaration();
         let mut bases: Vec<_> =
             checker.bases(checker.own_type(class)).into_iter().map(|it| (it, true)).collect();
+        if bases.iter().any(|it| class_of(it.0).is_none()) {
+            let what = format!("{} also derives from a type that is not in the index", name.text());
+            session.note(Note::NotFollowed(what));
+        }
         match name.dialect() {
             _ if class.kind() == Some(Kind::Interface) => {}
             Dialect::Rust => {
@@ -129,18 +132,12 @@ pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<(Definition, b
                 );
             }
             Dialect::Go => {
-                let interfaces = checker
-                    .go_method_names(class)
-                    .into_iter()
-                    .flat_map(|it| checker.go_having(it, Kind::Prototype));
-                let verdicts = interfaces.map(|it| {
-                    (it, checker.budgeted(|| checker.go_implements(class, it)).flatten())
-                });
-                bases.extend(
-                    verdicts
-                        .filter(|it| it.1 != Some(false))
-                        .map(|it| (Type::Instance(it.0, &[]), it.1.is_some())),
-                );
+                let names = checker.go_method_names(class).into_iter();
+                let interfaces = names
+                    .flat_map(|it| checker.types_with(Dialect::Go, it, |it| it == Kind::Prototype));
+                let judged =
+                    interfaces.filter_map(|it| Some((it, checker.go_satisfies(class, it)?)));
+                bases.extend(judged.map(|it| (Type::Instance(it.0, &[]), it.1)));
             }
             _ => {}
         }
@@ -153,44 +150,17 @@ pub(crate) fn implementers(session: &Session, interface: &Definition) -> Vec<(De
     ask(session, &interface.file, interface.span(), |checker, name| {
         let interface = Some(name.declaration())
             .filter(|it| it.dialect() == Dialect::Go && it.kind() == Some(Kind::Interface))?;
-        let names = checker.go_wanted(interface).into_iter().filter_map(|it| Some(it.name?.text()));
-        let rarest = names
-            .min_by_key(|it| checker.defining(Dialect::Go, it, |it| it == Kind::Function).len());
-        let Some(rarest) = rarest else {
+        let Some(classes) = checker.go_candidates(interface) else {
             session.note(Note::NotFollowed(format!(
                 "no method of {} is in the index, so the types that satisfy it are not listed",
                 name.text()
             )));
             return None;
         };
-        let mut classes =
-            [checker.go_having(rarest, Kind::Function), checker.go_having(rarest, Kind::Prototype)]
-                .concat();
-        let mut next = 0;
-        // A type also has the methods of those that it embeds.
-        while let Some(&class) = classes.get(next) {
-            let files = checker.defining(Dialect::Go, class.name(), |it| it == Kind::Member);
-            for root in files.into_iter().filter_map(|id| checker.open(id)) {
-                let fields = root
-                    .file
-                    .symbols_named(class.name())
-                    .filter_map(|it| root.name_at(it.1.name.start));
-                let embedders = fields
-                    .filter_map(derived_type_of)
-                    .filter(|it| !classes.contains(it) && !it.name().is_empty());
-                classes.extend(Vec::from_iter(embedders));
-            }
-            next += 1;
-        }
-        classes.retain(|it| it.kind() != Some(Kind::Interface));
-        let verdicts = classes
-            .into_iter()
-            .map(|it| (it, checker.budgeted(|| checker.go_implements(it, interface)).flatten()));
-        Some(distinct(
-            verdicts
-                .filter(|it| it.1 != Some(false))
-                .filter_map(|it| Some((definition_at(it.0.get(Slot::Name)?)?, it.1.is_some()))),
-        ))
+        let judged = classes.into_iter().filter_map(|it| {
+            Some((definition_at(it.get(Slot::Name)?)?, checker.go_satisfies(it, interface)?))
+        });
+        Some(distinct(judged))
     })
 }
 
@@ -200,78 +170,6 @@ fn distinct(all: impl Iterator<Item = (Definition, bool)>) -> Vec<(Definition, b
     let mut kept = Vec::from_iter(all.filter(|it| seen.insert((it.0.file.id, it.0.span().start))));
     kept.sort_by_key(|it| is_other_test("", &it.0.file.path));
     kept
-}
-
-impl<'a> Checker<'a> {
-    /// The types of Go that declare a method `name`, as a symbol of `kind`.
-    fn go_having(&self, name: &'a str, kind: Kind) -> Vec<Node<'a>> {
-        let files = self.defining(
-            Dialect::Go,
-            name,
-            if kind == Kind::Function {
-                |it| it == Kind::Function
-            } else {
-                |it| it == Kind::Prototype
-            },
-        );
-        let mut found = Vec::new();
-        for root in files.into_iter().filter_map(|id| self.open(id)) {
-            let methods = root
-                .file
-                .symbols_named(name)
-                .filter(|it| it.1.kind == kind)
-                .filter_map(|it| root.name_at(it.1.name.start));
-            found.extend(
-                methods
-                    .filter_map(|it| self.go_owner(it.declaration()))
-                    .filter(|it| !it.name().is_empty()),
-            );
-        }
-        found
-    }
-
-    /// The names of the methods of a type of Go, and of those that it embeds.
-    fn go_method_names(&self, class: Node<'a>) -> Vec<&'a str> {
-        let mut names = Vec::new();
-        for ancestor in self.ancestry(self.own_type(class), class) {
-            let Type::Instance(class, _) = ancestor else { continue };
-            names.extend(class.tagged(Tag::Function).map(Node::name));
-            for file in self.using(class.name()).iter().filter_map(|&id| self.load(id)) {
-                let methods =
-                    file.symbols.iter().filter(|it| it.qualifier.as_deref() == Some(class.name()));
-                names.extend(methods.map(|it| it.name_in(&file.text)));
-            }
-        }
-        names
-    }
-}
-
-pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definition> {
-    ask(session, &method.file, method.span(), |checker, name| {
-        let function = Some(name.declaration()).filter(|it| {
-            !it.has(Flag::Constructor) && matches!(method.kind(), Kind::Function | Kind::Prototype)
-        })?;
-        let bases = match name.dialect() {
-            Dialect::Go => {
-                let class =
-                    checker.go_owner(function).filter(|_| method.kind() == Kind::Function)?;
-                let mut interfaces = checker.go_having(name.text(), Kind::Prototype);
-                interfaces.retain(|&it| checker.go_implements(class, it) != Some(false));
-                interfaces.sort_by_key(|it| is_other_test("", &it.file.path));
-                interfaces.into_iter().map(|it| checker.own_type(it)).collect()
-            }
-            _ => checker.bases(checker.own_type(function.owner()?)),
-        };
-        let found = bases
-            .into_iter()
-            .flat_map(Type::alternatives)
-            .flat_map(|it| checker.plain_member(it, Query::new(name.text(), Space::Method, name)));
-        let found = found.filter(|&it| {
-            name.dialect() != Dialect::Java
-                || checker.has_same_parameters(Item::declared(name, &[]), it)
-        });
-        Some(found.filter_map(|it| definition_at(it.name?)).collect())
-    })
 }
 
 pub(crate) fn is_default_export(session: &Session, definition: &Definition) -> bool {
@@ -334,16 +232,9 @@ pub(crate) fn includes(session: &Session, file: &Arc<File>) -> Vec<Include> {
             _ => checker.import_up_to(import, None, Space::Any),
         });
         let found = found.and_then(|it| it.first().copied());
-        let files: Vec<FileId> = match found.map(|it| {
-            (
-                it.name,
-                if it.declaration().is_some_and(|it| it.tag() != Tag::Module) {
-                    Type::Unknown
-                } else {
-                    checker.value_of(it)
-                },
-            )
-        }) {
+        let is_module = |it: Item| it.declaration().is_none_or(|it| it.tag() == Tag::Module);
+        let module = |it| if is_module(it) { checker.value_of(it) } else { Type::Unknown };
+        let files: Vec<FileId> = match found.map(|it| (it.name, module(it))) {
             Some((_, Type::Module(Module::Scope(scope)))) => vec![scope.file.id],
             Some((_, Type::Module(Module::Folder(folder)))) => checker.go_files(folder),
             // The module of Python's `from a import b` is listed by itself.

@@ -4,6 +4,10 @@ use fathom_syntax::Kind;
 use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 
 use super::node::{Node, hash_of};
+use super::stores::Store;
+
+/// A scope, the hash of a name, and the node that declares it there.
+pub(super) type Entry = (u32, u32, u32);
 
 /// Under a scope, its imports of every name.
 pub(super) const GLOBS: &str = "<globs>";
@@ -19,12 +23,13 @@ pub(super) const IMPORTS: &str = "<imports>";
 /// what stands before the name.
 pub(super) const ATTACHED: &str = "<attached>";
 
-/// Under a file, its assignments to a variable called `name`.
+/// Under a file, the places at which a variable or an attribute called `name` may be changed. Under
+/// the call of a macro, its argument of that name.
 pub(super) fn assignments(name: &str) -> String {
     format!("<{name} =>")
 }
 
-pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
+pub(super) fn entries(root: Node) -> Vec<Entry> {
     // The nearest scope around each node. Parents come last, so this goes from the outside in.
     let mut scopes = vec![root.id; root.id as usize + 1];
     for node in (0..root.id).rev().map(|id| root.with_id(id)) {
@@ -42,10 +47,13 @@ pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
         };
         let mut add =
             |scope: Node, key: &str, node: Node| entries.push((scope.id, hash_of(key), node.id));
+        if Store::at(node).is_some() {
+            add(root, &assignments(node.text()), node);
+        }
         match node.tag() {
             Tag::Return => add(outward(node, |it| it.tag() == Tag::Function), RETURNS, node),
-            Tag::Assign if let Some(name) = node.first().filter(|it| it.tag() == Tag::Name) => {
-                add(root, &assignments(name.text()), node);
+            Tag::Keyword if let Some(call) = node.under(Tag::MacroCall) => {
+                add(call, &assignments(node.text()), node);
             }
             Tag::If | Tag::Assert
                 if let Some(block) = node.under(Tag::Block).or(node.under(Tag::Arm)) =>
@@ -131,6 +139,25 @@ pub(super) fn entries(root: Node) -> Vec<(u32, u32, u32)> {
     entries.dedup();
     entries.shrink_to_fit();
     entries
+}
+
+/// For each node, the child of the nearest ancestor that has entries, or whose language may give it
+/// names besides those.
+pub(super) fn exits(root: Node, entries: &[Entry]) -> Vec<u32> {
+    let mut has_entries = vec![false; root.id as usize + 1];
+    entries.iter().for_each(|it| has_entries[it.0 as usize] = true);
+    let mut exits = Vec::from_iter(0..=root.id);
+    for node in (0..root.id).rev().map(|id| root.with_id(id)) {
+        let parent = node.parent().unwrap_or(root);
+        let is_container = matches!(
+            parent.tag(),
+            Tag::File | Tag::Module | Tag::Class | Tag::Impl | Tag::Function
+        );
+        if !is_container && !has_entries[parent.id as usize] {
+            exits[node.id as usize] = exits[parent.id as usize];
+        }
+    }
+    exits
 }
 
 fn is_scope(node: Node) -> bool {

@@ -2,35 +2,38 @@
 
 use std::sync::Arc;
 
+use fathom_syntax::Span;
 use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
+use fathom_text::IndexPath;
+use foldhash::HashSet;
 
 use super::checker::Checker;
-use super::languages::is_intrinsic;
+use super::languages::{is_intrinsic, receiver_parameter};
 use super::lookup::{Query, Space};
 use super::node::Node;
+use super::scope_table::assignments;
 use super::types::{Item, Module, Type};
 use crate::{Answer, Certainty, Definition, DefinitionSite};
 
 impl<'a> Checker<'a> {
     /// An answer by name has only the likeliest targets, and not yet their namesakes.
-    pub(super) fn answer(&self, name: Node<'a>) -> Answer {
-        let whole = name.under(Tag::Member).filter(|_| name.slot() == Slot::Name).unwrap_or(name);
-        let applied =
-            whole.under(Tag::Apply).filter(|_| whole.slot() == Slot::Head).unwrap_or(whole);
-        let call = applied.under(Tag::Call).filter(|_| applied.slot() == Slot::Head);
-        let named = self.named(name, whole).into_iter();
+    pub(super) fn answer(&self, name: Node<'a>, span: Span) -> Answer {
+        let (whole, applied) = (name.access(), name.access().applied());
+        let call = applied.heading(Tag::Call);
+        let named = match name.tag() {
+            Tag::Text => self.quoted(name, span).into_iter(),
+            _ => self.named(name, whole).into_iter(),
+        };
         let mut items: Vec<Item> = named.flat_map(|it| self.behind_require(it)).collect();
         if let Some(call) = call
             .filter(|_| items.len() > 1 && matches!(name.dialect(), Dialect::Java | Dialect::Rust))
         {
             items = self.chosen(&items, call);
         }
-        let mut targets = Vec::new();
-        for target in items.iter().filter_map(|&it| self.definition(it)) {
-            if !targets.contains(&target) {
-                targets.push(target);
-            }
-        }
+        let (mut targets, mut seen) = (Vec::new(), HashSet::default());
+        targets.extend(
+            items.iter().filter_map(|&it| self.definition(it)).filter(|it| seen.insert(it.clone())),
+        );
         // Only the first assignment to a variable is its definition.
         if targets.iter().any(|it| it.symbol().is_some()) && name.dialect() == Dialect::Python {
             targets.retain(|it| !matches!(it.place, DefinitionSite::Parameter(_)));
@@ -80,11 +83,8 @@ impl<'a> Checker<'a> {
                     .filter_map(|it| Some(Item::declared(it.0.get(Slot::Name)?, &[]))),
             );
         }
-        for target in related.into_iter().filter_map(|it| self.definition(it)) {
-            if !targets.contains(&target) {
-                targets.push(target);
-            }
-        }
+        let related = related.into_iter().filter_map(|it| self.definition(it));
+        targets.extend(related.filter(|it| seen.insert(it.clone())));
         Answer { targets, certainty }
     }
 
@@ -113,19 +113,19 @@ impl<'a> Checker<'a> {
                 found
             }
             Some(pair) if name.tag() == Tag::Name => self.key(pair, name),
+            _ if name.dialect() == Dialect::Go
+                && let Some(found) = self.go_named(name) =>
+            {
+                vec![Item::declared(found, &[])]
+            }
             _ if is_key => {
                 let wanted = self.key(name.declaration(), name);
                 if wanted.iter().any(|it| it.is_in_corpus()) {
-                    wanted
-                } else {
-                    own.into_iter()
-                        .chain(
-                            wanted
-                                .into_iter()
-                                .filter(|it| it.is_unknown() && name.kind().is_none()),
-                        )
-                        .collect()
+                    return wanted;
                 }
+                let unknown =
+                    wanted.into_iter().filter(|it| it.is_unknown() && name.kind().is_none());
+                own.into_iter().chain(unknown).collect()
             }
             _ if name.under(Tag::Import).is_some() => self.meaning(name).to_vec(),
             _ if name.has(Flag::Embedded) => Some(self.meaning(whole).to_vec())
@@ -156,6 +156,24 @@ impl<'a> Checker<'a> {
                     found.to_vec()
                 }
             }
+        }
+    }
+
+    /// Where the package or the type parameter of a receiver that `name` means is declared.
+    fn go_named(&self, name: Node<'a>) -> Option<Node<'a>> {
+        if name.under(Tag::Package).is_some() {
+            return self.go_clause(name.file.path.folder(), Some(name));
+        }
+        let item =
+            Some(name).filter(|it| it.access() == name).and_then(|it| self.meaning(it).first())?;
+        match item.value {
+            Some(Type::Module(Module::Folder(folder)))
+                if name.root().declared(name.text()).next().is_none() =>
+            {
+                self.go_clause(folder, None).filter(|it| it.text() == name.text())
+            }
+            _ if item.declaration()?.tag() != Tag::TypeParameter => None,
+            _ => name.scopes().find_map(|it| receiver_parameter(it.1, name.text())),
         }
     }
 
@@ -247,14 +265,8 @@ impl<'a> Checker<'a> {
 
 /// Whether this is the first `a` of Rust's `format!("{a}", a = 1)`, which is no variable.
 fn is_named_argument(name: Node) -> bool {
-    let format = name.under(Tag::Text).filter(|it| it.dialect() == Dialect::Rust);
-    let rest = format.and_then(|it| {
-        name.file.text.get(it.span().end as usize..it.parent()?.span().end as usize)
-    });
-    rest.into_iter().flat_map(|it| it.split(',')).any(|argument| {
-        let after = argument.trim_start().strip_prefix(name.text()).unwrap_or("").trim_start();
-        after.starts_with('=') && !after.starts_with("==")
-    })
+    let call = name.under(Tag::Text).and_then(|it| it.under(Tag::MacroCall));
+    call.is_some_and(|it| it.listed(&assignments(name.text())).any(|it| it.text() == name.text()))
 }
 
 pub(super) fn definition_at(name: Node) -> Option<Definition> {

@@ -101,6 +101,20 @@ impl<'a> Type<'a> {
         (!self.is_unknown()).then_some(self)
     }
 
+    /// The type whose static side this is, or else the type itself.
+    pub(super) fn as_instance(self) -> Type<'a> {
+        if let Type::Static(inner) = self { *inner } else { self }
+    }
+
+    /// The class, if it is one of the corpus.
+    pub(super) fn own_class(self) -> Option<Node<'a>> {
+        if let Type::Instance(class, _) = self {
+            Some(class).filter(|it| !it.is_library())
+        } else {
+            None
+        }
+    }
+
     /// The alternatives of a union, or else the type itself.
     pub(super) fn alternatives(self) -> Vec<Type<'a>> {
         match self {

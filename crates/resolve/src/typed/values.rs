@@ -34,13 +34,13 @@ impl<'a> Checker<'a> {
                 }
             }
             Tag::Name | Tag::Member => {
-                let declared =
-                    self.each(self.value_of_all(self.meaning(node), node), |it| match it {
-                        // A field of an outside container may hold a value of the corpus.
-                        Type::Opaque("") if node.tag() == Tag::Member => Type::Unknown,
-                        _ => it,
-                    });
-                self.narrowed(node, declared)
+                let items = self.meaning(node);
+                let declared = self.each(self.value_of_all(items, node), |it| match it {
+                    // A field of an outside container may hold a value of the corpus.
+                    Type::Opaque("") if node.tag() == Tag::Member => Type::Unknown,
+                    _ => it,
+                });
+                self.narrowed(node, self.with_stores(items, declared))
             }
             Tag::Apply if matches!(first(), Type::Function(..) | Type::Intersection(_)) => first(),
             Tag::Cast if node.has(Flag::Type) => self.static_of(self.type_of(node, &[])),
@@ -57,61 +57,33 @@ impl<'a> Checker<'a> {
             Tag::Text | Tag::Number | Tag::Boolean if dialect == Dialect::Script => {
                 Type::Literal(node.unquoted())
             }
-            Tag::Text
-            | Tag::Number
-            | Tag::Boolean
-            | Tag::Not
-            | Tag::Equal
-            | Tag::NotEqual
-            | Tag::Is
-                if dialect == Dialect::Java =>
-            {
-                self.java_literal(node)
+            Tag::Is | Tag::And if dialect == Dialect::Java => self.java_literal(node),
+            Tag::Text | Tag::Number | Tag::Boolean | Tag::Not | Tag::Equal | Tag::NotEqual => {
+                if dialect == Dialect::Java {
+                    self.java_literal(node)
+                } else {
+                    Type::External("")
+                }
             }
-            Tag::Text
-            | Tag::Number
-            | Tag::Boolean
-            | Tag::Not
-            | Tag::Equal
-            | Tag::NotEqual
-            | Tag::Element => Type::External(""),
+            Tag::Element => Type::External(""),
             Tag::Call => self.call_result(node),
             Tag::MacroCall => self.rust_macro_value(node),
             Tag::Import if node.has(Flag::Async) => self.future_of(node, self.script_module(node)),
             Tag::Import => self.script_required(node),
-            Tag::Index => match first() {
-                Type::Static(_) => self.static_of(self.type_of(node, &[])),
-                function @ Type::Function(..) => function,
-                owner
-                    if node
-                        .get(Slot::None)
-                        .is_some_and(|it| dialect == Dialect::Rust && it.tag() == Tag::Other) =>
-                {
-                    owner
+            Tag::Index => match (first(), node.get(Slot::None)) {
+                (Type::Static(_), _) => self.static_of(self.type_of(node, &[])),
+                (function @ Type::Function(..), _) => function,
+                // A range gives a slice.
+                (owner, Some(key)) if dialect == Dialect::Rust && key.tag() == Tag::Other => owner,
+                (owner, key) => {
+                    self.indexed(owner, key.map_or(Type::Unknown, |it| self.key_type(it)), node)
                 }
-                owner => self.indexed(
-                    owner,
-                    node.get(Slot::None).map_or(Type::Unknown, |it| self.key_type(it)),
-                    node,
-                ),
             },
             Tag::Object if let Some(written) = node.get(Slot::Type) => {
                 self.literal_type(node, written)
             }
             Tag::Object if dialect == Dialect::Go => self.expected(node).unwrap_or(Type::Unknown),
-            Tag::Object if dialect == Dialect::Python => {
-                let entry = node.first().map(|it| it.get(Slot::Body).unwrap_or(it));
-                match entry.filter(|it| it.tag() != Tag::Pair) {
-                    Some(element) => self.list_of(node, self.value(element)),
-                    None => self.library_type(
-                        node,
-                        "dict",
-                        &Vec::from_iter(
-                            entry.into_iter().flat_map(Node::children).map(|it| self.value(it)),
-                        ),
-                    ),
-                }
-            }
+            Tag::Object if dialect == Dialect::Python => self.python_display(node),
             Tag::Object => Type::Instance(node, &[]),
             Tag::Function => Type::Function(node, &[]),
             Tag::Tuple => self.tuple(all()),
@@ -133,7 +105,6 @@ impl<'a> Checker<'a> {
             Tag::Await => self.awaited(first(), node),
             Tag::Try => self.each(first(), |it| self.rust_unwrapped(it)),
             Tag::Receive => self.element(first(), node),
-            Tag::And if dialect == Dialect::Java => self.java_literal(node),
             Tag::And => node.children().last().map_or(Type::Unknown, |it| self.value(it)),
             Tag::Or | Tag::Union => self.union(all()),
             Tag::Operation if dialect == Dialect::Java => {

@@ -1,7 +1,8 @@
 //! Go.
 
+use super::builder::Mark;
 use super::lexer::Sort;
-use super::parser::{Mark, Parser};
+use super::parser::Parser;
 use super::{Flag, Slot, Tag};
 use crate::Kind;
 

@@ -7,6 +7,7 @@
 //! The lexer pairs brackets before the parser starts, so a syntax error costs only what its
 //! brackets hold.
 
+mod builder;
 mod expression;
 mod go;
 mod java;
@@ -16,6 +17,7 @@ mod parser;
 mod python;
 mod rust;
 mod script;
+mod statement;
 mod symbols;
 
 pub use node::{Flag, Flags, Node, Slot, Tag};

@@ -33,6 +33,8 @@ pub enum Tag {
     MacroCall,
     Decorator,
     Label,
+    /// The name of an argument of a Rust macro.
+    Keyword,
 
     /// A name that is declared here.
     Binding,

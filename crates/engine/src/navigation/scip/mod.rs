@@ -119,6 +119,23 @@ impl Precise {
         Ok(found.into_iter().map(|(.., definition)| definition).collect())
     }
 
+    /// The members in view that `member` is said to implement.
+    pub(super) fn implemented(
+        &self,
+        files: &Files<'_>,
+        member: &Definition,
+    ) -> Result<Vec<Definition>> {
+        let symbol = self.symbol_at(&member.file, member.span().start)?.map(|(_, symbol)| symbol);
+        let mut found = Vec::new();
+        for name in self.description(member, symbol.as_ref())?.implemented {
+            let home = scip::symbol::is_local_symbol(&name).then_some(member.file.id);
+            let mut base = Symbol { name, home, implemented: Vec::new() };
+            let places = self.definitions(files, &mut base, (member.file.id, member.span()))?;
+            found.extend(places.into_iter().next());
+        }
+        Ok(found)
+    }
+
     /// Whether no document in view defines or declares it, as with a library's.
     pub(super) fn is_external(&self, files: &Files<'_>, symbol: &Symbol) -> Result<bool> {
         let introducing = self.holders_of(&symbol.name)?.introducing;
@@ -137,30 +154,33 @@ impl Precise {
     }
 
     /// Replaces what the resolver found in `file` by what its document says, wherever it says any.
+    /// If one of the sought `symbols` is not known, the document only adds to what was found.
     pub(super) fn correct(
         &self,
         session: &Session<'_>,
         file: &Arc<File>,
-        symbol: &Symbol,
+        symbols: &[Option<&Symbol>],
         sites: &mut Vec<Site>,
     ) -> Result<()> {
-        let Some(document) = self.document(file)? else { return Ok(()) };
+        let known = Vec::from_iter(symbols.iter().flatten());
+        let document = if known.is_empty() { None } else { self.document(file)? };
+        let Some(document) = document else { return Ok(()) };
         let occurrences = &document.occurrences;
         // A document knows which member is called, and not which functions that holds.
         sites.retain(|site| {
-            site.via.is_some()
+            known.len() < symbols.len()
+                || site.via.is_some()
                 || occurrences.binary_search_by_key(&site.span, |it| it.span()).is_err()
         });
-        let is_in_reach = symbol.home.is_none_or(|home| home == file.id);
-        for &occurrence in occurrences.iter().filter(|it| is_in_reach && it.0 < it.1) {
+        let in_reach = || known.iter().filter(|it| it.home.is_none_or(|home| home == file.id));
+        for &occurrence in occurrences.iter().filter(|it| it.0 < it.1) {
             let (span, name) = (occurrence.span(), document.symbol(occurrence));
-            if name == symbol.name {
-                let role = role(session, file, occurrence);
-                sites.push(Site::new(span, role, Certainty::Precise));
-            } else if symbol.implemented.iter().any(|it| it == name)
-                && role(session, file, occurrence) == Role::Call
+            if in_reach().any(|it| it.name == name) {
+                sites.push(Site::new(span, role(session, file, occurrence), Certainty::Precise));
+            } else if in_reach().flat_map(|it| &it.implemented).any(|it| it == name)
+                && !occurrence.introduces()
             {
-                sites.push(Site::call(span, Certainty::ByName));
+                sites.push(Site::new(span, role(session, file, occurrence), Certainty::ByName));
             }
         }
         sites.sort_by_key(|site| (site.span, site.certainty));

@@ -1,18 +1,18 @@
-//! Go's packages, methods, built-in functions and implicit interfaces.
+//! Go's packages, methods and built-in functions.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use fathom_syntax::Kind;
 use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
+use fathom_syntax::{Class, Kind, Symbol};
 use fathom_text::IndexPath;
 
 use super::{Rules, builtin};
-use crate::FileId;
 use crate::typed::checker::{Checker, folders_above};
-use crate::typed::lookup::{Query, Space};
+use crate::typed::lookup::Query;
 use crate::typed::node::Node;
 use crate::typed::scope_table::{ATTACHED, IMPORTS};
 use crate::typed::types::{Env, Item, Module, Type};
+use crate::{File, FileId};
 
 const BUILTINS: &str = "any bool byte comparable complex64 complex128 error float32 float64 int int8 \
     int16 int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr append cap clear close \
@@ -40,9 +40,6 @@ pub(super) static RULES: Rules = Rules {
     },
 };
 
-/// A type as it is written, with what its type parameters stand for.
-type Written<'a> = (Node<'a>, Env<'a>);
-
 fn package_name<'a>(root: Node<'a>) -> &'a str {
     root.first().map_or("", Node::name)
 }
@@ -51,12 +48,18 @@ fn receiver_type(method: Node) -> Option<Node> {
     method.get(Slot::Receiver)?.get(Slot::Type)
 }
 
+/// Where the receiver of `function` declares the type parameter `name`.
+pub(in crate::typed) fn receiver_parameter<'a>(function: Node<'a>, name: &str) -> Option<Node<'a>> {
+    let written = receiver_type(Some(function).filter(|it| it.tag() == Tag::Function)?)?;
+    written.last_name()?.under(Tag::Apply)?.all(Slot::None).find(|it| it.text() == name)
+}
+
 impl<'a> Checker<'a> {
     /// The `T` that `func (s *Stack[T])` declares, as the parameter of `Stack`.
     fn go_receiver_parameter(&self, query: Query<'a>, function: Node<'a>) -> Option<Vec<Item<'a>>> {
-        let written = receiver_type(Some(function).filter(|it| it.tag() == Tag::Function)?)?;
-        let applied = written.last_name()?.under(Tag::Apply)?;
-        let index = applied.all(Slot::None).position(|it| it.text() == query.name)?;
+        let argument = receiver_parameter(function, query.name)?;
+        let applied = argument.parent()?;
+        let index = applied.all(Slot::None).position(|it| it == argument)?;
         let class = self.meaning(applied).first()?.declaration()?;
         Some(vec![Item::declared(self.type_parameters(class).get(index)?.first()?, &[])])
     }
@@ -106,6 +109,31 @@ impl<'a> Checker<'a> {
             path.folder() == folder && path.ends_with(".go") && !path.ends_with("_test.go")
         });
         files
+    }
+
+    /// The clause of the package in `folder` that has its documentation. Without one it is the
+    /// clause `own`, or else the first.
+    pub(in crate::typed) fn go_clause(
+        &self,
+        folder: &str,
+        own: Option<Node<'a>>,
+    ) -> Option<Node<'a>> {
+        let mut files = self.go_files(folder);
+        files.sort_by_key(|&id| self.session.path(id).file_name() != "doc.go");
+        let clauses = files.into_iter().filter_map(|id| {
+            let file = self.load(id)?;
+            let clause = file.symbols.first().filter(|it| it.kind == Kind::Namespace)?;
+            let name = clause.name_in(&file.text);
+            own.map_or(name != "main", |it| it.text() == name).then_some((file, clause))
+        });
+        let is_documented = |(file, clause): &(&Arc<File>, &Symbol)| {
+            let above = file.token_at(clause.extent.start.saturating_sub(2));
+            above.is_some_and(|it| it.class == Class::Comment && it.span.end < clause.extent.start)
+                && !file.text[..clause.extent.start as usize].ends_with("\n\n")
+        };
+        let first = || own.is_none().then(|| clauses.clone().next())?;
+        let found = clauses.clone().find(is_documented).or_else(first);
+        found.and_then(|(file, it)| Node::root_of(file)?.name_at(it.name.start)).or(own)
     }
 
     fn go_package(&self, import: Node<'a>) -> Option<Module<'a>> {
@@ -235,106 +263,6 @@ impl<'a> Checker<'a> {
         arm.get(Slot::Pattern)
             .filter(|it| !matches!(it.tag(), Tag::Tuple | Tag::Null))
             .map(|it| self.type_of(it, &[]))
-    }
-
-    /// The methods that an interface wants, as far as they are in the corpus.
-    pub(in crate::typed) fn go_wanted(&self, interface: Node<'a>) -> Vec<Item<'a>> {
-        let own = |it: Type<'a>| match it {
-            Type::Instance(class, env) => class
-                .tagged(Tag::Function)
-                .filter_map(|it| Some(Item::declared(it.get(Slot::Name)?, env)))
-                .collect(),
-            _ => Vec::new(),
-        };
-        self.ancestry(self.own_type(interface), interface).into_iter().flat_map(own).collect()
-    }
-
-    /// Whether the type that `class` declares has every method of `interface`. `None` if that
-    /// depends on code outside the corpus.
-    pub(in crate::typed) fn go_implements(
-        &self,
-        class: Node<'a>,
-        interface: Node<'a>,
-    ) -> Option<bool> {
-        let (wanted, own) = (self.go_wanted(interface), self.own_type(class));
-        let mut verdict = self
-            .ancestry(self.own_type(interface), interface)
-            .iter()
-            .all(|it| matches!(it, Type::Instance(..)))
-            .then_some(true);
-        for &method in &wanted {
-            let name = method.name?;
-            let is_reachable = |it: Node| {
-                name.text().starts_with(char::is_uppercase)
-                    || it.file.path.folder() == name.file.path.folder()
-            };
-            match self.member(own, Query::new(name.text(), Space::Method, name)).first() {
-                Some(found) if found.name.is_none() => verdict = None,
-                Some(&found)
-                    if let Some(function) = found.declaration()
-                        && function.tag() == Tag::Function
-                        && is_reachable(function)
-                        && !self.go_leaves_behind(class, function)
-                        && self.go_may_be_same(
-                            (function, found.env),
-                            (name.declaration(), method.env),
-                        ) => {}
-                _ => return Some(false),
-            }
-        }
-        if wanted.is_empty() || class == interface { Some(false) } else { verdict }
-    }
-
-    /// Whether `method` is one of the `B` in `type A B`, which `A` does not get.
-    fn go_leaves_behind(&self, class: Node<'a>, method: Node<'a>) -> bool {
-        let is_owner = |it: &Type<'a>| match *it {
-            Type::Instance(base, _) => Some(base) == self.go_owner(method),
-            _ => false,
-        };
-        class.tag() == Tag::Alias
-            && method.get(Slot::Receiver).is_some()
-            && self.bases(self.own_type(class)).iter().any(is_owner)
-    }
-
-    /// False if two written types or signatures are proved to differ. Unlike a [`Type`], they tell a
-    /// pointer from what it points to.
-    fn go_may_be_same(&self, (a, own): Written<'a>, (b, others): Written<'a>) -> bool {
-        let same = |a: Option<Node<'a>>, b: Option<Node<'a>>| {
-            a.zip(b).is_none_or(|(a, b)| self.go_may_be_same((a, own), (b, others)))
-        };
-        let all_same = |a: Vec<Node<'a>>, b: Vec<Node<'a>>| {
-            a.len() == b.len() && a.into_iter().zip(b).all(|(a, b)| same(Some(a), Some(b)))
-        };
-        let listed = |list: Node<'a>| Vec::from_iter(self.parameters(list).iter().map(|it| it.0));
-        let results = |function: Node<'a>| match function.get(Slot::Type) {
-            Some(list) if list.tag() == Tag::Tuple => listed(list),
-            only => Vec::from_iter(only),
-        };
-        let is_pointer = |it: Node| matches!(it.tag(), Tag::Reference | Tag::Dereference);
-        let may_be_pointer = |it: Node<'a>| {
-            let is_alias = |it: Node| {
-                matches!(it.tag(), Tag::Alias | Tag::TypeParameter) && !it.has(Flag::Distinct)
-            };
-            is_pointer(it)
-                || it.tag() == Tag::Group
-                || self.meaning(it).iter().filter_map(|it| it.declaration()).any(is_alias)
-        };
-        self.step(true, || match (a.tag(), b.tag()) {
-            (Tag::Function, Tag::Function) => {
-                all_same(listed(a), listed(b)) && all_same(results(a), results(b))
-            }
-            _ if a.has(Flag::Rest) != b.has(Flag::Rest) => false,
-            (Tag::Parameter, Tag::Parameter) => same(a.get(Slot::Type), b.get(Slot::Type)),
-            (Tag::Parameter, _) => same(a.get(Slot::Type), Some(b)),
-            (_, Tag::Parameter) => same(Some(a), b.get(Slot::Type)),
-            (Tag::Array, Tag::Array) => same(a.get(Slot::Type), b.get(Slot::Type)),
-            (Tag::Map, Tag::Map) => all_same(a.children().collect(), b.children().collect()),
-            _ if is_pointer(a) && is_pointer(b) => same(a.first(), b.first()),
-            _ if is_pointer(a) && !may_be_pointer(b) || is_pointer(b) && !may_be_pointer(a) => {
-                false
-            }
-            _ => self.may_be_same(self.type_of(a, own), self.type_of(b, others)),
-        })
     }
 
     /// The type whose method `method` is.

@@ -6,12 +6,17 @@ use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 use fathom_syntax::{Kind, KindSet};
 use fathom_text::IndexPath;
 
-use super::Rules;
+use super::{Rules, builtin};
 use crate::scoped;
 use crate::typed::checker::Checker;
 use crate::typed::lookup::{Query, Space};
 use crate::typed::node::Node;
 use crate::typed::types::{Item, Module, Type};
+
+/// The usual classes of `java.lang` that the library does not describe.
+const LANG: &str = "AutoCloseable ClassLoader Cloneable Error Exception IllegalArgumentException \
+    IllegalStateException InterruptedException Math Process ProcessBuilder Runtime RuntimeException \
+    StringBuffer StringBuilder System Thread Throwable Void";
 
 /// The numeric types from the narrowest, each with its box.
 const NUMBERS: [[&str; 2]; 7] = [
@@ -84,7 +89,7 @@ impl<'a> Checker<'a> {
                         || query.from.slot() == Slot::Head
                             && query.name.contains(char::is_lowercase)) =>
             {
-                vec![Item::of(Type::External(query.name))]
+                vec![builtin(LANG, query.name).pop().unwrap_or(Item::of(Type::Opaque(query.name)))]
             }
             Space::Type | Space::Value
                 if query.from.slot() == Slot::Head
@@ -183,7 +188,7 @@ impl<'a> Checker<'a> {
                 || it.is_library("String")
                 || it.is_library("Array")
         };
-        let is_own = |it: Type| matches!(it, Type::Instance(class, _) if !class.is_library());
+        let is_own = |it: Type| it.own_class().is_some();
         match (given, wanted) {
             (Type::Null, _) => Some(!wanted.name().starts_with(char::is_lowercase)),
             _ if let (Some(given), Some(wanted)) = (rank(given), rank(wanted)) => {

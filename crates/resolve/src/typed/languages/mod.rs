@@ -4,10 +4,13 @@
 //! which values of the corpus pass. A name that leads there is reported as external.
 
 mod go;
+mod go_interfaces;
 mod java;
 mod python;
 mod rust_members;
 mod rust_modules;
+mod rust_traits;
+mod rust_values;
 mod script;
 mod script_paths;
 
@@ -21,6 +24,7 @@ use super::lookup::Query;
 use super::node::{LIBRARY, Node};
 use super::types::{Item, Module, Type};
 use crate::File;
+pub(super) use go::receiver_parameter;
 pub(super) use script::is_intrinsic;
 
 /// Where an import starts, and how many of its names that has taken.
@@ -106,6 +110,10 @@ impl<'a> Checker<'a> {
         match is_module {
             _ if !described.is_empty() => described,
             true => vec![Item::module(Module::Outside(path))],
+            // It may be generated from the corpus, or built with it, and so hand out its types.
+            false if dialect == Dialect::Java && !matches!(root, "java" | "javax") => {
+                vec![Item::of(Type::Opaque(query.name))]
+            }
             false => vec![Item::of(Type::External(query.name))],
         }
     }

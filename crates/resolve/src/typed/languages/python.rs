@@ -168,9 +168,11 @@ impl<'a> Checker<'a> {
         if let Some(annotated) = items.iter().find(is_annotated) {
             return vec![*annotated];
         }
+        // A function may run after any assignment that stands outside it.
+        let home = |it: Node<'a>| it.enclosing(Tag::Function).unwrap_or(it.root());
         let is_earlier = |it: &&Item<'a>| {
             it.declaration()
-                .is_some_and(|it| it.root() == from.root() && it.span().end <= from.span().start)
+                .is_some_and(|it| home(it) == home(from) && it.span().end <= from.span().start)
         };
         let mut reaching = Vec::new();
         for item in items.iter().rev().filter(is_earlier).filter(|_| from.tag() == Tag::Name) {
@@ -200,6 +202,24 @@ impl<'a> Checker<'a> {
             .declared("__get__")
             .filter_map(|it| self.type_in(it.declaration(), Slot::Type, env));
         results.filter(|it| it.name() != class.name()).last().unwrap_or(type_)
+    }
+
+    /// The type of a set or a dictionary that is written in braces.
+    pub(in crate::typed) fn python_display(&self, object: Node<'a>) -> Type<'a> {
+        let entries = object.children().map(|it| it.get(Slot::Body).unwrap_or(it));
+        let all = |part: fn(Node<'a>) -> Option<Node<'a>>| {
+            self.union(
+                entries.clone().map(|it| part(it).map_or(Type::Unknown, |it| self.value(it))),
+            )
+        };
+        match object.first().is_none() || entries.clone().any(|it| it.tag() == Tag::Pair) {
+            true => self.library_type(
+                object,
+                "dict",
+                &[all(Node::first), all(|it| it.get(Slot::Value))],
+            ),
+            false => self.list_of(object, all(Some)),
+        }
     }
 
     pub(in crate::typed) fn python_builtin(&self, call: Node<'a>) -> Option<Type<'a>> {

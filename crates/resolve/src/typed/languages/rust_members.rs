@@ -1,8 +1,9 @@
-//! Rust's fields, methods and associated items: `impl` blocks, traits and `Deref`.
+//! Rust's fields, methods and associated items: `impl` blocks and `Deref`.
 
 use fathom_syntax::Kind;
 use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 
+use super::rust_traits::written_name;
 use crate::typed::checker::Checker;
 use crate::typed::lookup::{Query, Space};
 use crate::typed::node::Node;
@@ -16,21 +17,14 @@ fn is_associated(kind: Kind) -> bool {
     matches!(kind, Kind::Function | Kind::Prototype | Kind::Constant | Kind::Typedef)
 }
 
-fn written_name<'a>(block: Node<'a>, slot: Slot) -> &'a str {
-    block.get(slot).and_then(Node::last_name).map_or("", Node::text)
-}
-
 impl<'a> Checker<'a> {
     pub(in crate::typed) fn rust_member(&self, owner: Type<'a>, query: Query<'a>) -> Vec<Item<'a>> {
         if let Type::Static(inner) = owner {
-            return inner
-                .alternatives()
-                .into_iter()
-                .flat_map(|it| {
-                    let found = self.rust_associated_items(it, query, &|_| true);
-                    if found.is_empty() { self.rust_unlisted(it, query) } else { found }
-                })
-                .collect();
+            let of = |it| match self.rust_associated_items(it, query, &|_| true) {
+                found if found.is_empty() => self.rust_unlisted(it, query),
+                found => found,
+            };
+            return inner.alternatives().into_iter().flat_map(of).collect();
         }
         let mut steps = Vec::new();
         for step in self.rust_dereferences(owner, query.from) {
@@ -70,7 +64,9 @@ impl<'a> Checker<'a> {
         let common = self.own_members(derived, &[], owner, query);
         match owner {
             _ if !common.is_empty() && !owner.is_unknown() => common,
-            Type::External(_) => vec![Item::of(Type::External(""))],
+            Type::External(_) | Type::Intersection([Type::External(_)]) => {
+                vec![Item::of(Type::External(""))]
+            }
             Type::Instance(class, _) if class.is_library() => vec![Item::of(Type::Opaque(""))],
             _ => vec![Item::of(Type::Unknown)],
         }
@@ -90,13 +86,10 @@ impl<'a> Checker<'a> {
                     };
                 self.member(*projected, query).into_iter().map(pinned).collect()
             }
-            (Type::Instance(class, env), Ok(index)) => Vec::from_iter(
-                class
-                    .tagged(Tag::Field)
-                    .nth(index)
-                    .and_then(|it| self.type_in(it, Slot::Type, env))
-                    .map(Item::of),
-            ),
+            (Type::Instance(class, env), Ok(index)) => {
+                let field = class.tagged(Tag::Field).nth(index);
+                Vec::from_iter(field.and_then(|it| self.type_in(it, Slot::Type, env)).map(Item::of))
+            }
             (Type::Instance(class, env), _) if class.kind() != Some(Kind::Interface) => {
                 self.own_members(class, env, owner, query)
             }
@@ -139,7 +132,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The arguments with which the `impl` is for `type_`, if it is for that very type.
-    fn rust_applies(&self, block: Node<'a>, type_: Type<'a>, from: Node<'a>) -> Option<Env<'a>> {
+    pub(super) fn rust_applies(
+        &self,
+        block: Node<'a>,
+        type_: Type<'a>,
+        from: Node<'a>,
+    ) -> Option<Env<'a>> {
         let is_it = |it: &Type<'a>| match (*it, type_) {
             (Type::Instance(a, _), Type::Instance(b, _)) => {
                 a == b && (self.may_be_same(*it, type_))
@@ -155,11 +153,8 @@ impl<'a> Checker<'a> {
         self.unify(subject, type_, &mut bindings, from);
         let unbound: Vec<_> =
             block.tagged(Tag::TypeParameter).filter(|&it| bound(&bindings, it).is_none()).collect();
-        Some(
-            self.keep(
-                bindings.into_iter().chain(unbound.into_iter().map(|it| (it, Type::Unknown))),
-            ),
-        )
+        bindings.extend(unbound.into_iter().map(|it| (it, Type::Unknown)));
+        Some(self.keep(bindings))
     }
 
     /// What `impl` blocks and traits give to `owner`, of the items for which `is_wanted` holds.
@@ -178,18 +173,10 @@ impl<'a> Checker<'a> {
                 .iter()
                 .flat_map(|it| it.listed(IMPLS))
                 .filter(|it| it.declared(query.name).next().is_some());
+            let applying =
+                blocks.filter_map(|it| Some((it, self.rust_applies(it, owner, query.from)?)));
             let mut found = wanted(
-                blocks
-                    .filter_map(|it| {
-                        Some(self.own_members(
-                            it,
-                            self.rust_applies(it, owner, query.from)?,
-                            owner,
-                            query,
-                        ))
-                    })
-                    .flatten()
-                    .collect(),
+                applying.flat_map(|(it, env)| self.own_members(it, env, owner, query)).collect(),
             );
             if found.iter().any(is_inherent) {
                 found.retain(is_inherent);
@@ -243,121 +230,7 @@ impl<'a> Checker<'a> {
         if !found.is_empty() {
             return found;
         }
-        // What a trait provides by itself.
-        let mut providers = Vec::new();
-        for file in all.into_iter().filter_map(|id| self.load(id)) {
-            let parents = file
-                .symbols_named(query.name)
-                .filter_map(|it| file.symbol(it.1.parent?))
-                .filter(|it| it.kind == Kind::Interface);
-            providers.extend(
-                parents.filter_map(|it| {
-                    Some(Node::root_of(file)?.name_at(it.name.start)?.declaration())
-                }),
-            );
-        }
-        providers.retain(|&it| self.rust_is_in_scope(it, query.from));
-        providers.extend(
-            self.library(query.from)
-                .into_iter()
-                .flat_map(|it| it.declared("Iterator"))
-                .map(Node::declaration),
-        );
-        for class in providers {
-            let own = wanted(self.own_members(class, &[], owner, query));
-            match if own.is_empty() {
-                Some(false)
-            } else {
-                self.rust_implements(owner, self.own_type(class), query.from)
-            } {
-                Some(true) => return own,
-                None if !class.is_library() => {
-                    found.extend(own.into_iter().chain([Item::of(Type::Unknown)]))
-                }
-                _ => {}
-            }
-        }
-        found
-    }
-
-    fn rust_is_in_scope(&self, class: Node<'a>, from: Node<'a>) -> bool {
-        let by_name = || {
-            self.lookup(Query::new(class.name(), Space::Type, from))
-                .iter()
-                .any(|it| it.declaration() == Some(class))
-        };
-        class.root() == from.root()
-            || from.has(Flag::Type)
-            || by_name()
-            || from.file.text.contains(&format!("{} as ", class.name()))
-    }
-
-    /// The traits that `type_` is known by, with their supertraits.
-    fn rust_bounds(&self, type_: Type<'a>, from: Node<'a>) -> Vec<Type<'a>> {
-        let direct = match type_ {
-            Type::Parameter(key) => self.bounds(key, from, &[]),
-            Type::Intersection(parts) => parts.to_vec(),
-            Type::Instance(class, _) if class.kind() == Some(Kind::Interface) => vec![type_],
-            _ => Vec::new(),
-        };
-        direct.into_iter().flat_map(|it| self.ancestry(it, from)).collect()
-    }
-
-    /// `None` if the `impl` may be outside the corpus.
-    fn rust_implements(&self, type_: Type<'a>, wanted: Type<'a>, from: Node<'a>) -> Option<bool> {
-        let name = wanted.name();
-        if matches!(name, "" | "Sized" | "Send" | "Sync" | "Unpin")
-            || self.rust_bounds(type_, from).iter().any(|it| it.name() == name)
-        {
-            return Some(true);
-        }
-        let home = |it: Type<'a>| {
-            if let Type::Instance(class, _) = it { Some(class.root()) } else { None }
-        };
-        let is_for_trait = |it: &Node<'a>| written_name(*it, Slot::Base) == name;
-        let applies = |root: Node<'a>| {
-            root.listed(IMPLS)
-                .filter(is_for_trait)
-                .any(|it| self.rust_applies(it, type_, from).is_some())
-        };
-        let elsewhere = || {
-            let mut files = self.using(name).to_vec();
-            self.retain_using(&mut files, type_.name());
-            files.into_iter().filter_map(|id| self.open(id)).any(applies)
-        };
-        if home(type_).into_iter().chain(home(wanted)).any(applies) {
-            return Some(true);
-        }
-        let mut verdict =
-            home(type_).filter(|it| !it.is_library() || home(wanted).is_some()).map(|_| false);
-        for block in home(wanted).into_iter().flat_map(|it| it.listed(IMPLS)).filter(is_for_trait) {
-            let written = block.get(Slot::Type).filter(|it| it.tag() == Tag::Name);
-            let Some(Type::Parameter(key)) = written.map(|it| self.type_of(it, &[])) else {
-                continue;
-            };
-            let holds = |it| {
-                matches!(
-                    self.unless_active(key, || self
-                        .rust_implements(type_, it, from)
-                        .map_or(Type::Unknown, |it| if it { Type::Null } else { wanted })),
-                    Type::Null
-                )
-            };
-            if self.bounds(key, key, &[]).into_iter().all(holds) {
-                return Some(true);
-            }
-            verdict = verdict.filter(|_| home(type_).is_some_and(|it| !it.is_library()));
-        }
-        if !type_.name().is_empty()
-            && home(type_).is_none_or(|it| {
-                !it.is_library() || home(wanted).is_some_and(|it| !it.is_library())
-            })
-            && elsewhere()
-        {
-            Some(true)
-        } else {
-            verdict
-        }
+        self.rust_provided(owner, query, &all, is_wanted)
     }
 
     /// The associated type `name` of `type_`.
@@ -382,48 +255,6 @@ impl<'a> Checker<'a> {
                 _ => of(it).unwrap_or(Type::Unknown),
             })
         })
-    }
-
-    /// The value of `type_?`.
-    pub(in crate::typed) fn rust_unwrapped(&self, type_: Type<'a>) -> Type<'a> {
-        match type_ {
-            Type::Instance(class, &[(key, inner)]) if type_.is_library("Poll") => {
-                Type::Instance(class, self.keep([(key, self.rust_unwrapped(inner))]))
-            }
-            _ => self.rust_unwrapped_from(type_, &["Option", "Result"]),
-        }
-    }
-
-    pub(super) fn rust_unwrapped_from(&self, type_: Type<'a>, wrappers: &[&str]) -> Type<'a> {
-        self.each(type_, |it| match it {
-            Type::Instance(_, [(_, inner), ..])
-                if wrappers.iter().any(|name| it.is_library(name)) =>
-            {
-                *inner
-            }
-            _ => Type::Unknown,
-        })
-    }
-
-    /// The type of `a + b` and its like, for the operators that keep the type of `a`.
-    pub(in crate::typed) fn rust_operation(&self, operation: Node<'a>) -> Type<'a> {
-        let first = operation.first().map_or(Type::Unknown, |it| self.value(it));
-        let is_difference = operation.text().contains(" - ");
-        if is_difference && matches!(first, Type::Instance(..)) { Type::Unknown } else { first }
-    }
-
-    /// `written`, in which `_` stands for what a collected iterator yields, or for part of `value`.
-    pub(in crate::typed) fn rust_completed(&self, written: Type<'a>, value: Node<'a>) -> Type<'a> {
-        let callee = value.first().filter(|it| it.name() == "collect");
-        match (written, callee) {
-            (Type::Instance(class, &[(key, Type::Unknown)]), Some(callee)) => Type::Instance(
-                class,
-                self.keep([(key, self.element(self.value_in(callee, Slot::Head), value))]),
-            ),
-            _ => {
-                Some(self.value(value)).filter(|it| it.name() == written.name()).unwrap_or(written)
-            }
-        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::typed::checker::{Checker, folders_above};
 use crate::typed::lookup::{Query, Space};
 use crate::typed::node::Node;
 use crate::typed::scope_table::{IMPORTS, segments};
-use crate::typed::types::{Item, Module, Type};
+use crate::typed::types::{Item, Module};
 
 const PRELUDE: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize String \
     Send Sync Sized Unpin Copy Clone Drop Eq PartialEq Ord PartialOrd Default From Into TryFrom TryInto \
@@ -265,19 +265,5 @@ impl<'a> Checker<'a> {
             .find(|it| it.file_name() == "src" && !is_root)
             .and_then(|it| self.open_path(&format!("{it}/lib.rs")));
         library.unwrap_or(top)
-    }
-
-    pub(in crate::typed) fn rust_macro_value(&self, call: Node<'a>) -> Type<'a> {
-        let first = || self.value_in(call, Slot::None);
-        match call.first().and_then(Node::last_name).map_or("", Node::text) {
-            "vec" => self.library_type(call, "Vec", &[first()]),
-            "ready" => self.rust_unwrapped_from(first(), &["Poll"]),
-            "try" => self.rust_unwrapped(first()),
-            "pin" => self.library_type(call, "Pin", &[first()]),
-            "dbg" => first(),
-            "format" => Type::External("String"),
-            "panic" | "unreachable" | "todo" | "unimplemented" | "bail" => Type::Null,
-            _ => Type::Unknown,
-        }
     }
 }

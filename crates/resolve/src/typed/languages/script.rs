@@ -6,6 +6,7 @@ use fathom_syntax::Symbol;
 use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 
 use super::{Rules, builtin};
+use crate::typed::calls::Signature;
 use crate::typed::checker::Checker;
 use crate::typed::lookup::{Query, Space};
 use crate::typed::members::best;
@@ -251,19 +252,14 @@ impl<'a> Checker<'a> {
                 &self.member(*class, Query::new("props", Space::Value, element)),
                 element,
             ),
-            callee => self
-                .signatures(callee, element)
-                .first()
-                .and_then(|&(function, env)| {
+            callee => {
+                let props = |&(function, env): &Signature<'a>| {
                     let pattern = || Some(self.pattern_type(self.parameters(function).first()?.1?));
-                    self.parameter_type(
-                        function,
-                        0,
-                        self.inferred_arguments(element, (function, env), None),
-                    )
-                    .or_else(pattern)
-                })
-                .unwrap_or(Type::Unknown),
+                    let env = self.inferred_arguments(element, (function, env), None);
+                    self.parameter_type(function, 0, env).or_else(pattern)
+                };
+                self.signatures(callee, element).first().and_then(props).unwrap_or(Type::Unknown)
+            }
         }
     }
 }
@@ -284,5 +280,7 @@ fn whole_export(root: Node) -> Option<Node> {
 
 /// Whether the file is no module, so that its top level is global.
 fn is_classic_script(root: Node) -> bool {
-    root.listed(IMPORTS).next().is_none() && !root.children().any(|it| it.has(Flag::Public))
+    // What `declare module "name" { … }` imports is its own.
+    root.listed(IMPORTS).all(|it| it.enclosing(Tag::Module).is_some())
+        && !root.children().any(|it| it.has(Flag::Public))
 }

@@ -86,10 +86,7 @@ impl<'a> Checker<'a> {
 
     /// `declare module "path"` in a file that is no module itself, and so does not just add to it.
     fn script_ambient(&self, path: &str) -> Option<Module<'a>> {
-        let roots = self
-            .defining(Dialect::Script, path, |it| it == Kind::Module)
-            .into_iter()
-            .filter_map(|id| self.open(id));
+        let roots = self.roots_defining(Dialect::Script, path, |it| it == Kind::Module);
         let mut names = roots
             .filter(|it| it.tagged(Tag::Import).next().is_none())
             .flat_map(|it| it.declared(path));

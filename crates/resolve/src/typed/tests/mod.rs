@@ -1,3 +1,4 @@
 mod relations;
 mod scopes;
 mod types;
+mod uses;

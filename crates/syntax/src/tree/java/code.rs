@@ -2,9 +2,10 @@
 
 use super::is_primitive;
 use crate::Kind;
+use crate::tree::builder::Mark;
 use crate::tree::expression::Level;
 use crate::tree::lexer::Sort;
-use crate::tree::parser::{Mark, Parser};
+use crate::tree::parser::Parser;
 use crate::tree::{Flag, Slot, Tag};
 
 impl Parser<'_> {

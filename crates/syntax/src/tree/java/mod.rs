@@ -2,7 +2,8 @@
 
 mod code;
 
-use super::parser::{Mark, Parser};
+use super::builder::Mark;
+use super::parser::Parser;
 use super::{Flag, Flags, Slot, Tag};
 use crate::Kind;
 

@@ -2,8 +2,9 @@
 
 mod values;
 
+use super::builder::Mark;
 use super::lexer::Sort;
-use super::parser::{Mark, Parser};
+use super::parser::Parser;
 use super::{Dialect, Flag, Flags, Slot, Tag};
 use crate::Kind;
 

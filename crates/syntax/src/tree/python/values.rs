@@ -1,8 +1,9 @@
 //! Python's expressions, and the targets that they are assigned to.
 
 use crate::Kind;
+use crate::tree::builder::Mark;
 use crate::tree::expression::Level;
-use crate::tree::parser::{Mark, Parser};
+use crate::tree::parser::Parser;
 use crate::tree::{Dialect, Flag, Slot, Tag};
 
 impl Parser<'_> {

@@ -1,9 +1,10 @@
 //! Rust's statements and expressions.
 
 use crate::Kind;
+use crate::tree::builder::Mark;
 use crate::tree::expression::Level;
 use crate::tree::lexer::Sort;
-use crate::tree::parser::{Mark, Parser};
+use crate::tree::parser::Parser;
 use crate::tree::{Flag, Slot, Tag};
 
 impl Parser<'_> {

@@ -4,8 +4,9 @@ mod attributes;
 mod code;
 mod types;
 
+use super::builder::Mark;
 use super::lexer::Sort;
-use super::parser::{Mark, Parser};
+use super::parser::Parser;
 use super::{Flag, Flags, Slot, Tag};
 use crate::Kind;
 
@@ -290,7 +291,8 @@ impl Parser<'_> {
             }
             // A named argument, as of `format!`.
             (_, "=") if self.is_name() => {
-                self.seek(self.at + 2);
+                self.node(Tag::Keyword, Self::skip);
+                self.skip();
                 self.expression();
             }
             _ => self.rust_statement(),

@@ -1,8 +1,9 @@
 //! Functions, classes, interfaces and enums, and what else gives members their names.
 
 use crate::Kind;
+use crate::tree::builder::Mark;
 use crate::tree::lexer::Sort;
-use crate::tree::parser::{Mark, Parser};
+use crate::tree::parser::Parser;
 use crate::tree::{Flag, Flags, Slot, Tag};
 
 impl Parser<'_> {

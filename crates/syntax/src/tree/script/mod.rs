@@ -4,8 +4,9 @@ mod classes;
 mod types;
 mod values;
 
+use super::builder::Mark;
 use super::lexer::Sort;
-use super::parser::{Mark, Parser};
+use super::parser::Parser;
 use super::{Flag, Flags, Slot, Tag};
 use crate::Kind;
 

@@ -59,7 +59,8 @@ impl Parser<'_> {
             let is_array = self.peek(1) == "]";
             self.assign(start, if is_array { Slot::Type } else { Slot::Head });
             self.list("[", Self::type_);
-            self.finish(start, if is_array { Tag::Array } else { Tag::Index });
+            self.finish(start, if is_array { Tag::Array } else { Tag::Index })
+                .with(Flag::Type, true);
         }
     }
 

@@ -1,8 +1,9 @@
 //! JavaScript's expressions, with JSX.
 
 use crate::Kind;
+use crate::tree::builder::Mark;
 use crate::tree::lexer::Sort;
-use crate::tree::parser::{Mark, Parser};
+use crate::tree::parser::Parser;
 use crate::tree::{Flag, Slot, Tag};
 
 impl Parser<'_> {
