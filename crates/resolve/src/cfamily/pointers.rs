@@ -203,17 +203,19 @@ impl TranslationUnit<'_> {
         {
             return Some(own);
         }
-        // So it does where the tree has one function of that name, and nothing else.
-        if !is_cxx(code.file) && named_in(code.file, name, all).next().is_none() {
-            let same_named = self.same_named(name);
-            let mut others = same_named.iter().filter(|it| it.kind() != Kind::Prototype);
-            if let (Some(only), None) = (others.next(), others.next())
-                && only.kind() == Kind::Function
-                && !only.has_specifier("static")
-                && code.macro_parameter(word).is_none()
-            {
-                return Some(vec![only.clone()]);
-            }
+        // Most others list a function that the tree defines once, as `seq_read` is.
+        let files = self
+            .session
+            .defining(name, KindSet::matching(|it| !it.is_local() && it != Kind::Prototype));
+        if files.len() == 1
+            && !is_cxx(code.file)
+            && named_in(code.file, name, all).next().is_none()
+            && code.macro_parameter(word).is_none()
+            && let [function] = &self.session.all_symbols_in(&files, name, only(Kind::Function))[..]
+            && !function.has_specifier("static")
+            && super::reads(&function.file)
+        {
+            return Some(vec![function.clone()]);
         }
         let found = self.candidates_for(code, word).found.into_iter().map(|it| it.definition);
         let mut found: Vec<_> = found.collect();

@@ -12,7 +12,6 @@ use foldhash::HashMap;
 use typed_arena::Arena;
 
 use super::node::Node;
-use super::stores::Stored;
 use super::types::{Item, Type};
 use crate::{File, FileId, Session};
 
@@ -45,8 +44,8 @@ pub(super) struct Checker<'a> {
     pub(super) expectations: Memo<Node<'a>, Option<Type<'a>>>,
     /// Of Rust's files.
     pub(super) parents: Memo<Node<'a>, Option<Node<'a>>>,
-    /// What is stored in a variable away from its declaration.
-    pub(super) stores: Memo<Node<'a>, &'a [Stored<'a>]>,
+    /// What is stored in a variable away from its declaration, by whether that is no container.
+    pub(super) stores: Memo<(Node<'a>, bool), Type<'a>>,
     /// See [`Checker::without_stores`]. That checker itself has `None`.
     plain: Option<OnceCell<Box<Checker<'a>>>>,
     users: Memo<&'a str, &'a [FileId]>,

@@ -94,11 +94,8 @@ impl OutsideOverride {
             let is_open = name.dialect() != Dialect::Rust
                 && bases.iter().any(|it| !matches!(it, Type::Instance(..)));
             let bases = Vec::from_iter(bases.iter().map(|it| it.name().to_owned()));
-            Some((!bases.is_empty()).then(|| OutsideOverride {
-                method: method.clone(),
-                bases,
-                is_open,
-            }))
+            let found = OutsideOverride { method: method.clone(), bases, is_open };
+            Some(Some(found).filter(|it| !it.bases.is_empty()))
         })
     }
 
@@ -109,55 +106,46 @@ impl OutsideOverride {
             let method = checker.open(self.method.file.id)?.name_at(self.method.span().start)?;
             let call = access.applied().heading(Tag::Call);
             // One call of Go may give all the arguments of another.
-            let is_spread = |it: Node| {
-                dialect == Dialect::Go && it.tagged(Tag::Call).any(|it| it.slot() == Slot::None)
-            };
-            if call
-                .is_some_and(|it| !is_spread(it) && !checker.takes_count(method.declaration(), it))
-            {
+            let is_spread = |it: Node| it.get(Slot::None).is_some_and(|it| it.tag() == Tag::Call);
+            let counted = call.filter(|&it| dialect != Dialect::Go || !is_spread(it));
+            if counted.is_some_and(|it| !checker.takes_count(method.declaration(), it)) {
                 return None;
             }
             let Some(head) = access.get(Slot::Head) else {
                 return Some(dialect == Dialect::Java && call.is_some());
             };
-            let is_reference = call.is_some() || access.has(Flag::Path) || dialect == Dialect::Go;
-            // No interface of Go is used through a pointer.
-            let written =
-                checker.meaning(head).first().and_then(|it| it.declaration()?.get(Slot::Type));
-            let is_pointer = dialect == Dialect::Go
-                && written.is_some_and(|it| it.tag() == Tag::Reference)
-                && checker.value(head).own_class().is_none();
-            let may_be_it = |receiver| {
-                let last = checker.rust_dereferences(receiver, name).last().unwrap_or(receiver);
-                match if dialect == Dialect::Rust { last } else { receiver }.as_instance() {
-                    Type::Module(_) | Type::Tuple(_) => false,
-                    it if it.name().is_empty()
-                        || self.bases.iter().any(|base| base == it.name()) =>
-                    {
-                        true
-                    }
-                    Type::Instance(class, _) if class.is_library() => {
-                        class.kind() == Some(Kind::Interface)
-                            && (self.is_open || dialect == Dialect::Rust)
-                    }
-                    _ => self.is_open,
-                }
+            let (receiver, declared) = (checker.value(head), checker.meaning(head).first());
+            let written = declared.and_then(|it| it.declaration()?.get(Slot::Type)).map(Node::tag);
+            let may_dispatch = match dialect {
+                // No interface is used through a pointer.
+                Dialect::Go => written != Some(Tag::Reference) || receiver.own_class().is_some(),
+                _ => call.is_some() || access.has(Flag::Path),
             };
-            Some(
-                is_reference
-                    && !is_pointer
-                    && checker.value(head).alternatives().into_iter().any(may_be_it),
-            )
+            let mut receivers = receiver.alternatives().into_iter().map(|it| match dialect {
+                Dialect::Rust => checker.rust_dereferences(it, name).last().unwrap_or(it),
+                _ => it,
+            });
+            Some(may_dispatch && receivers.any(|it| self.may_be(it.as_instance(), dialect)))
         })
+    }
+
+    /// Whether a value of the type `receiver` may be one of the method's own type.
+    fn may_be(&self, receiver: Type, dialect: Dialect) -> bool {
+        let name = receiver.name();
+        match receiver {
+            Type::Module(_) | Type::Tuple(_) => false,
+            _ if name.is_empty() || self.bases.iter().any(|it| it == name) => true,
+            Type::Instance(class, _) if class.is_library() => {
+                class.kind() == Some(Kind::Interface) && (self.is_open || dialect == Dialect::Rust)
+            }
+            _ => self.is_open,
+        }
     }
 }
 
 fn any_member(name: Node) -> Query {
-    Query::new(
-        name.text(),
-        if name.dialect() == Dialect::Java { Space::Method } else { Space::Any },
-        name,
-    )
+    let space = if name.dialect() == Dialect::Java { Space::Method } else { Space::Any };
+    Query::new(name.text(), space, name)
 }
 
 /// Whether any type with the members of `class` counts as one, without naming it.
@@ -266,12 +254,9 @@ impl<'a> Checker<'a> {
             return false;
         }
         let ancestry = self.ancestry(self.own_type(interface), interface);
-        let bodies = ancestry
-            .into_iter()
-            .filter_map(Type::own_class)
-            .map(|it| it.get(Slot::Body).unwrap_or(it));
-        let required = bodies
-            .flat_map(Node::children)
+        let classes = ancestry.into_iter().filter_map(Type::own_class);
+        let members = classes.flat_map(|it| it.get(Slot::Body).unwrap_or(it).children());
+        let required = members
             .filter(|it| matches!(it.tag(), Tag::Field | Tag::Function) && !it.has(Flag::Optional));
         let mut names = required.filter_map(|it| it.get(Slot::Name));
         names.all(|it| !self.member(Type::Instance(class, &[]), any_member(it)).is_empty())

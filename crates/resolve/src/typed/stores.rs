@@ -1,6 +1,5 @@
 //! What a variable of Python or JavaScript may hold besides the value that it is declared with.
 
-use fathom_syntax::Kind;
 use fathom_syntax::tree::{Dialect, Flag, Slot, Tag};
 
 use super::checker::Checker;
@@ -23,9 +22,6 @@ pub(super) enum Store<'a> {
     /// It is given to this callee, which may add elements.
     Passed(Node<'a>),
 }
-
-/// The type of a value that is stored, or `None` for an element.
-pub(super) type Stored<'a> = Option<Type<'a>>;
 
 impl<'a> Store<'a> {
     pub(super) fn at(name: Node<'a>) -> Option<Store<'a>> {
@@ -81,91 +77,67 @@ impl<'a> Checker<'a> {
             let mut classes = known.iter().filter_map(|it| it.as_instance().own_class());
             classes.any(|it| self.upcast(stored.as_instance(), it).is_some())
         };
-        let refilled = |container: Type<'a>, from| match container {
-            Type::Instance(class, _) if class.is_library() => self.constructed(class, &[]),
-            Type::Tuple(_) if Node::dialect(from) == Dialect::Script => {
-                self.list_of(from, Type::Unknown)
-            }
-            _ => container,
-        };
-        let mut types = vec![declared];
         // Of the assignments that declare one variable, only the first is a symbol.
-        let names = items.iter().filter_map(|it| it.name).enumerate();
-        for (_, name) in
-            names.filter(|(index, it)| *index == 0 || it.file.symbol_at(it.span().start).is_some())
-        {
-            for &stored in self.remember(&self.stores, name, || plain.stored_in(name)) {
-                types.push(match stored {
-                    Some(value) => {
-                        self.each(value, |it| if is_covered(it) { Type::Null } else { it })
-                    }
-                    None => self.each(declared, |it| refilled(it, name)),
-                });
-            }
-        }
-        self.union(types)
+        let mut names = items.iter().filter_map(|it| it.name);
+        let is_symbol = |it: &Node| it.file.symbol_at(it.span().start).is_some();
+        let stored = names.next().into_iter().chain(names.filter(is_symbol)).map(|name| {
+            let mixed = self.each(declared, |it| match it {
+                Type::Instance(class, _) if class.is_library() => self.constructed(class, &[]),
+                Type::Tuple(_) if name.dialect() == Dialect::Script => {
+                    self.list_of(name, Type::Unknown)
+                }
+                _ => Type::Null,
+            });
+            let key = (name, matches!(mixed, Type::Null));
+            let stored = self.remember(&self.stores, key, || plain.stored_in(name, mixed));
+            self.each(stored, |it| if is_covered(it) { Type::Null } else { it })
+        });
+        self.union([declared].into_iter().chain(stored))
     }
 
-    /// What is stored in the variable or the attribute that `name` declares: whole values as one
-    /// union, and whether elements are.
-    fn stored_in(&self, name: Node<'a>) -> &'a [Stored<'a>] {
-        let is_member = name.kind() == Some(Kind::Member) || self.owner_of(name).is_some();
-        let scope = name.enclosing(Tag::Function).filter(|_| !is_member);
-        let mut roots = vec![name.root()];
-        if scope.is_none() && fathom_text::is_word(name.text()) {
-            let word = name.text();
+    /// What is stored in the variable or the attribute that `name` declares. `mixed` is its type
+    /// once it has been given any other element.
+    fn stored_in(&self, name: Node<'a>, mixed: Type<'a>) -> Type<'a> {
+        let scope = name.enclosing(Tag::Function).filter(|_| self.owner_of(name).is_none());
+        let (word, mut roots) = (name.text(), vec![name.root()]);
+        if scope.is_none() && fathom_text::is_word(word) {
             let regex = format!(r"(\.|^\s*){word}\s*([,\[].*)?[+|]?=|\b{word}\.({ADDERS})\(");
-            let files = self.session.matching_cached(&regex);
-            let is_other = |id: &&crate::FileId| {
-                **id != name.file.id && self.session.language(**id) == name.file.language
-            };
-            roots.extend(files.iter().filter(is_other).filter_map(|&id| self.open(id)));
+            let mut files = self.session.matching_cached(&regex).to_vec();
+            files.retain(|&id| {
+                id != name.file.id && self.session.language(id) == name.file.language
+            });
+            roots.extend(files.into_iter().filter_map(|id| self.open(id)));
         }
-        let key = assignments(name.text());
-        let places = roots.into_iter().flat_map(|it| it.listed(&key));
-        let (mut values, mut has_elements) = (vec![Type::Null], false);
-        for place in places.filter(|&it| it != name && scope.is_none_or(|scope| scope.contains(it)))
-        {
-            match self.budgeted(|| self.stored_at(place, name)).unwrap_or(Some(Some(Type::Unknown)))
-            {
-                Some(Some(value)) => values.push(value),
-                Some(None) => has_elements = true,
-                None => {}
-            }
-        }
-        self.keep([Some(self.union(values))].into_iter().chain(has_elements.then_some(None)))
+        let key = assignments(word);
+        let is_in_reach =
+            |it: &Node<'a>| *it != name && scope.is_none_or(|scope| scope.contains(*it));
+        let places = roots.into_iter().flat_map(|it| it.listed(&key)).filter(is_in_reach);
+        let stored = |it| self.budgeted(|| self.stored_at(it, name, mixed));
+        let values = places.filter_map(|it| stored(it).unwrap_or(Some(Type::Unknown)));
+        self.union(values.chain([Type::Null]))
     }
 
     /// What `place` stores, if it may stand for what `name` declares.
-    fn stored_at(&self, place: Node<'a>, name: Node<'a>) -> Option<Stored<'a>> {
-        let target = place.access();
+    fn stored_at(&self, place: Node<'a>, name: Node<'a>, mixed: Type<'a>) -> Option<Type<'a>> {
+        let store = Store::at(place)
+            .filter(|it| matches!(it, Store::Whole) || !matches!(mixed, Type::Null))?;
+        let (target, owner) = (place.access(), self.owner_of(name));
         let receiver = match place.tag() {
             Tag::Binding => self.own_type(self.owner_of(place)?),
             _ => target.get(Slot::Head).map_or(Type::Null, |it| self.value(it)),
         };
-        let owner = self.owner_of(name);
         let is_it = owner.is_some_and(|it| self.upcast(receiver, it).is_some())
             || self.meaning(target).iter().any(|it| it.name == Some(name));
-        let may_be_it = owner.is_some() && receiver.is_unknown();
-        match Store::at(place).filter(|_| is_it || may_be_it)? {
-            Store::Element => Some(None),
-            Store::Passed(callee) => {
-                (is_it && self.meaning(callee).iter().any(|it| it.is_in_corpus())).then_some(None)
-            }
-            Store::Whole => {
-                let value = match target.under(Tag::Assign) {
-                    Some(assignment) => self.value_in(assignment, Slot::Value),
-                    None => self.pattern_type(place),
-                };
-                // A mock, or any value for some namesake, says nothing of what the code works with.
-                let is_sure = is_it && !is_other_test(&name.file.path, &place.file.path);
-                Some(Some(
-                    self.each(
-                        value,
-                        |it| if is_sure { it } else { it.known().unwrap_or(Type::Null) },
-                    ),
-                ))
-            }
-        }
+        let is_own = |callee| self.meaning(callee).iter().any(|it| it.is_in_corpus());
+        let value = match (store, target.under(Tag::Assign)) {
+            _ if !(is_it || owner.is_some() && receiver.is_unknown()) => return None,
+            (Store::Passed(callee), _) if !is_it || !is_own(callee) => return None,
+            (Store::Element | Store::Passed(_), _) => mixed,
+            (Store::Whole, Some(assignment)) => self.value_in(assignment, Slot::Value),
+            (Store::Whole, None) => self.pattern_type(place),
+        };
+        // A mock, or any value for some namesake, says nothing of what the code works with.
+        let is_sure = is_it && !is_other_test(&name.file.path, &place.file.path);
+        Some(self.each(value, |it| if it.is_unknown() && !is_sure { Type::Null } else { it }))
     }
 }
