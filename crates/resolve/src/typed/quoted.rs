@@ -32,10 +32,11 @@ pub(crate) fn name_at(file: &Arc<File>, offset: u32) -> Option<Span> {
         if leaf.tag() != Tag::Text {
             return Some(leaf.span());
         }
-        let text = leaf.unquoted();
-        let start = leaf.span().start as usize + leaf.text().find(text)?;
+        let (reading, text) = (Reading::of(leaf)?, leaf.unquoted());
+        let start =
+            leaf.span().end as usize - leaf.text().trim_start_matches(['"', '\'', '`']).len();
         let at = (offset as usize).checked_sub(start).filter(|&it| it < text.len())?;
-        let range = match Reading::of(leaf)? {
+        let range = match reading {
             Reading::Types => fathom_text::words(text).find(|it| it.contains(&at))?,
             _ => 0..text.len(),
         };
