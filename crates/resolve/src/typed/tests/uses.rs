@@ -271,6 +271,11 @@ fn a() { print!(\"{:0W$}\", 1); } // kept\nfn b() { print!(\"0W$ {W}\"); } // ke
 }
 
 #[test]
+fn a_long_string_of_data_is_passed_over() {
+    check_uses(&format!("//- a.ts\nconst @1e = '{}';", "e+".repeat(200_000)));
+}
+
+#[test]
 fn a_package_of_go_is_defined_by_its_documented_clause() {
     check(
         "//- go.mod\nmodule a.org/a\n//- b/a.go\n// License\n\npackage $1b
