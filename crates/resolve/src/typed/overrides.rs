@@ -47,7 +47,8 @@ pub(crate) fn possibly_overridden(session: &Session, member: &Definition) -> Vec
             found.extend(members.flatten().into_iter().flatten().filter(|&it| it != name));
         }
         let mut seen = HashSet::default();
-        Some(found.into_iter().filter(|&it| seen.insert(it)).filter_map(definition_at).collect())
+        found.retain(|it| seen.insert((it.file.id, it.id)));
+        Some(found.into_iter().filter_map(definition_at).collect())
     })
 }
 
