@@ -18,8 +18,8 @@ const MOST_SPELLINGS: usize = 3;
 const MOST_WORDS: usize = 12;
 /// A query with more words that are in no file is not misspelt, but about something else.
 const MOST_MISSING: usize = 3;
-/// In a shorter word, two edits leave no three letters in a row to narrow the dictionary by.
-const SHORTEST_WITH_TWO_EDITS: usize = 11;
+/// Two edits turn a shorter word into too many others.
+const SHORTEST_WITH_TWO_EDITS: usize = 6;
 /// A shorter word is part of too many others.
 const SHORTEST_PART: usize = 3;
 
@@ -143,8 +143,11 @@ impl<'a> Missing<'a> {
     /// The nearest first.
     fn spellings(&self, word: &Word<'_>) -> Result<Vec<String>> {
         let typed = &*compose(word.text);
-        let edits = if typed.chars().count() < SHORTEST_WITH_TWO_EDITS { 1 } else { 2 };
-        let mut near = self.terms(&TermPattern::near(typed, Case::Ignore, edits), word.role)?;
+        let within = |edits| self.terms(&TermPattern::near(typed, Case::Ignore, edits), word.role);
+        let mut near = within(1)?;
+        if near.is_empty() && typed.chars().count() >= SHORTEST_WITH_TWO_EDITS {
+            near = within(2)?;
+        }
         near.sort_by_cached_key(|(text, files)| {
             (strsim::osa_distance(&fold(text), &fold(typed)), Reverse(*files), text.clone())
         });
