@@ -241,7 +241,7 @@ impl Found<'_> {
 
     /// The hits of a blob's segment and the blob's chunks, unless that segment has no hit.
     #[inline]
-    fn around(&self, blob: BlobId) -> Option<(&Hits, Range<usize>)> {
+    pub(crate) fn around(&self, blob: BlobId) -> Option<(&Hits, Range<usize>)> {
         let (place, ordinal) = self.segments.locate(blob)?;
         Some((&self.hits[place].hits, self.hits[place].chunks_of(ordinal)?))
     }

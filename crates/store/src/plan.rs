@@ -9,8 +9,8 @@ use crate::{Facts, Lookup, PathPattern, PathStep, RevisionSet, TermPattern};
 /// The order of matching files. Ties go by path.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub enum Order {
-    /// Definitions before uses, types and functions before locals, and tests, generated and
-    /// vendored code last.
+    /// The words as typed first. Then words that stand close together, definitions before uses,
+    /// types and functions before locals, and tests, generated and vendored code last.
     #[default]
     Relevance,
     /// By the bytes of the path.
@@ -24,6 +24,15 @@ pub struct Plan {
     pub filter: Filter,
     pub clauses: Vec<Clause>,
     pub order: Order,
+    /// The clause that has the query's words as one phrase. It ranks, and is no part of the filter.
+    pub typed: Option<usize>,
+}
+
+impl Plan {
+    /// Whether the query gives its terms weights, which then decide in place of their closeness.
+    pub fn has_boosts(&self) -> bool {
+        self.clauses.iter().any(|clause| clause.boost.is_some_and(|boost| boost != 1.0))
+    }
 }
 
 /// A condition on a file.

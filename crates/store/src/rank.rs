@@ -2,7 +2,8 @@
 //!
 //! Only what is the same however blobs fall into segments counts, so that an updated index ranks
 //! as a fresh one does. Relevance is a whole number that a 32-bit float holds exactly, so that a
-//! cluster can compute the very same.
+//! cluster can compute the very same. Only [`TYPED_BONUS`] depends on the store, until the engine
+//! has checked it.
 
 use std::cmp::Reverse;
 
@@ -10,18 +11,25 @@ use fathom_error::Result;
 use fathom_text::compose;
 
 use crate::{
-    BlobHits, Candidate, CandidateChunks, Category, ContentVerifier, Facts, FileFilter, FileId,
-    Filter, Lookup, MatchTier, Order, PathPattern, Plan, Stamp, TermPattern,
+    BlobHits, Candidate, CandidateChunks, Category, Clause, ContentVerifier, Facts, FileFilter,
+    FileId, Filter, Lookup, MatchTier, Order, PathPattern, Plan, Stamp, TermPattern,
 };
 
+/// What a file gains by being a candidate for [`Plan::typed`]. The engine takes it back from those
+/// that do not match.
+pub const TYPED_BONUS: u32 = 1 << 23;
 /// What a file gains by being no test, and neither generated nor vendored.
-pub const SOURCE_BONUS: u32 = 1 << 23;
+pub const SOURCE_BONUS: u32 = 1 << 22;
+/// What a file gains for each word in the chunk that holds the most of them.
+pub const WORD_STEP: u32 = 1 << 19;
+/// How many of a query's words count for [`WORD_STEP`].
+pub const MOST_WORDS: usize = 7;
 /// What a file gains for each level of its match tier. Scores stay below this.
-pub const TIER_STEP: u32 = 1 << 20;
+pub const TIER_STEP: u32 = 1 << 16;
 /// The weight of one matching term, where a query's terms are few enough.
 const USUAL_WEIGHT: f64 = 2000.0;
 /// With their bonuses, weights that add up to this stay below [`TIER_STEP`].
-const ALL_WEIGHTS: f64 = 400_000.0;
+const ALL_WEIGHTS: f64 = 27_000.0;
 
 pub fn sort(candidates: &mut [Candidate]) {
     candidates.sort_unstable_by_key(|candidate| (Reverse(candidate.rank), candidate.file));
@@ -48,6 +56,8 @@ pub struct Scorer<'a> {
     plan: &'a Plan,
     /// By clause; `None` under a negation.
     pub weights: Vec<Option<u32>>,
+    /// The clauses that count for [`WORD_STEP`]: none, or at least two.
+    pub words: Vec<usize>,
     /// The phrases and regexes that count. Which files are candidates for them depends on the
     /// store, so they take reading, and count only in a query that gives weights.
     read_clauses: Vec<(usize, u32)>,
@@ -60,14 +70,25 @@ impl<'a> Scorer<'a> {
         let boosts = || plan.clauses.iter().map(|clause| clause.boost.map(f64::from));
         let unit = USUAL_WEIGHT.min(ALL_WEIGHTS / boosts().flatten().sum::<f64>());
         let weights: Vec<_> = boosts().map(|boost| Some((boost? * unit) as u32)).collect();
-        let has_boosts = boosts().flatten().any(|boost| boost != 1.0);
+        let has_boosts = plan.has_boosts();
+        let is_word = |clause: &Clause| {
+            matches!(
+                clause,
+                Clause { lookup: Lookup::Term(..), languages: None, boost: Some(_), .. }
+            )
+        };
+        let words = (0..plan.clauses.len()).filter(|&index| is_word(&plan.clauses[index]));
+        let mut words: Vec<usize> = words.take(MOST_WORDS).collect();
+        if has_boosts || words.len() < 2 {
+            words.clear();
+        }
         let read_clauses = (plan.clauses.iter().zip(&weights).enumerate())
             .filter(|(_, (clause, _))| has_boosts && !matches!(clause.lookup, Lookup::Term(..)))
             .filter_map(|(index, (_, &weight))| Some((index, weight?)))
             .collect();
         let path_patterns =
             if plan.clauses.is_empty() { path_patterns(&plan.filter) } else { Vec::new() };
-        Scorer { plan, weights, read_clauses, path_patterns }
+        Scorer { plan, weights, words, read_clauses, path_patterns }
     }
 
     /// Whether [`weigh_by_content`](Self::weigh_by_content) gives anything.
@@ -96,6 +117,17 @@ impl<'a> Scorer<'a> {
             }
         }
         (tier, score)
+    }
+
+    /// What to add to a file's score for words that stand close together.
+    #[inline]
+    pub fn weigh_closeness(&self, file: FileId, candidate_chunks: &impl CandidateChunks) -> u32 {
+        let may_match = |clause| candidate_chunks.verdict(clause, file) != Some(false);
+        let bonus = if self.plan.typed.is_some_and(may_match) { TYPED_BONUS } else { 0 };
+        match self.words[..] {
+            [] => bonus,
+            _ => bonus + candidate_chunks.most_in_one_chunk(&self.words, file) as u32 * WORD_STEP,
+        }
     }
 
     /// What to add to a file's score for the phrases and regexes that match.

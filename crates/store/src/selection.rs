@@ -48,6 +48,13 @@ pub trait CandidateChunks: Send + Sync {
     /// Whether the clause matches, if that is known without reading.
     fn verdict(&self, clause: usize, file: FileId) -> Option<bool>;
 
+    /// The most of these clauses, up to [`rank::MOST_WORDS`], that one chunk is a candidate for.
+    fn most_in_one_chunk(&self, clauses: &[usize], file: FileId) -> usize {
+        let mut chunks: Vec<usize> = clauses.iter().flat_map(|&it| self.chunks(it, file)).collect();
+        chunks.sort_unstable();
+        chunks.chunk_by(|a, b| a == b).map(<[usize]>::len).max().unwrap_or(0)
+    }
+
     /// Says that these files are read next, so that a distant store can send them together.
     fn prepare(&self, _files: &[FileId], _reading: Reading) -> Result<()> {
         Ok(())

@@ -132,6 +132,7 @@ impl<'a> Search<'a, '_> {
             let facts = reader.catalog.facts(file);
             let (tier, score) =
                 scorer.weigh(facts, |clause| candidate_chunks.evidence(clause, file));
+            let score = score + scorer.weigh_closeness(file, &candidate_chunks);
             let score =
                 score + scorer.weigh_by_content(file, &candidate_chunks, self.content_verifier)?;
             let rank = scorer.rank(facts, tier, score, || reader.catalog.stamp(file))?;

@@ -1,6 +1,6 @@
 //! A whole plan as OpenSearch's queries: which files match, in three values, and how they rank.
 
-use fathom_store::rank::{self, SOURCE_BONUS, Scorer, TIER_STEP};
+use fathom_store::rank::{self, SOURCE_BONUS, Scorer, TIER_STEP, TYPED_BONUS, WORD_STEP};
 use fathom_store::{Clause, Filter, Lookup, MatchTier, Plan};
 use serde_json::{Value, json};
 
@@ -78,15 +78,12 @@ impl SearchQuery<'_> {
     pub(super) fn relevance(&self, scorer: &Scorer<'_>, source_files: &Condition) -> Vec<Value> {
         let mut queries = Vec::from_iter(source_files.clone().scoring(SOURCE_BONUS));
         queries.extend(tier(self.plan.clauses.iter().zip(self.probes)));
-        for ((clause, probe), weight) in
-            self.plan.clauses.iter().zip(self.probes).zip(&scorer.weights)
-        {
+        queries.extend(self.closeness(scorer));
+        for (index, (clause, weight)) in self.plan.clauses.iter().zip(&scorer.weights).enumerate() {
             let (Lookup::Term(pattern, _), Some(weight)) = (&clause.lookup, *weight) else {
                 continue;
             };
-            // A term with `in:` is never certain, yet it weighs in a file that matches anyway.
-            let holding = if clause.is_exact { &probe.certain } else { &probe.possible };
-            let Some(each_chunk) = holding.clone().scoring(1) else { continue };
+            let Some(each_chunk) = self.holding(index).scoring(1) else { continue };
             let chunks =
                 json!({ "nested": { "path": "chunks", "score_mode": "sum", "query": each_chunk } });
             let script = json!({ "source": TERM_SCORE, "params": { "weight": weight } });
@@ -100,6 +97,25 @@ impl SearchQuery<'_> {
             } }));
         }
         queries
+    }
+
+    /// Must agree with [`Scorer::weigh_closeness`].
+    fn closeness(&self, scorer: &Scorer<'_>) -> impl Iterator<Item = Value> {
+        let typed = self.plan.typed.map(|clause| self.verdicts(&Filter::Clause(clause)).possible);
+        let words: Vec<Value> =
+            scorer.words.iter().filter_map(|&it| self.holding(it).scoring(WORD_STEP)).collect();
+        let best_chunk = (!words.is_empty()).then(|| {
+            let each_chunk = json!({ "bool": { "should": words } });
+            json!({ "nested": { "path": "chunks", "score_mode": "max", "query": each_chunk } })
+        });
+        typed.and_then(|files| files.scoring(TYPED_BONUS)).into_iter().chain(best_chunk)
+    }
+
+    /// The chunks in which a term weighs. One with `in:` is never certain, yet it weighs in a file
+    /// that matches anyway.
+    fn holding(&self, clause: usize) -> Condition {
+        let probe = &self.probes[clause];
+        if self.plan.clauses[clause].is_exact { &probe.certain } else { &probe.possible }.clone()
     }
 }
 
@@ -116,7 +132,7 @@ pub(super) fn tier<'a>(clauses: impl Iterator<Item = (&'a Clause, &'a Probe)>) -
 }
 
 pub(super) fn tier_in(score: f64) -> MatchTier {
-    MatchTier::from_level((score as u32 % SOURCE_BONUS / TIER_STEP) as u8)
+    MatchTier::from_level((score as u32 % WORD_STEP / TIER_STEP) as u8)
 }
 
 /// The files that meet `filter`, scored by the sum of `scores`.

@@ -57,7 +57,12 @@ pub(crate) enum Part {
 
 impl Default for CommitQuery {
     fn default() -> CommitQuery {
-        let plan = Plan { filter: Filter::Or(Vec::new()), clauses: Vec::new(), order: Order::Path };
+        let plan = Plan {
+            filter: Filter::Or(Vec::new()),
+            clauses: Vec::new(),
+            order: Order::Path,
+            typed: None,
+        };
         CommitQuery { plan, matchers: Vec::new(), terms: Vec::new() }
     }
 }

@@ -13,6 +13,7 @@ mod phrase;
 mod regex;
 mod revisions;
 mod symbols;
+mod typed;
 
 use std::collections::HashMap;
 
@@ -41,6 +42,8 @@ pub(crate) struct Compiled {
     pub(crate) scope: Scope,
     /// What must be answered first, to fill the lists of the plan.
     pub(crate) commits: CommitQuery,
+    /// Whether files and lines rank by how close together the matches of its terms are.
+    pub(crate) ranks_by_closeness: bool,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -89,8 +92,11 @@ pub(crate) fn compile(
         let mut filter = compiler.group(std::slice::from_ref(&query.tree), Context::default())?;
         let revisions = revisions::choose(&mut filter, &snapshot.scope.revisions);
         let scope = Scope { revisions, ..snapshot.scope.clone() };
-        let plan = Plan { filter, clauses: compiler.clauses, order: options.order };
-        Ok(Compiled { plan, matchers: compiler.matchers, scope, commits: compiler.commits })
+        let ranks_by_closeness = purpose == Purpose::Search && typed::has_close_terms(&query.tree);
+        let typed = ranks_by_closeness.then(|| compiler.add_typed(&query.tree)).flatten();
+        let Compiler { clauses, matchers, commits, .. } = compiler;
+        let plan = Plan { filter, clauses, order: options.order, typed };
+        Ok(Compiled { plan, matchers, scope, commits, ranks_by_closeness })
     };
     build().map_err(|fault| crate::query::error_in(query.text(), fault).into())
 }

@@ -72,6 +72,14 @@ pub(crate) struct DocumentLine<'a> {
     pub(crate) chunk: &'a Chunk,
 }
 
+impl DocumentLine<'_> {
+    /// The part of `span` that lies on this line.
+    pub(crate) fn share_of(&self, span: Span) -> Span {
+        let clamp = |offset: u32| offset.clamp(self.span.start, self.span.end);
+        Span { start: clamp(span.start), end: clamp(span.end) }
+    }
+}
+
 impl<'a> Document<'a> {
     pub(crate) fn open(reader: &'a dyn Reader, file: FileId) -> Result<Document<'a>> {
         let content = reader.content(file)?;

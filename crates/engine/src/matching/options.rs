@@ -29,7 +29,8 @@ impl SearchOptions {
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct LineOptions {
-    /// The most matching lines; `None` gives all.
+    /// The most matching lines; `None` gives all. Of a file that has more, a search gives those
+    /// with the words as typed, then those with most terms closest together, then the first.
     pub limit: Option<usize>,
     /// How many lines to add before and after each.
     pub context: usize,

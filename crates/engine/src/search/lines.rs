@@ -7,6 +7,7 @@ use std::ops::Range;
 use fathom_error::CancellationToken;
 use fathom_syntax::Span;
 
+use super::closeness::{CloseLine, Terms};
 use crate::matching::{Document, DocumentLine, Finder, Matcher, shortened};
 use crate::{LineOptions, Result};
 
@@ -52,17 +53,20 @@ pub(super) type Source<'a> = (&'a Matcher, Vec<usize>);
 type Touched<'a> = (DocumentLine<'a>, Vec<Span>);
 
 /// Gives the lines, and whether any may be left out. `before_first_line` is asked until the first is found.
-/// `reserve` is told their weight as it grows.
+/// `reserve` is told their weight as it grows. Past the limit, the best lines for `close_terms` are
+/// given in place of the first.
 pub(super) fn collect(
     document: &mut Document<'_>,
-    sources: Vec<Source<'_>>,
+    sources: &[Source<'_>],
+    close_terms: Option<Terms<'_>>,
     options: &LineOptions,
     before_first_line: &CancellationToken,
     reserve: &dyn Fn(usize) -> Result<()>,
 ) -> Result<(Vec<Line>, bool)> {
     let mut visits: Vec<(usize, &Matcher)> = Vec::new();
-    for (matcher, chunks) in sources {
-        visits.extend(matcher.starting_points(chunks).into_iter().map(|chunk| (chunk, matcher)));
+    for &(matcher, ref chunks) in sources {
+        let chunks = matcher.starting_points(chunks.clone());
+        visits.extend(chunks.into_iter().map(|chunk| (chunk, matcher)));
     }
     visits.sort_by_key(|&(chunk, _)| chunk);
 
@@ -91,6 +95,10 @@ pub(super) fn collect(
         }
     }
     let has_more = is_stopped || found.has_more();
+    let is_at_limit = has_more && options.limit == Some(found.limit) && !found.is_line_full;
+    if let Some(terms) = close_terms.filter(|_| is_at_limit) {
+        found.prefer(terms.best_lines(document, found.limit, &should_stop)?);
+    }
     let (lines, is_cut) = found.describe(document, options.context)?;
     Ok((lines, has_more || is_cut))
 }
@@ -146,8 +154,7 @@ impl<'a> Found<'a> {
         if Some(line.index) > last && last.is_some() && self.bytes > self.max_bytes {
             self.limit = self.limit.min(self.lines.len());
         }
-        let clamp = |offset: u32| offset.clamp(line.span.start, line.span.end);
-        let share = Span { start: clamp(span.start), end: clamp(span.end) };
+        let share = line.share_of(span);
         let shares = self.lines.entry(line.index).or_default();
         // What the width cuts off still gives the line its kind, if it is a name.
         let is_unseen = || {
@@ -171,6 +178,17 @@ impl<'a> Found<'a> {
             (self.reserve)(self.bytes)?;
         }
         Ok(self.lines.len() <= self.limit || Some(line.index) < last)
+    }
+
+    /// Makes room for the `best` lines by dropping the last of the others.
+    fn prefer(&mut self, best: Vec<CloseLine>) {
+        let mut first: BTreeMap<_, _> =
+            std::mem::take(&mut self.lines).into_iter().take(self.limit).collect();
+        for line in best {
+            self.lines.insert(line.index, first.remove(&line.index).unwrap_or(line.spans));
+        }
+        let room = self.limit.saturating_sub(self.lines.len());
+        self.lines.extend(first.into_iter().take(room));
     }
 
     /// Ends before a line that has more matches than fit or, if it is the first, with the `length`

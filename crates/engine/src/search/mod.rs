@@ -1,7 +1,9 @@
 //! Searching: the store narrows and ranks, and content decides.
 
+mod closeness;
 mod facets;
 mod lines;
+mod order;
 mod verify;
 
 use std::ops::Range;
@@ -10,12 +12,15 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fathom_error::CancellationToken;
 use fathom_store::{Candidate, FileId, MatchTier, Reading, Selection};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::compile::{Compiled, Purpose, compile};
 use crate::history::{self, CommitMatch};
 use crate::matching::{Document, Finder, LineOptions, SearchOptions};
 use crate::{Error, ErrorKind, File, Query, Result, Snapshot};
+use closeness::Terms;
+use order::Reranked;
 use verify::{SearchVerifier, Verifier};
 
 pub use facets::Facets;
@@ -31,6 +36,8 @@ pub struct Matches<'a> {
     /// All its candidates are known to match.
     selection: Selection<'a>,
     history: history::search::Found<'a>,
+    /// The start of the order, where content has a say in it.
+    reranked: Option<Mutex<Reranked>>,
     is_complete: bool,
 }
 
@@ -98,7 +105,8 @@ fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Re
     let cancellation = &options.cancellation();
     let content_verifier = SearchVerifier { snapshot, compiled: &compiled, cancellation };
     let selection = snapshot.reader.select(&compiled.plan, &compiled.scope, &content_verifier)?;
-    let mut matches = Matches { snapshot, compiled, selection, history, is_complete: true };
+    let mut matches =
+        Matches { snapshot, compiled, selection, history, reranked: None, is_complete: true };
 
     let candidates = &matches.selection.candidates;
     let doubtful: Vec<FileId> =
@@ -118,6 +126,7 @@ fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Re
     let mut verdicts = verdicts.into_iter();
     let candidates = &mut matches.selection.candidates;
     candidates.retain(|file| file.is_certain || verdicts.next() == Some(Some(true)));
+    matches.start_reranking(cancellation)?;
     Ok(matches)
 }
 
@@ -159,7 +168,7 @@ impl Matches<'_> {
     /// Like [`files`](Matches::files), but ends with the file that takes them past `max_bytes`.
     pub fn first_files(&self, places: Range<usize>, max_bytes: usize) -> Result<Vec<File>> {
         let (mut files, mut bytes) = (Vec::new(), 0);
-        for candidate in self.selection.slice(places)?.iter() {
+        for candidate in self.slice(places)?.iter() {
             let file = self.describe(candidate.file)?;
             bytes += file.weight();
             self.snapshot.reserve(bytes * MEMORY_PER_BYTE)?;
@@ -184,7 +193,7 @@ impl Matches<'_> {
         max_bytes: usize,
     ) -> Result<Vec<FileMatch>> {
         let (candidates, candidate_chunks) =
-            (self.selection.slice(places)?, &self.selection.candidate_chunks);
+            (self.slice(places)?, &self.selection.candidate_chunks);
         let bytes = AtomicUsize::new(0);
         let reserve = |more| self.snapshot.reserve((bytes.load(Relaxed) + more) * MEMORY_PER_BYTE);
         let read = |candidate: &Candidate| {
@@ -198,8 +207,7 @@ impl Matches<'_> {
         let reading = if options.limit.is_some() { Reading::FirstLines } else { Reading::AllLines };
         let mut page = Vec::with_capacity(candidates.len());
         for batch in candidates.chunks(candidate_chunks.batch_length()) {
-            candidate_chunks
-                .prepare(&batch.iter().map(|it| it.file).collect::<Vec<_>>(), reading)?;
+            self.prepare(batch, reading)?;
             for found in batch.par_iter().with_max_len(1).map(read).collect::<Result<Vec<_>>>()? {
                 let Some(found) = found else { return Ok(page) };
                 page.push(found);
@@ -217,8 +225,10 @@ impl Matches<'_> {
         let never = &CancellationToken::default();
         let mut verifier = self.verifier(candidate.file, never)?;
         let sources = verifier.sources()?;
+        let typed = self.compiled.plan.typed.map(|clause| verifier.source(clause));
+        let terms = self.compiled.ranks_by_closeness.then_some(Terms { sources: &sources, typed });
         let (lines, has_more_lines) =
-            lines::collect(verifier.document.get_mut(), sources, options, never, reserve)?;
+            lines::collect(verifier.document.get_mut(), &sources, terms, options, never, reserve)?;
         let (file, relation) = (self.describe(candidate.file)?, Relation::of(candidate.tier));
         let (commits, commit_count) = self.history.commits_of(
             &*self.snapshot.reader,
@@ -286,11 +296,11 @@ fn list(
     let wanted = clauses
         .filter(|(clause, _)| clause.boost.is_some() && clause.applies_to(document.language()));
     let sources = wanted.map(|(_, matcher)| (matcher, (0..document.chunk_count()).collect()));
-    let sources = sources.collect();
+    let sources: Vec<_> = sources.collect();
     let reserve = |bytes| snapshot.reserve(bytes * MEMORY_PER_BYTE);
     let cancellation = &search.cancellation();
     let (lines, has_more) =
-        lines::collect(&mut document, sources, options, cancellation, &reserve)?;
+        lines::collect(&mut document, &sources, None, options, cancellation, &reserve)?;
     if lines.is_empty() && has_more && cancellation.is_cancelled() {
         return Err(Error::stopped());
     }

@@ -29,13 +29,14 @@ impl<'a> Verifier<'a> {
     pub(super) fn sources(&self) -> Result<Vec<Source<'a>>> {
         let mut clauses = Vec::new();
         self.explain(&self.compiled.plan.filter, true, &mut clauses)?;
-        let source = |clause: usize| {
-            (&self.compiled.matchers[clause], self.candidate_chunks.chunks(clause, self.file))
-        };
-        Ok(clauses.into_iter().map(source).collect())
+        Ok(clauses.into_iter().map(|clause| self.source(clause)).collect())
     }
 
-    fn decide(&self, filter: &Filter) -> Result<bool> {
+    pub(super) fn source(&self, clause: usize) -> Source<'a> {
+        (&self.compiled.matchers[clause], self.candidate_chunks.chunks(clause, self.file))
+    }
+
+    pub(super) fn decide(&self, filter: &Filter) -> Result<bool> {
         match filter {
             Filter::Clause(clause) => match self.candidate_chunks.verdict(*clause, self.file) {
                 Some(verdict) => Ok(verdict),

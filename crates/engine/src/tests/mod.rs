@@ -7,6 +7,7 @@ mod agreement;
 mod backend;
 mod layers;
 mod model;
+mod order;
 mod random;
 
 use std::collections::BTreeMap;
@@ -21,6 +22,10 @@ use crate::{
 use backend::{Backend, TestIndex};
 use layers::partial_updates_answer_as_a_fresh_index;
 use model::{ACCENTS, Question, Source};
+use order::{
+    a_hit_shows_its_best_lines, every_page_is_a_part_of_one_order,
+    words_as_typed_come_first_and_then_the_closest,
+};
 
 /// The text of each file, by path.
 type Tree = BTreeMap<String, String>;
@@ -48,6 +53,9 @@ on_both_back_ends!(
     an_updated_index_answers_as_a_fresh_one,
     partial_updates_answer_as_a_fresh_index,
     scopes_and_symbols_do_not_depend_on_where_chunks_are_cut,
+    words_as_typed_come_first_and_then_the_closest,
+    every_page_is_a_part_of_one_order,
+    a_hit_shows_its_best_lines,
     highlights_and_completions_allow_for_escapes_and_accents
 );
 
@@ -62,6 +70,16 @@ fn tiny_index(backend: Backend, folder: &Path, random: &mut Rng) -> TestIndex {
 fn update(index: &Index, source: &Path) -> Snapshot {
     index.update(source, &Config::default(), &Progress::default()).unwrap();
     index.snapshot().unwrap()
+}
+
+/// Calls `test` with an index of `tree`, in which each top folder is a project.
+fn indexed(backend: Backend, tree: &Tree, test: impl FnOnce(&Snapshot)) {
+    let (source, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    write(source.path(), &Tree::new(), tree);
+    let (index, mut config) = (backend.index(data.path(), 100, 64 << 10), Config::default());
+    config.index.projects = Some(true);
+    index.update(source.path(), &config, &Progress::default()).unwrap();
+    test(&index.snapshot().unwrap());
 }
 
 fn search(snapshot: &Snapshot, text: &str) -> Vec<FileMatch> {

@@ -1,7 +1,7 @@
 //! Runs a plan on sets of catalog rows, in a logic of three values: no, perhaps and certainly.
 
 use fathom_error::Result;
-use fathom_store::rank::{Scorer, sort};
+use fathom_store::rank::{MOST_WORDS, Scorer, sort};
 use fathom_store::{
     BlobHits, Candidate, CandidateChunks, Clause, ContentVerifier, FileFilter, FileId, Filter,
     PathPattern, Plan, Scope, Selection,
@@ -33,6 +33,7 @@ pub(super) fn run<'a>(
         let stored = catalog.row(row);
         let (file, facts) = (FileId(row), catalog.facts(stored));
         let (tier, score) = scorer.weigh(facts, |clause| answers.evidence(clause, stored.blob));
+        let score = score + scorer.weigh_closeness(file, &answers);
         let score = score + scorer.weigh_by_content(file, &answers, content_verifier)?;
         let rank = scorer.rank(facts, tier, score, || Ok(catalog.stamp(row)?))?;
         candidates.push(Candidate { file, is_certain: rows.certain.contains(row), tier, rank });
@@ -163,6 +164,16 @@ impl CandidateChunks for Answers<'_> {
         self.found(clause, row)
             .map(|found| found.chunks(self.catalog.row(row).blob))
             .unwrap_or_default()
+    }
+
+    /// Is asked of every candidate, so it makes no lists.
+    fn most_in_one_chunk(&self, clauses: &[usize], FileId(row): FileId) -> usize {
+        let blob = self.catalog.row(row).blob;
+        let hits: [_; MOST_WORDS] =
+            std::array::from_fn(|place| self.found(*clauses.get(place)?, row)?.around(blob));
+        let hits = || hits.iter().flatten();
+        let count = |chunk| hits().filter(|(hits, _)| hits.candidates.contains(chunk)).count();
+        hits().next().and_then(|(_, chunks)| chunks.clone().map(count).max()).unwrap_or(0)
     }
 
     fn verdict(&self, clause: usize, FileId(row): FileId) -> Option<bool> {

@@ -79,7 +79,7 @@ fn newest_words<'a, 'k>(
 ) -> Result<HashMap<&'a str, WordsOfCommits>> {
     let lookup = Lookup::Term(pattern.clone(), Role::Word);
     let clauses = vec![Clause { lookup, is_exact: true, languages: None, boost: None }];
-    let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path };
+    let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path, typed: None };
     let scope = Scope { projects: Some(Arc::new(keys.cloned().collect())), ..Scope::default() };
     let selection = reader
         .select(&plan, &scope, &StopOnlyVerifier(SearchOptions::default().cancellation()))?
