@@ -2,6 +2,7 @@
 
 mod navigation;
 mod opengrok;
+mod places;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -14,6 +15,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 pub(crate) use navigation::{CallPathArgs, NavigationArgs, TargetArgs, TreeArgs, UsesArgs};
 pub(crate) use opengrok::{IndexerArgs, Remote};
+pub(crate) use places::WhereArgs;
 
 pub(crate) const EXIT_HELP: &str = "Exit status: 0 found, 1 nothing found, 2 error.";
 
@@ -114,6 +116,8 @@ pub(crate) enum Command {
     /// List every matching line of one file, with its function
     #[command(after_help = QUERY_HELP)]
     Lines(LinesArgs),
+    /// Find the lines behind pasted code, a log line, a stack trace, a path or a question
+    Where(WhereArgs),
     /// List the definitions of one file
     Symbols(SymbolsArgs),
     /// Find the definition that a name stands for

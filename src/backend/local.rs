@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use fathom::navigation::{Options, Relationship, UseFilter};
 use fathom::{Index, Query, SearchOptions, Snapshot};
 use fathom_request::json::{
-    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
-    SearchRequest, Status, Symbol, Target, TargetRequest, Unsearchable, Use, view,
+    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, Located, PathRequest, Relative,
+    SearchRequest, Status, Symbol, Target, TargetRequest, Unsearchable, Use, WhereRequest, view,
 };
 use fathom_request::navigation::{self, Answer};
 
@@ -64,6 +64,10 @@ impl Backend for Local {
         let lines = view.lines(&query, path, &options, &request.line_options())?;
         let file = view.file(path)?;
         Ok((!lines.is_empty()).then(|| File::new(file, lines, false)))
+    }
+
+    fn places(&self, request: &WhereRequest) -> Result<Vec<Located>> {
+        request.answer(&self.snapshot).map_err(|failure| anyhow!(failure.message))
     }
 
     fn symbols(&self, PathRequest { path, rev }: &PathRequest) -> Result<Vec<Symbol>> {

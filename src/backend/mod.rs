@@ -10,8 +10,8 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, PathRequest, Relative,
-    SearchRequest, Status, Symbol, Target, TargetRequest, Use,
+    CallPath, CallPathRequest, Cut, File, Hover, LinesRequest, Located, PathRequest, Relative,
+    SearchRequest, Status, Symbol, Target, TargetRequest, Use, WhereRequest,
 };
 use fathom_request::navigation::Answer;
 
@@ -33,6 +33,8 @@ pub(crate) trait Backend {
 
     /// The file with its matching lines, if it has any.
     fn lines(&self, request: &LinesRequest) -> Result<Option<File>>;
+
+    fn places(&self, request: &WhereRequest) -> Result<Vec<Located>>;
 
     fn symbols(&self, file: &PathRequest) -> Result<Vec<Symbol>>;
 

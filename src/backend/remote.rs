@@ -10,9 +10,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    self, About, CallPath, CallPathRequest, Cut, File, FileFacts, Hover, LinesRequest, PathRequest,
-    RelationRequest, Relative, Results, SearchRequest, Status, Symbol, Target, TargetRequest, Use,
-    UsesRequest,
+    self, About, CallPath, CallPathRequest, Cut, File, FileFacts, Hover, LinesRequest, Located,
+    PathRequest, RelationRequest, Relative, Results, SearchRequest, Status, Symbol, Target,
+    TargetRequest, Use, UsesRequest, WhereRequest,
 };
 use fathom_request::navigation::Answer;
 use serde::Serialize;
@@ -172,6 +172,11 @@ impl Backend for Remote {
         let mut results: Results = self.ask("lines", request)?;
         ensure_whole(results.cut_short)?;
         Ok(results.files.pop())
+    }
+
+    fn places(&self, request: &WhereRequest) -> Result<Vec<Located>> {
+        let post = self.agent.post(format!("{}{}/where", self.url, json::ROOT));
+        self.read(post.content_type("application/json").send(serde_json::to_string(request)?))
     }
 
     fn symbols(&self, file: &PathRequest) -> Result<Vec<Symbol>> {

@@ -11,6 +11,7 @@ mod man_pages;
 mod mcp;
 mod navigate;
 mod news;
+mod places;
 mod search;
 mod serve;
 mod status;
@@ -49,6 +50,7 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
         Command::Serve(args) => serve::run(args, common, &mut out),
         Command::Search(args) => search::run(args, common, &mut out),
         Command::Lines(args) => lines::run(args, common, &mut out),
+        Command::Where(args) => places::run(args, common, &mut out),
         Command::Symbols(args) => symbols::run(args, common, &mut out),
         Command::Goto(args) => navigate::goto(args, common, &mut out),
         Command::Hover(args) => navigate::hover(args, common, &mut out),

@@ -8,6 +8,7 @@ mod errors;
 mod files;
 mod listing;
 mod navigation;
+mod places;
 mod requests;
 mod results;
 mod status;
@@ -28,6 +29,7 @@ pub use navigation::{
     About, CallPath, Certainty, Counts, FolderCount, Hover, Relative, RoleCount, Step, Summary,
     Table, Target, Use,
 };
+pub use places::{Located, Place, WhereRequest};
 pub use requests::{
     CallPathRequest, LinesRequest, PathRequest, RelationRequest, SearchRequest, Sort,
     TargetRequest, Unsearchable, UsesRequest, view,

@@ -4,6 +4,7 @@ mod files;
 mod freshness;
 mod history;
 mod navigation;
+mod places;
 mod search;
 mod tokens;
 
@@ -30,6 +31,7 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/search", get(search::search))
         .route("/lines", get(search::lines))
         .route("/commits", get(search::commits))
+        .route("/where", get(places::places).post(places::places_of_body))
         .route("/symbols", get(files::symbols))
         .route("/file", get(files::file))
         .route("/content", get(files::content))
@@ -61,6 +63,8 @@ pub(super) fn routes() -> Router<Arc<App>> {
         search::search,
         search::lines,
         search::commits,
+        places::places,
+        places::places_of_body,
         files::symbols,
         files::file,
         files::content,
