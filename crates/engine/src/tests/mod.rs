@@ -8,6 +8,7 @@ mod backend;
 mod layers;
 mod model;
 mod order;
+mod questions;
 mod random;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,10 @@ use model::{ACCENTS, Question, Source};
 use order::{
     a_hit_shows_its_best_lines, every_page_is_a_part_of_one_order,
     words_as_typed_come_first_and_then_the_closest,
+};
+use questions::{
+    a_question_finds_its_words_in_any_form, a_question_is_answered_within_the_scope,
+    a_question_leads_to_the_best_line_of_the_best_file,
 };
 
 /// The text of each file, by path.
@@ -56,6 +61,9 @@ on_both_back_ends!(
     words_as_typed_come_first_and_then_the_closest,
     every_page_is_a_part_of_one_order,
     a_hit_shows_its_best_lines,
+    a_question_finds_its_words_in_any_form,
+    a_question_leads_to_the_best_line_of_the_best_file,
+    a_question_is_answered_within_the_scope,
     highlights_and_completions_allow_for_escapes_and_accents
 );
 

@@ -1,0 +1,102 @@
+//! Finds the terms of a question in a text or a path.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use super::parts::is_boundary;
+use super::terms::Term;
+
+/// A shorter form counts only as a whole part, since it lies by chance in too many words.
+const SHORTEST_JOINED: usize = 3;
+/// How much of its strength a form keeps where it is joined to another word.
+const JOINED: f32 = 0.5;
+/// An occurrence of less strength may well be another word.
+pub(super) const SURE: f32 = 0.5;
+
+#[derive(Clone, Debug)]
+pub(super) struct Occurrence {
+    pub(super) range: Range<usize>,
+    /// A place among the question's terms.
+    pub(super) term: usize,
+    /// From 0 to 1.
+    pub(super) strength: f32,
+}
+
+pub(super) struct Finder {
+    automaton: AhoCorasick,
+    /// By pattern, the terms that it is a form of, each with its strength.
+    meanings: Vec<Vec<(usize, f32)>>,
+}
+
+impl Finder {
+    pub(super) fn new(terms: &[Term]) -> Option<Finder> {
+        let mut patterns: BTreeMap<String, Vec<(usize, f32)>> = BTreeMap::new();
+        for (place, term) in terms.iter().enumerate() {
+            for form in &term.forms {
+                let mut cases = vec![form.text.clone()];
+                // The automaton ignores the case of ASCII only.
+                if !form.text.is_ascii() {
+                    cases.extend([capitalised(&form.text), form.text.to_uppercase()]);
+                }
+                for text in cases {
+                    patterns.entry(text).or_default().push((place, form.strength));
+                }
+            }
+        }
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
+        let automaton = builder.build(patterns.keys()).ok()?;
+        Some(Finder { automaton, meanings: patterns.into_values().collect() })
+    }
+
+    /// The terms that are whole parts of words in `text`, by their starts.
+    pub(super) fn in_text(&self, text: &str) -> Vec<Occurrence> {
+        self.find(text, false)
+    }
+
+    /// Like [`in_text`](Self::in_text). Names of files often run words together, as `pagecache`
+    /// does, so a term may also start or end a part.
+    pub(super) fn in_path(&self, path: &str) -> Vec<Occurrence> {
+        self.find(path, true)
+    }
+
+    fn find(&self, text: &str, allows_joined: bool) -> Vec<Occurrence> {
+        let mut found = Vec::new();
+        for hit in self.automaton.find_overlapping_iter(text) {
+            let factor = match (is_boundary(text, hit.start()), is_boundary(text, hit.end())) {
+                (true, true) => 1.0,
+                (true, _) | (_, true) if allows_joined && hit.len() >= SHORTEST_JOINED => JOINED,
+                _ => continue,
+            };
+            let meanings = self.meanings[hit.pattern()].iter();
+            for &(term, strength) in meanings.filter(|it| factor == 1.0 || it.1 >= SURE) {
+                found.push(Occurrence { range: hit.range(), term, strength: strength * factor });
+            }
+        }
+        // Of the forms of one term that start alike, the best is kept.
+        found.sort_by(|a, b| {
+            let place = |it: &Occurrence| (it.range.start, it.term);
+            let better = b.strength.total_cmp(&a.strength).then(b.range.end.cmp(&a.range.end));
+            place(a).cmp(&place(b)).then(better)
+        });
+        found.dedup_by_key(|it| (it.range.start, it.term));
+        found
+    }
+}
+
+/// How much of `name`, which starts at `offset`, the occurrences account for, from 0 to 1.
+pub(super) fn share_of(name: &str, occurrences: &[Occurrence], offset: usize) -> f32 {
+    let letters = || name.char_indices().filter(|(_, letter)| letter.is_alphanumeric());
+    let strength = |(at, _): (usize, char)| {
+        let here = occurrences.iter().filter(|it| it.range.contains(&(offset + at)));
+        here.map(|it| it.strength).fold(0.0, f32::max)
+    };
+    letters().map(strength).sum::<f32>() / letters().count().max(1) as f32
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
