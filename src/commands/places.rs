@@ -13,14 +13,17 @@ use crate::output::{Output, write_json};
 use crate::{backend, report};
 
 pub(super) fn run(args: &WhereArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
+    let text = text(args)?;
+    let backend = backend::open(common, Reads::at(args.rev.as_deref()), out)?;
     let request = WhereRequest {
-        text: text(args)?,
+        text,
+        folder: Some(out.folder.clone()),
         reading: args.reading.clone(),
         limit: args.limit,
         project: args.project.clone(),
         rev: args.rev.clone(),
     };
-    let items = backend::open(common, Reads::at(args.rev.as_deref()), out)?.places(&request)?;
+    let items = backend.places(&request)?;
     if args.json {
         write_json(out, &items)?;
     } else {

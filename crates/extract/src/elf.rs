@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use object::{Object, ObjectSection, ObjectSymbol, ReadCache, ReadRef, SymbolKind};
 
-use crate::{ExtractError, ExtractResult, Listing, Source};
+use crate::{ExtractError, ExtractResult, Listing, QualifiedName, Source};
 
 /// The sections that hold strings. Compilers add suffixes, as in `.rodata.str1.1`.
 const STRING_SECTIONS: [&str; 3] = [".comment", ".rodata", ".modinfo"];
@@ -38,10 +38,13 @@ pub(crate) fn list(
             SymbolKind::Data | SymbolKind::Tls => "variable",
             _ => "label",
         };
-        let line = format!("{keyword} {name}");
-        if !listed.contains(&line) {
-            listing.line(&line)?;
-            listed.insert(line);
+        let demangled = QualifiedName::demangled(name).map(|name| name.to_string());
+        for name in [name].into_iter().chain(demangled.as_deref()) {
+            let line = format!("{keyword} {name}");
+            if !listed.contains(&line) {
+                listing.line(&line)?;
+                listed.insert(line);
+            }
         }
     }
 

@@ -10,6 +10,7 @@ mod elf;
 mod format;
 mod listing;
 mod manual;
+mod names;
 
 use std::io::{self, Read, Seek};
 use std::panic::{self, AssertUnwindSafe};
@@ -19,9 +20,10 @@ use fathom_syntax::Language;
 pub use format::Format;
 use listing::Listing;
 pub use manual::without_markup;
+pub use names::QualifiedName;
 
 /// Raise this whenever the extracted text of some file changes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Bounds on the extraction of one file.
 #[derive(Clone, Copy, Debug)]

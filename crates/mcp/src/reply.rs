@@ -91,6 +91,21 @@ impl Reply {
         }
     }
 
+    /// Like [`page`](Reply::page), for a call whose arguments are too long to be repeated.
+    pub(crate) fn page_without_call(
+        &mut self,
+        rows: impl IntoIterator<Item = Row>,
+        offset: usize,
+        total: usize,
+    ) {
+        let next = offset.saturating_add(self.fill(rows));
+        if offset >= total {
+            self.say(format_args!("The list ends before offset {offset}."));
+        } else if next < total {
+            self.say(format_args!("{} more: repeat the call with offset {next}.", total - next));
+        }
+    }
+
     /// Adds the page of `rows` that starts at `offset`.
     pub(crate) fn list(&mut self, rows: impl ExactSizeIterator<Item = Row>, offset: usize) {
         let total = rows.len();

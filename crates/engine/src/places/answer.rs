@@ -16,11 +16,13 @@ pub struct Options {
     pub limit: usize,
     /// Reads the text only in this way. `None` takes the reading that fits best.
     pub reading: Option<Reading>,
+    /// The folder in which a relative path is tried first, as a path from the source root.
+    pub folder: String,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { limit: 10, reading: None }
+        Options { limit: 10, reading: None, folder: String::new() }
     }
 }
 

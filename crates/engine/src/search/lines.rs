@@ -216,7 +216,8 @@ fn is_cut_off(share: Span, earlier: &[Span], width: usize) -> bool {
     focus.is_some_and(|focus| share.start.saturating_sub(focus.start) as usize > width)
 }
 
-fn describe(
+/// The line as an answer gives it, cut to about `width` bytes around the first of its spans.
+pub(crate) fn describe(
     document: &Document<'_>,
     (line, mut spans): Touched<'_>,
     width: Option<usize>,

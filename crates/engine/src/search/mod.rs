@@ -20,6 +20,7 @@ use verify::{SearchVerifier, Verifier};
 
 pub use facets::Facets;
 pub use lines::Line;
+pub(crate) use lines::describe as describe_line;
 
 /// While an answer is made, it takes about this many times its weight in memory.
 const MEMORY_PER_BYTE: usize = 3;

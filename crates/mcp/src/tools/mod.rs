@@ -3,6 +3,7 @@
 mod files;
 mod history;
 mod navigation;
+mod places;
 mod search;
 
 use fathom_engine::Snapshot;
@@ -16,9 +17,13 @@ use serde_json::Value;
 
 use super::reply::Reply;
 
-const TOOLS: [Entry; 11] = [
+/// The most bytes of an argument.
+const LONGEST_TEXT: usize = 4096;
+
+const TOOLS: [Entry; 12] = [
     Entry::of::<search::Search>("search"),
     Entry::of::<search::Lines>("lines"),
+    Entry::of::<places::Where>("where"),
     Entry::of::<files::Read>("read"),
     Entry::of::<files::Outline>("outline"),
     Entry::of::<navigation::Goto>("goto"),
@@ -68,7 +73,9 @@ impl Entry {
         // Some clients fill in what an agent leaves out.
         arguments.retain(|_, value| !value.is_null() && *value != "");
         for (name, value) in &mut arguments {
-            conform(value, &schema["properties"][name])
+            // The text of `where` has a limit of its own, which its error states.
+            let longest = if name == "text" { usize::MAX } else { LONGEST_TEXT };
+            conform(value, &schema["properties"][name], longest)
                 .map_err(|fault| misuse(format!("`{name}` {fault}")))?;
         }
         let path = arguments.get("path").and_then(Value::as_str).map(str::to_owned);
@@ -125,13 +132,12 @@ fn plain_schema<T: JsonSchema>() -> JsonObject {
 }
 
 /// Checks an argument against its schema. Agents often quote a number, or send a revision as one.
-fn conform(value: &mut Value, schema: &Value) -> Result<(), &'static str> {
-    const LONGEST_TEXT: usize = 4096;
+fn conform(value: &mut Value, schema: &Value, longest: usize) -> Result<(), &'static str> {
     let unquoted = value.as_str().and_then(|text| serde_json::from_str(text).ok());
     *value = match schema["type"].as_str().ok_or("is no argument of this tool")? {
         "string" if value.is_number() => value.to_string().into(),
         "string" => match value.as_str().ok_or("must be a string")? {
-            text if text.len() > LONGEST_TEXT => return Err("is too long"),
+            text if text.len() > longest => return Err("is too long"),
             text => text.into(),
         },
         "boolean" => {

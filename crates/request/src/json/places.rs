@@ -20,6 +20,8 @@ pub struct WhereRequest {
     pub limit: Option<usize>,
     /// Look only in this project.
     pub project: Option<String>,
+    /// The folder in which a relative path is tried first, from the source root.
+    pub folder: Option<String>,
     /// An indexed branch or tag to look in, in place of the working tree.
     pub rev: Option<String>,
 }
@@ -30,6 +32,7 @@ impl WhereRequest {
         let mut options = Options::default();
         options.limit = self.limit.unwrap_or(options.limit);
         options.reading = given(&self.reading).map(reading).transpose()?;
+        options.folder = self.folder.clone().unwrap_or_default();
         let mut view = searchable(snapshot, self.rev.as_deref())?;
         if let Some(project) = given(&self.project) {
             if !snapshot.projects().iter().any(|known| known == project) {

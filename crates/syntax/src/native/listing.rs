@@ -48,13 +48,27 @@ fn entry(scanner: &mut Scanner<'_>) {
     if scanner.peek() == Some(b'"') {
         return scanner.take(Class::String, end);
     }
-    let name = scanner.name(Alphabet::Dashed);
+    let path_start = scanner.at;
+    let mut name = scanner.name(Alphabet::Dashed);
+    while scanner.source(Span::new(scanner.at, end)).starts_with("::") {
+        scanner.at += 2;
+        let tilde = usize::from(scanner.peek() == Some(b'~'));
+        scanner.at += tilde;
+        name = scanner.name(Alphabet::Dashed);
+        name.start -= tilde as u32;
+    }
+    let qualifier = scanner.source(Span::new(path_start, name.start as usize)).strip_suffix("::");
+    let qualifier = qualifier.map(Box::from);
     scanner.at = end;
     match kind {
         Some(kind @ (Kind::Class | Kind::Interface | Kind::Enum)) => {
             class(scanner, kind, name, start)
         }
-        Some(kind) => _ = scanner.define(kind, name, start),
+        Some(kind) => {
+            if let Some(symbol) = scanner.define(kind, name, start) {
+                scanner.analysis.symbols[symbol].qualifier = qualifier;
+            }
+        }
         None => {}
     }
 }

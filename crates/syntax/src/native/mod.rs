@@ -24,7 +24,7 @@ pub(crate) struct Native {
 
 pub(crate) const ASSEMBLY: Native = Native::new(1, assembly::read);
 pub(crate) const IR: Native = Native::new(1, ir::read);
-pub(crate) const LISTING: Native = Native::new(1, listing::read);
+pub(crate) const LISTING: Native = Native::new(2, listing::read);
 pub(crate) const ARCHIVE_LISTING: Native = Native::new(LISTING.version, listing::read_archive);
 /// MIR files hold IR, so this version rises with that one.
 pub(crate) const MIR: Native = Native::new(IR.version, mir::read);

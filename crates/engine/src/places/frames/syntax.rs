@@ -1,0 +1,258 @@
+//! The frames of stack traces, as debuggers, sanitizers, kernels and runtimes print them.
+
+use fathom_extract::QualifiedName;
+
+use crate::places::location::{Location, split_number};
+use crate::places::log_line::without_time;
+
+/// Lines that only frame a trace. They lead nowhere that helps.
+const HEADINGS: [&str; 14] = [
+    "Call Trace:",
+    "Call trace:",
+    "Code: ",
+    "During handling of the above exception",
+    "Hardware name:",
+    "Modules linked in:",
+    "PLEASE submit a bug report",
+    "Stack dump",
+    "The above exception was the direct cause",
+    "Traceback (most recent call last)",
+    "---[ end ",
+    "goroutine ",
+    "note: Some details are omitted",
+    "stack backtrace:",
+];
+
+/// One frame. It has a function, a location or both, unless the trace itself knows neither.
+#[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]
+pub(in crate::places) struct Frame {
+    pub(in crate::places) function: Option<QualifiedName>,
+    pub(in crate::places) location: Option<Location>,
+    /// The text of its line, which Python prints.
+    pub(in crate::places) source: Option<String>,
+}
+
+impl Frame {
+    fn new(function: &str, location: Option<Location>) -> Frame {
+        Frame { function: QualifiedName::parse(function), location, source: None }
+    }
+
+    /// The frame that `lines` start with, and how many of them it takes.
+    pub(in crate::places) fn parse(lines: &[&str]) -> Option<(Frame, usize)> {
+        let bare = |index: usize| lines.get(index).map_or("", |line| without_time(line).trim());
+        let (line, next) = (bare(0), bare(1));
+        if let Some(mut frame) = python(line) {
+            let indent =
+                |line: &&str| without_time(line).chars().take_while(|it| *it == ' ').count();
+            let is_source =
+                lines.get(1).map(indent) > lines.first().map(indent) && python(next).is_none();
+            frame.source = is_source.then(|| next.to_owned());
+            return Some((frame, 1 + usize::from(is_source)));
+        }
+        if let Some(frame) = go(line, next) {
+            return Some((frame, 2));
+        }
+        if let Some(mut frame) = numbered(line, next) {
+            // gdb wraps long frames, and Rust gives the location a line of its own.
+            let is_indented =
+                |index: &usize| lines.get(*index).is_some_and(|it| it.starts_with("    "));
+            let wrapped = (2..6).take_while(|it| line.starts_with('#') && is_indented(&(it - 1)));
+            let own =
+                [1].into_iter().chain(wrapped).take_while(|&it| numbered(bare(it), "").is_none());
+            let located =
+                own.into_iter().find_map(|index| Some((continuation(bare(index))?, index)));
+            let Some((location, index)) = located.filter(|_| frame.location.is_none()) else {
+                return Some((frame, 1));
+            };
+            frame.location = Some(location);
+            return Some((frame, index + 1));
+        }
+        let frame = valgrind(line).or_else(|| after_at(line)).or_else(|| kernel(line));
+        Some((frame.or_else(|| glibc(line)).or_else(|| located(line))?, 1))
+    }
+}
+
+pub(in crate::places) fn is_heading(line: &str) -> bool {
+    let line = without_time(line).trim();
+    HEADINGS.iter().any(|heading| line.starts_with(heading))
+}
+
+fn location_in(text: &str) -> Option<Location> {
+    Location::first_in(text).map(|(location, _)| location)
+}
+
+/// `text` after the address that it starts with, if it has one.
+fn after_address(text: &str) -> Option<&str> {
+    let digits = text.trim_start().strip_prefix("0x")?;
+    Some(digits.trim_start_matches(|it: char| it.is_ascii_hexdigit()).trim_start())
+}
+
+/// `File "a.py", line 12, in f`
+fn python(line: &str) -> Option<Frame> {
+    let (path, rest) =
+        line.trim_start_matches(['|', ' ']).strip_prefix("File \"")?.split_once("\", line ")?;
+    let (number, rest) = split_number(rest)?;
+    let function = rest.split_once("in ").map_or("", |(_, function)| function);
+    let function = if function.starts_with('<') { "" } else { function };
+    Some(Frame::new(function, Some(Location::new(path, Some(number)))))
+}
+
+/// `a/b.(*T).F(0x1)` or `created by a/b.F in goroutine 1`, and then `/a/b/c.go:12 +0x1d`
+fn go(line: &str, next: &str) -> Option<Frame> {
+    let location = Location::whole(next.split(" +0x").next()?)?;
+    let is_go = location.line.is_some()
+        && [".go", ".s"].iter().any(|it| location.file_name().ends_with(it));
+    let created = line.strip_prefix("created by ").and_then(|rest| rest.split(' ').next());
+    let function =
+        created.or_else(|| Some(line.strip_suffix(')')?.rsplit_once('(')?.0)).unwrap_or(line);
+    (is_go && !function.is_empty() && !function.contains([' ', ':']))
+        .then(|| Frame::new(function, Some(location)))
+}
+
+/// The frames that start with their number: those of gdb, lldb, LLVM, the sanitizers and Rust.
+fn numbered(line: &str, next: &str) -> Option<Frame> {
+    let line = line.trim_start_matches(['*', ' ']);
+    let line = line.strip_prefix("frame ").unwrap_or(line);
+    let (has_hash, line) = line.strip_prefix('#').map_or((false, line), |rest| (true, rest));
+    let (_, rest) = split_number(line)?;
+    let (has_colon, rest) = rest.strip_prefix(':').map_or((false, rest), |rest| (true, rest));
+    let rest = rest.strip_prefix(' ')?.trim_start();
+    // Without a symbolizer, LLVM and macOS name the library before the address.
+    let addressed = after_address(rest)
+        .or_else(|| after_address(rest.split_once(' ')?.1).filter(|_| !has_hash));
+    let is_rust = has_colon
+        && !rest.ends_with([';', '{', ',', ')'])
+        && (rest.contains("::") && !rest.contains(" = ") || continuation(next).is_some());
+    if !(addressed.is_some() && (has_hash || has_colon || rest.contains(" + "))
+        || has_hash && rest.contains(['(', ':'])
+        || is_rust)
+    {
+        return None;
+    }
+    let rest = addressed.unwrap_or(rest);
+    let rest = rest.strip_prefix("in ").or_else(|| rest.strip_prefix("- ")).unwrap_or(rest);
+    // lldb names the library before a backquote, and an inlined function after the outer one.
+    let rest =
+        rest.split_once('`').filter(|(library, _)| !library.contains(' ')).map_or(rest, |it| it.1);
+    let rest = rest
+        .rsplit_once("[inlined] ")
+        .map_or(rest, |(_, inner)| if inner.starts_with("at ") { rest } else { inner });
+    // gdb's arguments may hold paths, so its location is the one after the last "at".
+    let (function, location) =
+        match rest.rsplit_once(" at ").and_then(|(it, end)| Some((it, location_in(end)?))) {
+            Some((function, location)) => (function, Some(location)),
+            None => match Location::first_in(rest)
+                .filter(|(_, range)| !rest[..range.start].contains('='))
+            {
+                Some((location, range)) => (&rest[..range.start], Some(location)),
+                None => (rest, None),
+            },
+        };
+    let function = function.split(" + ").next().unwrap_or_default();
+    let function =
+        function.rsplit_once(" (").filter(|it| it.1.contains("+0x")).map_or(function, |it| it.0);
+    // Without line numbers, LLVM still names the file: `f(int) a.cpp:0:0`.
+    let location = location.map(|mut it| {
+        it.line.take_if(|line| *line == 0);
+        it
+    });
+    let mut frame = Frame::new(function, location);
+    // The brackets of gdb and lldb hold values, which do not tell overloads apart.
+    if let Some(function) = &mut frame.function {
+        function.parameters.take_if(|it| it.contains('=') || it.contains("+0x"));
+    }
+    Some(frame)
+}
+
+/// The location on a line that goes on with the frame before it: `at a.rs:12:5`.
+fn continuation(line: &str) -> Option<Location> {
+    let location = line.strip_prefix("at ").or_else(|| Some(line.rsplit_once(") at ")?.1))?;
+    Location::whole(location).filter(|location| location.line.is_some())
+}
+
+/// `by 0x4C2: f (a.c:12)`
+fn valgrind(line: &str) -> Option<Frame> {
+    let rest = line.strip_prefix("at ").or_else(|| line.strip_prefix("by "))?;
+    let (function, place) = after_address(rest)?.strip_prefix(": ")?.rsplit_once(" (")?;
+    Some(Frame::new(function, location_in(place)))
+}
+
+/// The frames of Java, JavaScript and .NET.
+fn after_at(line: &str) -> Option<Frame> {
+    let rest = line.strip_prefix("at ")?;
+    if let Some((function, place)) =
+        rest.split_once('(').filter(|(it, _)| !it.contains(' ') && it.contains('.'))
+    {
+        let (file, after) = place.split_once(')')?;
+        if !after.starts_with(" in ") {
+            // A class loader and a module come before slashes.
+            let function = function.split("$$Lambda").next()?.rsplit('/').next()?;
+            let (name, number) = file.split_once(':').unwrap_or((file, ""));
+            let package = function.rsplitn(3, '.').nth(2).unwrap_or_default().replace('.', "/");
+            let location = name
+                .contains('.')
+                .then(|| Location::new(&format!("{package}/{name}"), number.parse().ok()));
+            return Some(Frame::new(function, location));
+        }
+        return Some(Frame::new(function, location_in(after)));
+    }
+    let rest = rest.trim_end_matches([' ', '{', ',']);
+    let rest = rest.strip_prefix("async ").unwrap_or(rest);
+    let (function, place) =
+        rest.split_once(" (").filter(|_| rest.ends_with(')')).unwrap_or(("", rest));
+    let is_built_in = place.starts_with("node:") || ["<anonymous>)", "native)"].contains(&place);
+    if is_built_in || place.starts_with("index ") {
+        return Some(Frame::default());
+    }
+    let function =
+        function.split(" [as ").next().filter(|it| !it.contains("<anonymous>")).unwrap_or_default();
+    let location = location_in(place)
+        .filter(|_| !function.is_empty() || !place.contains(' ') || place.starts_with('/'))?;
+    Some(Frame::new(function.trim_start_matches("Object."), Some(location)))
+}
+
+/// `? f+0x1c/0x40 [module]`, `RIP: 0010:f+0x1c/0x40 a.c:12` or `f a.c:12 [inline]`
+fn kernel(line: &str) -> Option<Frame> {
+    if let Some((before, after)) = line.split_once("+0x") {
+        after.trim_start_matches(|it: char| it.is_ascii_hexdigit()).strip_prefix("/0x")?;
+        let function = before.rsplit([' ', ':', '(']).next()?;
+        return Some(Frame::new(function, location_in(line)));
+    }
+    let rest = line.strip_suffix(" [inline]").or_else(|| line.strip_suffix(')'))?;
+    let (function, place) =
+        rest.trim_start_matches("RIP: 0010:").trim_start_matches("? ").split_once(' ')?;
+    let (location, range) = Location::first_in(place)?;
+    let is_frame =
+        range.start <= 1 && place[..range.end].contains('/') && !function.contains(['(', ':', '"']);
+    is_frame.then(|| Frame::new(function, Some(location)))
+}
+
+/// `./program(_ZN3foo3barEv+0x1a) [0x400b2c]`
+fn glibc(line: &str) -> Option<Frame> {
+    let (_, rest) = line.strip_suffix(']')?.rsplit_once('(')?;
+    let (function, rest) = rest.split_once("+0x")?;
+    rest.contains("[0x").then(|| Frame::new(function, None))
+}
+
+/// `a.rb:12:in 'f'` of Ruby, `a.py:12: in f` of pytest, `f@http://host/a.js:12:5` of browsers, and
+/// the line at which Rust panicked.
+fn located(line: &str) -> Option<Frame> {
+    let (location, range) = Location::first_in(line)?;
+    let (before, after) = (&line[..range.start], &line[range.end..]);
+    if before.ends_with("panicked at ") {
+        return Some(Frame::new("", Some(location)));
+    }
+    if let Some((function, _)) =
+        line.split_once('@').filter(|(it, rest)| !it.contains([' ', '/']) && rest.contains("://"))
+    {
+        return (after.is_empty() && before.is_empty())
+            .then(|| Frame::new(function, Some(location)));
+    }
+    let function = after.strip_prefix(":in ").or_else(|| after.strip_prefix(": in "))?;
+    let function = function
+        .strip_prefix(['`', '\''])
+        .map_or(function, |it| it.split('\'').next().unwrap_or(it));
+    let function = function.strip_prefix("block in ").unwrap_or(function);
+    (matches!(before, "" | "from ") && !function.contains(' '))
+        .then(|| Frame::new(function, Some(location)))
+}

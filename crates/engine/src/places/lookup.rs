@@ -1,0 +1,134 @@
+//! What all readings share: the state of one search, and the form of what they find.
+
+use std::cell::RefCell;
+
+use fathom_store::{FileId, rank};
+use fathom_syntax::{Language, Span};
+use foldhash::HashSet;
+
+use super::candidates::PostingsCache;
+use super::{How, Options, Reading};
+use crate::matching::Document;
+use crate::{Result, Snapshot};
+
+/// Reading a chunk takes about this many times its length in memory.
+const MEMORY_PER_BYTE: usize = 4;
+
+/// The languages of prose and data, in which a message is far more often quoted than made.
+const PROSE_AND_DATA: [&str; 9] =
+    ["plain", "markdown", "mandoc", "troff", "toml", "html", "xml", "json", "yaml"];
+
+/// One call of [`Snapshot::places`].
+pub(super) struct PlaceSearch<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) options: &'a Options,
+    pub(super) postings: RefCell<PostingsCache>,
+}
+
+impl<'a> PlaceSearch<'a> {
+    pub(super) fn new(snapshot: &'a Snapshot, options: &'a Options) -> PlaceSearch<'a> {
+        PlaceSearch { snapshot, options, postings: RefCell::default() }
+    }
+
+    /// One more than the limit, which tells whether there are more.
+    pub(super) fn wanted(&self) -> usize {
+        self.options.limit + 1
+    }
+
+    /// Opens a file, once there is time and memory to read its chunks.
+    pub(super) fn open(&self, file: FileId) -> Result<Document<'a>> {
+        open(self.snapshot, file)
+    }
+
+    pub(super) fn path(&self, file: FileId) -> &'a str {
+        self.snapshot.reader.facts(file).path
+    }
+
+    /// Whether a file is a program's own code: no test, copy, document, data or compiled file.
+    pub(super) fn is_program(&self, file: FileId) -> bool {
+        let facts = self.snapshot.reader.facts(file);
+        rank::is_source(facts.flags) && is_code(facts.language)
+    }
+}
+
+pub(super) fn open(snapshot: &Snapshot, file: FileId) -> Result<Document<'_>> {
+    snapshot.cancellation.check()?;
+    let document = Document::open(&*snapshot.reader, file)?;
+    let size = snapshot.reader.text_size(file)?.bytes as usize;
+    snapshot.reserve(document.longest_chunk(size) * MEMORY_PER_BYTE)?;
+    Ok(document)
+}
+
+pub(super) fn is_code(language: Language) -> bool {
+    !PROSE_AND_DATA.contains(&language.name()) && !fathom_extract::is_extracted(language)
+}
+
+/// A place, before its line is read for the answer.
+#[derive(Clone, Debug)]
+pub(super) struct Hit {
+    pub(super) file: FileId,
+    /// Counted from 0.
+    pub(super) line: u32,
+    /// What matches. It may reach beyond the line.
+    pub(super) spans: Vec<Span>,
+    pub(super) how: How,
+    pub(super) note: Option<String>,
+}
+
+impl Hit {
+    /// The line on which `span` starts.
+    pub(super) fn at(document: &Document<'_>, file: FileId, span: Span, how: How) -> Result<Hit> {
+        let line = document.line_at(span.start)?.index;
+        Ok(Hit { file, line, spans: vec![span], how, note: None })
+    }
+
+    pub(super) fn with_note(self, note: String) -> Hit {
+        Hit { note: Some(note), ..self }
+    }
+}
+
+/// What one reading makes of one item.
+#[derive(Clone, Debug)]
+pub(super) struct Found {
+    pub(super) reading: Reading,
+    /// The best first, and each line once.
+    pub(super) hits: Vec<Hit>,
+    pub(super) is_complete: bool,
+}
+
+impl Found {
+    pub(super) fn new(reading: Reading, hits: impl IntoIterator<Item = Hit>) -> Found {
+        let mut seen = HashSet::default();
+        let hits = hits.into_iter().filter(|hit| seen.insert((hit.file, hit.line))).collect();
+        Found { reading, hits, is_complete: true }
+    }
+
+    pub(super) fn nothing(reading: Reading) -> Found {
+        Found::new(reading, [])
+    }
+
+    pub(super) fn complete_if(self, is_complete: bool) -> Found {
+        Found { is_complete: self.is_complete && is_complete, ..self }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.hits.is_empty()
+    }
+
+    /// Its hits and then those of `other`, under the reading of the first that has any.
+    pub(super) fn followed_by(self, other: Found) -> Found {
+        let reading =
+            if self.is_empty() && !other.is_empty() { other.reading } else { self.reading };
+        let is_complete = match (self.is_empty(), other.is_empty()) {
+            (false, true) => self.is_complete,
+            (true, false) => other.is_complete,
+            _ => self.is_complete && other.is_complete,
+        };
+        Found::new(reading, self.hits.into_iter().chain(other.hits)).complete_if(is_complete)
+    }
+
+    /// Tries `other` only if this has no hit.
+    pub(super) fn or_else(self, other: impl FnOnce() -> Result<Found>) -> Result<Found> {
+        if self.is_empty() { Ok(self.followed_by(other()?)) } else { Ok(self) }
+    }
+}

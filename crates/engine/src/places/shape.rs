@@ -1,0 +1,69 @@
+//! What a text looks like, before the index is asked.
+
+use fathom_extract::QualifiedName;
+
+use super::features::is_compound;
+
+const QUESTION_WORDS: [&str; 7] = ["how", "what", "when", "where", "which", "who", "why"];
+
+/// What stands before and after the condition in the message of a failed assertion.
+const ASSERTIONS: [(&str, &str); 7] = [
+    ("Assertion `", "' failed"),
+    ("Assertion '", "' failed"),
+    ("Assertion failed: (", "), function "),
+    ("Assertion failed: ", ", file "),
+    ("assertion \"", "\" failed"),
+    ("assertion failed: ", ""),
+    ("Check failed: ", ""),
+];
+
+/// Whether a text is a question, or only words such as people search with.
+pub(super) fn is_plain(text: &str) -> bool {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let is_word = |word: &&str| {
+        let word = word.trim_end_matches([',', '.', '?']).trim_end_matches("()");
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(|it| it.is_alphanumeric() || "_-'/.+#".contains(it))
+    };
+    let asks = words
+        .first()
+        .is_some_and(|first| QUESTION_WORDS.iter().any(|it| it.eq_ignore_ascii_case(first)))
+        || text.ends_with('?');
+    let plain = words.iter().filter(|word| is_word(word)).count();
+    plain == words.len() || asks && plain >= 3 && 3 * plain >= 2 * words.len()
+}
+
+/// Whether most of a text is words, so that it may be a question although it has other marks.
+pub(super) fn is_mostly_words(text: &str) -> bool {
+    let is_word = |word: &str| {
+        word.trim_matches(|it| "(),.:?\"'`".contains(it))
+            .chars()
+            .all(|it| it.is_alphanumeric() || "_-/".contains(it))
+    };
+    let (words, others): (Vec<&str>, Vec<&str>) =
+        text.split_whitespace().partition(|it| is_word(it));
+    words.len() >= 2 && words.len() >= 3 * others.len() && !text.ends_with([';', '{', '}'])
+}
+
+/// The name that is all of `text`, if it is written as no word of a language is.
+pub(super) fn bare_name(text: &str) -> Option<QualifiedName> {
+    let is_name = text.chars().all(|it| it.is_alphanumeric() || "_:.$~@".contains(it));
+    let is_marked = is_compound(text) || text.contains("::");
+    QualifiedName::parse(text).filter(|_| is_name && is_marked && !text.ends_with(':'))
+}
+
+/// The qualified name or call that is all of `text`, such as `ns::Type::f(int) const`.
+pub(super) fn signature(text: &str) -> Option<QualifiedName> {
+    let head = text.split(['(', '<']).next().unwrap_or_default();
+    let is_signature = head.split_whitespace().count() <= 2 && !text.contains(['=', ';', '"']);
+    QualifiedName::parse(text)
+        .filter(|name| is_signature && (!name.containers.is_empty() || text.ends_with("()")))
+}
+
+/// The condition that a failed assertion quotes from the source.
+pub(super) fn asserted(line: &str) -> Option<&str> {
+    ASSERTIONS.iter().find_map(|(before, after)| {
+        let (_, rest) = line.split_once(before)?;
+        if after.is_empty() { Some(rest) } else { Some(rest.rsplit_once(after)?.0) }
+    })
+}
