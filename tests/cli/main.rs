@@ -15,6 +15,7 @@ mod logs;
 mod navigation;
 mod opengrok;
 mod output;
+mod places;
 mod queries;
 mod sandbox;
 mod secrets;

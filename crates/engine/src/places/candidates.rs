@@ -123,6 +123,14 @@ impl Candidates {
         self.weights.iter().sum()
     }
 
+    /// The least weight that no more than `count` chunks of the `wanted` files reach.
+    pub(super) fn weight_above(&self, count: usize, wanted: impl Fn(FileId) -> bool) -> u32 {
+        let mut chunks = self.chunks.clone();
+        chunks.sort_unstable_by_key(|&(_, weight)| Reverse(weight));
+        let beyond = chunks.into_iter().filter(|&((file, _), _)| wanted(file)).nth(count);
+        beyond.map_or(0, |(_, weight)| weight + 1)
+    }
+
     pub(super) fn top_weight(&self) -> u32 {
         self.chunks.iter().map(|&(_, weight)| weight).max().unwrap_or(0)
     }

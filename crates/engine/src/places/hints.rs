@@ -1,5 +1,7 @@
 //! What a text says about its file besides the part that matches, which decides between equals.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
 use super::location::Location;
@@ -10,9 +12,10 @@ const SHORTEST_NAME: usize = 3;
 const NAMED_FILE: u32 = 16;
 
 /// The names of drivers, loggers, modules and files that a text mentions.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Hints {
-    names: HashSet<String>,
+    /// Shared by the lines of a long trace.
+    names: Arc<HashSet<String>>,
     pub(super) location: Option<Location>,
 }
 
@@ -24,7 +27,16 @@ impl Hints {
     pub(super) fn new(text: &str, location: Option<Location>) -> Hints {
         let names = text.split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '-'));
         let names = names.filter(|name| name.len() >= SHORTEST_NAME).map(normalised).collect();
-        Hints { names, location }
+        Hints { names: Arc::new(names), location }
+    }
+
+    pub(super) fn at(&self, location: Option<Location>) -> Hints {
+        Hints { location, ..self.clone() }
+    }
+
+    /// Counts the folders of `path` as mentioned.
+    pub(super) fn add_folders(&mut self, path: &str) {
+        Arc::make_mut(&mut self.names).extend(path.rsplit('/').skip(1).map(normalised));
     }
 
     pub(super) fn mentions(&self, name: &str) -> bool {
@@ -48,7 +60,7 @@ impl Hints {
         located
             + 3 * u32::from(self.mentions(stem))
             + 2 * u32::from(self.mentions(parent))
-            + u32::from(names.any(|folder| self.mentions(folder)))
+            + names.filter(|folder| self.mentions(folder)).take(2).count() as u32
     }
 
     /// How far a line, counted from 0, is from that of the location.

@@ -17,6 +17,9 @@ const LEVELS: [&str; 16] = [
 /// The fields of a structured log line that hold text from the source, the main one first.
 const TEXT_FIELDS: [&str; 8] = ["msg", "message", "MESSAGE", "@m", "event", "log", "err", "error"];
 
+/// In words.
+const LONGEST_LABEL: usize = 8;
+
 /// One line of a log.
 pub(super) struct LogLine {
     /// The message and, in a structured line, its error.
@@ -43,10 +46,6 @@ impl LogLine {
             Some((_, range)) => rest[range.end..].trim_start_matches([':', ']', ')', ' ']),
             None => without_device(rest),
         };
-        let is_marked_level = |word: &str| {
-            let bare = word.trim_matches(['[', ']', ':']);
-            is_level(bare) && (bare.len() < word.len() || !bare.contains(char::is_lowercase))
-        };
         LogLine {
             messages: vec![without_flag(rest).to_owned()],
             has_prefix: has_time || rest.split_whitespace().take(2).any(is_marked_level),
@@ -56,8 +55,40 @@ impl LogLine {
     }
 }
 
-pub(super) fn is_level(word: &str) -> bool {
-    LEVELS.iter().any(|level| level.eq_ignore_ascii_case(word))
+/// Whether a word is a level in capitals, in brackets or before a colon, as no sentence has one.
+fn is_marked_level(word: &str) -> bool {
+    let bare = word.trim_matches(['[', ']', ':']);
+    LEVELS.iter().any(|level| level.eq_ignore_ascii_case(bare))
+        && (bare.len() < word.len() || !bare.contains(char::is_lowercase))
+}
+
+/// How many bytes at the start of a message name its level, thread, logger or exception. They stay
+/// in the message, since many formats hold their own.
+pub(super) fn label_length(message: &str) -> usize {
+    let (mut length, mut end, mut is_after_level) = (0, 0, false);
+    for (index, piece) in message.split_inclusive(' ').enumerate().take(LONGEST_LABEL) {
+        let word = piece.trim();
+        end += piece.len();
+        let name = word.trim_end_matches(':');
+        let is_logger = is_after_level
+            && (word == "-"
+                || !name.contains(['/', '(', '='])
+                    && (name.contains("::") || name.matches('.').count() > 1));
+        let is_exception = word.ends_with("Error:") || word.ends_with("Exception:");
+        let is_next = end - piece.len() == length;
+        let is_level =
+            index < 4 && is_marked_level(word) && (is_next || !name.contains(char::is_lowercase));
+        is_after_level |= is_level;
+        let is_enclosed = word.starts_with('[') && name.ends_with(']');
+        if end < message.len()
+            && (is_level
+                || is_exception
+                || is_next && (is_logger || is_enclosed || word.is_empty()))
+        {
+            length = end;
+        }
+    }
+    length
 }
 
 /// `text` without the escape sequences that colour a terminal, and without invisible characters.
@@ -114,14 +145,14 @@ pub(super) fn without_time(line: &str) -> &str {
                 && (program == "kernel:" || program.ends_with("]:"))
                 && !host.ends_with(':') =>
         {
-            without_time_again(message)
+            without_uptime(message)
         }
         _ => rest,
     }
 }
 
 /// The kernel's own time, which syslog keeps after its own.
-fn without_time_again(message: &str) -> &str {
+fn without_uptime(message: &str) -> &str {
     let stamped =
         message.split_inclusive(']').next().filter(|it| it.starts_with('[') && is_time(it));
     &message[stamped.map_or(0, str::len)..]

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use fathom_store::{FileId, rank};
+use fathom_store::{Facts, FileId, rank};
 use fathom_syntax::{Language, Span};
 use foldhash::HashSet;
 
@@ -44,11 +44,14 @@ impl<'a> PlaceSearch<'a> {
         self.snapshot.reader.facts(file).path
     }
 
-    /// Whether a file is a program's own code: no test, copy, document, data or compiled file.
     pub(super) fn is_program(&self, file: FileId) -> bool {
-        let facts = self.snapshot.reader.facts(file);
-        rank::is_source(facts.flags) && is_code(facts.language)
+        is_program(self.snapshot.reader.facts(file))
     }
+}
+
+/// Whether a file is a program's own code: no test, copy, document, data or compiled file.
+pub(super) fn is_program(file: Facts<'_>) -> bool {
+    rank::is_source(file.flags) && is_code(file.language)
 }
 
 pub(super) fn open(snapshot: &Snapshot, file: FileId) -> Result<Document<'_>> {

@@ -1,6 +1,6 @@
 //! From any text to the lines that it stands for: code, log lines, stack traces, paths, questions.
 //!
-//! `routing` cuts the text into items and tries the readings in turn. Code and messages are found
+//! `routing` cuts the text into items, and `one_line` tries the readings. Code and messages are found
 //! alike: the postings of a few rare words and pairs rank the chunks, and the best are read.
 
 mod answer;
@@ -13,6 +13,7 @@ mod location;
 mod log_line;
 mod lookup;
 mod message;
+mod one_line;
 mod routing;
 mod shape;
 mod window;

@@ -7,6 +7,7 @@ mod agreement;
 mod backend;
 mod layers;
 mod model;
+mod places;
 mod random;
 
 use std::collections::BTreeMap;
@@ -21,6 +22,7 @@ use crate::{
 use backend::{Backend, TestIndex};
 use layers::partial_updates_answer_as_a_fresh_index;
 use model::{ACCENTS, Question, Source};
+use places::pasted_text_leads_to_its_lines;
 
 /// The text of each file, by path.
 type Tree = BTreeMap<String, String>;
@@ -47,6 +49,7 @@ on_both_back_ends!(
     a_fresh_index_finds_what_a_scan_finds,
     an_updated_index_answers_as_a_fresh_one,
     partial_updates_answer_as_a_fresh_index,
+    pasted_text_leads_to_its_lines,
     scopes_and_symbols_do_not_depend_on_where_chunks_are_cut,
     highlights_and_completions_allow_for_escapes_and_accents
 );

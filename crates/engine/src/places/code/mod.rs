@@ -22,7 +22,7 @@ use similar::Shingles;
 
 pub(super) use pasted::hunks;
 
-const EXACT_FEATURES: usize = 4;
+const EXACT_FEATURES: usize = 3;
 const SIMILAR_FEATURES: usize = 12;
 /// The most chunks that are read for one text.
 const MOST_EXACT_CHUNKS: usize = 2000;

@@ -97,6 +97,7 @@ pub(super) fn find(
                 let merit = (
                     nearest.map(String::as_str) == own.first().copied(),
                     function.containers.iter().filter(|it| has(it)).count(),
+                    own.first().is_none_or(|own| function.containers.iter().any(|it| it == own)),
                     search.is_program(*file),
                     symbol.kind == Kind::Function,
                     function.parameters.as_ref().map(|given| agreement(given, signature)),

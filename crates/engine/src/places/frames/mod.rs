@@ -79,7 +79,7 @@ fn in_file(
             || namesake.shared >= 2 && definition.has_container;
         if namesake.has_all_given || !definition.is_foreign && (namesake.is_convincing() || agrees)
         {
-            credible.push((namesake.fit(), line, definition.hit));
+            credible.push(((namesake.fit(), definition.has_container), line, definition.hit));
         }
     }
     let best = credible.iter().map(|(fit, line, _)| (*fit, line.is_some())).max();
@@ -102,6 +102,17 @@ fn in_file(
         return Ok(Found::new(Reading::Frame, hits.chain(given.hits)).complete_if(is_complete));
     }
 
+    without_definition(search, function, location, namesakes, hints)
+}
+
+/// The places of a frame whose file, if it is indexed at all, does not define its function.
+fn without_definition(
+    search: &PlaceSearch<'_>,
+    function: &QualifiedName,
+    location: &Location,
+    mut namesakes: Vec<Namesake>,
+    hints: &Hints,
+) -> Result<Found> {
     // JavaScript names a function after whatever held it, so its names prove nothing.
     let is_bundle = BUNDLES.iter().any(|it| location.file_name().ends_with(it));
     let is_script =
@@ -117,11 +128,14 @@ fn in_file(
         || function.containers.len() > 1
     {
         elsewhere = by_name(search, function, hints)?;
-        let is_likely = elsewhere.hits.len() == 1
-            && (!given.is_empty()
-                || is_bundle
-                || shares_folder(search, function, &elsewhere.hits[0]));
-        elsewhere.hits.retain(|_| is_likely);
+        // A file of the same stem, such as an `.inc`, is often included in the one that is named.
+        let stem = |name: &str| name.rsplit('/').next()?.split('.').next().map(str::to_owned);
+        let is_only = elsewhere.hits.len() == 1;
+        elsewhere.hits.retain(|hit| {
+            !given.is_empty()
+                && (is_only || stem(search.path(hit.file)) == stem(location.file_name()))
+                || is_only && (is_bundle || shares_folder(search, function, hit))
+        });
     }
     for hit in &mut elsewhere.hits {
         hit.note = Some(format!("the frame names another file, {}", location.file_name()));

@@ -23,6 +23,9 @@ const HEADINGS: [&str; 14] = [
     "stack backtrace:",
 ];
 
+/// In lines.
+const LONGEST_FRAME: usize = 16;
+
 /// One frame. It has a function, a location or both, unless the trace itself knows neither.
 #[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]
 pub(in crate::places) struct Frame {
@@ -52,20 +55,11 @@ impl Frame {
         if let Some(frame) = go(line, next) {
             return Some((frame, 2));
         }
-        if let Some(mut frame) = numbered(line, next) {
-            // gdb wraps long frames, and Rust gives the location a line of its own.
-            let is_indented =
-                |index: &usize| lines.get(*index).is_some_and(|it| it.starts_with("    "));
-            let wrapped = (2..6).take_while(|it| line.starts_with('#') && is_indented(&(it - 1)));
-            let own =
-                [1].into_iter().chain(wrapped).take_while(|&it| numbered(bare(it), "").is_none());
-            let located =
-                own.into_iter().find_map(|index| Some((continuation(bare(index))?, index)));
-            let Some((location, index)) = located.filter(|_| frame.location.is_none()) else {
-                return Some((frame, 1));
-            };
-            frame.location = Some(location);
-            return Some((frame, index + 1));
+        if let Some(frame) = numbered(line, next) {
+            return Some(match later_location(lines).filter(|_| frame.location.is_none()) {
+                Some((location, index)) => (Frame { location: Some(location), ..frame }, index + 1),
+                None => (frame, 1),
+            });
         }
         let frame = valgrind(line).or_else(|| after_at(line)).or_else(|| kernel(line));
         Some((frame.or_else(|| glibc(line)).or_else(|| located(line))?, 1))
@@ -111,57 +105,79 @@ fn go(line: &str, next: &str) -> Option<Frame> {
 
 /// The frames that start with their number: those of gdb, lldb, LLVM, the sanitizers and Rust.
 fn numbered(line: &str, next: &str) -> Option<Frame> {
-    let line = line.trim_start_matches(['*', ' ']);
-    let line = line.strip_prefix("frame ").unwrap_or(line);
-    let (has_hash, line) = line.strip_prefix('#').map_or((false, line), |rest| (true, rest));
-    let (_, rest) = split_number(line)?;
-    let (has_colon, rest) = rest.strip_prefix(':').map_or((false, rest), |rest| (true, rest));
-    let rest = rest.strip_prefix(' ')?.trim_start();
-    // Without a symbolizer, LLVM and macOS name the library before the address.
-    let addressed = after_address(rest)
-        .or_else(|| after_address(rest.split_once(' ')?.1).filter(|_| !has_hash));
-    let is_rust = has_colon
-        && !rest.ends_with([';', '{', ',', ')'])
-        && (rest.contains("::") && !rest.contains(" = ") || continuation(next).is_some());
-    if !(addressed.is_some() && (has_hash || has_colon || rest.contains(" + "))
-        || has_hash && rest.contains(['(', ':'])
-        || is_rust)
-    {
-        return None;
-    }
-    let rest = addressed.unwrap_or(rest);
+    let rest = after_number(line, next)?;
     let rest = rest.strip_prefix("in ").or_else(|| rest.strip_prefix("- ")).unwrap_or(rest);
     // lldb names the library before a backquote, and an inlined function after the outer one.
-    let rest =
-        rest.split_once('`').filter(|(library, _)| !library.contains(' ')).map_or(rest, |it| it.1);
-    let rest = rest
-        .rsplit_once("[inlined] ")
-        .map_or(rest, |(_, inner)| if inner.starts_with("at ") { rest } else { inner });
-    // gdb's arguments may hold paths, so its location is the one after the last "at".
-    let (function, location) =
-        match rest.rsplit_once(" at ").and_then(|(it, end)| Some((it, location_in(end)?))) {
-            Some((function, location)) => (function, Some(location)),
-            None => match Location::first_in(rest)
-                .filter(|(_, range)| !rest[..range.start].contains('='))
-            {
-                Some((location, range)) => (&rest[..range.start], Some(location)),
-                None => (rest, None),
-            },
-        };
+    let library = rest.split_once('`').filter(|(library, _)| !library.contains(' '));
+    let rest = library.map_or(rest, |(_, rest)| rest);
+    let inlined = rest.rsplit_once("[inlined] ").filter(|(_, inner)| !inner.starts_with("at "));
+    let (function, mut location) = split_location(inlined.map_or(rest, |(_, inner)| inner));
+
     let function = function.split(" + ").next().unwrap_or_default();
-    let function =
-        function.rsplit_once(" (").filter(|it| it.1.contains("+0x")).map_or(function, |it| it.0);
-    // Without line numbers, LLVM still names the file: `f(int) a.cpp:0:0`.
-    let location = location.map(|mut it| {
-        it.line.take_if(|line| *line == 0);
-        it
-    });
-    let mut frame = Frame::new(function, location);
+    let module = function.rsplit_once(" (").filter(|(_, module)| module.contains("+0x"));
+    let mut function = QualifiedName::parse(module.map_or(function, |(function, _)| function));
     // The brackets of gdb and lldb hold values, which do not tell overloads apart.
-    if let Some(function) = &mut frame.function {
-        function.parameters.take_if(|it| it.contains('=') || it.contains("+0x"));
+    if let Some(function) = &mut function {
+        function.parameters.take_if(|it| it.contains('='));
     }
-    Some(frame)
+    // Without line numbers, LLVM still names the file: `f(int) a.cpp:0:0`.
+    if let Some(location) = &mut location {
+        location.line.take_if(|line| *line == 0);
+    }
+    Some(Frame { function, location, source: None })
+}
+
+/// What follows the number and the address of a frame. `None` for a numbered line of anything else.
+fn after_number<'a>(line: &'a str, next: &str) -> Option<&'a str> {
+    let line = line.trim_start_matches(['*', ' ']);
+    let line = line.strip_prefix("frame ").unwrap_or(line);
+    let (has_hash, (_, rest)) =
+        (line.starts_with('#'), split_number(line.trim_start_matches('#'))?);
+    let has_colon = rest.starts_with(':');
+    let rest = rest.trim_start_matches(':').strip_prefix(' ')?.trim_start();
+    if let Some(rest) = after_address(rest).filter(|_| has_hash || has_colon) {
+        return Some(rest);
+    }
+    if has_hash {
+        return rest.contains(['(', ':']).then_some(rest);
+    }
+    if !has_colon {
+        // Without a symbolizer, LLVM and macOS name the library before the address.
+        return after_address(rest.split_once(' ')?.1)
+            .filter(|rest| rest.is_empty() || rest.contains(" + "));
+    }
+    let is_code = rest.ends_with([';', '{', ',', ')']) || rest.contains(" = ");
+    (!is_code && rest.contains("::") || continuation(next).is_some()).then_some(rest)
+}
+
+/// The text before a frame's location, and the location. gdb's arguments may hold paths too.
+fn split_location(text: &str) -> (&str, Option<Location>) {
+    let after_at = text.rsplit_once(" at ").and_then(|(it, end)| Some((it, location_in(end)?)));
+    let anywhere = || {
+        let (location, range) = Location::first_in(text)?;
+        Some((&text[..range.start], location))
+            .filter(|(before, _)| !before.contains('=') || before.contains("operator"))
+    };
+    after_at.or_else(anywhere).map_or((text, None), |(before, location)| (before, Some(location)))
+}
+
+/// The location of the frame that `lines` start with, and its line, if that is a later one: gdb
+/// wraps long frames, and Rust gives the location a line of its own.
+fn later_location(lines: &[&str]) -> Option<(Location, usize)> {
+    let is_wrapped = lines.first()?.starts_with('#');
+    for (index, line) in lines.iter().enumerate().skip(1).take(LONGEST_FRAME) {
+        let bare = without_time(line).trim();
+        if numbered(bare, "").is_some() {
+            return None;
+        }
+        if let Some(location) = continuation(bare) {
+            return Some((location, index));
+        }
+        if !is_wrapped || !line.starts_with("    ") {
+            return None;
+        }
+    }
+    None
 }
 
 /// The location on a line that goes on with the frame before it: `at a.rs:12:5`.

@@ -47,6 +47,10 @@ pub(super) struct Alignment {
     pub(super) words: u128,
     /// Whether the message lacks the format's start or its end.
     pub(super) is_cut: bool,
+    /// Whether a value takes whatever stands before the literal text.
+    pub(super) starts_with_value: bool,
+    /// Whether a value takes whatever stands after the literal text.
+    pub(super) ends_in_value: bool,
 }
 
 /// One way to match the parts so far.
@@ -107,7 +111,10 @@ impl<'a> Subject<'a> {
 
     /// The best way in which the format matches. It may start anywhere, after a prefix.
     pub(super) fn align(&self, parts: &[Part]) -> Option<Alignment> {
-        let start = State { at: 0, is_open: true, alignment: Alignment::default() };
+        let is_blank = |part: &&Part| matches!(part, Part::Literal(it) if it.squeezed.is_empty());
+        let starts_with_value = parts.iter().find(|it| !is_blank(it)) == Some(&Part::Value);
+        let alignment = Alignment { starts_with_value, ..Alignment::default() };
+        let start = State { at: 0, is_open: true, alignment };
         let (mut states, mut ends) = (vec![start], Vec::new());
         let (mut before, mut after) = (0, parts.iter().map(literal_bytes).sum::<usize>());
         for part in parts {
@@ -119,7 +126,9 @@ impl<'a> Subject<'a> {
             (before, after) = (before + literal_bytes(part), after - literal_bytes(part));
             states = best_of_each(next);
         }
-        let finish = |state: State| {
+        let finish = |mut state: State| {
+            state.alignment.ends_in_value = state.is_open;
+
             state.gaining(if state.is_open || state.at == self.squeezed.len() {
                 0
             } else {
@@ -175,7 +184,8 @@ impl<'a> Subject<'a> {
     fn taking(&self, mut state: State, range: Range<usize>) -> State {
         for (index, word) in self.squeezed_words.iter().enumerate() {
             let overlap = word.end.min(range.end).saturating_sub(word.start.max(range.start));
-            state.alignment.words |= u128::from(2 * overlap >= word.len()) << index;
+            let is_held = 2 * overlap >= word.len() || overlap > SHORTEST_CUT_LITERAL;
+            state.alignment.words |= u128::from(is_held) << index;
         }
         State { at: range.end, is_open: false, ..state }.gaining(BYTE * range.len() as i32)
     }

@@ -11,6 +11,8 @@ use crate::places::lookup::{Hit, PlaceSearch};
 
 /// In bytes. A string that stands further into a definition is an entry of a table.
 const FURTHEST_FROM_NAME: u32 = 200;
+/// A line that starts so only makes a name known.
+const IMPORTS: [&str; 6] = ["use ", "pub use ", "pub(crate) use ", "using ", "import ", "from "];
 
 /// The lines that use the name of the format at `format`, if it has one. There are no more than
 /// the search wants.
@@ -81,5 +83,12 @@ fn uses(
     let is_use = |span: &Span| {
         chunk.class_at(span.start).is_none() && chunk.symbols_at(*span).next().is_none()
     };
-    spans.filter(is_use).map(|span| Hit::at(document, file, span, How::Emitter)).collect()
+    let mut hits = Vec::new();
+    for span in spans.filter(is_use) {
+        let line = chunk.slice(document.line_at(span.start)?.span).trim_start();
+        if !IMPORTS.iter().any(|keyword| line.starts_with(keyword)) {
+            hits.push(Hit::at(document, file, span, How::Emitter)?);
+        }
+    }
+    Ok(hits)
 }

@@ -38,7 +38,8 @@ impl<'a> Piece<'a> {
     fn new(text: &'a str, range: Range<usize>, open_quotes: Option<&'a str>) -> Piece<'a> {
         let token = &text[range.clone()];
         let (quotes, rest) = match open_quotes {
-            Some(quotes) => (quotes, token.strip_prefix('}').unwrap_or(token)),
+            Some(quotes) if token.starts_with('}') => (quotes, &token[1..]),
+            Some(quotes) => (quotes, token),
             None => opening(token),
         };
         let closed = rest.trim_end_matches('#').strip_suffix(quotes);
@@ -112,6 +113,13 @@ fn next_piece<'a>(
             }
         }
         from = range.end;
+        // Python's `!r}` and `:>8}` end a value, and belong to the piece after it.
+        let token = &window.text[range.clone()];
+        let is_option = depth == 1 && piece.open_quotes.is_some() && token.starts_with(['!', ':']);
+        if let Some(end) = token.find('}').filter(|_| is_option) {
+            let own = Piece::new(&window.text, range.start + end..range.end, piece.open_quotes);
+            return Some((next, Piece { is_after_value: true, ..own }));
+        }
         if depth == 0 && *class == Class::String {
             let is_after_value = piece.open_quotes.is_some() || has_value(between.trim())?;
             let own = Piece::new(&window.text, range.clone(), piece.open_quotes);
@@ -153,7 +161,9 @@ fn print(pieces: &[Piece<'_>], ends_in_value: bool) -> impl Iterator<Item = Prin
             }
         }
     }
-    line.text.extend(ends_in_value.then_some(HOLE));
+    // What ends like this is followed by a value, even if another statement prints it.
+    let awaits_value = line.text.ends_with([' ', ':', '=', '(']);
+    line.text.extend((ends_in_value || awaits_value).then_some(HOLE));
     lines.into_iter().chain([line]).filter(|line| !line.literals.is_empty())
 }
 

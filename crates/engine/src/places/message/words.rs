@@ -1,0 +1,169 @@
+//! The words of a message: which to look up, and whether a format holds enough of them.
+
+use foldhash::HashSet;
+
+use super::align::{Alignment, BYTE, Subject};
+use crate::places::features::{Feature, TextFeature, is_stop_word, pairs_and_lone_words, rarity};
+use crate::places::log_line::label_length;
+
+const MOST_FEATURES: usize = 32;
+/// A format with this many of a message's words is convincing, however long its values are.
+const CONVINCING_WORDS: u32 = 5;
+/// A word of this rarity counts even in a message that is mostly something else.
+const RARE: usize = 8;
+/// Words of no more than this rarity are in the formats of every program.
+const COMMON: usize = 2;
+/// What each word before or after a format costs it, and how many on a side are counted.
+const UNEXPLAINED_WORD: i32 = 3;
+const MOST_UNEXPLAINED: u32 = 4;
+
+/// A message. Its sets of words have a bit for each.
+pub(super) struct Message<'a> {
+    pub(super) subject: Subject<'a>,
+    /// The words that are no numbers, and no part of a logger's label.
+    telling: u128,
+    /// The words that are written as values are: in quotes, in a path, with digits.
+    like_values: u128,
+    /// The telling words that are no stop words, in lower case, each with its number.
+    keywords: Vec<(String, usize)>,
+}
+
+/// Whether a word is a number, an address or a hash.
+fn is_number(word: &str) -> bool {
+    word.starts_with(|it: char| it.is_ascii_digit())
+        || word.len() >= 4
+            && word.contains(|it: char| it.is_ascii_digit())
+            && word.bytes().all(|it| it.is_ascii_hexdigit())
+}
+
+/// Whether a text has enough words of its own to be looked up as a message.
+pub(in crate::places) fn has_words(text: &str) -> bool {
+    let words = fathom_text::words(text).map(|word| &text[word]);
+    words.filter(|word| word.len() > 3 && !is_number(word)).nth(1).is_some()
+}
+
+fn members(set: u128) -> impl Iterator<Item = usize> {
+    (0..u128::BITS as usize).filter(move |index| set >> index & 1 == 1)
+}
+
+impl<'a> Message<'a> {
+    pub(super) fn new(text: &'a str) -> Message<'a> {
+        let subject = Subject::new(text);
+        let (text, label) = (subject.text, label_length(subject.text));
+        let (mut telling, mut like_values, mut keywords) = (0, 0, Vec::new());
+        let mut seen = HashSet::default();
+        for (index, range) in subject.words.iter().enumerate() {
+            let (before, word, after) =
+                (&text[..range.start], subject.word(index), &text[range.end..]);
+            if is_number(word) || range.start < label {
+                continue;
+            }
+            telling |= 1 << index;
+            let is_like_value = word.contains(|it: char| it.is_ascii_digit())
+                || before.ends_with(['/', '\\', '.', '=', '-', '"'])
+                || before.ends_with(" '")
+                || after.starts_with(['/', '\\']);
+            like_values |= u128::from(is_like_value) << index;
+            // `cpu3` may come from `cpu%d`.
+            let stem = word.split(|it: char| it.is_ascii_digit()).next().unwrap_or(word);
+            for keyword in [word, stem].map(str::to_ascii_lowercase) {
+                if !is_stop_word(&keyword) && seen.insert(keyword.clone()) {
+                    keywords.push((keyword, index));
+                }
+            }
+        }
+        Message { subject, telling, like_values, keywords }
+    }
+
+    /// The most promising first.
+    pub(super) fn features(&self) -> Vec<TextFeature> {
+        let rarity_of = |index: usize| {
+            let most = if self.like_values >> index & 1 == 1 { 1 } else { usize::MAX };
+            (self.telling >> index & 1 == 1).then(|| rarity(self.subject.word(index)).min(most))
+        };
+        pairs_and_lone_words(self.subject.text, &self.subject.words, rarity_of)
+    }
+
+    /// The best pairs among `features`, and the keywords in any case, for a format with few pairs.
+    pub(super) fn with_keywords(&self, features: &[TextFeature]) -> Vec<TextFeature> {
+        let is_pair = |it: &&TextFeature| matches!(it.feature, Feature::Pair { .. });
+        let pairs = features.iter().filter(is_pair).take(MOST_FEATURES / 2).cloned();
+        let words = self.keywords.iter().map(|(word, index)| TextFeature {
+            feature: Feature::FoldedWord(word.clone()),
+            words: *index..index + 1,
+            promise: rarity(word),
+        });
+        pairs.chain(words).take(MOST_FEATURES).collect()
+    }
+
+    /// Whether a string holds any keyword. Most do not, and are not parsed.
+    pub(super) fn is_relevant(&self, text: &str) -> bool {
+        fathom_text::words(text).any(|word| {
+            let word = &text[fathom_text::word_after_escape(text, &word).unwrap_or(word)];
+            self.keywords.iter().any(|(keyword, _)| keyword.eq_ignore_ascii_case(word))
+        })
+    }
+
+    /// The telling words that a format holds.
+    pub(super) fn held(&self, alignment: &Alignment) -> u128 {
+        alignment.words & self.telling
+    }
+
+    /// How many telling words a format holds, and how many it might, which leaves out values.
+    fn share(&self, alignment: &Alignment) -> (u32, u32) {
+        let held = self.held(alignment);
+        (held.count_ones(), (held | self.telling & !self.like_values).count_ones())
+    }
+
+    /// How many telling words stand before the format, and how many after it.
+    fn unexplained(&self, alignment: &Alignment) -> [u32; 2] {
+        let words = alignment.words;
+        let before = (words & words.wrapping_neg()).wrapping_sub(1);
+        let after = !u128::MAX.checked_shr(words.leading_zeros()).unwrap_or(0);
+        [(alignment.starts_with_value, before), (alignment.ends_in_value, after)]
+            .map(|(is_taken, side)| if is_taken { 0 } else { (self.telling & side).count_ones() })
+    }
+
+    /// Whether the format, with its values, is all of the message, and the message all of it.
+    pub(super) fn is_whole(&self, alignment: &Alignment) -> bool {
+        !alignment.is_cut && self.unexplained(alignment) == [0, 0]
+    }
+
+    /// The alignment's score, less what the words around the format cost. So a format comes before
+    /// a longer string that is one of its values.
+    pub(super) fn score(&self, alignment: &Alignment) -> i32 {
+        let counted = self.unexplained(alignment).map(|count| count.min(MOST_UNEXPLAINED));
+        alignment.score - UNEXPLAINED_WORD * counted.iter().sum::<u32>() as i32
+    }
+
+    /// Whether a format matches by more than chance.
+    pub(super) fn is_enough(&self, alignment: &Alignment) -> bool {
+        let (held, all) = self.share(alignment);
+        let rarities = members(self.held(alignment)).map(|index| rarity(self.subject.word(index)));
+        let rarities: Vec<usize> = rarities.filter(|&rarity| rarity > 0).collect();
+        let is_most = 2 * held >= all;
+        match rarities[..] {
+            [] => false,
+            _ if alignment.is_cut => is_most && held >= 2 || held >= CONVINCING_WORDS,
+            _ if held == all || is_most && self.is_whole(alignment) => true,
+            [only] => held >= 2 && (is_most && only > COMMON || only >= RARE),
+            _ => is_most || alignment.score >= 12 * BYTE && rarities.iter().any(|&it| it > COMMON),
+        }
+    }
+
+    pub(super) fn is_convincing(&self, alignment: &Alignment) -> bool {
+        let (held, all) = self.share(alignment);
+        held >= CONVINCING_WORDS
+            || held == self.telling.count_ones()
+            || held >= 3 && 2 * held >= all
+    }
+
+    /// Whether a format explains so much of some plain words that they are no question.
+    pub(super) fn is_beyond_doubt(&self, alignment: &Alignment) -> bool {
+        let (held, all) = self.share(alignment);
+        let is_sentence = self.subject.text.starts_with(char::is_uppercase);
+        let fewest = 3 + u32::from(alignment.is_cut) - u32::from(is_sentence);
+        held >= fewest && 4 * held >= 3 * all
+            || 2 * held >= all && held >= if self.is_whole(alignment) { 4 } else { 6 }
+    }
+}
