@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use fathom::navigation::{Options, Relationship, UseFilter};
 use fathom::{Index, Query, SearchOptions, Snapshot};
 use fathom_request::json::{
@@ -67,7 +67,7 @@ impl Backend for Local {
     }
 
     fn places(&self, request: &WhereRequest) -> Result<Vec<Located>> {
-        request.answer(&self.snapshot).map_err(|failure| anyhow!(failure.message))
+        Ok(request.answer(&self.snapshot)?)
     }
 
     fn symbols(&self, PathRequest { path, rev }: &PathRequest) -> Result<Vec<Symbol>> {

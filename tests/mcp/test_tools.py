@@ -183,6 +183,18 @@ async def test_tool_history(client: Client) -> None:
     assert "abcdef1" in await refusal(client, "history", commit="abcdef1")
 
 
+async def test_tool_where(client: Client) -> None:
+    trace = "#0  total (shape=...) at /build/lib/main.cpp:3\n#1  0x01 in main () at start.c:9"
+    assert await ask(client, "where", text=trace) == (
+        "frame: #0  total (shape=...) at /build/lib/main.cpp:3\n"
+        "  lib/main.cpp:3: int sum = shape.area();  [line in total]\n"
+        "frame: #1  0x01 in main () at start.c:9\n"
+        "  no place"
+    )
+    assert "repeat the call with offset" in await ask(client, "where", text=f"{trace}\n" * 200)
+    assert "256 KiB" in await refusal(client, "where", text="x" * 300_000)
+
+
 async def test_tool_blame(client: Client) -> None:
     assert without_ids(await ask(client, "blame", path=MAIN, line=3, end_line=4)) == (
         "lib/main.cpp, 6 lines\n"

@@ -108,7 +108,7 @@ fn commands_print_the_same_through_a_server() {
     // So small that most searches take several pages.
     place.write("small.toml", "[server]\nanswer_bytes = 1500\n");
     let server = place.serve(&["--config", "small.toml"]);
-    let commands: [(&[&str], i32); 23] = [
+    let commands: [(&[&str], i32); 25] = [
         (&["search", "load"], 0),
         (&["search", "load", "--json"], 0),
         (&["search", "load", "-l", "--sort", "path"], 0),
@@ -123,6 +123,8 @@ fn commands_print_the_same_through_a_server() {
         (&["lines", "load", "src/app/a b&c+é.txt", "--json", "--no-scope"], 0),
         (&["lines", "absent", "app/io.c", "--json"], 1),
         (&["lines", "(a", "app/io.c"], 2),
+        (&["where", "/build/app/io.c:1"], 0),
+        (&["where", "load+0x1/0x2\ngone+0x1/0x2", "--json"], 0),
         (&["symbols", "app/io.c"], 0),
         (&["symbols", "/app/io.c", "--json"], 0),
         (&["symbols", "gone.c"], 2),
@@ -151,7 +153,7 @@ fn revisions_history_and_navigation_are_the_same_through_a_server() {
     server.assert_logs("1 revision");
     server.assert_logs("Left out");
     server.assert_logs("Read 2 commits");
-    let commands: [(&[&str], i32); 16] = [
+    let commands: [(&[&str], i32); 19] = [
         (&["search", "next", "--rev", "v1"], 0),
         (&["search", "load rev:v*", "--json"], 0),
         (&["search", "hist:leak"], 0),
@@ -161,6 +163,9 @@ fn revisions_history_and_navigation_are_the_same_through_a_server() {
         (&["lines", "next", "app/io.c", "--rev", &first], 0),
         (&["symbols", "src/app/io.c", "--rev", "v1"], 0),
         (&["symbols", "app/io.c", "--rev", "v9"], 2),
+        (&["where", "t -> next", "--rev", "v1"], 0),
+        (&["where", "t -> next"], 1),
+        (&["where", "t -> next", "--rev", &first], 2),
         (&["goto", "src/lib/use1.c:2:3"], 0),
         (&["goto", "lib/use1.c:2:3", "--json", "--rev", "v1"], 0),
         (&["goto", "app/io.c:1:10"], 1),

@@ -183,6 +183,23 @@ fn elf_files_give_symbols_and_strings() {
     tree.assert_download("a.so");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn mangled_elf_symbols_are_found_by_both_names() {
+    let tree = Tree::new();
+    tree.write(
+        "a.c",
+        "void _ZN3geo5Shape4areaEi(void) {}\nvoid _ZN3geo5ShapeD1Ev(void) {}\n\
+         void _ZN4grid4draw17h0123456789abcdefE(void) {}\n",
+    );
+    let mut compiler = std::process::Command::new("cc");
+    assert!(compiler.args(["-c", "a.c"]).current_dir(&tree.source).status().unwrap().success());
+    tree.update("");
+    for name in ["_ZN3geo5Shape4areaEi", "geo::Shape::area", "\"~Shape\"", "grid::draw"] {
+        assert_eq!(tree.find(&format!("defs:{name} type:elf")).len(), 1, "{name}");
+    }
+}
+
 #[test]
 fn manual_pages_lose_their_markup_and_keep_their_lines() {
     let tree = Tree::new();

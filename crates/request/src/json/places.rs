@@ -1,12 +1,11 @@
 //! What `where` takes and gives.
 
-use fathom_engine::Snapshot;
 use fathom_engine::places::{self, Options, Reading};
+use fathom_engine::{Error, ErrorKind, Result, Snapshot};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{Name, pairs};
-use crate::{Failure, searchable};
+use super::{Name, Unsearchable, pairs, view};
 
 /// A text whose places are wanted.
 #[derive(Debug, Deserialize, Serialize, IntoParams, ToSchema)]
@@ -28,15 +27,19 @@ pub struct WhereRequest {
 
 impl WhereRequest {
     /// The answer of `snapshot`, which sets the deadline and what the caller may see.
-    pub fn answer(&self, snapshot: &Snapshot) -> Result<Vec<Located>, Failure> {
+    pub fn answer(&self, snapshot: &Snapshot) -> Result<Vec<Located>> {
         let mut options = Options::default();
         options.limit = self.limit.unwrap_or(options.limit);
         options.reading = given(&self.reading).map(reading).transpose()?;
         options.folder = self.folder.clone().unwrap_or_default();
-        let mut view = searchable(snapshot, self.rev.as_deref())?;
+        let mut view = view(snapshot, self.rev.as_deref(), "")?;
+        Unsearchable::check(&view).map_err(|cause| Error::new(ErrorKind::Invalid, cause))?;
         if let Some(project) = given(&self.project) {
             if !snapshot.projects().iter().any(|known| known == project) {
-                return Err(Failure::not_found(format!("there is no project {project}")));
+                return Err(Error::new(
+                    ErrorKind::Invalid,
+                    format!("there is no project {project}"),
+                ));
             }
             view = view.only_projects([project]);
         }
@@ -48,10 +51,10 @@ fn given(value: &Option<String>) -> Option<&str> {
     value.as_deref().filter(|value| !value.is_empty())
 }
 
-fn reading(name: &str) -> Result<Reading, Failure> {
+fn reading(name: &str) -> Result<Reading> {
     Reading::from_name(name).ok_or_else(|| {
         let known = Reading::ALL.map(Reading::name).join(", ");
-        Failure::bad_request(format!("`reading` takes {known}, not `{name}`"))
+        Error::new(ErrorKind::Invalid, format!("`reading` takes {known}, not `{name}`"))
     })
 }
 

@@ -89,7 +89,7 @@ const OTHER_SETTINGS: &str = r#"groups = [{ name = "all", pattern = "open" }]"#;
 
 /// `@` stands for the hidden project, and `#` for one of its commits.
 const PATHS: [&str; 6] = ["@/secret.h", "@", "@/io.c", "@/logo.svg", "open/io.c", "open"];
-const QUERIES: [&str; 16] = [
+const QUERIES: [&str; 18] = [
     "",
     "q=load&full=load&name=load&line=2&column=5&n=2&relation=callers&tag=@&path=open/io.c",
     "q=unlock&defs=unlock&name=unlock&line=4&column=12&relation=callees&path=open/io.c",
@@ -101,6 +101,8 @@ const QUERIES: [&str; 16] = [
     "name=load&from=open/io.c:2&to=unlock&within=@&role=call",
     "name=load&arch=vax",
     "q=hist:add&hist=add",
+    "text=load(n)%0Aunlock%2B0x1/0x2%0Aat+f+(/b/secret.h:2:1)",
+    "text=int+load(int+n)&project=@",
     "q=path:secret+OR+type:python+OR+rev:nothing",
     "q=load&r=v-@&rev=v-@&revision=v-@&path=@/secret.h",
     "q=secret&r=#&rev=#&id=#&revision=#&line=2&path=@/secret.h&old_rev=#",
@@ -194,6 +196,16 @@ fn routes() -> BTreeSet<String> {
 }
 
 fn probes_of_route(method: &str, route: &str) -> Vec<Probe> {
+    if method == "POST" && route.ends_with("/where") {
+        let probe = |text| Probe {
+            method: method.to_owned(),
+            target: route.to_owned(),
+            body: json!({ "text": text }).to_string(),
+        };
+        return ["int load(int n)", "secret.h:2", "unlock+0x1/0x2", "load and unlock"]
+            .map(probe)
+            .into();
+    }
     let fills = |part: &str| match part {
         "{*path}" => PATHS.to_vec(),
         "{project}" => vec!["@", "open"],
@@ -233,6 +245,7 @@ fn probes_of_tool(tool: &Value) -> Vec<Probe> {
         json!({ "query": "load", "path": "@/io.c", "rev": "v-@" }),
         json!({ "path": "@/secret.h", "rev": "#" }),
         json!({ "commit": "#" }),
+        json!({ "text": "int load(int n)" }),
         json!({ "from": "load", "to": "unlock", "name": "load", "family": true, "depth": 3 }),
         json!({ "from": "load", "to": "load", "name": "load", "arch": "vax" }),
     ];

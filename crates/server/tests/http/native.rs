@@ -131,6 +131,24 @@ fn a_file_too_large_for_an_answer_says_so() {
 }
 
 #[test]
+fn where_takes_its_text_from_the_address_or_from_a_body() {
+    let site = Site::with_projects(&[("app/io.c", IO), ("lib/io.c", IO)]);
+    let found = site.native("where?text=return+t-%3Enext%3B&project=lib");
+    assert_eq!(each(&found[0]["places"], "path"), [json!("lib/io.c")]);
+    site.assert_refuses("/api/fathom/v1/where?text=a&reading=poem", 400, "code, message");
+
+    let post = |text: String| {
+        let (headers, body) = ([("content-type", "application/json")], json!({ "text": text }));
+        site.send_body("POST", "/api/fathom/v1/where", &headers, body.to_string())
+    };
+    let frames = post("#0  load (t=0x0) at /b/app/io.c:4\n".repeat(3000)).json();
+    assert_eq!(frames.as_array().unwrap().len(), 3000);
+    assert_eq!(each(&frames[2999]["places"], "line"), [json!(4)]);
+    let refusal = post("x".repeat(300 << 10));
+    assert!(refusal.status == 400 && refusal.text.contains("256 KiB"), "{}", refusal.text);
+}
+
+#[test]
 fn the_openapi_document_describes_endpoints_that_answer() {
     let site = Site::unindexed(&[("io.c", IO)], |_| {});
     site.commit("Read");
@@ -139,7 +157,7 @@ fn the_openapi_document_describes_endpoints_that_answer() {
     let root = document["servers"][0]["url"].as_str().unwrap();
     assert_eq!(root, "/source/api/fathom/v1");
     let paths = document["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 24);
+    assert_eq!(paths.len(), 25);
     // Tokens need a login.
     for (path, item) in paths.iter().filter(|(path, _)| !path.starts_with("/tokens")) {
         let parameters = item["get"]["parameters"].as_array().into_iter().flatten();
