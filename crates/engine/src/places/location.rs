@@ -13,7 +13,9 @@ use crate::Result;
 /// What stands between a path and its line.
 const LINE_MARKS: [&str; 7] = [":", "(", "#L", "\", line ", ":line ", ", line ", " line "];
 /// In bytes.
-const LONGEST_PATH: usize = 1024;
+const LONGEST_PATH: usize = 512;
+/// In bytes. A frame with templates may take thousands before its path.
+const FURTHEST_LINE_NUMBER: usize = 16 << 10;
 
 /// A file on some machine, perhaps with a line.
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
@@ -69,7 +71,7 @@ impl Location {
 
     /// The first path with a line in `text`, and the bytes that the two take.
     pub(super) fn first_in(text: &str) -> Option<(Location, Range<usize>)> {
-        let bytes = text.as_bytes();
+        let bytes = &text.as_bytes()[..text.len().min(FURTHEST_LINE_NUMBER)];
         let starts_number =
             |&at: &usize| bytes[at].is_ascii_digit() && !bytes[at - 1].is_ascii_digit();
         (1..bytes.len()).filter(starts_number).find_map(|at| {
@@ -197,13 +199,18 @@ fn path_start(text: &str) -> usize {
         match character {
             ')' | ']' if text[at + 1..].starts_with(['/', '.', ']']) => open += 1,
             '(' | '[' if open > 0 => open -= 1,
-            '=' if text[..at].rsplit('/').next().is_some_and(|name| name.contains('?')) => {}
+            '=' if is_in_query(&text[..at]) => {}
             _ if character.is_whitespace() || "\"'`()[]<>{}=,;|".contains(character) => break,
             _ => {}
         }
         start = at;
     }
     start
+}
+
+/// Whether `before` ends in the name of an address's parameter, as `a.ts?t` does.
+fn is_in_query(before: &str) -> bool {
+    before.trim_end_matches(char::is_alphabetic).ends_with('?')
 }
 
 fn is_file_name(path: &str) -> bool {

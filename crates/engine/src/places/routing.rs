@@ -3,6 +3,7 @@
 use fathom_extract::QualifiedName;
 use foldhash::HashMap;
 
+use super::code::Hunk;
 use super::frames::{self, Frame};
 use super::hints::Hints;
 use super::location::Location;
@@ -27,18 +28,20 @@ pub(super) fn route(
     let whole = |found: Found| vec![(text.trim().to_owned(), found)];
     let name = |line: &str| one_line::named(search, QualifiedName::parse(line));
     match reading {
-        Some(Reading::Question) => in_time(Reading::Question, question(search, &text)).map(whole),
+        Some(Reading::Question) => {
+            settle(search, Reading::Question, question(search, &text)).map(whole)
+        }
         Some(Reading::Code) => blocks(search, &text),
         Some(Reading::Message) => {
-            each_line(&lines, Reading::Message, |line| one_line::message(search, line))
+            each_line(search, &lines, Reading::Message, |line| one_line::message(search, line))
         }
-        Some(Reading::Path) => each_line(&lines, Reading::Path, |line| {
+        Some(Reading::Path) => each_line(search, &lines, Reading::Path, |line| {
             let location = Location::first_in(line).map(|(location, _)| location);
             one_line::path(search, &location.unwrap_or_else(|| Location::new(line, None)))
         }),
         Some(Reading::Frame) => match trace(search, &text, &lines, false)? {
             Some(items) => Ok(items),
-            None => each_line(&lines, Reading::Frame, name),
+            None => each_line(search, &lines, Reading::Frame, name),
         },
         None => unforced(search, &text, &lines),
     }
@@ -50,7 +53,8 @@ fn unforced(search: &PlaceSearch<'_>, text: &str, lines: &[&str]) -> Result<Item
     if !code::hunks(text).is_empty() {
         return blocks(search, text);
     }
-    let exact = || in_time(Reading::Code, code::exact(search, text, no_hints).map(|it| it.found));
+    let exact =
+        || settle(search, Reading::Code, code::exact(search, text, no_hints).map(|it| it.found));
     if let Some(items) = trace(search, text, lines, true)? {
         // Tests and comments quote traces, and some code only looks like one.
         let has_frame = items.iter().any(|(_, it)| it.reading == Reading::Frame && !it.is_empty());
@@ -58,7 +62,7 @@ fn unforced(search: &PlaceSearch<'_>, text: &str, lines: &[&str]) -> Result<Item
         return Ok(quoted.map_or(items, whole));
     }
     let one_by_one = || {
-        each_line(lines, Reading::Message, |line| {
+        each_line(search, lines, Reading::Message, |line| {
             one_line::unforced(search, line, lines.len() == 1)
         })
     };
@@ -69,8 +73,8 @@ fn unforced(search: &PlaceSearch<'_>, text: &str, lines: &[&str]) -> Result<Item
     if lines.len() == 1 || 2 * lines.iter().filter(is_logged).count() > lines.len() {
         return one_by_one();
     }
-    let block =
-        exact()?.or_else(|| in_time(Reading::Code, code::similar(search, text, no_hints)))?;
+    let block = exact()?
+        .or_else(|| settle(search, Reading::Code, code::similar(search, text, no_hints)))?;
     if block.hits.first().is_some_and(|best| best.how == How::Exact || search.is_program(best.file))
     {
         return Ok(whole(block));
@@ -83,7 +87,7 @@ fn unforced(search: &PlaceSearch<'_>, text: &str, lines: &[&str]) -> Result<Item
         return Ok(items);
     }
     let asked = || match shape::is_mostly_words(text) {
-        true => in_time(Reading::Question, question(search, text)),
+        true => settle(search, Reading::Question, question(search, text)),
         false => Ok(Found::nothing(Reading::Code)),
     };
     block.or_else(asked).map(whole)
@@ -101,18 +105,21 @@ fn unescaped_trace(text: &str) -> Option<String> {
     (frames.count() >= 2).then_some(unescaped)
 }
 
-/// Turns running out of time into an answer that says so.
-fn in_time(reading: Reading, outcome: Result<Found>) -> Result<Found> {
-    match outcome {
+/// Drops the hits that no answer shows, and turns running out of time into an item that says so.
+fn settle(search: &PlaceSearch<'_>, reading: Reading, outcome: Result<Found>) -> Result<Found> {
+    let mut found = match outcome {
         Err(error) if error.kind() == ErrorKind::Stopped => {
-            Ok(Found::nothing(reading).complete_if(false))
+            Found::nothing(reading).complete_if(false)
         }
-        outcome => outcome,
-    }
+        outcome => outcome?,
+    };
+    found.hits.truncate(search.wanted());
+    Ok(found)
 }
 
 /// An item for each line. One that recurs is looked up once.
 fn each_line(
+    search: &PlaceSearch<'_>,
     lines: &[&str],
     reading: Reading,
     find: impl Fn(&str) -> Result<Found>,
@@ -120,7 +127,7 @@ fn each_line(
     let (mut known, mut items) = (HashMap::<&str, Found>::default(), Vec::new());
     for line in lines.iter().map(|line| line.trim()) {
         if !known.contains_key(line) {
-            known.insert(line, in_time(reading, find(line))?);
+            known.insert(line, settle(search, reading, find(line))?);
         }
         items.extend(known.get(line).map(|found| (line.to_owned(), found.clone())));
     }
@@ -129,20 +136,16 @@ fn each_line(
 
 /// An item for each hunk of a diff, or else one for all of the code.
 fn blocks(search: &PlaceSearch<'_>, text: &str) -> Result<Items> {
-    let mut blocks = code::hunks(text);
-    if blocks.is_empty() {
-        blocks.push(text.to_owned());
+    let mut hunks = code::hunks(text);
+    if hunks.is_empty() {
+        hunks.push(Hunk { path: None, text: text.to_owned() });
     }
     let mut items = Vec::new();
-    for block in blocks {
-        let before =
-            text.split(block.lines().next().unwrap_or_default()).next().unwrap_or_default();
-        let file =
-            before.lines().rev().find_map(|line| line.strip_prefix("+++ ")?.split('\t').next());
-        let hints = Hints::new("", file.map(|path| Location::new(path, None)));
-        let exact = code::exact(search, &block, &hints);
-        let found = exact.and_then(|it| it.found.or_else(|| code::similar(search, &block, &hints)));
-        items.push((block.trim().to_owned(), in_time(Reading::Code, found)?));
+    for Hunk { path, text } in hunks {
+        let hints = Hints::new("", path.map(|path| Location::new(path, None)));
+        let exact = code::exact(search, &text, &hints);
+        let found = exact.and_then(|it| it.found.or_else(|| code::similar(search, &text, &hints)));
+        items.push((text.trim().to_owned(), settle(search, Reading::Code, found)?));
     }
     Ok(items)
 }
@@ -165,16 +168,19 @@ fn trace(
     if parts.iter().all(|(frame, _)| frame.is_none()) {
         return Ok(None);
     }
-    let frames = || parts.iter().filter_map(|(frame, _)| frame.as_ref());
-    let (known, context) = resolve_frames(search, text, frames())?;
+    let frames = parts.iter().filter_map(|(frame, _)| frame.as_ref());
+    let (known, context) = resolve_frames(search, text, frames)?;
     let mut items = Vec::new();
     for (frame, own) in &parts {
         let input = own.join("\n").trim().to_owned();
         if let Some(frame) = frame {
             items.extend(known.get(frame).map(|found| (input, found.clone())));
         } else if with_messages && !frames::is_heading(&input) && message::has_words(&input) {
-            let found =
-                in_time(Reading::Message, one_line::beside_frames(search, &input, &context))?;
+            let found = settle(
+                search,
+                Reading::Message,
+                one_line::beside_frames(search, &input, &context),
+            )?;
             let is_late = !found.is_complete && search.snapshot.cancellation.is_cancelled();
             items.extend((!found.is_empty() || is_late).then_some((input, found)));
         }
@@ -190,7 +196,8 @@ fn resolve_frames<'a>(
     frames: impl Iterator<Item = &'a Frame>,
 ) -> Result<(HashMap<&'a Frame, Found>, Hints)> {
     let (mut hints, mut known) = (Hints::new(text, None), HashMap::default());
-    let find = |frame, hints: &Hints| in_time(Reading::Frame, frames::places(search, frame, hints));
+    let find =
+        |frame, hints: &Hints| settle(search, Reading::Frame, frames::places(search, frame, hints));
     for frame in frames {
         if !known.contains_key(frame) {
             known.insert(frame, find(frame, &hints)?);

@@ -20,13 +20,15 @@ use crate::Result;
 use crate::matching::Document;
 use similar::Shingles;
 
-pub(super) use pasted::hunks;
+pub(super) use pasted::{Hunk, hunks};
 
 const EXACT_FEATURES: usize = 3;
 const SIMILAR_FEATURES: usize = 12;
 /// The most chunks that are read for one text.
 const MOST_EXACT_CHUNKS: usize = 2000;
 const MOST_SIMILAR_CHUNKS: usize = 300;
+/// Whole lines come first, and are sought until so many times the wanted places are parts of lines.
+const SPARE_OCCURRENCES: usize = 20;
 /// A shorter part of a word is the start of too many others to be looked up.
 const SHORTEST_PART: usize = 3;
 
@@ -133,7 +135,9 @@ pub(super) fn exact(search: &PlaceSearch<'_>, text: &str, hints: &Hints) -> Resu
             let floor = |found: &[Occurrence]| {
                 let best = found.iter().filter(|it| it.extent == Extent::Lines);
                 let distinct = Found::new(Reading::Code, best.map(|it| it.hit.clone()));
-                if distinct.hits.len() >= wanted { u32::MAX } else { candidates.total_weight() }
+                let has_enough =
+                    distinct.hits.len() >= wanted || found.len() >= SPARE_OCCURRENCES * wanted;
+                if has_enough { u32::MAX } else { candidates.total_weight() }
             };
             let most_chunks = MOST_EXACT_CHUNKS / (1 + 2 * snippet.reach());
             is_complete &= scan.run(&candidates, most_chunks, floor, read)?;

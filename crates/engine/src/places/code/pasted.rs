@@ -4,17 +4,26 @@ use crate::places::location::split_number;
 
 const DIFF_HEADERS: [&str; 6] = ["diff ", "index ", "--- ", "+++ ", "@@", "\\ No newline"];
 
-/// The hunks of a diff, each with its `@@` line. Empty if `text` is no diff.
-pub(in crate::places) fn hunks(text: &str) -> Vec<String> {
-    let (mut hunks, mut is_in_hunk) = (Vec::<String>::new(), false);
+/// A part of a diff, or other code.
+pub(in crate::places) struct Hunk<'a> {
+    /// The path that the diff gives for it.
+    pub(in crate::places) path: Option<&'a str>,
+    /// With its `@@` line.
+    pub(in crate::places) text: String,
+}
+
+/// Empty if `text` is no diff.
+pub(in crate::places) fn hunks(text: &str) -> Vec<Hunk<'_>> {
+    let (mut hunks, mut is_in_hunk, mut path) = (Vec::new(), false, None);
     for line in text.lines() {
+        path = line.strip_prefix("+++ ").and_then(|rest| rest.split('\t').next()).or(path);
         if line.starts_with("@@ -") {
-            hunks.push(String::new());
+            hunks.push(Hunk { path, text: String::new() });
             is_in_hunk = true;
         }
         is_in_hunk &= !line.starts_with("diff ") && line != "-- ";
         if let Some(hunk) = hunks.last_mut().filter(|_| is_in_hunk) {
-            hunk.extend([line, "\n"]);
+            hunk.text.extend([line, "\n"]);
         }
     }
     hunks

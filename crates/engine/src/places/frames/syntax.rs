@@ -146,7 +146,8 @@ fn after_number<'a>(line: &'a str, next: &str) -> Option<&'a str> {
         return after_address(rest.split_once(' ')?.1)
             .filter(|rest| rest.is_empty() || rest.contains(" + "));
     }
-    let is_code = rest.ends_with([';', '{', ',', ')']) || rest.contains(" = ");
+    let has_spaces = rest.split('<').next().is_some_and(|head| head.contains([' ', '(']));
+    let is_code = has_spaces || rest.ends_with([';', '{', ',', ')']) || rest.contains(" = ");
     (!is_code && rest.contains("::") || continuation(next).is_some()).then_some(rest)
 }
 

@@ -240,6 +240,15 @@ impl<'a> Subject<'a> {
 fn best_of_each(mut states: Vec<State>) -> Vec<State> {
     states.sort_by_key(|state| (state.at, state.is_open, -state.alignment.score));
     states.dedup_by_key(|state| (state.at, state.is_open));
+    // A value that starts earlier can take whatever a later one can.
+    let mut best_open = i32::MIN;
+    states.retain(|state| {
+        let is_better = state.alignment.score > best_open;
+        if state.is_open && is_better {
+            best_open = state.alignment.score;
+        }
+        is_better || !state.is_open
+    });
     states
 }
 
