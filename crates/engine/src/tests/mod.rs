@@ -9,6 +9,7 @@ mod layers;
 mod model;
 mod order;
 mod questions;
+mod places;
 mod random;
 
 use std::collections::BTreeMap;
@@ -31,6 +32,7 @@ use questions::{
     a_question_finds_its_words_in_any_form, a_question_is_answered_within_the_scope,
     a_question_leads_to_the_best_line_of_the_best_file,
 };
+use places::pasted_text_leads_to_its_lines;
 
 /// The text of each file, by path.
 type Tree = BTreeMap<String, String>;
@@ -57,6 +59,7 @@ on_both_back_ends!(
     a_fresh_index_finds_what_a_scan_finds,
     an_updated_index_answers_as_a_fresh_one,
     partial_updates_answer_as_a_fresh_index,
+    pasted_text_leads_to_its_lines,
     scopes_and_symbols_do_not_depend_on_where_chunks_are_cut,
     words_as_typed_come_first_and_then_the_closest,
     every_page_is_a_part_of_one_order,
