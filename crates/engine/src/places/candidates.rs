@@ -58,6 +58,7 @@ impl PostingsCache {
             boost: None,
         };
         let plan = Plan {
+            typed: None,
             filter: Filter::Or((0..missing.len()).map(Filter::Clause).collect()),
             clauses: missing.iter().map(clause).collect(),
             order: Order::Path,

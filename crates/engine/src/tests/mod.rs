@@ -8,8 +8,8 @@ mod backend;
 mod layers;
 mod model;
 mod order;
-mod questions;
 mod places;
+mod questions;
 mod random;
 
 use std::collections::BTreeMap;
@@ -28,11 +28,11 @@ use order::{
     a_hit_shows_its_best_lines, every_page_is_a_part_of_one_order,
     words_as_typed_come_first_and_then_the_closest,
 };
+use places::pasted_text_leads_to_its_lines;
 use questions::{
     a_question_finds_its_words_in_any_form, a_question_is_answered_within_the_scope,
     a_question_leads_to_the_best_line_of_the_best_file,
 };
-use places::pasted_text_leads_to_its_lines;
 
 /// The text of each file, by path.
 type Tree = BTreeMap<String, String>;
