@@ -37,6 +37,7 @@ impl Compiler<'_> {
 fn conjuncts<'a>(tree: &'a Tree, found: &mut Vec<&'a Tree>) {
     match tree {
         Tree::And(members) => members.iter().for_each(|member| conjuncts(member, found)),
+        Tree::Term(Term { value: Value::Group(inner), .. }) => conjuncts(inner, found),
         other => found.push(other),
     }
 }

@@ -10,7 +10,7 @@ use fathom_syntax::Span;
 
 use super::lines::Source;
 use crate::Result;
-use crate::matching::{Document, Finder, Matcher};
+use crate::matching::{Document, Matcher};
 
 /// How many of a file's chunks with several terms are read. Those with the most words go first.
 const MOST_CHUNKS: usize = 4;
@@ -51,7 +51,7 @@ impl Terms<'_> {
         limit: usize,
         should_stop: &dyn Fn() -> bool,
     ) -> Result<Vec<CloseLine>> {
-        if self.sources.iter().any(|(matcher, _)| matches!(matcher.finder, Finder::TextRegex(..))) {
+        if self.sources.iter().any(|(matcher, _)| matcher.finder.may_read_all()) {
             // It would read the whole file for each chunk.
             return Ok(Vec::new());
         }
