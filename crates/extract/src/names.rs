@@ -142,7 +142,10 @@ fn without_brackets(text: &str, depth: usize) -> (String, Option<String>, Option
             '(' if inner == "anonymous namespace" || path.ends_with("decltype ") => {}
             '(' => return (path, None, Some(inner.to_owned())),
             '<' if matches!(inner, "init" | "clinit") => {}
-            '<' if depth < DEEPEST_SELF_TYPE && (path.is_empty() || inner.starts_with("impl ")) => {
+            '<' if depth < DEEPEST_SELF_TYPE
+                && after.starts_with("::")
+                && (path.is_empty() || inner.starts_with("impl ")) =>
+            {
                 let own = inner.rsplit(" for ").next().unwrap_or(inner);
                 let own = without_brackets(own.split(" as ").next().unwrap_or(own), depth + 1).0;
                 path.push_str(own.split_whitespace().next_back().unwrap_or_default());

@@ -94,13 +94,27 @@ impl Candidates {
         features: &[TextFeature],
         reach: usize,
     ) -> Result<Candidates> {
+        Candidates::find_discounted(search, features, reach, |_| 1)
+    }
+
+    /// Like [`find`](Candidates::find), with each feature's weight divided by its `discount`.
+    pub(super) fn find_discounted(
+        search: &PlaceSearch<'_>,
+        features: &[TextFeature],
+        reach: usize,
+        discount: impl Fn(&TextFeature) -> u32,
+    ) -> Result<Candidates> {
         let mut postings = search.postings.borrow_mut();
         postings.fill(search, features)?;
         let (mut weights, mut all) = (Vec::new(), Vec::new());
         for (index, feature) in features.iter().enumerate().take(u64::BITS as usize) {
             let chunks = postings.0.get(&feature.feature).map_or(&[][..], Vec::as_slice);
             let weight = (1.0 + NOMINAL_CHUNKS / chunks.len().max(1) as f64).ln() * 16.0;
-            weights.push(if chunks.is_empty() { 0 } else { (weight as u32).max(1) });
+            weights.push(if chunks.is_empty() {
+                0
+            } else {
+                (weight as u32 / discount(feature)).max(1)
+            });
             all.extend(chunks.iter().map(|&chunk| (chunk, 1u64 << index)));
         }
         // The stable sort merges the lists, which are sorted already.

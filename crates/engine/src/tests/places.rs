@@ -25,7 +25,10 @@ static int hub_init(struct hub *hub, int speed)
 SYSCALL_DEFINE1(eject, int, fd) { return 0; }
 "#,
     ),
-    ("drivers/net/wifi.c", "void poll(void) {\n\tpr_err(\"the queue stalled: %d\\n\", e);\n}\n"),
+    (
+        "drivers/net/wifi.c",
+        "void poll(void) {\n\tpr_err(\"the queue stalled: %d\\n\", e);\n\tpr_err(\"%s: IO can not be NULL\", s);\n}\n",
+    ),
     ("arch/arm/traps.c", "void die(void) { halt(); halt(); }\n"),
     ("arch/x86/traps.c", "void die(void) {}\nvoid do_trap_64(void) {}\n"),
     (
@@ -136,6 +139,7 @@ const CASES: &[(&str, &str)] = &[
     (r#"{"level":"error","msg":"lock directory \"/d\": busy"}"#, "format tsdb/head.go:6"),
     ("cannot park 3 threads within \"main\"", "format rt/src/sync/park.rs:3"),
     ("Copying 12 files to /srv now", "format run.sh:1"),
+    ("[ 1.500000] sda1: IO can not be NULL", "format drivers/net/wifi.c:3"),
     ("[ 1.500000] new full-speed USB device number 2 usi", "format drivers/usb/hub.c:6"),
     (
         "[ 1.500000] the port lost its power\n[ 1.600000] nobody prints these words",

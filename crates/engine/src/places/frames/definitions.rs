@@ -21,8 +21,9 @@ const MOST_CONTAINERS: usize = 8;
 /// In bytes.
 const LONGEST_SIGNATURE: usize = 600;
 /// The namespaces of standard libraries, whose types share their names with many others.
-const STANDARD_LIBRARIES: [&str; 9] =
-    ["alloc", "core", "java", "javax", "jdk", "kotlin", "scala", "std", "sun"];
+const STANDARD_LIBRARIES: [&str; 3] = ["alloc", "core", "std"];
+/// Those of the JVM, which are also the names of folders in any project.
+const STANDARD_PACKAGES: [&str; 6] = ["java", "javax", "jdk", "kotlin", "scala", "sun"];
 
 pub(super) struct Definition {
     pub(super) hit: Hit,
@@ -90,9 +91,13 @@ pub(super) fn find(
                 let has = |container: &String| {
                     own.contains(&container.as_str()) || has_name(path, container)
                 };
-                let outermost = function.containers.first();
-                let is_foreign = outermost
-                    .is_some_and(|it| STANDARD_LIBRARIES.contains(&it.as_str()) && !has(it));
+                let is_foreign = match &function.containers[..] {
+                    [first, second, ..] if STANDARD_PACKAGES.contains(&first.as_str()) => {
+                        !path.contains(&format!("{first}/{second}/"))
+                    }
+                    [first, ..] => STANDARD_LIBRARIES.contains(&first.as_str()) && !has(first),
+                    [] => false,
+                };
                 let signature = chunk.slice(Span { start: symbol.name.end, end: chunk.span().end });
                 let merit = (
                     nearest.map(String::as_str) == own.first().copied(),

@@ -175,7 +175,12 @@ impl<'a> Subject<'a> {
         let taken = |at: usize| {
             let reaching = states.iter().filter(|it| it.at == at || it.is_open && it.at < at);
             let best = reaching.max_by_key(|state| state.alignment.score)?;
-            Some(self.taking(*best, at..at + bytes.len()).gaining(exactness))
+            let end = at + bytes.len();
+            // `irq%d` prints no space before its number.
+            let is_parted = !text.ends_with(is_gap)
+                && !self.is_within_word[end]
+                && self.squeezed.get(end).is_some_and(u8::is_ascii_alphanumeric);
+            Some(self.taking(*best, at..end).gaining(if is_parted { INEXACT } else { exactness }))
         };
         starts.filter_map(taken).collect()
     }

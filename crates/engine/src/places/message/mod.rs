@@ -93,7 +93,8 @@ fn find(
             Some(count) => most_promising(&all, count),
             None => message.with_keywords(&all),
         };
-        let candidates = Candidates::find(search, &features, 0)?;
+        let candidates =
+            Candidates::find_discounted(search, &features, 0, |it| message.discount(it))?;
         let lowest = match count {
             _ if is_doubtful => candidates.total_weight() / 2,
             Some(_) => candidates.top_weight() / 3,

@@ -7,6 +7,9 @@ use crate::places::features::{Feature, TextFeature, is_stop_word, pairs_and_lone
 use crate::places::log_line::label_length;
 
 const MOST_FEATURES: usize = 32;
+const MOST_CONVERSIONS: usize = 3;
+/// So many stop words say as much as a keyword.
+const TELLING_STOP_WORDS: u32 = 4;
 /// A format with this many of a message's words is convincing, however long its values are.
 const CONVINCING_WORDS: u32 = 5;
 /// A word of this rarity counts even in a message that is mostly something else.
@@ -26,6 +29,7 @@ pub(super) struct Message<'a> {
     like_values: u128,
     /// The telling words that are no stop words, in lower case, each with its number.
     keywords: Vec<(String, usize)>,
+    stop_words: Vec<&'a str>,
 }
 
 /// Whether a word is a number, an address or a hash.
@@ -72,7 +76,9 @@ impl<'a> Message<'a> {
                 }
             }
         }
-        Message { subject, telling, like_values, keywords }
+        let words = members(telling).map(|index| subject.word(index));
+        let stop_words = words.filter(|word| is_stop_word(word)).collect();
+        Message { subject, telling, like_values, keywords, stop_words }
     }
 
     /// The most promising first.
@@ -93,14 +99,45 @@ impl<'a> Message<'a> {
             words: *index..index + 1,
             promise: rarity(word),
         });
-        pairs.chain(words).take(MOST_FEATURES).collect()
+        pairs.chain(self.after_conversions()).chain(words).take(MOST_FEATURES).collect()
     }
 
-    /// Whether a string holds any keyword. Most do not, and are not parsed.
+    /// The pairs that printf's `%s` and `%d` would make with the words after the first few values.
+    fn after_conversions(&self) -> impl Iterator<Item = TextFeature> {
+        let Subject { text, words, .. } = &self.subject;
+        let own = members(self.telling & !self.like_values & !1);
+        let pairs =
+            own.filter(|&index| !is_stop_word(self.subject.word(index))).filter_map(|index| {
+                let left = match self.subject.word(index - 1) {
+                    word if is_number(word) => "d",
+                    _ if self.like_values >> (index - 1) & 1 == 1 => "s",
+                    _ => return None,
+                };
+                let marks = fathom_text::marks(&text[words[index - 1].end..words[index].start]);
+                let right = self.subject.word(index).to_owned();
+                let feature = Feature::Pair { left: left.to_owned(), marks, right };
+                Some(TextFeature { feature, words: index - 1..index + 1, promise: 1 })
+            });
+        pairs.take(MOST_CONVERSIONS)
+    }
+
+    /// What a feature's weight is divided by. A value is often rare, and says nothing of its format.
+    pub(super) fn discount(&self, feature: &TextFeature) -> u32 {
+        let is_conversion = matches!(&feature.feature, Feature::Pair { left, .. } if left != self.subject.word(feature.words.start));
+        let has_value = feature.words.clone().any(|index| self.like_values >> index & 1 == 1);
+        if has_value && !is_conversion { 4 } else { 1 }
+    }
+
+    /// Whether a string holds a keyword, or a run of the stop words. Most do not, and are
+    /// not parsed.
     pub(super) fn is_relevant(&self, text: &str) -> bool {
+        let mut run = 0;
         fathom_text::words(text).any(|word| {
             let word = &text[fathom_text::word_after_escape(text, &word).unwrap_or(word)];
-            self.keywords.iter().any(|(keyword, _)| keyword.eq_ignore_ascii_case(word))
+            let is_shared = self.stop_words.contains(&word);
+            run = if is_shared { run + 1 } else { 0 };
+            run >= TELLING_STOP_WORDS
+                || self.keywords.iter().any(|(keyword, _)| keyword.eq_ignore_ascii_case(word))
         })
     }
 
@@ -143,7 +180,7 @@ impl<'a> Message<'a> {
         let rarities: Vec<usize> = rarities.filter(|&rarity| rarity > 0).collect();
         let is_most = 2 * held >= all;
         match rarities[..] {
-            [] => false,
+            [] => held >= TELLING_STOP_WORDS && is_most && !alignment.is_cut,
             _ if alignment.is_cut => is_most && held >= 2 || held >= CONVINCING_WORDS,
             _ if held == all || is_most && self.is_whole(alignment) => true,
             [only] => held >= 2 && (is_most && only > COMMON || only >= RARE),
