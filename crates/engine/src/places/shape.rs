@@ -17,8 +17,13 @@ const ASSERTIONS: [(&str, &str); 7] = [
     ("Check failed: ", ""),
 ];
 
+const SHORTEST_SENTENCE: usize = 5;
+
 /// Whether a text is a question, or only words such as people search with.
 pub(super) fn is_plain(text: &str) -> bool {
+    // A sentence may mention `a::B`, while a few words with one are a declaration.
+    let is_sentence = text.split_whitespace().count() >= SHORTEST_SENTENCE;
+    let text = &if is_sentence { text.replace("::", ".") } else { text.to_owned() };
     let words: Vec<&str> = text.split_whitespace().collect();
     let is_word = |word: &&str| {
         let word = word.trim_end_matches([',', '.', '?']).trim_end_matches("()");

@@ -272,7 +272,9 @@ fn options_choose_the_reading_the_folder_and_the_number() {
         let read_as = |reading| Options { reading: Some(reading), ..Options::default() };
         assert_eq!(places(&first(text, read_as(Reading::Code))), ["exact docs/log.md:1"]);
         assert_eq!(places(&first(text, read_as(Reading::Message))), ["format drivers/usb/hub.c:6"]);
-        assert_eq!(first("how is a hub set up", Options::default()).reading, Reading::Question);
+        for question in ["how is a hub set up", "usb::Hub and usb::Port for new devices"] {
+            assert_eq!(first(question, Options::default()).reading, Reading::Question);
+        }
     });
 }
 
