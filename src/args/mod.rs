@@ -372,7 +372,7 @@ pub(crate) enum Sort {
     /// By path
     #[value(alias = "fullpath")]
     Path,
-    /// The most recently changed first
+    /// The most recently committed or edited first
     #[value(alias = "lastmodtime")]
     Modified,
 }

@@ -15,7 +15,7 @@ pub enum Order {
     Relevance,
     /// By the bytes of the path.
     Path,
-    /// The most recently changed first.
+    /// The most recently committed first. A file that no commit holds goes by its own time.
     Modified,
 }
 

@@ -15,6 +15,7 @@ mod function;
 mod log;
 mod opening;
 mod patch;
+pub(crate) mod recency;
 mod repository;
 pub(crate) mod search;
 mod shared;

@@ -118,6 +118,10 @@ fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Re
     let mut verdicts = verdicts.into_iter();
     let candidates = &mut matches.selection.candidates;
     candidates.retain(|file| file.is_certain || verdicts.next() == Some(Some(true)));
+    if options.order == crate::Order::Modified {
+        let Matches { compiled, selection, .. } = &mut matches;
+        history::recency::order_by_commit(snapshot, &compiled.scope.revisions, selection)?;
+    }
     Ok(matches)
 }
 

@@ -13,6 +13,7 @@ mod mercurial;
 mod missing;
 mod model;
 mod reach;
+mod recency;
 mod rented;
 mod scope;
 mod search;

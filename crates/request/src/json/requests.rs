@@ -105,7 +105,7 @@ pub enum Sort {
     /// By path.
     #[serde(alias = "fullpath")]
     Path,
-    /// The most recently changed first.
+    /// The most recently committed or edited first.
     #[serde(alias = "lastmodtime")]
     Modified,
 }

@@ -60,6 +60,10 @@ impl Graph {
         self.authored.get(commit as usize).copied()
     }
 
+    pub(crate) fn committed(&self, commit: u32) -> Option<i64> {
+        self.committed.get(commit as usize).copied()
+    }
+
     /// Walks from `tips` as `git log` does: of the commits in sight, the last committed is next.
     pub(super) fn order(&self, tips: &[u32]) -> Order {
         const IN_SIGHT: u32 = UNREACHED - 1;

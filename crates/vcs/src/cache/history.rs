@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
 use quick_cache::sync::Cache;
 
 use super::codec::Decoder;
@@ -192,6 +193,22 @@ impl History {
             touches.extend(segment.touches(key)?);
         }
         Ok(touches)
+    }
+
+    /// The [`touches`](History::touches) of many paths, far faster than one by one.
+    pub(crate) fn touches_of_all<'a>(
+        &self,
+        keys: impl Iterator<Item = &'a str>,
+    ) -> Result<HashMap<&'a str, Vec<Touch>>> {
+        let mut keys: Vec<&str> = keys.collect();
+        keys.sort_unstable();
+        let mut all: HashMap<_, Vec<Touch>> = HashMap::default();
+        for segment in &self.segments {
+            for (key, touches) in segment.touches_of_all(&keys)? {
+                all.entry(key).or_default().extend(touches);
+            }
+        }
+        Ok(all)
     }
 }
 

@@ -79,6 +79,24 @@ impl Segment {
         Decoder::new(touches.map_or(&[], |(_, touches)| touches)).all(Decoder::touch)
     }
 
+    /// The touches of those of the sorted `keys` that have any. Each block is unpacked once.
+    pub(super) fn touches_of_all<'a>(
+        &self,
+        keys: &[&'a str],
+    ) -> Result<Vec<(&'a str, Vec<Touch>)>> {
+        let (first_paths, mut found) = (self.first_paths()?, Vec::new());
+        let after = |key: &str| first_paths.partition_point(|first| first.as_str() <= key);
+        for keys in keys.chunk_by(|one, next| after(one) == after(next)) {
+            let Some(index) = after(keys[0]).checked_sub(1) else { continue };
+            for (path, touches) in split_paths(&self.path_block(index)?)? {
+                if let Ok(place) = keys.binary_search_by(|key| key.as_bytes().cmp(path)) {
+                    found.push((keys[place], Decoder::new(touches).all(Decoder::touch)?));
+                }
+            }
+        }
+        Ok(found)
+    }
+
     pub(super) fn first_paths(&self) -> Result<&Vec<String>> {
         let load = || Decoder::new(&self.blocks.get(FIRST_PATHS)?).all(Decoder::string);
         get_or_load(&self.first_paths, load)

@@ -57,11 +57,27 @@ impl Objects {
         self.index()?.entry_by_path(path.as_bytes().as_bstr()).map(Staged::of)
     }
 
-    pub(super) fn all_staged(&self) -> Vec<(String, Staged)> {
+    pub(crate) fn all_staged(&self) -> Vec<(String, Staged)> {
         let Some(index) = self.index() else { return Vec::new() };
         let named =
             |entry: &gix_index::Entry| (spell(entry.path(&index)).into_owned(), Staged::of(entry));
         index.entries().iter().map(named).collect()
+    }
+
+    /// Whether the working file with this `stamp` has the content that is staged. A copied or
+    /// touched file has another stamp than Git knows, so it is read.
+    pub(crate) fn is_as(&self, path: &str, stamp: Stamp, staged: Staged) -> bool {
+        let is_blob = |bytes: &[u8]| {
+            let id = gix_object::compute_hash(self.hash, gix_object::Kind::Blob, bytes);
+            id.is_ok_and(|id| id == staged.blob)
+        };
+        // Git writes a size of 0 where it does not trust a stamp.
+        let is_worth_reading =
+            [0, stamp.size].contains(&staged.stamp.size) && stamp.size <= MAX_FILE_SIZE;
+        let read = || read_regular(&self.layout.work_tree.as_ref()?.join(path));
+        stamp == staged.stamp
+            || is_worth_reading
+                && read().is_some_and(|it| is_blob(&it) || is_blob(&it.replace("\r\n", "\n")))
     }
 
     /// The bytes of a working file, if it is still as Git's index has it.

@@ -60,6 +60,11 @@ impl Node {
         })
     }
 
+    /// The fingerprints of a file with this content, executable or not.
+    pub(crate) fn file_fingerprints(id: Id) -> [Fingerprint; 2] {
+        [Node::FILE, Node::EXECUTABLE].map(|mode| Node::fingerprint(Some(Node { id, mode })))
+    }
+
     pub(super) fn has_content_of(self, other: Node) -> bool {
         self.id == other.id && self.kind() == other.kind()
     }

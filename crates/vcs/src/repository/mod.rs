@@ -3,6 +3,7 @@
 mod absent;
 mod annotate;
 mod reach;
+mod recency;
 mod revisions;
 mod update;
 mod working;
