@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use fathom_query::{Term, Value};
 use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::KindSet;
 use fathom_text::{Case, compose, fold, is_word};
 
-use crate::{Field, Query, Result, SearchOptions, Snapshot};
+use crate::{Field, LineOptions, Order, Query, Result, SearchOptions, Snapshot};
 
 const HINTS_PER_WORD: usize = 5;
 /// Each word costs a pass over the dictionary.
@@ -51,6 +52,8 @@ fn role(field: Field) -> Option<Role> {
 impl Snapshot {
     /// The terms of `field` that start with `prefix` in any case, the most widespread first. With
     /// `within`, only the files that match it count.
+    ///
+    /// A `prefix` with a qualifier, such as `Map::dr`, gives the names that can end it: `draw`.
     pub fn complete(
         &self,
         field: Field,
@@ -63,8 +66,13 @@ impl Snapshot {
             None => self.all_files(),
         };
         let prefix = &*compose(prefix);
+        let (qualifier, prefix) = split_qualifier(field, prefix);
         let pattern = TermPattern::partial(prefix, Case::Ignore, false, true);
         let mut terms = match (role(field), field) {
+            (Some(role), _) if !qualifier.is_empty() => {
+                let starts = self.spellings_of_start(prefix, role, &files)?;
+                self.names_after(field, qualifier, starts, &files)?
+            }
             // Every word of the index would be read, to no one's use.
             (Some(_), _) if prefix.is_empty() => Vec::new(),
             (Some(role), _) => self.reader.terms(&pattern, role, &files)?,
@@ -116,9 +124,79 @@ impl Snapshot {
         Ok(hints)
     }
 
+    /// Each way in which terms spell `start`, apart from case.
+    fn spellings_of_start(
+        &self,
+        start: &str,
+        role: Role,
+        files: &[FileId],
+    ) -> Result<BTreeSet<String>> {
+        if start.is_empty() {
+            return Ok([String::new()].into());
+        }
+        let pattern = TermPattern::partial(start, Case::Ignore, false, true);
+        let (terms, length) = (self.reader.terms(&pattern, role, files)?, start.chars().count());
+        Ok(terms.iter().map(|(term, _)| term.chars().take(length).collect()).collect())
+    }
+
+    /// The names with one of these `starts` that follow `qualifier`, and their numbers of files.
+    /// They come from a search, so each finds something once it is accepted.
+    fn names_after(
+        &self,
+        field: Field,
+        qualifier: &str,
+        starts: BTreeSet<String>,
+        files: &[FileId],
+    ) -> Result<Vec<(String, usize)>> {
+        let terms: Vec<_> = starts.iter().map(|start| format!("{qualifier}{start}*")).collect();
+        let Ok(query) = Query::from_fields(&[(field, &terms.join(" OR "))]) else {
+            return Ok(Vec::new());
+        };
+        let cancellation = self.cancellation.clone();
+        let options = SearchOptions {
+            order: Order::Path,
+            should_stop: Some(Arc::new(move || cancellation.is_cancelled())),
+            ..SearchOptions::default()
+        };
+        let matches = self.search(&query, &options)?;
+        let hits = matches.page(0..matches.total(), &LineOptions::default())?;
+        self.cancellation.check()?;
+
+        let counted: BTreeSet<&str> = files.iter().map(|&it| self.reader.facts(it).path).collect();
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for hit in hits.iter().filter(|hit| counted.contains(hit.file.path.as_str())) {
+            let found = hit.lines.iter().flat_map(|line| {
+                line.ranges.iter().filter_map(|range| last_word(line.text.get(range.clone())?))
+            });
+            // A match that spans lines ends its first line in the qualifier.
+            let is_begun = |name: &&str| starts.iter().any(|start| name.starts_with(start));
+            for name in found.filter(is_begun).collect::<BTreeSet<_>>() {
+                *counts.entry(name).or_default() += 1;
+            }
+        }
+        Ok(counts.into_iter().map(|(name, files)| (name.to_owned(), files)).collect())
+    }
+
     fn all_files(&self) -> Vec<FileId> {
         self.reader.files_under("", &self.scope).map(|(file, _)| file).collect()
     }
+}
+
+/// Cuts `A::b` after its last `::`. Only a definition is qualified by a dot too; elsewhere that
+/// would read every file that uses a common variable.
+fn split_qualifier(field: Field, typed: &str) -> (&str, &str) {
+    let end = |mark: &str| typed.rfind(mark).map_or(0, |start| start + mark.len());
+    typed.split_at(match field {
+        Field::Defs => end("::").max(end(".")),
+        Field::Full | Field::Refs => end("::"),
+        _ => 0,
+    })
+}
+
+/// The word that `text` ends in.
+fn last_word(text: &str) -> Option<&str> {
+    let last = fathom_text::words(text).last().filter(|word| word.end == text.len())?;
+    Some(&text[last])
 }
 
 fn count_names<'a>(

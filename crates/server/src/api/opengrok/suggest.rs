@@ -97,7 +97,7 @@ fn complete(
     completions.truncate(MOST_SUGGESTIONS);
     let describe = |completion: Completion| Suggestion {
         score: (1000 * completion.files as u64).div_ceil(files) + bonus(&completion),
-        projects: projects_with(snapshot, typing.field, &completion.text, budget),
+        projects: projects_with(snapshot, typing.field, &typing.ended_by(&completion.text), budget),
         phrase: completion.text,
     };
     let mut suggestions: Vec<Suggestion> = completions.into_iter().map(describe).collect();
@@ -144,6 +144,10 @@ fn projects_with(snapshot: &Snapshot, field: Field, term: &str, budget: &Budget)
     counts.into_iter().map(|(project, _)| project).collect()
 }
 
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_' || is_combining_mark(character)
+}
+
 /// The term at the caret of one search box.
 struct TermAtCaret<'a> {
     text: &'a str,
@@ -168,7 +172,7 @@ impl<'a> TermAtCaret<'a> {
             Field::Path => {
                 !c.is_whitespace() && !"\"():*?".contains(c) && straight_quote(c) != Some("\"")
             }
-            _ => c.is_alphanumeric() || c == '_' || is_combining_mark(c),
+            _ => is_in_word(c),
         };
         let begun = before[before.trim_end_matches(is_part).len()..]
             .trim_start_matches(['+', '-', '!', '/']);
@@ -176,8 +180,24 @@ impl<'a> TermAtCaret<'a> {
         TermAtCaret { text, box_field, field, term: caret - begun.len()..end, caret }
     }
 
+    /// What is typed of the term, after any names that qualify it, as in `Map::dr`.
     fn prefix(&self) -> &'a str {
-        &self.text[self.term.start..self.caret]
+        let mut start = self.term.start;
+        while matches!(self.field, Field::Full | Field::Defs | Field::Refs) {
+            let before = &self.text[..start];
+            let after_dot = before.strip_suffix('.').filter(|_| self.field == Field::Defs);
+            let Some(named) = before.strip_suffix("::").or(after_dot) else { break };
+            match named.trim_end_matches(is_in_word).len() {
+                earlier if earlier < named.len() => start = earlier,
+                _ => break,
+            }
+        }
+        &self.text[start..self.caret]
+    }
+
+    /// The qualified term once `name` is accepted.
+    fn ended_by(&self, name: &str) -> String {
+        [&self.text[self.caret - self.prefix().len()..self.term.start], name].concat()
     }
 
     /// The query without the clause being typed. If what remains of this box is no query, as when
