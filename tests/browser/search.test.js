@@ -26,7 +26,7 @@ visit("paths complete, and a bad query is explained at once", { start: "/" }, as
   await page.getByRole("option", { name: "table.h" }).click();
   assert.equal(await box.inputValue(), "rows path:table.h");
 
-  await box.fill('rows "open');
+  await box.fill('refs:rows "open');
   await page.getByRole("heading", { name: "This quote is never closed" }).waitFor();
   await assertAccessible(page);
   await box.fill("");

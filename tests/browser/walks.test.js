@@ -9,7 +9,7 @@ const visit = browserTests();
 visit("the walk by mouse", { start: "/source/" }, async (page) => {
   await page.getByRole("combobox", { name: "Query" }).fill("load_table");
   await page.getByRole("button", { name: "Search", exact: true }).click();
-  await page.waitForURL(/search\?full=load_table&nn=0$/);
+  await page.waitForURL(/search\?full=load_table$/);
   await page.getByRole("link", { name: "5 Table *table" }).click();
   await arrive(page, "/source/xref/app/src/main.c#5");
 

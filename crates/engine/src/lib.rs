@@ -58,6 +58,7 @@ pub use config::{
     SyncConfig, UntrustedKey,
 };
 pub use fathom_error::{Error, ErrorKind, Field, QueryError, Result};
+pub use fathom_query::Style;
 pub use fathom_store::{Category, Order, Progress};
 pub use file::{File, FolderEntry, Tally};
 pub use index::Index;

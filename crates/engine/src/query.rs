@@ -47,6 +47,11 @@ impl Query {
         Query::parse(&text)
     }
 
+    /// Whether it asks for certain projects, and does not only rule some out.
+    pub fn names_projects(&self) -> bool {
+        self.tree.positive_terms().iter().any(|term| term.field == fathom_query::Field::Project)
+    }
+
     /// The text that was parsed.
     pub fn text(&self) -> &str {
         &self.text

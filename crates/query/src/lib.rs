@@ -15,12 +15,14 @@ mod field;
 mod parser;
 mod pattern;
 mod quoting;
+mod style;
 mod suffix;
 mod term;
 mod tree;
 
 pub use error::Error;
 pub use field::Field;
+pub use style::Style;
 pub use tree::{Piece, Query, Term, Value};
 
 /// The most bytes in a query.

@@ -3,6 +3,11 @@
 import { all, arrowStep, neighbour } from "./dom.js";
 
 export class Choices {
+  /** Whether the text has changed since the list was made. */
+  #isOutdated = false;
+  /** Whether the user has asked for the first choice of a list that is still on its way. */
+  #takesFirst = false;
+
   /**
    * @param {HTMLInputElement} input
    * @param {HTMLElement} list
@@ -15,6 +20,22 @@ export class Choices {
     input.ariaExpanded = "false";
     input.setAttribute("aria-controls", list.id);
     input.addEventListener("keydown", (event) => this.#onKey(event));
+    input.addEventListener("input", () => this.expectNew());
+  }
+
+  /** Says that another list is on its way, so that no key takes from this one by default. */
+  expectNew() {
+    this.#isOutdated = true;
+    this.#takesFirst = false;
+    this.#selected()?.removeAttribute("aria-selected");
+    this.input.removeAttribute("aria-activedescendant");
+  }
+
+  /** Takes the selected choice, or else the first that answers the present text. */
+  take() {
+    const choice = this.#selected() ?? (this.#isOutdated ? undefined : this.#options()[0]);
+    this.#takesFirst = !choice && this.#isOutdated;
+    choice?.click();
   }
 
   /** @param {string} html Links, as the server renders them; none closes the list. */
@@ -27,6 +48,8 @@ export class Choices {
     this.list.hidden = options.length === 0;
     this.input.ariaExpanded = String(options.length > 0);
     this.input.removeAttribute("aria-activedescendant");
+    this.#isOutdated = false;
+    if (this.#takesFirst) this.take();
   }
 
   /** @param {number} step */

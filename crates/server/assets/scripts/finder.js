@@ -1,16 +1,18 @@
 /** The dialogs that find a file or a revision from some letters of its name. */
 
 import { Choices } from "./choices.js";
-import { one } from "./dom.js";
+import { around, one } from "./dom.js";
 import { command } from "./keys.js";
+import { textFragment } from "./results.js";
 import { address, base, Newest } from "./server.js";
 
 /**
  * @param {HTMLDialogElement} dialog
  * @param {(name: string) => string} source The address of the choices for what is typed.
+ * @param {boolean} keepsText Whether the choices lead to the present search, whose text may be long.
  * @returns {() => void} Opens it.
  */
-function setUpDialog(dialog, source) {
+function setUpDialog(dialog, source, keepsText) {
   const input = one("input", HTMLInputElement, dialog);
   const list = one(".choices", HTMLElement, dialog);
   const choices = new Choices(input, list);
@@ -24,8 +26,21 @@ function setUpDialog(dialog, source) {
     one("[role=status]", HTMLElement, dialog).hidden = !list.hidden || !input.value.trim();
   };
   input.addEventListener("input", refresh);
-  list.addEventListener("click", () => dialog.close());
+  input.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || event.defaultPrevented) return;
+    event.preventDefault();
+    choices.take();
+  });
+  list.addEventListener("click", (event) => {
+    const link = around(event.target, "a");
+    if (link instanceof HTMLAnchorElement && keepsText) link.hash = textFragment();
+    dialog.close();
+  });
+  dialog.addEventListener("close", () => {
+    if (!dialog.open) requests.withdraw();
+  });
   return () => {
+    choices.expectNew();
     dialog.showModal();
     input.select();
     refresh();
@@ -34,14 +49,16 @@ function setUpDialog(dialog, source) {
 
 export function setUpFinders() {
   const files = one("#file-finder", HTMLDialogElement);
-  const findFile = setUpDialog(files, (name) => address("/ui/files", { name }));
+  const findFile = setUpDialog(files, (name) => address("/ui/files", { name }), false);
   command("find", "t", findFile);
 
   if (!document.querySelector("[data-action=revisions]")) return;
-  const findRevision = setUpDialog(one("#revision-finder", HTMLDialogElement), (name) => {
+  /** @param {string} name */
+  const source = (name) => {
     // Typing a query changes the address, so the link that the server wrote may be out of date.
     const from = location.pathname.slice(base.length) + location.search;
     return `${base}/ui/revisions/list?${new URLSearchParams({ name, from })}`;
-  });
+  };
+  const findRevision = setUpDialog(one("#revision-finder", HTMLDialogElement), source, true);
   command("revisions", "v", findRevision);
 }

@@ -5,6 +5,7 @@ import { prefers } from "./preferences.js";
 
 const ITEMS =
   "td.f a, .con a.s, #dirlist td:first-child a, a.subject, .change > header .name, .entry .name";
+const TYPING_PLACES = "input[type=text], textarea, select, dialog";
 
 /**
  * Runs `action` when `key` is pressed anywhere but in a text box or a dialog.
@@ -15,7 +16,7 @@ const ITEMS =
 export function onKey(key, action, applies = () => true) {
   document.addEventListener("keydown", (event) => {
     if (event.key !== key || isModified(event) || event.defaultPrevented || !applies()) return;
-    if (prefers("no-keys") || around(event.target, "input[type=text], select, dialog")) return;
+    if (prefers("no-keys") || around(event.target, TYPING_PLACES)) return;
     event.preventDefault();
     action();
   });

@@ -1,94 +1,33 @@
-/** The search form: results as you type, the project picker, and context on request. */
+/** The search form and its results. */
 
+import { box, form, setUpBox } from "./box.js";
 import { setUpCompletion } from "./completion.js";
 import { all, around, onAction, one } from "./dom.js";
 import { onKey } from "./keys.js";
-import { setCookie } from "./preferences.js";
-import { address, load, Newest } from "./server.js";
+import { setUpPicker } from "./picker.js";
+import { setUpResults } from "./results.js";
+import { load } from "./server.js";
 
-const TYPING_PAUSE = 90;
-const form = one("form.query", HTMLFormElement);
-const box = one("[name=full]", HTMLInputElement, form);
+const FIELDS = ["defs", "refs", "path", "hist", "type"];
 
-/** The form's values. An empty main box stays, to tell a form from a link. */
-function values() {
-  const entries = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
-  return new URLSearchParams(entries.filter(([name, value]) => value || name === "full"));
-}
-
-function showResultsWhileTyping() {
-  const main = one("main", HTMLElement);
-  const requests = new Newest();
-  let isInHistory = false;
-  let shown = location.search;
-
-  form.addEventListener("input", async (event) => {
-    if (around(event.target, "#show-fields")) return;
-    const search = values();
-    main.ariaBusy = "true";
-    const html = await requests.load(address("/ui/results", search), TYPING_PAUSE);
-    if (html === null) return;
-    main.innerHTML = html;
-    main.ariaBusy = "false";
-    scrollTo(0, 0);
-    document.title = `${box.value} - Search`;
-    one("#live-status", HTMLElement).textContent =
-      main.querySelector(".pagetitle, h2")?.textContent ?? "";
-
-    // Coming back must show this list, even if it has a single hit.
-    search.set("xrd", "1");
-    history[isInHistory ? "replaceState" : "pushState"](null, "", address("/search", search));
-    isInHistory = true;
-    shown = location.search;
+/** Closed fields do not apply. They keep their text for when they are opened again. */
+function setUpFields() {
+  const toggle = one("#show-fields", HTMLInputElement, form);
+  const fields = one(".fields", HTMLFieldSetElement, form);
+  const controls = [
+    ...all("input", HTMLInputElement, fields),
+    ...all("select", HTMLSelectElement, fields),
+  ];
+  fields.disabled = !toggle.checked;
+  toggle.addEventListener("input", (event) => {
+    fields.disabled = !toggle.checked;
+    // With nothing in them, the results stay as they are.
+    if (controls.every((control) => !control.value)) event.stopPropagation();
   });
-  addEventListener("popstate", () => {
-    if (location.search !== shown) location.reload();
-  });
-  form.addEventListener("submit", () => {
-    requests.withdraw();
-    main.ariaBusy = "false";
-  });
-}
-
-/** @param {HTMLDetailsElement} picker */
-function setUpPicker(picker) {
-  const select = one("select", HTMLSelectElement, picker);
-  const filter = one("input", HTMLInputElement, picker);
-  select.addEventListener("input", () => {
-    // A project is listed under each of its groups.
-    const names = [...new Set([...select.selectedOptions].map((option) => option.value))];
-    one("summary span", HTMLElement, picker).textContent = names.join(", ") || "All projects";
-    setCookie("OpenGrokProject", names.map(encodeURIComponent).join(","));
-  });
-  filter.addEventListener("input", (event) => {
-    event.stopPropagation();
-    for (const option of select.options) {
-      const text = `${option.closest("optgroup")?.label ?? ""} ${option.value}`;
-      option.hidden = !text.toLowerCase().includes(filter.value.toLowerCase());
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const name of FIELDS) {
+      if (!formData.get(name)) formData.delete(name);
     }
-    for (const group of all("optgroup", HTMLOptGroupElement, select)) {
-      group.hidden = !group.querySelector("option:not([hidden])");
-    }
-  });
-  select.addEventListener("click", ({ target, ctrlKey, metaKey }) => {
-    if (!(target instanceof HTMLOptGroupElement)) return;
-    for (const option of select.options) {
-      option.selected = target.contains(option) || (option.selected && (ctrlKey || metaKey));
-    }
-    select.dispatchEvent(new Event("input", { bubbles: true }));
-  });
-  onAction("all-projects", () => {
-    select.selectedIndex = -1;
-    select.dispatchEvent(new Event("input", { bubbles: true }));
-    picker.open = false;
-  });
-  document.addEventListener("click", (event) => {
-    if (!around(event.target, ".picker")) picker.open = false;
-  });
-  picker.addEventListener("keydown", (event) => {
-    if (event.key !== "Escape") return;
-    picker.open = false;
-    one("summary", HTMLElement, picker).focus();
   });
 }
 
@@ -104,8 +43,8 @@ async function toggleContext(button) {
 
 export function setUpSearch() {
   onKey("/", () => {
-    box.focus();
-    box.select();
+    box().focus();
+    box().select();
   });
   onKey("c", () => {
     const hit = around(document.activeElement, ".hit");
@@ -115,12 +54,9 @@ export function setUpSearch() {
   });
   onAction("context", toggleContext);
 
-  form.addEventListener("formdata", ({ formData }) => {
-    for (const name of ["defs", "refs", "path", "hist", "type"]) {
-      if (!formData.get(name)) formData.delete(name);
-    }
-  });
-  setUpCompletion(form, values);
+  setUpBox();
+  setUpFields();
+  setUpCompletion();
   all(".picker", HTMLDetailsElement).forEach(setUpPicker);
-  if (document.querySelector("main[data-live]")) showResultsWhileTyping();
+  setUpResults();
 }

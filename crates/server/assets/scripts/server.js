@@ -46,10 +46,11 @@ export function addressOfPath(route, parameters = {}) {
  * The body at `url`, or null once the request is withdrawn or the user is told that it failed.
  * @param {string} url
  * @param {AbortSignal} [signal]
+ * @param {URLSearchParams} [body] A form to post.
  */
-export async function load(url, signal) {
+export async function load(url, signal, body) {
   try {
-    const response = await fetch(url, { signal });
+    const response = await fetch(url, { signal, body, method: body ? "POST" : "GET" });
     if (response.ok) return await response.text();
     const { status } = response;
     toast(status === 401 ? LOGGED_OUT : `The server answered with status ${status}`);
@@ -66,12 +67,13 @@ export class Newest {
   /**
    * @param {string} url
    * @param {number} [delay] Milliseconds in which a newer request may still replace this one.
+   * @param {URLSearchParams} [body] A form to post.
    */
-  async load(url, delay = 0) {
+  async load(url, delay = 0, body = undefined) {
     this.withdraw();
     const { signal } = this.#controller;
     await new Promise((resolve) => setTimeout(resolve, delay));
-    return load(url, signal);
+    return load(url, signal, body);
   }
 
   withdraw() {

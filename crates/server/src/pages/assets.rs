@@ -16,6 +16,7 @@ macro_rules! embedded_scripts {
 
 /// Each module's name and source.
 pub(super) const SCRIPTS: &[(&str, &str)] = embedded_scripts![
+    "box.js",
     "choices.js",
     "code/blame.js",
     "code/folding.js",
@@ -35,8 +36,10 @@ pub(super) const SCRIPTS: &[(&str, &str)] = embedded_scripts![
     "navigation/names.js",
     "navigation/tree.js",
     "panels.js",
+    "picker.js",
     "preferences.js",
     "progress.js",
+    "results.js",
     "search.js",
     "server.js",
 ];
@@ -46,6 +49,7 @@ const STYLE: &str = concat!(
     include_str!("../../assets/styles/base.css"),
     include_str!("../../assets/styles/header.css"),
     include_str!("../../assets/styles/results.css"),
+    include_str!("../../assets/styles/text.css"),
     include_str!("../../assets/styles/browser.css"),
     include_str!("../../assets/styles/code.css"),
     include_str!("../../assets/styles/history.css"),

@@ -1,11 +1,18 @@
-//! The search form: OpenGrok's parameters and cookies, and links that change one of them.
+//! The search form: OpenGrok's parameters, and links that change one of them.
+//!
+//! An address alone decides what a search finds. Cookies only fill in a form that is still blank.
 
-use fathom_engine::{Field, Order, Query, QueryError, Snapshot};
+use fathom_engine::places::Reading;
+use fathom_engine::{Field, Order, Query, QueryError, Snapshot, Style};
 
-use super::links::{Links, term};
+use super::links::{Links, query_string, term};
+use super::projects::NamedProjects;
 use crate::Params;
 use crate::admin::Size;
-use crate::config::{Groups, SiteConfig};
+use crate::config::SiteConfig;
+
+/// The most bytes that a text takes in an address; proxies refuse some 8,000. `box.js` agrees.
+const LONGEST_IN_ADDRESS: usize = 4000;
 
 /// Each box, with the other name that old links and clients give it.
 const BOXES: [(Field, Option<&str>); 6] = [
@@ -44,18 +51,50 @@ pub(super) const SORTS: [Sort; 3] = [
         order: Order::Modified,
         parameter: "lastmodtime",
         label: "Newest",
-        description: "last modified time",
+        description: "last change",
     },
     Sort { order: Order::Path, parameter: "fullpath", label: "Path", description: "path" },
 ];
+
+/// How the main box is read, where that is not left to its text.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ReadAs {
+    Query,
+    /// As text of this kind, or of the kind that fits best.
+    Text(Option<Reading>),
+}
+
+impl ReadAs {
+    fn named(name: &str) -> Option<ReadAs> {
+        match name {
+            "query" => Some(ReadAs::Query),
+            "text" => Some(ReadAs::Text(None)),
+            _ => Reading::from_name(name).map(|reading| ReadAs::Text(Some(reading))),
+        }
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            ReadAs::Query => "query",
+            ReadAs::Text(reading) => reading.map_or("text", Reading::name),
+        }
+    }
+}
 
 /// What is asked for. A parameter that makes no sense is read as absent.
 #[derive(Clone)]
 pub(super) struct Form {
     /// The boxes that are not blank.
     boxes: Vec<(Field, String)>,
-    /// None chosen means all.
+    pub(super) read_as: Option<ReadAs>,
+    /// Whether the main text follows the `#` of the address, which only a script can read.
+    pub(super) is_in_fragment: bool,
+    /// None chosen means all, unless some are `unknown`.
     pub(super) projects: Vec<String>,
+    /// The chosen projects and groups that do not exist, each after its parameter.
+    pub(super) unknown: Vec<(&'static str, String)>,
+    /// What has set the chosen projects aside, by naming others.
+    pub(super) overruled_by: Option<&'static str>,
     /// Only files below this folder count.
     pub(super) folder: String,
     /// The folder that is being looked at, to which the form offers to keep a search.
@@ -66,8 +105,6 @@ pub(super) struct Form {
     usual_page_size: usize,
     pub(super) context: usize,
     pub(super) focus: Option<Field>,
-    /// Whether a cookie would apply, so that links have to spell out the defaults.
-    has_cookies: bool,
 }
 
 impl Form {
@@ -77,32 +114,61 @@ impl Form {
         known_projects: &[String],
         config: &SiteConfig,
     ) -> Form {
-        let (groups, usual_page_size) = (&config.groups, Size::HITS_PER_PAGE.value(config));
+        let usual_page_size = Size::HITS_PER_PAGE.value(config);
         let boxes = BOXES.iter().filter_map(|&(field, alias)| {
             let text = params.get(field.name()).or_else(|| params.get(alias?))?;
-            (!text.trim().is_empty()).then(|| (field, text.to_owned()))
+            (!text.trim().is_empty()).then(|| (field, text.replace("\r\n", "\n")))
         });
-        let (usual_projects, usual_sort) = (cookie("OpenGrokProject"), cookie("OpenGrokSorting"));
-        let sort = params.get("sort").or(usual_sort.as_deref());
         let number = |name| params.number(name).ok().flatten();
         let mut fields = BOXES.into_iter().map(|(field, _)| field);
-        Form {
+        let mut form = Form {
             boxes: boxes.collect(),
-            projects: chosen_projects(params, usual_projects.as_deref(), known_projects, groups),
+            read_as: params.get("as").and_then(ReadAs::named),
+            is_in_fragment: params.get("fragment").is_some(),
+            projects: Vec::new(),
+            unknown: Vec::new(),
+            overruled_by: None,
             folder: params.get("folder").unwrap_or_default().trim_matches('/').to_owned(),
             current_folder: String::new(),
-            sort: SORTS.into_iter().find(|known| Some(known.parameter) == sort).unwrap_or(SORTS[0]),
+            sort: SORTS[0],
             start: number("start").unwrap_or(0),
             page_size: number("n").filter(|&size| size > 0).unwrap_or(usual_page_size),
             usual_page_size,
             context: number("context").unwrap_or(0),
             focus: fields.find(|field| params.get("si") == Some(field.name())),
-            has_cookies: usual_projects.is_some() || usual_sort.is_some(),
+        };
+
+        let remembered = |name| cookie(name).filter(|_| form.is_blank());
+        let (projects, sort) = (remembered("OpenGrokProject"), remembered("OpenGrokSorting"));
+        let sort = params.get("sort").or(sort.as_deref());
+        form.sort = SORTS.into_iter().find(|it| Some(it.parameter) == sort).unwrap_or(SORTS[0]);
+        let named =
+            NamedProjects::read(params, projects.as_deref(), known_projects, &config.groups);
+        (form.projects, form.unknown) = (named.known, named.unknown);
+        if known_projects.len() < 2 && form.unknown.is_empty() {
+            form.projects.clear();
+        }
+        form.overruled_by = form.rival_of_projects(known_projects);
+        if form.overruled_by.is_some() {
+            form.choose_projects(Vec::new());
+        }
+        form
+    }
+
+    /// The chosen projects are often only remembered, so what is said for this one search wins.
+    fn rival_of_projects(&self, known_projects: &[String]) -> Option<&'static str> {
+        let top = self.folder.split('/').next().unwrap_or_default().to_owned();
+        if self.projects.is_empty() {
+            None
+        } else if known_projects.contains(&top) && !self.projects.contains(&top) {
+            Some("The folder")
+        } else {
+            self.typed_query().is_ok_and(|query| query.names_projects()).then_some("The query")
         }
     }
 
     pub(super) fn is_blank(&self) -> bool {
-        self.boxes.is_empty() && self.folder.is_empty()
+        self.boxes.is_empty() && self.folder.is_empty() && !self.is_in_fragment
     }
 
     pub(super) fn text(&self, field: Field) -> &str {
@@ -118,6 +184,7 @@ impl Form {
     }
 
     pub(super) fn set_text(&mut self, field: Field, text: &str) {
+        self.is_in_fragment &= field != Field::Full;
         self.boxes.retain(|(known, _)| *known != field);
         self.boxes.extend((!text.is_empty()).then(|| (field, text.to_owned())));
     }
@@ -126,6 +193,47 @@ impl Form {
     pub(super) fn set_query(&mut self, query: &str) {
         self.boxes.retain(|(field, _)| *field == Field::Type);
         self.boxes.insert(0, (Field::Full, query.to_owned()));
+        self.is_in_fragment = false;
+    }
+
+    /// Makes links say that the main box holds a query, if they could be read otherwise.
+    pub(super) fn keep_as_query(&mut self) {
+        let text = self.main_text();
+        let is_in_doubt =
+            !text.is_empty() && matches!(Style::of(text), Style::Unclear | Style::Text);
+        self.read_as = is_in_doubt.then_some(ReadAs::Query);
+    }
+
+    /// Whether the main text is too long for an address.
+    pub(super) fn is_long(&self) -> bool {
+        query_string([("", self.main_text())]).len() > LONGEST_IN_ADDRESS
+    }
+
+    /// Makes links leave out a long text, for the page's script to add after their `#`.
+    pub(super) fn move_long_text_to_fragment(&mut self) {
+        self.is_in_fragment = self.is_long();
+    }
+
+    pub(super) fn choose_projects(&mut self, projects: Vec<String>) {
+        self.projects = projects;
+        self.unknown.clear();
+    }
+
+    /// `None` stands for all.
+    pub(super) fn searched_projects(&self) -> Option<&[String]> {
+        (!self.projects.is_empty() || !self.unknown.is_empty()).then_some(&self.projects)
+    }
+
+    /// The main box alone, if anything else narrows the search.
+    pub(super) fn unfiltered(&self) -> Option<Form> {
+        let is_filtered =
+            self.boxes.len() > 1 || !self.folder.is_empty() || self.searched_projects().is_some();
+        is_filtered.then(|| {
+            let mut form = Form { folder: String::new(), ..self.clone() };
+            form.boxes.retain(|(field, _)| *field == Field::Full);
+            form.choose_projects(Vec::new());
+            form
+        })
     }
 
     /// What was typed, without the language and folder that narrow it unless they are all there is.
@@ -140,8 +248,23 @@ impl Form {
 
     /// All that a hit has to meet, but for its project.
     pub(super) fn query(&self) -> Result<Query, QueryError> {
-        let in_folder = (!self.folder.is_empty()).then(|| path_term(&self.folder, r"\/"));
-        self.query_with(in_folder.as_deref())
+        self.query_with(self.folder_term().as_deref())
+    }
+
+    /// What a file has to meet besides the main box and its project, if anything.
+    pub(super) fn filter(&self) -> Result<Option<Query>, QueryError> {
+        let mut boxes: Vec<_> = self.filled().filter(|(field, _)| *field != Field::Full).collect();
+        if boxes.is_empty() && self.folder.is_empty() {
+            return Ok(None);
+        }
+        // The other boxes may be all negative, which is no query by itself.
+        let files = self.folder_term().unwrap_or_else(|| "file:.".to_owned());
+        boxes.push((Field::Full, &files));
+        Query::from_fields(&boxes).map(Some)
+    }
+
+    pub(super) fn folder_term(&self) -> Option<String> {
+        (!self.folder.is_empty()).then(|| path_term(&self.folder, r"\/"))
     }
 
     /// The query of the boxes, for one file alone.
@@ -162,11 +285,7 @@ impl Form {
     }
 
     pub(super) fn narrow(&self, snapshot: &Snapshot) -> Snapshot {
-        if self.projects.is_empty() {
-            snapshot.clone()
-        } else {
-            snapshot.only_projects(&self.projects)
-        }
+        self.searched_projects().map_or_else(|| snapshot.clone(), |it| snapshot.only_projects(it))
     }
 
     /// The boxes alone, as `/more` takes them.
@@ -182,9 +301,12 @@ impl Form {
     /// The page of a list at `route` that starts with the item `first`.
     pub(super) fn link_from(&self, links: &Links, route: &str, first: usize) -> String {
         let (settings, start) = (self.settings(), first.to_string());
-        let pairs = (self.boxes())
+        let is_left_out = |name: &str| self.is_in_fragment && name == Field::Full.name();
+        let pairs = (self.boxes().filter(|(name, _)| !is_left_out(name)))
+            .chain(self.is_in_fragment.then_some(("fragment", "1")))
+            .chain(self.read_as.map(|reading| ("as", reading.name())))
             .chain(self.projects.iter().map(|name| ("project", name.as_str())))
-            .chain(self.has_cookies.then_some(("nn", "0")))
+            .chain(self.unknown.iter().map(|(parameter, name)| (*parameter, name.as_str())))
             .chain((!self.folder.is_empty()).then_some(("folder", self.folder.as_str())))
             .chain(settings.iter().map(|(name, value)| (*name, value.as_str())))
             .chain((first > 0).then_some(("start", start.as_str())))
@@ -202,7 +324,7 @@ impl Form {
     /// The parameters that shape the list, where they are not the defaults.
     pub(super) fn settings(&self) -> Vec<(&'static str, String)> {
         let settings = [
-            ("sort", self.sort.parameter.to_owned(), self.sort != SORTS[0] || self.has_cookies),
+            ("sort", self.sort.parameter.to_owned(), self.sort != SORTS[0]),
             ("n", self.page_size.to_string(), self.page_size != self.usual_page_size),
             ("context", self.context.to_string(), self.context > 0),
         ];
@@ -210,10 +332,15 @@ impl Form {
         unusual.map(|(name, value, _)| (name, value)).collect()
     }
 
-    /// Whether the side boxes have to be shown.
+    pub(super) fn has_side_text(&self) -> bool {
+        SIDE_BOXES.into_iter().any(|(field, _)| !self.text(field).is_empty())
+    }
+
+    /// Whether the side boxes have to be shown. Nothing may narrow a search unseen.
     pub(super) fn uses_fields(&self) -> bool {
-        let is_used = |field| !self.text(field).is_empty() || self.focus == Some(field);
-        SIDE_BOXES.into_iter().any(|(field, _)| is_used(field))
+        self.has_side_text()
+            || !self.language().is_empty()
+            || self.focus.is_some_and(|field| field != Field::Full)
     }
 
     pub(super) fn folder_on_offer(&self) -> Option<&str> {
@@ -239,28 +366,6 @@ impl Form {
 /// What people call the language that `type:` knows as `name`.
 pub(super) fn language_title(name: &str) -> &str {
     fathom_engine::languages().find(|(known, _)| *known == name).map_or(name, |(_, title)| title)
-}
-
-fn chosen_projects(
-    params: &Params,
-    usual: Option<&str>,
-    known: &[String],
-    groups: &Groups,
-) -> Vec<String> {
-    let mut lists: Vec<&str> = params.all("project").collect();
-    if lists.is_empty() && params.get("group").is_none() && params.get("nn") != Some("0") {
-        lists.extend(usual);
-    }
-    if known.len() < 2 || params.get("searchall") == Some("true") {
-        return Vec::new();
-    }
-    let is_in = |list: &str, name: &str| list == name || list.split(',').any(|item| item == name);
-    let named = params.all("group").flat_map(|list| list.split(',').chain([list]));
-    let groups: Vec<_> = named.filter_map(|name| groups.find(name)).collect();
-    let is_chosen = |name: &&String| {
-        lists.iter().any(|list| is_in(list, name)) || groups.iter().any(|it| it.contains(name))
-    };
-    known.iter().filter(is_chosen).cloned().collect()
 }
 
 /// A term for `path` from the root on, followed by the regex `end`. `path:` would find it anywhere.

@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use askama::Template;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use fathom_engine::places::MOST_TEXT_BYTES;
 use fathom_engine::{Field, Snapshot, Tally};
 
 use super::examples::{Example, Sample, Topic};
@@ -17,7 +18,8 @@ use super::wording::{Figure, Size, When};
 use super::{MOST_LISTED, browse, history, trouble};
 use crate::Budget;
 
-const MOST_LANGUAGES: usize = 12;
+/// So many languages show until the parameter `expand` asks for all.
+const USUAL_LANGUAGES: usize = 12;
 
 #[derive(Template)]
 #[template(path = "home.html")]
@@ -36,6 +38,7 @@ struct Overview<'a> {
     starters: Vec<Example>,
     places: ProjectTable<'a>,
     languages: Vec<(Choice, Tally)>,
+    more_languages: Option<Choice>,
     repositories: String,
 }
 
@@ -94,7 +97,12 @@ pub(super) fn overview(visit: &Visit, snapshot: &Snapshot, budget: &Budget) -> O
 
     let mut languages: Vec<_> = status.languages.into_iter().collect();
     languages.sort_by_key(|(_, tally)| Reverse(tally.lines));
-    let languages = languages.into_iter().take(MOST_LANGUAGES).map(|(name, tally)| {
+    let mut more_languages = None;
+    if languages.len() > USUAL_LANGUAGES && visit.params.get("expand") != Some("language") {
+        let label = format!("Show {} more", languages.split_off(USUAL_LANGUAGES).len());
+        more_languages = Some(Choice::new(label, links.page("", [("expand", "language")])));
+    }
+    let languages = languages.into_iter().map(|(name, tally)| {
         (Choice::new(language_title(name), links.search(&format!("type:{name}"))), tally)
     });
 
@@ -110,6 +118,7 @@ pub(super) fn overview(visit: &Visit, snapshot: &Snapshot, budget: &Budget) -> O
             ProjectTable::of_folders(visit, &places)
         },
         languages: languages.collect(),
+        more_languages,
         repositories: history::repositories(visit)?,
     })
 }

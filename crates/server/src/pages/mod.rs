@@ -17,6 +17,8 @@ mod markup;
 mod navigation;
 mod notices;
 mod pager;
+mod posted;
+mod projects;
 mod revisions;
 mod search;
 mod status;
@@ -54,7 +56,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/help", get(home::help))
         .route("/help.jsp", get(home::help))
         .route("/opensearch", get(home::descriptor))
-        .route("/search", get(search::search))
+        .route("/search", get(search::search).post(search::search_posted))
         .route("/s", get(search::follow_symbol))
         .route("/commits", get(search::commits))
         .route("/more/{*path}", get(search::lines_matching))
@@ -77,7 +79,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/ui/image/{*path}", get(browse::image))
         .route("/ui/lines/{*path}", get(search::lines_of_hit))
         .route("/ui/progress", get(trouble::progress))
-        .route("/ui/results", get(search::while_typing))
+        .route("/ui/results", get(search::while_typing).post(search::while_typing_posted))
         .route("/ui/revisions", get(revisions::page))
         .route("/ui/revisions/list", get(revisions::list))
         .route("/ui/scope/{*path}", get(browse::enclosing_function))

@@ -10,6 +10,7 @@ use axum::http::header::{CACHE_CONTROL, COOKIE, ETAG, IF_NONE_MATCH, LOCATION};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, StatusCode, Uri};
 use axum::response::{Html, IntoResponse, Response};
+use fathom_engine::places::MOST_TEXT_BYTES;
 use fathom_engine::{Field, Snapshot};
 use fathom_text::IndexPath;
 use percent_encoding::percent_decode_str;
@@ -78,6 +79,12 @@ impl FromRequestParts<Arc<App>> for Visit {
 }
 
 impl Visit {
+    /// This visit with other parameters than those of its address.
+    pub(super) fn with_params(self, params: Params) -> Visit {
+        let form = Form::read(&params, |_| None, &self.projects, &self.session.app.config());
+        Visit { params, form, ..self }
+    }
+
     /// Does `work` within the request's budget and in the revision that `r` names, and shows a
     /// failure as a page.
     pub(super) async fn answer(

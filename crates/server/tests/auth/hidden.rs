@@ -45,6 +45,8 @@ const BLIND: &[&str] = &[
     "POST /oauth/token",
     "POST /tokens",
 ];
+/// These take their parameters in the body.
+const POSTED_SEARCHES: [&str; 2] = ["/search", "/ui/results"];
 /// These answer only where one repository holds all the projects.
 const OF_THE_ROOT: &[&str] =
     &["GET /commit", "GET /commit/", "GET /history", "GET /history/", "GET /rss", "GET /rss/"];
@@ -89,7 +91,7 @@ const OTHER_SETTINGS: &str = r#"groups = [{ name = "all", pattern = "open" }]"#;
 
 /// `@` stands for the hidden project, and `#` for one of its commits.
 const PATHS: [&str; 6] = ["@/secret.h", "@", "@/io.c", "@/logo.svg", "open/io.c", "open"];
-const QUERIES: [&str; 16] = [
+const QUERIES: [&str; 17] = [
     "",
     "q=load&full=load&name=load&line=2&column=5&n=2&relation=callers&tag=@&path=open/io.c",
     "q=unlock&defs=unlock&name=unlock&line=4&column=12&relation=callees&path=open/io.c",
@@ -97,6 +99,7 @@ const QUERIES: [&str; 16] = [
     "q=load&full=load&project=@&projects=@&group=@-group&tag=@-group&path=@&also=@&folder=@",
     "q=zebra_can&full=zebra_can&field=full&caret=9&prefix=zebra_can",
     "q=zebra_canarx",
+    "full=return+unlock(n);%0A}&as=text",
     "name=unlock&from=load&to=unlock&relation=callers&depth=3&family=true",
     "name=load&from=open/io.c:2&to=unlock&within=@&role=call",
     "name=load&arch=vax",
@@ -206,6 +209,11 @@ fn probes_of_route(method: &str, route: &str) -> Vec<Probe> {
     for part in route.split('/').filter(|part| part.starts_with('{')) {
         let filled = |path: String| fills(part).into_iter().map(move |it| path.replace(part, it));
         paths = paths.into_iter().flat_map(filled).collect();
+    }
+    if method == "POST" && POSTED_SEARCHES.contains(&route) {
+        let probe =
+            |form: &str| Probe { method: method.into(), target: route.into(), body: form.into() };
+        return QUERIES.map(probe).into();
     }
     let (queries, body) = if method == "GET" { (&QUERIES[..], "") } else { (&["tag=@"][..], "@") };
     let targets =

@@ -187,6 +187,28 @@ fn content_follows_accept() {
 }
 
 #[test]
+fn suggest_keeps_to_the_names_that_a_qualifier_has() {
+    let site = Site::new(&[
+        (
+            "a.cpp",
+            "struct Map { void draw() {} void Drop() {} };\nstruct Pen { void drag() {} };\n",
+        ),
+        ("b.cpp", "void Map::dry() { Pen::drag(); }\n"),
+    ]);
+    for (field, typed, expected) in [
+        ("full", "defs:Map::dr", &["draw", "dry", "Drop"][..]),
+        ("defs", "Pen.dr", &["drag"]),
+        ("defs", "Pen::", &["drag"]),
+        ("defs", "Ink::dr", &[]),
+        ("refs", "Pen::dr", &["drag"]),
+        ("full", "Map::dr", &["dry"]),
+    ] {
+        let answer = get(&site, &format!("suggest?field={field}&{field}={typed}"));
+        assert_eq!(phrases(&answer), expected, "{typed}");
+    }
+}
+
+#[test]
 fn suggest_completes_the_term_at_the_caret() {
     let site = site();
     let answer = get(&site, "suggest?field=full&full=%F0%9F%98%80+OR+loXX+OR+size&caret=8");

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a failure here fails the test")]
 
+mod addresses;
 mod annotating;
 mod browsing;
 #[path = "../common/mod.rs"]
@@ -11,6 +12,7 @@ mod history;
 mod hostile;
 mod large;
 mod navigating;
+mod pasting;
 mod repository;
 mod revisions;
 mod scraped;

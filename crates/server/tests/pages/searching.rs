@@ -72,18 +72,6 @@ fn paging_visits_every_file_once() {
 }
 
 #[test]
-fn opengroks_cookies_choose_projects_and_order_unless_the_link_does() {
-    let site = site();
-    let cookies = [("cookie", r#"OpenGrokProject="lib"; OpenGrokSorting=fullpath"#)];
-    let get = |target: &str| Page::of(&site.get_with(target, &cookies), 200);
-    let usual = get("/search?full=fill");
-    assert_eq!(usual.hits(), ["buffer.c", "buffer.h"]);
-    assert_eq!(get(usual.link(".facets [aria-current]", "lib")).hits().len(), 3);
-    assert_eq!(get("/search?full=fill&searchall=true").hits(), ["io.c", "buffer.c", "buffer.h"]);
-    assert_eq!(get("/search?full=fill&project=app,unknown&xrd=1").hits(), ["io.c"]);
-}
-
-#[test]
 fn a_long_hit_shows_its_definition_and_leads_to_all_its_lines() {
     let uses = "void f(void) { tick(); }\n".repeat(14);
     let site = Site::new(&[("a.c", format!("{uses}void tick(void) {{}}\n"))]);
@@ -106,7 +94,7 @@ fn context_and_scope_are_a_link_away() {
 fn a_misspelt_word_gets_a_hint_that_finds_something() {
     let site = site();
     let page = Page::at(&site, "/search?defs=relaod");
-    assert_eq!(Page::at(&site, page.link(".outcome a", "reload")).hits(), ["io.c"]);
+    assert_eq!(Page::at(&site, page.link(".causes a", "defs:reload")).hits(), ["io.c"]);
 }
 
 #[test]
@@ -120,7 +108,7 @@ fn a_bad_query_points_at_its_fault_and_keeps_what_was_typed() {
         assert_eq!(page.values("input[name=full]", "value"), ["load"]);
         assert_eq!(page.values("input[autofocus]", "value"), [r#"io "open"#]);
     }
-    assert_eq!(site.get("/search?full=-load").status, 400);
+    assert_eq!(site.get("/search?full=-load&as=query").status, 400);
     assert_eq!(site.get("/search?full=-load&type=c&xrd=1").status, 200);
 }
 

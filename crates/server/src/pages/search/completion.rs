@@ -39,13 +39,20 @@ pub(in crate::pages) async fn complete(visit: Visit) -> Response {
 }
 
 fn offers(snapshot: &Snapshot, field: &str, prefix: &str) -> Outcome<Vec<CompletionItem>> {
+    // Only the last name is completed, and what qualifies it stays.
+    let is_cut = |it: char| matches!(it, ':' | '.') && field != "path";
+    let begun = prefix.rsplit(is_cut).next().unwrap_or(prefix);
     // For a plain word, identifiers come first, since they keep their case.
     let sources: &[Field] = match field {
         "path" => &[Field::Path],
         "type" | "lang" => &[Field::Type],
         _ if prefix.len() < SHORTEST_WORD => &[],
         "defs" | "sym" => &[Field::Defs],
+        // All that follows `std::` would take reading most files.
+        _ if begun.is_empty() => &[],
         "refs" | "decls" => &[Field::Refs],
+        // After a qualifier, a match is found as it is written.
+        "full" if begun.len() < prefix.len() => &[Field::Full],
         "full" => &[Field::Refs, Field::Full],
         _ => &[],
     };
@@ -59,7 +66,7 @@ fn offers(snapshot: &Snapshot, field: &str, prefix: &str) -> Outcome<Vec<Complet
             if !seen.insert(if field == "full" { text.to_lowercase() } else { text.clone() }) {
                 continue;
             }
-            let typed = 0..text.floor_char_boundary(prefix.len());
+            let typed = 0..text.floor_char_boundary(begun.len());
             offers.push(CompletionItem {
                 html: emboldened(&text, 0..text.len(), [typed]),
                 insert: term(&text).into_owned(),
@@ -69,7 +76,7 @@ fn offers(snapshot: &Snapshot, field: &str, prefix: &str) -> Outcome<Vec<Complet
     }
     offers.truncate(MOST_COMPLETIONS);
     // What is already written needs no offer that would cover its results.
-    if matches!(&offers[..], [only] if only.insert == prefix) {
+    if matches!(&offers[..], [only] if only.insert == begun) {
         offers.clear();
     }
     Ok(offers)

@@ -1,10 +1,13 @@
 //! Searching from a page: the list of hits, the jump to a single one, and faults in a query.
 
+mod answer;
+mod causes;
 mod commits;
 mod completion;
 mod facets;
 mod hits;
 mod listing;
+mod places;
 mod results;
 mod rows;
 
@@ -17,11 +20,13 @@ pub(super) use commits::commits;
 pub(super) use completion::complete;
 pub(super) use listing::{lines_matching, lines_of_hit};
 
-use super::form::Form;
+use super::form::{Form, ReadAs};
 use super::home;
+use super::posted::Posted;
 use super::visit::{Outcome, Visit, html, page, redirect, render};
 use super::wording::sentence;
 use crate::{Budget, Failure};
+use answer::{Answer, Occasion, answer};
 
 #[derive(Template)]
 #[template(path = "search.html")]
@@ -39,76 +44,84 @@ struct Fault<'a> {
     /// The query, cut before and after the fault.
     excerpt: Option<(&'a str, &'a str, &'a str)>,
     hint: Option<String>,
+    /// The way back from a reading as a query that the address asked for.
+    as_text: Option<String>,
+}
+
+/// What stands in for the results until the script has sent the text.
+#[derive(Template)]
+#[template(path = "parts/fragment.html")]
+struct AwaitedText<'a> {
+    visit: &'a Visit,
 }
 
 /// `/search`
 pub(super) async fn search(visit: Visit) -> Response {
-    visit.answer(|visit, snapshot, budget| answer(visit, snapshot, budget, false)).await
+    visit
+        .answer(|visit, snapshot, budget| respond(visit, snapshot, budget, Occasion::Submitted))
+        .await
+}
+
+pub(super) async fn search_posted(Posted(visit): Posted) -> Response {
+    search(visit).await
 }
 
 /// `/s`, to which identifiers link.
 pub(super) async fn follow_symbol(visit: Visit) -> Response {
-    visit.answer(|visit, snapshot, budget| answer(visit, snapshot, budget, true)).await
+    visit.answer(|visit, snapshot, budget| respond(visit, snapshot, budget, Occasion::Symbol)).await
 }
 
 /// The content of the page for what has been typed so far. A fault is an ordinary answer here.
 pub(super) async fn while_typing(visit: Visit) -> Response {
     visit
-        .answer(|visit, snapshot, budget| {
+        .answer(|mut visit, snapshot, budget| {
             if visit.form.is_blank() {
                 return home::overview(&visit, snapshot, budget).map(html);
             }
-            let content = unfinished_results(visit.clone(), snapshot, budget);
-            content.or_else(|failure| fault(&visit, &failure)).map(html)
+            match answer(&mut visit, snapshot, budget, Occasion::Typing) {
+                Ok(Answer::Content { html: content, .. }) => Ok(html(content)),
+                Ok(Answer::Jump(location)) => redirect(location),
+                Err(failure) => fault(&visit, &failure).map(html),
+            }
         })
         .await
 }
 
-fn answer(mut visit: Visit, snapshot: &Snapshot, budget: &Budget, by_name: bool) -> Outcome {
+pub(super) async fn while_typing_posted(Posted(visit): Posted) -> Response {
+    while_typing(visit).await
+}
+
+fn respond(mut visit: Visit, snapshot: &Snapshot, budget: &Budget, occasion: Occasion) -> Outcome {
     if visit.form.is_blank() {
         return redirect(visit.links.top(""));
     }
-    let respond = |visit: &mut Visit| {
-        let snapshot = visit.form.narrow(snapshot);
-        let matches = run(&visit.form, &snapshot, budget)?;
-        if let Some(location) = only_hit(visit, &matches, by_name, budget)? {
-            return redirect(location);
+    if visit.form.is_in_fragment && visit.form.main_text().is_empty() {
+        let content = render(&AwaitedText { visit: &visit })?;
+        return page(&SearchPage { visit: &visit, title: "Search", content });
+    }
+    match answer(&mut visit, snapshot, budget, occasion) {
+        Ok(Answer::Jump(location)) => redirect(location),
+        Ok(Answer::Content { title, html: content }) => {
+            page(&SearchPage { visit: &visit, title: &format!("{title} - Search"), content })
         }
-        let query = visit.form.typed_query()?;
-        // A link fills one side box, which reads better as a term in the main one.
-        if visit.form.uses_fields() && !visit.params.has("full") && visit.form.focus.is_none() {
-            visit.form.set_query(query.text());
-        }
-        let content = results::render(visit, &snapshot, &matches, budget)?;
-        page(&SearchPage { visit, title: &format!("{} - Search", query.text()), content })
+        Err(failure) => fault_page(&visit, failure),
+    }
+}
+
+fn require_searchable(snapshot: &Snapshot) -> Outcome<()> {
+    let Some(name) = snapshot.revision().filter(|_| !snapshot.is_searchable()) else {
+        return Ok(());
     };
-    respond(&mut visit).or_else(|failure| fault_page(&visit, failure))
+    Err(Failure::not_found(format!("revision {name} is not indexed, so it cannot be searched")))
 }
 
 fn run<'a>(form: &Form, snapshot: &'a Snapshot, budget: &Budget) -> Outcome<Matches<'a>> {
-    if let Some(name) = snapshot.revision().filter(|_| !snapshot.is_searchable()) {
-        let reason = format!("revision {name} is not indexed, so it cannot be searched");
-        return Err(Failure::not_found(reason));
-    }
+    require_searchable(snapshot)?;
     // First by itself, so that a fault is shown in the text as it was typed.
     form.typed_query()?;
     let mut options = budget.search_options();
     options.order = form.sort.order;
     Ok(snapshot.search(&form.query()?, &options)?)
-}
-
-/// A last word that finds nothing is probably still being typed, so its completions are tried.
-fn unfinished_results(mut visit: Visit, snapshot: &Snapshot, budget: &Budget) -> Outcome<String> {
-    let snapshot = visit.form.narrow(snapshot);
-    let mut matches = run(&visit.form, &snapshot, budget)?;
-    if matches.total() == 0
-        && let Some(open_ended) = results::open_ended(&visit.form)
-        && let Ok(more) = run(&open_ended, &snapshot, budget)
-        && more.total() > 0
-    {
-        (visit.form, matches) = (open_ended, more);
-    }
-    results::render(&visit, &snapshot, &matches, budget)
 }
 
 /// Where to go in place of a list with one entry.
@@ -166,5 +179,6 @@ fn fault(visit: &Visit, failure: &Failure) -> Outcome<String> {
         message: sentence(error.map_or(&failure.message, |error| &error.message)),
         excerpt,
         hint: error.and_then(|error| error.hint.as_deref()).map(sentence),
+        as_text: results::link_as_text(visit).filter(|_| visit.form.read_as == Some(ReadAs::Query)),
     })
 }

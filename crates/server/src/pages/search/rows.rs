@@ -53,6 +53,13 @@ pub(super) fn of_hit(form: &Form, links: &Links, path: &str, lines: &[Line]) -> 
     write(links, path, &rows)
 }
 
+/// The lines that a text leads to. Each is a match, even if no part of it is marked.
+pub(super) fn of_places(links: &Links, path: &str, lines: &[Line]) -> Outcome<String> {
+    let mut rows = rows(lines, false, false);
+    rows.iter_mut().for_each(|row| row.is_match = true);
+    write(links, path, &rows)
+}
+
 /// The lines of a Lines Matching page, in runs. Those that do not fit an answer are dropped.
 pub(super) fn of_listing(
     visit: &Visit,
@@ -85,7 +92,7 @@ fn rows(lines: &[Line], has_context: bool, keep_indentation: bool) -> Vec<Row<'_
     let row = |(line, previous): (_, Option<u32>)| {
         let line: &Line = line;
         let indentation = line.text.len() - line.text.trim_start().len();
-        let first_match = line.ranges.first().map_or(0, |range| range.start);
+        let first_match = line.ranges.first().map_or(indentation, |range| range.start);
         let start = if keep_indentation { 0 } else { indentation.min(first_match) };
         let text = emboldened(&line.text, start..line.text.len(), line.ranges.iter().cloned());
         let ellipsis = |cut: usize| if cut > 0 { "…" } else { "" };
