@@ -15,6 +15,7 @@ mod field;
 mod parser;
 mod pattern;
 mod quoting;
+mod regex;
 mod style;
 mod suffix;
 mod term;
@@ -22,6 +23,7 @@ mod tree;
 
 pub use error::Error;
 pub use field::Field;
+pub use pattern::{Pattern, PatternPart};
 pub use style::Style;
 pub use tree::{Piece, Query, Term, Value};
 
@@ -31,6 +33,8 @@ pub const MAX_LENGTH: usize = 16 * 1024;
 pub const MAX_DEPTH: usize = 64;
 /// The most terms in a query.
 pub const MAX_TERMS: usize = 1024;
+/// The most holes in one value of `pattern:`.
+pub const MAX_HOLES: usize = 32;
 
 /// Parses a whole query.
 pub fn parse(text: &str) -> Result<Query, Error> {
