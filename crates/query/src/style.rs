@@ -54,7 +54,11 @@ impl Style {
         let has_group = pieces.iter().any(|piece| piece.starts_with('('));
         let starts_with_any =
             |words: &[&str]| pieces.first().is_some_and(|it| words.contains(&&*it.to_lowercase()));
-        if terms.iter().filter_map(|term| unquoted(term)).any(|it| is_stray(&it)) {
+        // Whoever protects a mark with a backslash means it as a term.
+        let mut unescaped_terms = terms.iter().filter(|it| !text[it.span.clone()].contains('\\'));
+        if unescaped_terms.any(|term| unquoted(term).is_some_and(|it| is_stray(&it)))
+            || pieces.iter().any(|piece| !piece.contains('"') && is_place(piece))
+        {
             Style::Text
         } else if has_operator && (has_group || terms.len() <= MOST_OPERANDS) {
             Style::Query
@@ -126,13 +130,12 @@ fn unquoted(term: &Term) -> Option<String> {
     }
 }
 
-/// Whether no one would write `term` beside other terms: it is all marks, ends as a statement, an
-/// argument or a log's prefix does, or is a place in a file.
+/// Whether no one would write `term` beside other terms: it is all marks, or ends as a statement,
+/// an argument or a log's prefix does.
 fn is_stray(term: &str) -> bool {
-    !term.chars().any(char::is_alphanumeric)
+    !term.chars().any(is_in_word)
         || term.ends_with([';', ',', '{'])
         || term.ends_with(':') && !term.ends_with("::")
-        || is_place(term)
 }
 
 /// Whether `term` holds a file's name and a line, as in `io.c:12` and `io.c(12,3)`.

@@ -71,6 +71,14 @@ fn code_logs_places_and_questions_are_text() {
 fn what_may_be_either_is_left_open() {
     assert_all(
         Style::Unclear,
-        &["f(a, b)", "a.b() && !c", "git commit -m", "const Table *table", "(a || b) c", "\"open"],
+        &[
+            "f(a, b)",
+            "a.b() && !c",
+            "git commit -m",
+            r"f\(a, b\)",
+            "const Table *table",
+            "(a || b) c",
+            "\"open",
+        ],
     );
 }

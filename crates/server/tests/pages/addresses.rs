@@ -111,7 +111,7 @@ fn an_empty_result_names_its_cause_and_offers_what_finds_something() {
         ("full=reload&folder=app/tests", "folder app/tests"),
         ("full=singular&type=c", "language C"),
         ("full=def:reload", "def"),
-        ("full=defs:Reload", "case"),
+        ("full=defs:Reload", "Case"),
     ] {
         let page = Page::at(&site, &format!("/search?{search}"));
         assert_eq!(page.texts(".outcome h2"), ["No file matches"], "{search}");
