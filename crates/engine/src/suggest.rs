@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::KindSet;
 use fathom_text::{Case, compose};
 
-use crate::{Field, LineOptions, Order, Query, Result, SearchOptions, Snapshot};
+use crate::{Field, LineOptions, Query, Result, SearchOptions, Snapshot};
 
 /// A term that starts with what was typed.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -100,15 +99,8 @@ impl Snapshot {
         let Ok(query) = Query::from_fields(&[(field, &terms.join(" OR "))]) else {
             return Ok(Vec::new());
         };
-        let cancellation = self.cancellation.clone();
-        let options = SearchOptions {
-            order: Order::Path,
-            should_stop: Some(Arc::new(move || cancellation.is_cancelled())),
-            ..SearchOptions::default()
-        };
-        let matches = self.search(&query, &options)?;
+        let matches = self.search_to_end(&query)?;
         let hits = matches.page(0..matches.total(), &LineOptions::default())?;
-        self.cancellation.check()?;
 
         let counted: BTreeSet<&str> = files.iter().map(|&it| self.reader.facts(it).path).collect();
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();

@@ -1,6 +1,6 @@
 //! What [`Snapshot::places`](crate::Snapshot::places) takes and gives.
 
-use crate::{File, Line};
+use crate::{File, Line, Query};
 
 /// The longest text that is taken, in bytes.
 pub const MOST_TEXT_BYTES: usize = 256 << 10;
@@ -16,6 +16,8 @@ pub struct Options {
     pub limit: usize,
     /// Reads the text only in this way. `None` takes the reading that fits best.
     pub reading: Option<Reading>,
+    /// Only the files that match this can hold a place.
+    pub within: Option<Query>,
     /// The folder in which a relative path is tried first, as a path from the source root.
     pub folder: String,
 }

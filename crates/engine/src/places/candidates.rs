@@ -68,7 +68,7 @@ impl PostingsCache {
         let files = selection.slice(0..selection.count())?;
         for (clause, feature) in missing.into_iter().enumerate() {
             let mut chunks = Vec::new();
-            for file in files.iter().map(|candidate| candidate.file) {
+            for file in files.iter().map(|it| it.file).filter(|&file| search.admits(file)) {
                 let own = selection.candidate_chunks.chunks(clause, file);
                 chunks.extend(own.into_iter().map(|chunk| (file, chunk)));
             }

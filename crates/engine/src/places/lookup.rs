@@ -23,11 +23,20 @@ pub(super) struct PlaceSearch<'a> {
     pub(super) snapshot: &'a Snapshot,
     pub(super) options: &'a Options,
     pub(super) postings: RefCell<PostingsCache>,
+    /// The files that match [`Options::within`].
+    within: Option<HashSet<FileId>>,
 }
 
 impl<'a> PlaceSearch<'a> {
-    pub(super) fn new(snapshot: &'a Snapshot, options: &'a Options) -> PlaceSearch<'a> {
-        PlaceSearch { snapshot, options, postings: RefCell::default() }
+    pub(super) fn new(snapshot: &'a Snapshot, options: &'a Options) -> Result<PlaceSearch<'a>> {
+        let within = options.within.as_ref().map(|query| snapshot.search_to_end(query)?.ids());
+        let within = within.transpose()?.map(HashSet::from_iter);
+        Ok(PlaceSearch { snapshot, options, postings: RefCell::default(), within })
+    }
+
+    /// Whether a file may hold a place.
+    pub(super) fn admits(&self, file: FileId) -> bool {
+        self.within.as_ref().is_none_or(|files| files.contains(&file))
     }
 
     /// One more than the limit, which tells whether there are more.

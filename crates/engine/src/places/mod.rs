@@ -55,10 +55,12 @@ impl Snapshot {
             let message = format!("the limit must be from 1 to {MOST_PLACES} places");
             return Err(Error::new(ErrorKind::Invalid, message));
         }
-        let found = routing::route(&PlaceSearch::new(self, options), text, options.reading)?;
+        let search = PlaceSearch::new(self, options)?;
+        let found = routing::route(&search, text, options.reading)?;
         let limit = options.limit.min(MOST_PLACES_IN_ALL / found.len().max(1)).max(1);
         let (mut items, mut bytes) = (Vec::new(), 0);
-        for (input, found) in found {
+        for (input, mut found) in found {
+            found.hits.retain(|hit| search.admits(hit.file));
             let hits = found.hits.iter().take(limit);
             let places = hits.map(|hit| self.place(hit)).collect::<Result<Vec<_>>>()?;
             bytes += places.iter().map(|it| it.file.weight() + it.line.weight()).sum::<usize>();

@@ -7,6 +7,7 @@ mod order;
 mod verify;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -316,6 +317,18 @@ impl Snapshot {
     /// Finds and ranks all the files that match. Their lines are read a page at a time.
     pub fn search(&self, query: &Query, options: &SearchOptions) -> Result<Matches<'_>> {
         run(self, query, options)
+    }
+
+    /// A search for the engine's own use, which fails if the view's deadline cuts it short.
+    pub(crate) fn search_to_end(&self, query: &Query) -> Result<Matches<'_>> {
+        let cancellation = self.cancellation.clone();
+        let options = SearchOptions {
+            order: crate::Order::Path,
+            should_stop: Some(Arc::new(move || cancellation.is_cancelled())),
+            ..SearchOptions::default()
+        };
+        let matches = self.search(query, &options)?;
+        self.cancellation.check().map(|()| matches)
     }
 
     /// Every line of one file that a positive term of `query` touches. Here `defs:X` stands for

@@ -119,13 +119,15 @@ fn text_keeps_to_the_filters_and_says_if_they_rule_out_all() {
 
 #[test]
 fn common_code_leads_on_to_all_its_files() {
-    let paths: Vec<_> = (0..30).map(|number| format!("{number}.c")).collect();
+    let paths: Vec<_> = (0..130).map(|number| format!("{}/{number}.c", number / 120)).collect();
     let files: Vec<_> = paths.iter().map(|path| (&**path, "int f() { return 0; }\n")).collect();
     let site = Site::new(&files);
     let page = Page::of(&search(&site, "return 0;", &[]), 200);
     assert_eq!(page.reading(), "Read as code: the best 25 places.");
-    assert_eq!(page.follow(&site, ".wider a", "Show more").places().len(), 30);
-    assert!(page.follow(&site, ".wider a", "List all").reading().contains("of 30)"));
+    assert_eq!(page.follow(&site, ".wider a", "Show more").places().len(), 100);
+    assert!(page.follow(&site, ".wider a", "List all").reading().contains("of 130)"));
+    let last = Page::of(&search(&site, "return 0;", &[("folder", "1")]), 200);
+    assert_eq!(last.reading(), "Read as code: 10 places.");
 }
 
 #[test]

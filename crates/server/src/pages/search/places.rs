@@ -1,10 +1,8 @@
 //! The places that a text leads to when it is not read as a query.
 
-use std::collections::HashSet;
-
 use askama::Template;
 use fathom_engine::places::{How, Item, MOST_PLACES, Options, Place, Reading};
-use fathom_engine::{Facets, File, Query, Snapshot};
+use fathom_engine::{Facets, Field, File, Query, Snapshot};
 use fathom_text::IndexPath;
 
 use super::answer::Answer;
@@ -83,7 +81,7 @@ impl<'a> Found<'a> {
         whole: &'a Snapshot,
         budget: &'a Budget,
     ) -> Outcome<Found<'a>> {
-        Ok(Found { visit, whole, budget, items: find(&visit.form, whole, budget)? })
+        Ok(Found { visit, whole, budget, items: find(&visit.form, whole)? })
     }
 
     pub(super) fn has_places(&self) -> bool {
@@ -149,13 +147,13 @@ impl<'a> Found<'a> {
             && let Ok(phrase) = Query::parse(&term(&one_line(input)))
         {
             let mut all = form.clone();
-            all.set_text(fathom_engine::Field::Full, phrase.text());
+            all.set_text(Field::Full, phrase.text());
             all.read_as = Some(ReadAs::Query);
             choices.push(Choice::new("List all the files with this text", all.link(links)));
         }
         if !self.has_places()
             && let Some(unfiltered) = form.unfiltered()
-            && has_places(&find(&unfiltered, self.whole, self.budget)?)
+            && has_places(&find(&unfiltered, self.whole)?)
         {
             let label = "The filters rule out every place. Search without them";
             choices.push(Choice::new(label, unfiltered.link(links)));
@@ -164,27 +162,14 @@ impl<'a> Found<'a> {
     }
 }
 
-fn find(form: &Form, whole: &Snapshot, budget: &Budget) -> Outcome<Vec<Item>> {
-    let (snapshot, filter) = (form.narrow(whole), form.filter()?);
-    let limit = form.page_size.min(MOST_PLACES);
+fn find(form: &Form, whole: &Snapshot) -> Outcome<Vec<Item>> {
     let mut options = Options::default();
-    options.limit = if filter.is_some() { MOST_PLACES } else { limit };
+    options.limit = form.page_size.min(MOST_PLACES);
+    options.within = form.filter()?;
     if let Some(ReadAs::Text(reading)) = form.read_as {
         options.reading = reading;
     }
-    let mut items = snapshot.places(form.main_text(), &options)?;
-    if let Some(filter) = filter {
-        let matches = snapshot.search(&filter, &budget.search_options())?;
-        let files = matches.files(0..matches.total())?;
-        let paths: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
-        for item in &mut items {
-            item.places.retain(|place| paths.contains(place.file.path.as_str()));
-            item.has_more |= item.places.len() > limit;
-            item.is_complete &= matches.is_complete();
-            item.places.truncate(limit);
-        }
-    }
-    Ok(items)
+    Ok(form.narrow(whole).places(form.main_text(), &options)?)
 }
 
 fn has_places(items: &[Item]) -> bool {
