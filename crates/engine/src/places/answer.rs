@@ -24,7 +24,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { limit: 10, reading: None, folder: String::new() }
+        Options { limit: 10, reading: None, within: None, folder: String::new() }
     }
 }
 
