@@ -9,6 +9,7 @@ mod layers;
 mod model;
 mod order;
 mod patterns;
+mod places;
 mod random;
 
 use std::collections::BTreeMap;
@@ -27,6 +28,7 @@ use order::{
     a_hit_shows_its_best_lines, every_page_is_a_part_of_one_order,
     words_as_typed_come_first_and_then_the_closest,
 };
+use places::pasted_text_leads_to_its_lines;
 
 /// The text of each file, by path.
 type Tree = BTreeMap<String, String>;
@@ -54,6 +56,7 @@ on_both_back_ends!(
     patterns_find_what_backtracking_finds,
     an_updated_index_answers_as_a_fresh_one,
     partial_updates_answer_as_a_fresh_index,
+    pasted_text_leads_to_its_lines,
     scopes_and_symbols_do_not_depend_on_where_chunks_are_cut,
     words_as_typed_come_first_and_then_the_closest,
     every_page_is_a_part_of_one_order,
