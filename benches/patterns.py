@@ -20,7 +20,7 @@ PATTERNS = [
     "copy_from_user(&$X, $_, sizeof($X))",
     "$_ = kzalloc(sizeof(struct $_), GFP_KERNEL)",
     "list_for_each_entry_safe_reverse(...)",
-    "if ($X) kfree($X);",
+    "if ($_) kfree($_);",
     "spin_lock_irqsave(&$_->lock, flags)",
     "return -ENOTTY;",
 ]
@@ -78,7 +78,9 @@ def main() -> None:
     parser.add_argument("--differences", action="store_true", help="list what only one finds")
     args = parser.parse_args()
 
-    print("| Pattern | Fathom, ms | ast-grep, ms | Ratio | Lines: both | Fathom only | ast-grep only |")
+    print(
+        "| Pattern | Fathom, ms | ast-grep, ms | Ratio | Lines: both | Fathom only | ast-grep only |"
+    )
     print("|---|--:|--:|--:|--:|--:|--:|")
     for pattern in PATTERNS:
         own_time, own = ask_fathom(args, pattern)
