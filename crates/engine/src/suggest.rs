@@ -9,6 +9,9 @@ use fathom_text::{Case, compose};
 
 use crate::{Field, LineOptions, Query, Result, SearchOptions, Snapshot};
 
+/// The deadline is looked at after this many files have been read.
+const FILES_PER_BATCH: usize = 128;
+
 /// A term that starts with what was typed.
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
@@ -48,7 +51,10 @@ impl Snapshot {
         let (qualifier, prefix) = split_qualifier(field, prefix);
         let pattern = TermPattern::partial(prefix, Case::Ignore, false, true);
         let mut terms = match (role(field), field) {
-            (Some(role), _) if !qualifier.is_empty() => {
+            // All that follows `std::` would take reading most files.
+            (Some(role), _)
+                if !qualifier.is_empty() && (field == Field::Defs || !prefix.is_empty()) =>
+            {
                 let starts = self.spellings_of_start(prefix, role, &files)?;
                 self.names_after(field, qualifier, starts, &files)?
             }
@@ -100,21 +106,23 @@ impl Snapshot {
             return Ok(Vec::new());
         };
         let matches = self.search_to_end(&query)?;
-        let hits = matches.page(0..matches.total(), &LineOptions::default())?;
-
         let counted: BTreeSet<&str> = files.iter().map(|&it| self.reader.facts(it).path).collect();
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for hit in hits.iter().filter(|hit| counted.contains(hit.file.path.as_str())) {
-            let found = hit.lines.iter().flat_map(|line| {
-                line.ranges.iter().filter_map(|range| last_word(line.text.get(range.clone())?))
-            });
-            // A match that spans lines ends its first line in the qualifier.
-            let is_begun = |name: &&str| starts.iter().any(|start| name.starts_with(start));
-            for name in found.filter(is_begun).collect::<BTreeSet<_>>() {
-                *counts.entry(name).or_default() += 1;
+        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+        for start in (0..matches.total()).step_by(FILES_PER_BATCH) {
+            self.cancellation.check()?;
+            let hits = matches.page(start..start + FILES_PER_BATCH, &LineOptions::default())?;
+            for hit in hits.iter().filter(|hit| counted.contains(hit.file.path.as_str())) {
+                let found = hit.lines.iter().flat_map(|line| {
+                    line.ranges.iter().filter_map(|range| last_word(line.text.get(range.clone())?))
+                });
+                // A match that spans lines ends its first line in the qualifier.
+                let is_begun = |name: &&str| starts.iter().any(|start| name.starts_with(start));
+                for name in found.filter(is_begun).collect::<BTreeSet<_>>() {
+                    *counts.entry(name.to_owned()).or_default() += 1;
+                }
             }
         }
-        Ok(counts.into_iter().map(|(name, files)| (name.to_owned(), files)).collect())
+        Ok(counts.into_iter().collect())
     }
 
     fn all_files(&self) -> Vec<FileId> {

@@ -57,6 +57,17 @@ fn pasted_text_leads_to_its_line_whether_or_not_it_parses() {
 }
 
 #[test]
+fn a_quoted_message_leads_to_its_format_and_to_the_quotation() {
+    let logged = "2024-03-05 10:00:00 INFO: Crawled 358 pages, scraped 7 items";
+    let site = Site::new(&[
+        ("stats.py", "log(\"Crawled %d pages, scraped %d items\", pages, items)\n"),
+        ("manual.txt", &format!("It prints:\n\n  {logged}\n")),
+    ]);
+    let page = Page::of(&search(&site, logged, &[]), 200);
+    assert_eq!(page.places(), ["/xref/stats.py#1", "/xref/manual.txt#3"]);
+}
+
+#[test]
 fn real_queries_stay_queries_even_where_the_source_has_their_text() {
     let site = compiler();
     for query in ["a -b", "other -run", "defs:run", "\"return false\"", "(run OR check) false"] {
@@ -101,7 +112,7 @@ fn a_trace_has_a_link_for_each_frame_and_stays_in_the_box() {
         assert!(page.reading().starts_with("Read as a stack trace: 2 of 3 frames found"));
         let best = page.values(".parts > li > .hits a.s", "href");
         assert_eq!(best, ["/xref/lib/buffer.c#1", "/xref/app/io.c#10"]);
-        assert_eq!(page.texts(".parts > li > p"), ["Not in the index"]);
+        assert_eq!(page.texts(".parts > li > p"), ["No place found"]);
         assert_eq!(page.all("textarea[name=full]")[0].text().collect::<String>(), TRACE);
         assert!(page.all("input[name=full]").is_empty());
     }

@@ -3,14 +3,13 @@
 //! The choice rests on the address and the index alone, so everyone gets the same.
 
 use fathom_engine::places::check_length;
-use fathom_engine::{Field, Matches, Order, Query, Snapshot, Style};
+use fathom_engine::{Field, Matches, Query, Snapshot, Style};
 
 use super::causes::Causes;
-use super::places::{Found, Reason};
+use super::places::{Found, Reason, is_in_source};
 use super::{only_hit, require_searchable, results, run};
 use crate::Budget;
 use crate::pages::form::{Form, ReadAs};
-use crate::pages::links::term;
 use crate::pages::visit::{Outcome, Visit};
 
 /// A shorter start has too many words to be worth a guess.
@@ -112,14 +111,10 @@ pub(super) fn answer(
 /// Text that could be either is code if the source has its words and marks in a row.
 fn style_in(snapshot: &Snapshot, text: &str, budget: &Budget) -> Style {
     let style = Style::of(text);
-    let is_in_source = || {
-        let mut options = budget.search_options();
-        options.order = Order::Path;
-        let phrase = Query::parse(&term(text.trim()));
-        phrase.is_ok_and(|it| snapshot.search(&it, &options).is_ok_and(|found| found.total() > 0))
-    };
-    let parses = || Query::parse(text).is_ok();
-    if style == Style::Unclear && parses() && is_in_source() { Style::Text } else { style }
+    let is_code = style == Style::Unclear
+        && Query::parse(text).is_ok()
+        && is_in_source(snapshot, text, budget);
+    if is_code { Style::Text } else { style }
 }
 
 /// Whether it is certain that nothing matches.

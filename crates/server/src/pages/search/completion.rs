@@ -52,8 +52,7 @@ fn offers(snapshot: &Snapshot, field: &str, prefix: &str) -> Outcome<Vec<Complet
         "type" | "lang" => &[Field::Type],
         _ if prefix.len() < SHORTEST_WORD => &[],
         "defs" | "sym" => &[Field::Defs],
-        // All that follows `std::` would take reading most files.
-        _ if begun.is_empty() => &[],
+        _ if begun.len() < SHORTEST_WORD => &[],
         "refs" | "decls" => &[Field::Refs],
         // After a qualifier, a match is found as it is written.
         "full" if begun.len() < prefix.len() => &[Field::Full],

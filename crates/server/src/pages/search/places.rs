@@ -2,7 +2,7 @@
 
 use askama::Template;
 use fathom_engine::places::{How, Item, MOST_PLACES, Options, Place, Reading};
-use fathom_engine::{Facets, Field, File, Query, Snapshot};
+use fathom_engine::{Facets, Field, File, Order, Query, Snapshot};
 use fathom_text::IndexPath;
 
 use super::answer::Answer;
@@ -13,7 +13,7 @@ use crate::Budget;
 use crate::pages::form::{Form, ReadAs};
 use crate::pages::links::{Choice, Links, term};
 use crate::pages::visit::{Outcome, Visit, render};
-use crate::pages::wording::Figure;
+use crate::pages::wording::{Figure, sentence};
 
 /// In bytes.
 const LONGEST_TITLE: usize = 100;
@@ -81,7 +81,7 @@ impl<'a> Found<'a> {
         whole: &'a Snapshot,
         budget: &'a Budget,
     ) -> Outcome<Found<'a>> {
-        Ok(Found { visit, whole, budget, items: find(&visit.form, whole)? })
+        Ok(Found { visit, whole, budget, items: find(&visit.form, whole, budget)? })
     }
 
     pub(super) fn has_places(&self) -> bool {
@@ -153,7 +153,7 @@ impl<'a> Found<'a> {
         }
         if !self.has_places()
             && let Some(unfiltered) = form.unfiltered()
-            && has_places(&find(&unfiltered, self.whole)?)
+            && has_places(&find(&unfiltered, self.whole, self.budget)?)
         {
             let label = "The filters rule out every place. Search without them";
             choices.push(Choice::new(label, unfiltered.link(links)));
@@ -162,14 +162,47 @@ impl<'a> Found<'a> {
     }
 }
 
-fn find(form: &Form, whole: &Snapshot) -> Outcome<Vec<Item>> {
+fn find(form: &Form, whole: &Snapshot, budget: &Budget) -> Outcome<Vec<Item>> {
     let mut options = Options::default();
     options.limit = form.page_size.min(MOST_PLACES);
     options.within = form.filter()?;
     if let Some(ReadAs::Text(reading)) = form.read_as {
         options.reading = reading;
     }
-    Ok(form.narrow(whole).places(form.main_text(), &options)?)
+    let (snapshot, text) = (form.narrow(whole), form.main_text());
+    let mut items = snapshot.places(text, &options)?;
+    // A line of a comment or a manual can look like a message, and must still lead to itself.
+    if let ([item], None) = (&mut items[..], options.reading)
+        && item.reading != Reading::Code
+        && is_in_source(&snapshot, text, budget)
+    {
+        options.reading = Some(Reading::Code);
+        snapshot.places(text, &options)?.into_iter().for_each(|code| add_copies(item, code));
+    }
+    Ok(items)
+}
+
+/// Whether any file has the words and marks of `text` in a row.
+pub(super) fn is_in_source(snapshot: &Snapshot, text: &str, budget: &Budget) -> bool {
+    let mut options = budget.search_options();
+    options.order = Order::Path;
+    let phrase = Query::parse(&term(&one_line(text)));
+    phrase.is_ok_and(|it| snapshot.search(&it, &options).is_ok_and(|found| found.total() > 0))
+}
+
+/// Adds the places of `code` that hold the text word for word. They outdo a mere likeness.
+fn add_copies(item: &mut Item, mut code: Item) {
+    code.places.retain(|place| place.how == How::Exact);
+    if code.places.is_empty() {
+        return;
+    }
+    if item.places.is_empty() || item.reading == Reading::Question {
+        std::mem::swap(item, &mut code);
+    }
+    let key = |place: &Place| (place.file.path.clone(), place.line.number);
+    let known: Vec<_> = item.places.iter().map(key).collect();
+    item.places.extend(code.places.into_iter().filter(|place| !known.contains(&key(place))));
+    item.has_more |= code.has_more;
 }
 
 fn has_places(items: &[Item]) -> bool {
@@ -185,8 +218,9 @@ impl Part {
             let Place { file, how, note, .. } = &places[0];
             let links = visit.links.at(hits::revision_of(file, visit));
             let lines: Vec<_> = places.iter().map(|place| place.line.clone()).collect();
+            let (how, note) = (remark(*how, item.reading), note.as_deref().map(sentence));
             let rows = rows::of_places(&links, &file.path, &lines)?;
-            Ok(Card { file: file.clone(), links, how: remark(*how), note: note.clone(), rows })
+            Ok(Card { file: file.clone(), links, how, note, rows })
         };
         Ok(Part {
             input: shortened(item.input.trim(), LONGEST_INPUT),
@@ -205,7 +239,7 @@ impl Part {
 fn label(reading: Reading) -> &'static str {
     match reading {
         Reading::Code => "Code",
-        Reading::Message => "Log or error message",
+        Reading::Message => "Message",
         Reading::Frame => "Stack trace",
         Reading::Path => "Path",
         _ => "Question",
@@ -233,6 +267,9 @@ fn taken_for(items: &[Item]) -> String {
 
 fn extent(items: &[Item]) -> String {
     if let [Item { places, has_more, .. }] = items {
+        if places.is_empty() {
+            return "no place".to_owned();
+        }
         let best = if *has_more { "the best " } else { "" };
         return format!("{best}{}", places.len().counted("place"));
     }
@@ -242,8 +279,10 @@ fn extent(items: &[Item]) -> String {
 }
 
 /// What a reader could not tell from the line itself.
-fn remark(how: How) -> Option<&'static str> {
+fn remark(how: How, reading: Reading) -> Option<&'static str> {
     match how {
+        How::Exact if reading != Reading::Code => Some("word for word"),
+        How::Relevant if reading != Reading::Question => Some("related"),
         How::Similar => Some("similar"),
         How::Format => Some("format string"),
         How::Emitter => Some("emitted here"),
