@@ -160,7 +160,9 @@ pub(super) fn path(search: &PlaceSearch<'_>, location: &Location) -> Result<Foun
 
 pub(super) fn question(search: &PlaceSearch<'_>, text: &str) -> Result<Found> {
     let mut hits = Vec::new();
-    for answer in questions::answer(search.snapshot, text, search.wanted())? {
+    for answer in
+        questions::answer(search.snapshot, text, search.wanted(), &|file| search.admits(file))?
+    {
         let document = search.open(answer.file)?;
         let start = document.line(answer.line)?.map_or(0, |line| line.span.start as usize);
         let spans =

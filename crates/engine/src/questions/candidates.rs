@@ -23,12 +23,13 @@ pub(super) struct Candidate {
     pub(super) chunks: Vec<usize>,
 }
 
-/// The best `count` of `files`, which are rising.
+/// The best `count` of `files`, which are rising, among those that the caller `admits`.
 pub(super) fn choose(
     snapshot: &Snapshot,
     question: &Question,
     files: &[FileId],
     count: usize,
+    admits: &dyn Fn(FileId) -> bool,
 ) -> Result<Vec<Candidate>> {
     let present = share_by_file(question, &question.holders, files);
     let defined = share_by_file(question, &question.definers, files);
@@ -46,6 +47,7 @@ pub(super) fn choose(
         },
     );
     let mut shortlist: Vec<(f32, usize)> = scores.flatten_iter().collect();
+    shortlist.retain(|&(_, place)| admits(files[place]));
     keep_best(&mut shortlist, SHORTLIST, |&place| place);
     snapshot.cancellation.check()?;
 

@@ -53,13 +53,19 @@ struct Question {
 
 /// The best `limit` answers within the snapshot's scope, the best first and one for each file. Ends
 /// with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped) once the snapshot's token is cancelled.
-pub(crate) fn answer(snapshot: &Snapshot, question: &str, limit: usize) -> Result<Vec<Answer>> {
+pub(crate) fn answer(
+    snapshot: &Snapshot,
+    question: &str,
+    limit: usize,
+    admits: &dyn Fn(FileId) -> bool,
+) -> Result<Vec<Answer>> {
     let mut files = Vec::from_iter(snapshot.reader.files_under("", &snapshot.scope).map(|it| it.0));
     files.sort();
     let Some(question) = Question::new(snapshot, question, files.len())? else {
         return snapshot.reader.check().map(|()| Vec::new());
     };
-    let candidates = candidates::choose(snapshot, &question, &files, FILES_READ.max(limit))?;
+    let candidates =
+        candidates::choose(snapshot, &question, &files, FILES_READ.max(limit), admits)?;
     let words = question.terms.iter().filter(|term| term.share == 1.0).count();
     let score = |mut candidate: Candidate| {
         let document = open(snapshot, candidate.file)?;

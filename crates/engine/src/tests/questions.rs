@@ -9,7 +9,7 @@ fn tree(files: &[(&str, &str)]) -> Tree {
 
 /// Each answer as `path:line`.
 fn ask(snapshot: &Snapshot, question: &str) -> Vec<String> {
-    let answers = questions::answer(snapshot, question, 10).unwrap();
+    let answers = questions::answer(snapshot, question, 10, &|_| true).unwrap();
     let path = |file| snapshot.reader.facts(file).path;
     answers.iter().map(|it| format!("{}:{}", path(it.file), it.line + 1)).collect()
 }
@@ -63,10 +63,10 @@ pub(super) fn a_question_leads_to_the_best_line_of_the_best_file(backend: Backen
         assert_eq!(ask(snapshot, question)[0], "p/src/a.c:5");
         assert_eq!(ask(snapshot, "tests of signing session cookies")[0], "p/tests/a.c:5");
         assert_eq!(
-            questions::answer(snapshot, question, 1).unwrap()[0].ranges,
+            questions::answer(snapshot, question, 1, &|_| true).unwrap()[0].ranges,
             [std::ops::Range { start: 4, end: 21 }]
         );
-        assert!(questions::answer(&snapshot.until(|| true), question, 1).is_err());
+        assert!(questions::answer(&snapshot.until(|| true), question, 1, &|_| true).is_err());
     });
 }
 
