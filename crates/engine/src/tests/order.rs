@@ -36,6 +36,7 @@ pub(super) fn words_as_typed_come_first_and_then_the_closest(backend: Backend) {
         assert_eq!(initials("Deleting base instruction"), "fhedbcag");
         assert_eq!(initials("(deleting base) instruction type:c"), "fhedbcag");
         assert_eq!(initials("\"deleting base\" instruction"), "fhb");
+        assert_eq!(initials("line:(deleting base instruction)")[..1], *"f");
         assert_eq!(initials("deleting OR base OR instruction"), "fedbcagh");
         assert!(initials("deleting^2 base instruction").starts_with('a'));
     });

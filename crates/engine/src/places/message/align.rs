@@ -175,7 +175,12 @@ impl<'a> Subject<'a> {
         let taken = |at: usize| {
             let reaching = states.iter().filter(|it| it.at == at || it.is_open && it.at < at);
             let best = reaching.max_by_key(|state| state.alignment.score)?;
-            Some(self.taking(*best, at..at + bytes.len()).gaining(exactness))
+            let end = at + bytes.len();
+            // `irq%d` prints no space before its number.
+            let is_parted = !text.ends_with(is_gap)
+                && !self.is_within_word[end]
+                && self.squeezed.get(end).is_some_and(u8::is_ascii_alphanumeric);
+            Some(self.taking(*best, at..end).gaining(if is_parted { INEXACT } else { exactness }))
         };
         starts.filter_map(taken).collect()
     }
@@ -240,6 +245,15 @@ impl<'a> Subject<'a> {
 fn best_of_each(mut states: Vec<State>) -> Vec<State> {
     states.sort_by_key(|state| (state.at, state.is_open, -state.alignment.score));
     states.dedup_by_key(|state| (state.at, state.is_open));
+    // A value that starts earlier can take whatever a later one can.
+    let mut best_open = i32::MIN;
+    states.retain(|state| {
+        let is_better = state.alignment.score > best_open;
+        if state.is_open && is_better {
+            best_open = state.alignment.score;
+        }
+        is_better || !state.is_open
+    });
     states
 }
 
