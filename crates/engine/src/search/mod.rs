@@ -148,6 +148,11 @@ impl Matches<'_> {
         self.is_complete && !self.lacks_history()
     }
 
+    /// Whether the order goes by how close together several terms stand, before their relations.
+    pub fn is_by_closeness(&self) -> bool {
+        self.reranked.is_some()
+    }
+
     /// Whether the query asks about history that has not been read, so that hits may be wrong
     /// or missing.
     pub fn lacks_history(&self) -> bool {

@@ -160,7 +160,7 @@ fn every_example_of_the_help_finds_something() {
     site.git(&["tag", "v3"]);
     site.update();
     let help = Page::at(&site, "/help");
-    let examples = help.values("section:nth-of-type(n + 5) .examples a", "href");
+    let examples = help.values("section:nth-of-type(n + 6) .examples a", "href");
     assert_eq!(examples.len(), 7);
     for href in examples {
         assert!(!Page::at(&site, href).hits().is_empty(), "{href}");

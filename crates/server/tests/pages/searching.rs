@@ -28,6 +28,13 @@ fn hits_are_grouped_by_what_the_word_is_to_them() {
 }
 
 #[test]
+fn no_group_comes_before_the_words_as_they_were_typed() {
+    let page = Page::at(&site(), "/search?full=load+a+table");
+    assert_eq!(page.hits(), ["notes.txt", "io.c"]);
+    assert!(page.all("h2.group").is_empty());
+}
+
+#[test]
 fn each_count_leads_to_as_many_files_and_can_be_undone() {
     let site = site();
     for start in ["/search?full=load", "/search?full=load&project=app"] {

@@ -172,11 +172,12 @@ fn add_definitions(shown: &mut Vec<Line>, all: Vec<Line>, has_context: bool) {
     }
 }
 
-/// Groups would break any order but that of relevance.
-pub(super) fn group(hits: Vec<Hit>, order: Order) -> Vec<Group> {
+/// Groups would break any order but that of the relevance of one term.
+pub(super) fn group(hits: Vec<Hit>, order: Order, matches: &Matches<'_>) -> Vec<Group> {
+    let is_grouped = order == Order::Relevance && !matches.is_by_closeness();
     let mut groups: BTreeMap<_, Vec<Hit>> = BTreeMap::new();
     for hit in hits {
-        groups.entry((order == Order::Relevance).then(|| hit.group())).or_default().push(hit);
+        groups.entry(is_grouped.then(|| hit.group())).or_default().push(hit);
     }
     let groups = groups.into_iter();
     groups.map(|(group, hits)| Group { title: group.map(|(_, title)| title), hits }).collect()

@@ -65,7 +65,7 @@ pub(super) fn render(
         commit_total: matches.commit_total()?,
         sorted_by: form.sort.description,
         views: views(visit),
-        groups: hits::group(hits, form.sort.order),
+        groups: hits::group(hits, form.sort.order, matches),
         pager: Pager::new(&shown, total, form.page_size, |at| form.link_from(links, "search", at)),
         facets: facets::of(visit, matches.try_facets()?, budget)?,
         shown,
