@@ -62,7 +62,6 @@ impl PostingsCache {
             filter: Filter::Or((0..missing.len()).map(Filter::Clause).collect()),
             clauses: missing.iter().map(clause).collect(),
             order: Order::Path,
-            typed: None,
         };
         let snapshot = search.snapshot;
         let verifier = Unverified(&snapshot.cancellation);
