@@ -183,10 +183,12 @@ impl<'a> TermAtCaret<'a> {
     /// What is typed of the term, after any names that qualify it, as in `Map::dr`.
     fn prefix(&self) -> &'a str {
         let mut start = self.term.start;
-        while matches!(self.field, Field::Full | Field::Defs | Field::Refs) {
+        let is_name = matches!(self.field, Field::Full | Field::Defs | Field::Refs);
+        loop {
             let before = &self.text[..start];
             let after_dot = before.strip_suffix('.').filter(|_| self.field == Field::Defs);
-            let Some(named) = before.strip_suffix("::").or(after_dot) else { break };
+            let named = before.strip_suffix("::").or(after_dot);
+            let Some(named) = named.filter(|_| is_name) else { break };
             match named.trim_end_matches(is_in_word).len() {
                 earlier if earlier < named.len() => start = earlier,
                 _ => break,
