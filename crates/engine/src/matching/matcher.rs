@@ -6,7 +6,7 @@ use fathom_store::{Chunk, ChunkSymbol, TermPattern};
 use fathom_syntax::{Class, Kind, KindSet, Language, Span, Symbol};
 use fathom_text::{Composition, LazyRegex, is_after_escape};
 
-use super::{Document, Phrase};
+use super::{Document, LineGroup, Phrase, Structure};
 use crate::Result;
 
 /// After this many tries, a search within a chunk asks whether to stop.
@@ -45,9 +45,11 @@ pub(crate) enum Form {
 pub(crate) enum Finder {
     Word(TermPattern),
     Identifier(TermPattern),
-    /// A word that a question mark follows, anywhere or only in code.
-    Predicate {
+    /// A word with marks such as those of `$x` and `valid?`, anywhere or only in code.
+    Marked {
+        sigil: String,
         stem: TermPattern,
+        suffix: String,
         is_code: bool,
     },
     /// Symbols by name, and by the names of what they belong to, the nearest first.
@@ -61,6 +63,8 @@ pub(crate) enum Finder {
     /// The symbols with these names that start at these offsets.
     SymbolsAt(Vec<(String, u32)>),
     Phrase(Phrase),
+    Structure(Structure),
+    Line(LineGroup),
     /// A regex that cannot match a line end.
     LineRegex(LazyRegex, Form),
     /// A regex that has to see the whole text.
@@ -110,11 +114,9 @@ impl Matcher {
         should_stop: &dyn Fn() -> bool,
         mut take: impl FnMut(Span) -> Result<bool>,
     ) -> Result<bool> {
-        let keeps_all = self.zones.is_none() && self.kinds.is_none();
         let (mut tries, mut is_stopped) = (0usize, false);
-        self.finder.find(document, index, &mut |found| {
+        self.offer(document, index, &mut |found| {
             if let Some(span) = found
-                && (keeps_all || self.keeps(document, span)?)
                 && !take(span)?
             {
                 return Ok(false);
@@ -124,6 +126,22 @@ impl Matcher {
             Ok(!is_stopped)
         })?;
         Ok(is_stopped)
+    }
+
+    /// Hands a chunk's matches to `take`, and a `None` for each that a modifier rules out.
+    pub(super) fn offer(
+        &self,
+        document: &Document<'_>,
+        index: usize,
+        take: Take<'_>,
+    ) -> Result<()> {
+        if self.zones.is_none() && self.kinds.is_none() {
+            return self.finder.find(document, index, take);
+        }
+        self.finder.find(document, index, &mut |found| match found {
+            Some(span) if self.keeps(document, span)? => take(found),
+            _ => take(None),
+        })
     }
 
     fn keeps(&self, document: &Document<'_>, span: Span) -> Result<bool> {
@@ -147,11 +165,22 @@ impl Finder {
         match self {
             Finder::Word(pattern)
             | Finder::Identifier(pattern)
-            | Finder::Predicate { stem: pattern, .. }
+            | Finder::Marked { stem: pattern, .. }
             | Finder::Symbol { name: pattern, .. } => pattern.regex_bytes(),
             Finder::LineRegex(regex, _) | Finder::TextRegex(regex, _) => regex.size(),
-            Finder::SymbolsAt(_) | Finder::Phrase(_) => 0,
+            // Those within a line group are counted as they are compiled.
+            Finder::SymbolsAt(_) | Finder::Phrase(_) | Finder::Structure(_) | Finder::Line(_) => 0,
         }
+    }
+
+    /// Whether finding one match may take all the text of a file.
+    pub(crate) fn may_read_all(&self) -> bool {
+        matches!(self, Finder::TextRegex(..) | Finder::Structure(_))
+    }
+
+    /// Whether a later match may start before an earlier one.
+    pub(crate) fn is_unordered(&self) -> bool {
+        matches!(self, Finder::Phrase(_) | Finder::Structure(_))
     }
 
     fn find(&self, document: &Document<'_>, index: usize, take: Take<'_>) -> Result<()> {
@@ -165,18 +194,19 @@ impl Finder {
                 let counts = |word: &Range<usize>| is_identifier(chunk, word, document.language());
                 offer(chunk, pattern.words_in(chunk.composed_text()).filter(counts), take)
             }
-            Finder::Predicate { stem, is_code } => {
+            Finder::Marked { sigil, stem, suffix, is_code } => {
                 let chunk = document.chunk(index)?;
                 let text = chunk.composed_text();
-                let counts = |word: &Range<usize>| {
-                    text[word.end..].starts_with('?')
-                        && (!is_code || is_identifier(chunk, word, document.language()))
+                let is_implied = sigil == "$" && document.language().expands_variables();
+                let marked = |word: Range<usize>| {
+                    let after = text[word.end..].strip_prefix(suffix)?;
+                    let before = text[..word.start].strip_suffix(sigil).map(str::len);
+                    let start = before.or(is_implied.then_some(word.start))?;
+                    let is_comparison = suffix == "!" && after.starts_with('=');
+                    let counts = !is_code || is_identifier(chunk, &word, document.language());
+                    (counts && !is_comparison).then_some(start..word.end + suffix.len())
                 };
-                offer(
-                    chunk,
-                    stem.words_in(text).filter(counts).map(|it| it.start..it.end + 1),
-                    take,
-                )
+                offer(chunk, stem.words_in(text).filter_map(marked), take)
             }
             Finder::Symbol { sigil, name, kinds, containers } => {
                 let chunk = document.chunk(index)?;
@@ -210,6 +240,8 @@ impl Finder {
                 Ok(())
             }
             Finder::Phrase(phrase) => phrase.find(document, index, take),
+            Finder::Structure(structure) => structure.find(document, index, take),
+            Finder::Line(group) => group.find(document, index, take),
             Finder::LineRegex(regex, form) => {
                 let chunk = document.chunk(index)?;
                 offer_matches(regex, *form, chunk.text(), chunk.place().offset as usize, take)
