@@ -120,7 +120,7 @@ impl Snapshot {
         }
         let lookup = pattern.lookup.clone();
         let clauses = vec![Clause { lookup, is_exact: false, languages: None, boost: None }];
-        let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path };
+        let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path, typed: None };
         let selection = reader.select(&plan, &self.scope, &Unranked(&self.cancellation))?;
 
         let doubtful = reader.files_flagged(MAYBE_NOT_PLAIN | UNSETTLED, &self.scope)?;
