@@ -16,6 +16,7 @@ mod parser;
 mod pattern;
 mod quoting;
 mod regex;
+mod style;
 mod suffix;
 mod term;
 mod tree;
@@ -23,6 +24,7 @@ mod tree;
 pub use error::Error;
 pub use field::Field;
 pub use pattern::{Pattern, PatternPart};
+pub use style::Style;
 pub use tree::{Piece, Query, Term, Value};
 
 /// The most bytes in a query.

@@ -7,6 +7,7 @@ mod order;
 mod verify;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -127,6 +128,10 @@ fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Re
     let mut verdicts = verdicts.into_iter();
     let candidates = &mut matches.selection.candidates;
     candidates.retain(|file| file.is_certain || verdicts.next() == Some(Some(true)));
+    if options.order == crate::Order::Modified {
+        let Matches { compiled, selection, .. } = &mut matches;
+        history::recency::order_by_commit(snapshot, &compiled.scope.revisions, selection)?;
+    }
     matches.start_reranking(cancellation)?;
     Ok(matches)
 }
@@ -141,6 +146,11 @@ impl Matches<'_> {
     /// there may be more. Also false if it [`lacks_history`](Matches::lacks_history).
     pub fn is_complete(&self) -> bool {
         self.is_complete && !self.lacks_history()
+    }
+
+    /// Whether the order goes by how close together several terms stand, before their relations.
+    pub fn is_by_closeness(&self) -> bool {
+        self.reranked.is_some()
     }
 
     /// Whether the query asks about history that has not been read, so that hits may be wrong
@@ -312,6 +322,18 @@ impl Snapshot {
     /// Finds and ranks all the files that match. Their lines are read a page at a time.
     pub fn search(&self, query: &Query, options: &SearchOptions) -> Result<Matches<'_>> {
         run(self, query, options)
+    }
+
+    /// A search for the engine's own use, which fails if the view's deadline cuts it short.
+    pub(crate) fn search_to_end(&self, query: &Query) -> Result<Matches<'_>> {
+        let cancellation = self.cancellation.clone();
+        let options = SearchOptions {
+            order: crate::Order::Path,
+            should_stop: Some(Arc::new(move || cancellation.is_cancelled())),
+            ..SearchOptions::default()
+        };
+        let matches = self.search(query, &options)?;
+        self.cancellation.check().map(|()| matches)
     }
 
     /// Every line of one file that a positive term of `query` touches. Here `defs:X` stands for
