@@ -3,6 +3,7 @@
 pub(crate) mod grep;
 mod navigation;
 mod opengrok;
+mod places;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 pub(crate) use navigation::{CallPathArgs, NavigationArgs, TargetArgs, TreeArgs, UsesArgs};
 pub(crate) use opengrok::{IndexerArgs, Remote};
+pub(crate) use places::WhereArgs;
 
 pub(crate) const EXIT_HELP: &str = "Exit status: 0 found, 1 nothing found, 2 error.";
 
@@ -122,6 +124,8 @@ pub(crate) enum Command {
     /// List every matching line of one file, with its function
     #[command(after_help = QUERY_HELP)]
     Lines(LinesArgs),
+    /// Find the lines behind pasted code, a log line, a stack trace, a path or a question
+    Where(WhereArgs),
     /// List the definitions of one file
     Symbols(SymbolsArgs),
     /// Find the definition that a name stands for
@@ -380,7 +384,7 @@ pub(crate) enum Sort {
     /// By path
     #[value(alias = "fullpath")]
     Path,
-    /// The most recently changed first
+    /// The most recently committed or edited first
     #[value(alias = "lastmodtime")]
     Modified,
 }

@@ -10,8 +10,8 @@ use fathom::navigation::{Options, Relationship, UseFilter};
 use fathom::{Index, Query, SearchOptions, Snapshot};
 use fathom_request::json::{
     CallPath, CallPathRequest, Candidate, CandidatesRequest, Cause, Cut, File, Hover, LinesRequest,
-    PathRequest, Relative, SearchRequest, Status, Symbol, Target, TargetRequest, Unsearchable, Use,
-    view,
+    Located, PathRequest, Relative, SearchRequest, Status, Symbol, Target, TargetRequest,
+    Unsearchable, Use, WhereRequest, view,
 };
 use fathom_request::navigation::{self, Answer};
 
@@ -68,6 +68,10 @@ impl Backend for Local {
         let lines = view.lines(&query, path, &options, &request.line_options())?;
         let file = view.file(path)?;
         Ok((!lines.is_empty()).then(|| File::new(file, lines, false)))
+    }
+
+    fn places(&self, request: &WhereRequest) -> Result<Vec<Located>> {
+        Ok(request.answer(&self.snapshot)?)
     }
 
     fn symbols(&self, PathRequest { path, rev }: &PathRequest) -> Result<Vec<Symbol>> {

@@ -12,6 +12,7 @@ mod man_pages;
 mod mcp;
 mod navigate;
 mod news;
+mod places;
 mod search;
 mod serve;
 mod status;
@@ -55,6 +56,7 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
             return grep::run(options, common);
         }
         Command::Lines(args) => lines::run(args, common, &mut out),
+        Command::Where(args) => places::run(args, common, &mut out),
         Command::Symbols(args) => symbols::run(args, common, &mut out),
         Command::Goto(args) => navigate::goto(args, common, &mut out),
         Command::Hover(args) => navigate::hover(args, common, &mut out),

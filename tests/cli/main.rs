@@ -19,6 +19,7 @@ mod navigation;
 mod opengrok;
 mod output;
 mod patterns;
+mod places;
 mod queries;
 mod sandbox;
 mod secrets;

@@ -38,7 +38,9 @@ mod index;
 mod matching;
 pub mod navigation;
 mod outline;
+pub mod places;
 mod query;
+mod questions;
 mod revisions;
 mod scip_store;
 mod search;
@@ -61,6 +63,7 @@ pub use config::{
     SyncConfig, UntrustedKey,
 };
 pub use fathom_error::{Error, ErrorKind, Field, QueryError, Result};
+pub use fathom_query::Style;
 pub use fathom_store::{Category, Order, Progress};
 pub use file::{File, FolderEntry, Tally};
 pub use index::Index;

@@ -7,7 +7,10 @@ mod agreement;
 mod backend;
 mod layers;
 mod model;
+mod order;
 mod patterns;
+mod places;
+mod questions;
 mod random;
 
 use std::collections::BTreeMap;
@@ -22,6 +25,15 @@ use crate::{
 use backend::{Backend, TestIndex};
 use layers::partial_updates_answer_as_a_fresh_index;
 use model::{ACCENTS, Question, Source};
+use order::{
+    a_hit_shows_its_best_lines, every_page_is_a_part_of_one_order,
+    words_as_typed_come_first_and_then_the_closest,
+};
+use places::pasted_text_leads_to_its_lines;
+use questions::{
+    a_question_finds_its_words_in_any_form, a_question_is_answered_within_the_scope,
+    a_question_leads_to_the_best_line_of_the_best_file,
+};
 
 /// The text of each file, by path.
 type Tree = BTreeMap<String, String>;
@@ -49,7 +61,14 @@ on_both_back_ends!(
     patterns_find_what_backtracking_finds,
     an_updated_index_answers_as_a_fresh_one,
     partial_updates_answer_as_a_fresh_index,
+    pasted_text_leads_to_its_lines,
     scopes_and_symbols_do_not_depend_on_where_chunks_are_cut,
+    words_as_typed_come_first_and_then_the_closest,
+    every_page_is_a_part_of_one_order,
+    a_hit_shows_its_best_lines,
+    a_question_finds_its_words_in_any_form,
+    a_question_leads_to_the_best_line_of_the_best_file,
+    a_question_is_answered_within_the_scope,
     highlights_and_completions_allow_for_escapes_and_accents
 );
 
@@ -64,6 +83,16 @@ fn tiny_index(backend: Backend, folder: &Path, random: &mut Rng) -> TestIndex {
 fn update(index: &Index, source: &Path) -> Snapshot {
     index.update(source, &Config::default(), &Progress::default()).unwrap();
     index.snapshot().unwrap()
+}
+
+/// Calls `test` with an index of `tree`, in which each top folder is a project.
+fn indexed(backend: Backend, tree: &Tree, test: impl FnOnce(&Snapshot)) {
+    let (source, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    write(source.path(), &Tree::new(), tree);
+    let (index, mut config) = (backend.index(data.path(), 100, 64 << 10), Config::default());
+    config.index.projects = Some(true);
+    index.update(source.path(), &config, &Progress::default()).unwrap();
+    test(&index.snapshot().unwrap());
 }
 
 fn search(snapshot: &Snapshot, text: &str) -> Vec<FileMatch> {

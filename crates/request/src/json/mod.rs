@@ -9,6 +9,7 @@ mod files;
 mod grep;
 mod listing;
 mod navigation;
+mod places;
 mod requests;
 mod results;
 mod status;
@@ -30,6 +31,7 @@ pub use navigation::{
     About, CallPath, Certainty, Counts, FolderCount, Hover, Relative, RoleCount, Step, Summary,
     Table, Target, Use,
 };
+pub use places::{Located, Place, WhereRequest};
 pub use requests::{
     CallPathRequest, LinesRequest, PathRequest, RelationRequest, SearchRequest, Sort,
     TargetRequest, Unsearchable, UsesRequest, view,
