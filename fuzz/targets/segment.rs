@@ -10,7 +10,7 @@ use fathom_fuzz::{analyse, damage, read_chunk};
 use fathom_index::{Change, FORMAT_VERSION, Result, Snapshot, Transaction, Tuning};
 use fathom_store::{
     BlobKey, Entry, LeftOut, Lookup, NewBlob, Original, PathRanges, Reason, RevisionSet, Role,
-    Stamp, TermPattern,
+    Scope, Stamp, TermPattern,
 };
 use fathom_syntax::{Analyser, KindSet, Language};
 use fathom_text::Case;
@@ -145,7 +145,8 @@ fn read(snapshot: &Snapshot) -> Result<()> {
         catalog.rows_where(|paths| paths.iter().position(|&it| it == b'.'))?,
         catalog.omissions(&PathRanges::of(["é"]))?,
     ));
-    let rows = catalog.rows_in(|_| true, |revisions| revisions.contains(0))?;
+    let rows = catalog.rows_in_scope(&Scope::default())?;
+    black_box(catalog.blobs()?);
 
     let whole = |text| TermPattern::whole(text, Case::Exact);
     let inside = |text| TermPattern::partial(text, Case::Ignore, true, true);

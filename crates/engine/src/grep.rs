@@ -9,11 +9,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::SystemTime;
 
-use fathom_error::CancellationToken;
 use fathom_extract::Format;
 use fathom_store::{
-    ChunkStart, Clause, ContentVerifier, FileId, Filter, Lookup, Order, Plan, Reason, Stamp,
-    compression,
+    ChunkStart, Clause, FileId, Filter, Lookup, Order, Plan, Reason, Stamp, compression,
 };
 use fathom_syntax::Language;
 
@@ -93,19 +91,6 @@ pub struct StoredFile {
     pub is_binary: bool,
 }
 
-/// Ranking by path asks nothing about content.
-struct Unranked<'a>(&'a CancellationToken);
-
-impl ContentVerifier for Unranked<'_> {
-    fn cancellation(&self) -> &CancellationToken {
-        self.0
-    }
-
-    fn finds(&self, _: usize, _: FileId, _: Vec<usize>) -> Result<bool> {
-        Ok(true)
-    }
-}
-
 impl Snapshot {
     /// The source root that was indexed.
     pub fn source(&self) -> &Path {
@@ -121,7 +106,7 @@ impl Snapshot {
         let lookup = pattern.lookup.clone();
         let clauses = vec![Clause { lookup, is_exact: false, languages: None, boost: None }];
         let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path, typed: None };
-        let selection = reader.select(&plan, &self.scope, &Unranked(&self.cancellation))?;
+        let selection = reader.select(&plan, &self.scope, &self.cancellation)?;
 
         let doubtful = reader.files_flagged(MAYBE_NOT_PLAIN | UNSETTLED, &self.scope)?;
         let mut files: Vec<_> = doubtful.into_iter().map(|file| (file, Vec::new())).collect();

@@ -45,7 +45,7 @@ impl Snapshot {
     ) -> Result<Vec<Completion>> {
         let files = match within {
             Some(query) => self.search(query, &SearchOptions::default())?.ids()?,
-            None => self.all_files(),
+            None => self.reader.files(&self.scope)?,
         };
         let prefix = &*compose(prefix);
         let (qualifier, prefix) = split_qualifier(field, prefix);
@@ -123,10 +123,6 @@ impl Snapshot {
             }
         }
         Ok(counts.into_iter().collect())
-    }
-
-    fn all_files(&self) -> Vec<FileId> {
-        self.reader.files_under("", &self.scope).map(|(file, _)| file).collect()
     }
 }
 

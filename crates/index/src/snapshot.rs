@@ -170,10 +170,15 @@ impl Snapshot {
     ) -> Result<Vec<(String, usize)>> {
         let weigh_in = |open: &OpenSegment| {
             let (starts, mut terms) = (open.segment.blob_starts()?, Vec::new());
-            let blob_of = |chunk: u32| open.id(ordinal_of(starts, chunk as usize)).index();
             open.segment.postings()?.for_each_term(pattern, role, |term, chunks| {
-                let by_blob = chunks.chunk_by(|&a, &b| blob_of(a) == blob_of(b));
-                let weight: usize = by_blob.map(|chunks| weights[blob_of(chunks[0])]).sum();
+                let (mut weight, mut done) = (0, 0);
+                for &chunk in chunks {
+                    if chunk >= done {
+                        let ordinal = ordinal_of(starts, chunk as usize);
+                        weight += weights[open.id(ordinal).index()];
+                        done = starts.get(ordinal + 1).copied().unwrap_or(u32::MAX);
+                    }
+                }
                 terms.extend((weight > 0).then(|| (term.to_owned(), weight)));
             })?;
             Ok(terms)

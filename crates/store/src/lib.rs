@@ -174,6 +174,10 @@ pub trait Reader: Send + Sync {
         prefix: &str,
         scope: &Scope,
     ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_>;
+    /// All files in `scope`, in no order. A store may spare itself reading their paths.
+    fn files(&self, scope: &Scope) -> Result<Vec<FileId>> {
+        Ok(self.files_under("", scope).map(|(file, _)| file).collect())
+    }
     /// The names directly below `prefix`, a folder's with its slash. Sorted, each once.
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str>;
     /// The files whose paths are `ending`, or end in a slash and that. Sorted by path.

@@ -14,6 +14,17 @@ pub trait ContentVerifier {
     fn finds(&self, clause: usize, file: FileId, chunks: Vec<usize>) -> Result<bool>;
 }
 
+/// For a plan that ranks nothing by content, so that the store only asks whether to stop.
+impl ContentVerifier for CancellationToken {
+    fn cancellation(&self) -> &CancellationToken {
+        self
+    }
+
+    fn finds(&self, _: usize, _: FileId, _: Vec<usize>) -> Result<bool> {
+        Ok(true)
+    }
+}
+
 /// Every file that matches a plan, and perhaps more.
 pub struct Selection<'a> {
     /// In the plan's order.

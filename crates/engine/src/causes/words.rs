@@ -50,9 +50,8 @@ impl<'a> Missing<'a> {
         query: &'a Query,
         options: &'a SearchOptions,
     ) -> Result<Missing<'a>> {
-        let files = snapshot.reader.files_under("", &snapshot.scope).map(|(file, _)| file);
-        let mut missing =
-            Missing { snapshot, query, options, files: files.collect(), words: Vec::new() };
+        let files = snapshot.reader.files(&snapshot.scope)?;
+        let mut missing = Missing { snapshot, query, options, files, words: Vec::new() };
         let terms = query.tree.positive_terms().into_iter();
         for mut word in terms.flat_map(|term| plain_words(query, term)).take(MOST_WORDS) {
             let text = compose(word.text);

@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use fathom_error::CancellationToken;
-use fathom_store::{Clause, ContentVerifier, FileId, Filter, Order, Plan};
+use fathom_store::{Clause, FileId, Filter, Order, Plan};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -26,19 +25,6 @@ pub(super) type ChunkId = (FileId, usize);
 /// The sorted chunks of the features that have been looked up.
 #[derive(Default)]
 pub(super) struct PostingsCache(HashMap<Feature, Vec<ChunkId>>);
-
-/// Content is read afterwards, so the store has nothing to ask.
-struct Unverified<'a>(&'a CancellationToken);
-
-impl ContentVerifier for Unverified<'_> {
-    fn cancellation(&self) -> &CancellationToken {
-        self.0
-    }
-
-    fn finds(&self, _: usize, _: FileId, _: Vec<usize>) -> Result<bool> {
-        Ok(true)
-    }
-}
 
 impl PostingsCache {
     /// Asks for all that is missing at once, which a cluster answers in one request.
@@ -64,8 +50,7 @@ impl PostingsCache {
             order: Order::Path,
         };
         let snapshot = search.snapshot;
-        let verifier = Unverified(&snapshot.cancellation);
-        let selection = snapshot.reader.select(&plan, &snapshot.scope, &verifier)?;
+        let selection = snapshot.reader.select(&plan, &snapshot.scope, &snapshot.cancellation)?;
         let files = selection.slice(0..selection.count())?;
         for (clause, feature) in missing.into_iter().enumerate() {
             let mut chunks = Vec::new();

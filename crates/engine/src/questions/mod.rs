@@ -59,7 +59,7 @@ pub(crate) fn answer(
     limit: usize,
     admits: &dyn Fn(FileId) -> bool,
 ) -> Result<Vec<Answer>> {
-    let mut files = Vec::from_iter(snapshot.reader.files_under("", &snapshot.scope).map(|it| it.0));
+    let mut files = snapshot.reader.files(&snapshot.scope)?;
     files.sort();
     let Some(question) = Question::new(snapshot, question, files.len())? else {
         return snapshot.reader.check().map(|()| Vec::new());

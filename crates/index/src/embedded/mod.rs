@@ -136,6 +136,10 @@ impl Reader for EmbeddedReader {
         )
     }
 
+    fn files(&self, scope: &Scope) -> Result<Vec<FileId>> {
+        Ok(self.snapshot.catalog().rows_in_scope(scope)?.ones().map(FileId).collect())
+    }
+
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str> {
         let rows_under = |prefix: &str| self.snapshot.catalog().rows_under(prefix);
         fathom_store::names_under(prefix, scope, rows_under, |file| self.facts(file))
@@ -186,8 +190,8 @@ impl Reader for EmbeddedReader {
         files: &[FileId],
     ) -> Result<Vec<(String, usize)>> {
         let mut file_counts = vec![0; self.snapshot.blob_end()];
-        for &FileId(row) in files {
-            let blob = self.snapshot.catalog().row(row).blob;
+        let blobs = self.snapshot.catalog().blobs()?;
+        for blob in files.iter().filter_map(|&FileId(row)| blobs.get(row)) {
             file_counts.get_mut(blob.index()).into_iter().for_each(|count| *count += 1);
         }
         self.check()?;

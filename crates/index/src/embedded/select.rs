@@ -23,8 +23,7 @@ pub(super) fn run<'a>(
         content_verifier.cancellation().check()?;
         answers.clauses.push(Answer::find(snapshot, clause)?);
     }
-    let in_scope =
-        catalog.rows_in(|name| scope.allows(name), |it| it.intersects(&scope.revisions))?;
+    let in_scope = catalog.rows_in_scope(scope)?;
     let rows = answers.evaluate(&plan.filter, &in_scope)?;
 
     let scorer = Scorer::new(plan);

@@ -24,7 +24,7 @@ use fathom_disk::{Error, Result};
 use fathom_syntax::Language;
 use fixedbitset::FixedBitSet;
 
-use crate::{Facts, LeftOut, PathRanges, RevisionSet, Stamp, Totals};
+use crate::{Facts, LeftOut, PathRanges, RevisionSet, Scope, Stamp, Totals};
 use format::{DEAD_OMISSIONS, DEAD_ROWS, POSITIONS};
 
 pub use edit::Edit;
@@ -227,17 +227,14 @@ impl Catalog {
         self.noting_damage(layer.full_row(own))
     }
 
-    /// The live rows whose projects and revision sets are both wanted.
-    pub fn rows_in(
-        &self,
-        wants_project: impl Fn(&str) -> bool,
-        wants_revisions: impl Fn(&RevisionSet) -> bool,
-    ) -> Result<FixedBitSet> {
+    /// The live rows that `scope` holds.
+    pub fn rows_in_scope(&self, scope: &Scope) -> Result<FixedBitSet> {
         let mut rows = FixedBitSet::with_capacity(self.row_count());
         rows.insert_range(..);
         for (layer, place) in self.layers() {
-            let projects: Vec<bool> = layer.projects.iter().map(|it| wants_project(it)).collect();
-            let sets: Vec<bool> = layer.revision_sets.iter().map(&wants_revisions).collect();
+            let projects: Vec<bool> = layer.projects.iter().map(|it| scope.allows(it)).collect();
+            let sets: Vec<bool> =
+                layer.revision_sets.iter().map(|it| it.intersects(&scope.revisions)).collect();
             if projects.contains(&false) || sets.contains(&false) {
                 for (own, record) in layer.records()?.iter().enumerate() {
                     let project = projects.get(record.project.get() as usize);
@@ -324,6 +321,19 @@ impl Catalog {
             rows.extend(flagged.map(|(own, _)| self.number(place(own))));
         }
         Ok(rows)
+    }
+
+    /// By row, the blob that it names, even if it is dead. No path is read.
+    pub fn blobs(&self) -> Result<Vec<BlobId>> {
+        let mut blobs = vec![BlobId(0); self.row_count()];
+        for (layer, place) in self.layers() {
+            for (own, record) in layer.records()?.iter().enumerate() {
+                if let Some(blob) = blobs.get_mut(self.number(place(own))) {
+                    *blob = BlobId(record.blob.get());
+                }
+            }
+        }
+        Ok(blobs)
     }
 
     /// Calls `visit` with each live row that names `blob`, in no order.

@@ -11,7 +11,7 @@ use fathom_store::{
 };
 use foldhash::{HashMap, HashSet};
 
-use super::words::{StopOnlyVerifier, place};
+use super::words::place;
 use super::{batches, files, is_passing};
 use crate::compile::Part;
 use crate::history::view::View;
@@ -82,7 +82,7 @@ fn newest_words<'a, 'k>(
     let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path, typed: None };
     let scope = Scope { projects: Some(Arc::new(keys.cloned().collect())), ..Scope::default() };
     let selection = reader
-        .select(&plan, &scope, &StopOnlyVerifier(SearchOptions::default().cancellation()))?
+        .select(&plan, &scope, &SearchOptions::default().cancellation())?
         .whole(Reading::UpToFirstMatch)?;
 
     let (mut chunks, mut counts) = (Vec::new(), HashMap::<&str, usize>::default());

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use fathom_error::CancellationToken;
-use fathom_store::{CandidateChunks, ContentVerifier, FileId, Reader, Reading, Scope};
+use fathom_store::{CandidateChunks, FileId, Reader, Reading, Scope};
 use fathom_syntax::Span;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -34,19 +33,6 @@ impl Words {
     }
 }
 
-/// The plan of a commit search weighs nothing, so its store has no content to ask about.
-pub(super) struct StopOnlyVerifier(pub(super) CancellationToken);
-
-impl ContentVerifier for StopOnlyVerifier {
-    fn cancellation(&self) -> &CancellationToken {
-        &self.0
-    }
-
-    fn finds(&self, _: usize, _: FileId, _: Vec<usize>) -> Result<bool> {
-        Ok(true)
-    }
-}
-
 /// The commits that each clause matches, by the key of the repository.
 pub(super) fn find(
     reader: &dyn Reader,
@@ -56,9 +42,8 @@ pub(super) fn find(
 ) -> Result<HashMap<String, Words>> {
     let projects = Some(Arc::new(keys.collect()));
     let scope = Scope { projects, ..Scope::default() };
-    let selection = reader
-        .select(&query.plan, &scope, &StopOnlyVerifier(options.cancellation()))?
-        .whole(Reading::AllLines)?;
+    let selection =
+        reader.select(&query.plan, &scope, &options.cancellation())?.whole(Reading::AllLines)?;
     let files: Vec<FileId> = selection.candidates.iter().map(|it| it.file).collect();
     let read =
         |&file: &FileId| read_batch(reader, query, &*selection.candidate_chunks, file, options);
