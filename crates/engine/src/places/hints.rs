@@ -11,6 +11,17 @@ const SHORTEST_NAME: usize = 3;
 /// What a file gains by being the one that the text names, before the folders that agree.
 const NAMED_FILE: u32 = 16;
 
+/// How the kernel labels a register that only one architecture has, and that one's folder.
+const REGISTERS: [(&str, &str); 7] = [
+    ("RIP: ", "x86"),
+    ("EIP: ", "x86"),
+    ("pstate: ", "arm64"),
+    ("PC is at ", "arm"),
+    ("NIP: ", "powerpc"),
+    ("epc : ", "riscv"),
+    ("Krnl PSW ", "s390"),
+];
+
 /// The names of drivers, loggers, modules and files that a text mentions.
 #[derive(Clone, Default)]
 pub(super) struct Hints {
@@ -26,12 +37,20 @@ fn normalised(name: &str) -> String {
 impl Hints {
     pub(super) fn new(text: &str, location: Option<Location>) -> Hints {
         let names = text.split(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '-'));
+        // A driver's name often starts with that of its file: `kvm-guest`.
+        let names = names.flat_map(|name| [name, name.split('-').next().unwrap_or(name)]);
         let names = names.filter(|name| name.len() >= SHORTEST_NAME).map(normalised).collect();
         Hints { names: Arc::new(names), location }
     }
 
     pub(super) fn at(&self, location: Option<Location>) -> Hints {
         Hints { location, ..self.clone() }
+    }
+
+    /// Counts the architecture as mentioned whose registers the kernel's `oops` lists.
+    pub(super) fn add_architecture(&mut self, oops: &str) {
+        let listed = REGISTERS.iter().filter(|(register, _)| oops.contains(register));
+        Arc::make_mut(&mut self.names).extend(listed.map(|(_, folder)| (*folder).to_owned()));
     }
 
     /// Counts the folders of `path` as mentioned.

@@ -11,7 +11,19 @@ use super::{How, Reading};
 use crate::Result;
 
 /// What stands between a path and its line.
-const LINE_MARKS: [&str; 7] = [":", "(", "#L", "\", line ", ":line ", ", line ", " line "];
+const LINE_MARKS: [&str; 11] = [
+    ":",
+    "(",
+    ":[",
+    "#L",
+    "\", line ",
+    ":line ",
+    ": line ",
+    ", line ",
+    ",line=",
+    " line ",
+    " on line ",
+];
 /// In bytes.
 const LONGEST_PATH: usize = 512;
 /// In bytes. A frame with templates may take thousands before its path.
@@ -241,6 +253,10 @@ mod tests {
             ("ts=12:30:01 caller=main.go:55 msg=x", "main.go", 55),
             ("http://localhost:5173/src/a.ts?t=1:4:2", "/localhost:5173/src/a.ts", 4),
             ("make: *** [Makefile:8: all] Error 1", "Makefile", 8),
+            ("[ERROR] /src/A.java:[12,9] cannot find symbol", "/src/A.java", 12),
+            ("./run.sh: line 3: x: command not found", "./run.sh", 3),
+            ("Fatal error: no in /srv/a.php on line 5", "/srv/a.php", 5),
+            ("::error file=src/a.c,line=12::no", "src/a.c", 12),
         ] {
             let found = Location::first_in(text).map(|(it, _)| (it.path, it.line));
             assert_eq!(found, Some((path.to_owned(), Some(line))), "{text}");

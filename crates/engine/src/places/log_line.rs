@@ -30,13 +30,21 @@ pub(super) struct LogLine {
     pub(super) location: Option<Location>,
     /// Whether the location is the first thing after any time.
     pub(super) starts_with_location: bool,
+    /// Whether the message says that something happened at the location.
+    pub(super) points_at_location: bool,
 }
 
 impl LogLine {
     pub(super) fn parse(line: &str) -> LogLine {
-        let location = Location::first_in(line).map(|(location, _)| location);
+        let (location, range) = Location::first_in(line).unzip();
         if let Some(messages) = json_fields(line).or_else(|| logfmt_fields(line)) {
-            return LogLine { messages, has_prefix: true, location, starts_with_location: false };
+            return LogLine {
+                messages,
+                has_prefix: true,
+                location,
+                starts_with_location: false,
+                points_at_location: false,
+            };
         }
         let rest = without_time(line).trim();
         let has_time = rest.len() < line.trim().len();
@@ -51,6 +59,9 @@ impl LogLine {
             has_prefix: has_time || rest.split_whitespace().take(2).any(is_marked_level),
             location,
             starts_with_location: located.is_some_and(|(_, range)| range.start == 0),
+            points_at_location: range.is_some_and(|range| {
+                [" at ", " in "].iter().any(|word| line[..range.start].ends_with(word))
+            }),
         }
     }
 }
@@ -89,6 +100,32 @@ pub(super) fn label_length(message: &str) -> usize {
         }
     }
     length
+}
+
+/// A compiler's messages without the source that it quotes and underlines. `None` for other text.
+pub(super) fn without_excerpts<'a>(lines: &[&'a str]) -> Option<Vec<&'a str>> {
+    let after_gutter = |line: &'a str| {
+        line.trim_start_matches(|it: char| it.is_ascii_digit() || it == ' ').strip_prefix('|')
+    };
+    let is_underline = |line: &&'a str| match after_gutter(line) {
+        Some(rest) => rest.trim_start_matches([' ', '~', '-', '_', '|']).starts_with('^'),
+        None => line.contains('^') && line.chars().all(|it| " \t^~".contains(it)),
+    };
+    let is_located = |line: &&str| Location::first_in(line).is_some();
+    let is_message = |&(index, line): &(usize, &&'a str)| {
+        let is_quoted = lines.get(index + 1).is_some_and(is_underline) && !is_located(line);
+        after_gutter(line).is_none() && !is_underline(line) && !is_quoted
+    };
+    // rustc gives the location a line of its own, after an arrow.
+    let messages = lines.iter().enumerate().filter(is_message);
+    let messages: Vec<&str> =
+        messages.map(|(_, line)| line.trim_start().trim_start_matches("--> ")).collect();
+    let is_reported = |line: &&str| {
+        Location::first_in(line).is_some_and(|(_, range)| {
+            range.start == 0 || line[range.end..].starts_with(": error: ")
+        })
+    };
+    (lines.iter().any(is_underline) && messages.iter().any(is_reported)).then_some(messages)
 }
 
 /// `text` without the escape sequences that colour a terminal, and without invisible characters.

@@ -60,8 +60,7 @@ impl Snapshot {
         let found = routing::route(&search, text, options.reading)?;
         let limit = options.limit.min(MOST_PLACES_IN_ALL / found.len().max(1)).max(1);
         let (mut items, mut bytes) = (Vec::new(), 0);
-        for (input, mut found) in found {
-            found.hits.retain(|hit| search.admits(hit.file));
+        for (input, found) in found {
             let hits = found.hits.iter().take(limit);
             let places = hits.map(|hit| self.place(hit)).collect::<Result<Vec<_>>>()?;
             bytes += places.iter().map(|it| it.file.weight() + it.line.weight()).sum::<usize>();

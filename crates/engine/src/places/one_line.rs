@@ -132,8 +132,8 @@ fn formats(search: &PlaceSearch<'_>, log_line: &LogLine, hints: &Hints) -> Resul
     Ok(all)
 }
 
-/// Adds the line that a message names to its formats. A compiler names the file that it was given,
-/// which then comes first; a logger names the file of the format, which says no more.
+/// Adds the line that a message names to its formats. A compiler or a `BUG at` names the line at
+/// fault, which then comes first; a logger names the file of the format, which says no more.
 fn with_location(search: &PlaceSearch<'_>, log_line: &LogLine, formats: Found) -> Result<Found> {
     let Some(location) = &log_line.location else { return Ok(formats) };
     let mut namesakes = location.namesakes(search);
@@ -143,7 +143,7 @@ fn with_location(search: &PlaceSearch<'_>, log_line: &LogLine, formats: Found) -
     let is_sure = |it: &Namesake| it.is_convincing() || it.has_all_given && it.has_all_indexed;
     if namesakes.first().is_some_and(is_sure) {
         let named = location.places(search, &namesakes)?;
-        return Ok(if log_line.starts_with_location {
+        return Ok(if log_line.starts_with_location || log_line.points_at_location {
             named.followed_by(formats)
         } else {
             formats.followed_by(named)
@@ -185,7 +185,7 @@ pub(super) fn message(search: &PlaceSearch<'_>, line: &str) -> Result<Found> {
 
 pub(super) fn named(search: &PlaceSearch<'_>, name: Option<QualifiedName>) -> Result<Found> {
     match name {
-        Some(name) => frames::by_name(search, &name, &Hints::default()),
+        Some(name) => frames::by_name(search, &name, &Hints::default(), |_| true),
         None => Ok(Found::nothing(Reading::Frame)),
     }
 }

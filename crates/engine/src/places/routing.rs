@@ -7,7 +7,7 @@ use super::code::Hunk;
 use super::frames::{self, Frame};
 use super::hints::Hints;
 use super::location::Location;
-use super::log_line::{LogLine, without_colours};
+use super::log_line::{LogLine, without_colours, without_excerpts};
 use super::lookup::{Found, PlaceSearch};
 use super::one_line::{self, question};
 use super::{How, Reading, code, message, shape};
@@ -61,6 +61,10 @@ fn unforced(search: &PlaceSearch<'_>, text: &str, lines: &[&str]) -> Result<Item
         let quoted = if has_frame { None } else { Some(exact()?).filter(|it| !it.is_empty()) };
         return Ok(quoted.map_or(items, whole));
     }
+    if let Some(messages) = without_excerpts(lines) {
+        let find = |line: &str| one_line::unforced(search, line, false);
+        return each_line(search, &messages, Reading::Message, find);
+    }
     let one_by_one = || {
         each_line(search, lines, Reading::Message, |line| {
             one_line::unforced(search, line, lines.len() == 1)
@@ -113,6 +117,7 @@ fn settle(search: &PlaceSearch<'_>, reading: Reading, outcome: Result<Found>) ->
         }
         outcome => outcome?,
     };
+    found.hits.retain(|hit| search.admits(hit.file));
     found.hits.truncate(search.wanted());
     Ok(found)
 }
@@ -196,6 +201,7 @@ fn resolve_frames<'a>(
     frames: impl Iterator<Item = &'a Frame>,
 ) -> Result<(HashMap<&'a Frame, Found>, Hints)> {
     let (mut hints, mut known) = (Hints::new(text, None), HashMap::default());
+    hints.add_architecture(text);
     let find =
         |frame, hints: &Hints| settle(search, Reading::Frame, frames::places(search, frame, hints));
     for frame in frames {

@@ -53,7 +53,10 @@ pub(super) fn is_mostly_words(text: &str) -> bool {
 /// The name that is all of `text`, if it is written as no word of a language is.
 pub(super) fn bare_name(text: &str) -> Option<QualifiedName> {
     let is_name = text.chars().all(|it| it.is_alphanumeric() || "_:.$~@".contains(it));
-    let is_marked = is_compound(text) || text.contains("::");
+    let is_class = text.rsplit_once('.').is_some_and(|(package, name)| {
+        package.contains('.') && name.starts_with(char::is_uppercase)
+    });
+    let is_marked = is_compound(text) || is_class || text.contains("::");
     QualifiedName::parse(text).filter(|_| is_name && is_marked && !text.ends_with(':'))
 }
 

@@ -3,9 +3,52 @@
 use super::backend::Backend;
 use super::{Tree, update, write};
 use crate::places::{Item, MOST_TEXT_BYTES, Options, Reading};
-use crate::{ErrorKind, Snapshot};
+use crate::{ErrorKind, Query, Snapshot};
 
-const FILES: [(&str, &str); 16] = [
+const FILES: [(&str, &str); 24] = [
+    (
+        "ir/Passes.cpp",
+        r#"void Entry::print(Stream &os) {
+  os << "Running pass '";
+  os << name << "'";
+}
+void trace() { dbgs() << " Running pass " << number << " " << id << " on " << unit; }
+void announce() { pr_info("Added _OSI(%s)\n", feature); }
+void bug() { pr_crit("kernel BUG at %s:%d!\n", file, line); }
+void list() { dev_info(dev, "resource %d %pR\n", index, range); }
+"#,
+    ),
+    (
+        "ir/Names.h",
+        "#define PASS \"Vector DAG Instruction Selection\"\nconst char *feature = \"Processor Aggregator Device\";\n",
+    ),
+    (
+        "app/main.py",
+        r#"def main():
+    log.info("Enabled %(kind)ss:\n%(list)s", fields)
+    log.info("ignoring empty repository %s", name)
+    raise TypeError(f"Job {name} has no id")
+"#,
+    ),
+    (
+        "src/org/acme/Task.java",
+        r#"package org.acme;
+class Task {
+    Task() {
+        each(() -> submit(new Runnable() {
+            public void run() {
+                fail();
+            }
+        }));
+    }
+    void run() {}
+}
+"#,
+    ),
+    ("arch/x86/fault.c", "void exc_page_fault(void) {}\n"),
+    ("arch/x86/kernel/module.c", "int unrelated;\n"),
+    ("include/module.h", "static inline void module_put(void) {}\n"),
+    ("kernel/module/main.c", "void module_put(void) { release(); release(); }\n"),
     (
         "drivers/usb/hub.c",
         r#"#define LOST "the port lost its power"
@@ -149,7 +192,41 @@ const CASES: &[(&str, &str)] = &[
         "prog: /b/drivers/usb/hub.c:90: int hub_init(): Assertion `hub->ready && \"not ready yet\"' failed.",
         "exact drivers/usb/hub.c:12",
     ),
+    ("[ 1.500000] ACPI: Added _OSI(Processor Aggregator Device)", "format ir/Passes.cpp:6"),
+    (
+        "2.\tRunning pass 'Vector DAG Instruction Selection' on function '@f'",
+        "format ir/Passes.cpp:2",
+    ),
+    ("[ 1.500000] kernel BUG at drivers/usb/hub.c:11!", "line drivers/usb/hub.c:11"),
+    ("[ 1.500000] pci_bus 0000:00: resource 4 [mem 0xa0-0xbf]", "format ir/Passes.cpp:8"),
+    ("[ 1.500000] wifi-phy: the queue stalled: -5", "format drivers/net/wifi.c:2"),
+    ("2027-01-02 10:00:00 [app.main] INFO: Enabled extensions:", "format app/main.py:2"),
+    ("ignoring empty repository old drafts", "format app/main.py:3"),
+    ("Job mail has no id", "format app/main.py:4"),
+    // What compilers print.
+    (
+        "x.c:4:7: error: too few arguments to 'f', expected 2\n    warn(LOST);\n    ^~~~",
+        "format sema/Kinds.td:2",
+    ),
+    (
+        "error[E0308]: mismatched types\n --> src/sync/park.rs:2:8\n  |\n2 |     fn park(&self) {\n  \
+         |        ^^^^ expected `u32`",
+        "-, line rt/src/sync/park.rs:2",
+    ),
     // Frames.
+    ("#20 0x0000000000410c10 main (/usr/bin/llc+0x410c10)", "-"),
+    (
+        "\tat org.acme.Task$1.run(Task.java:6)\n\tat org.acme.Task.lambda$new$0(Task.java:40)",
+        "line src/org/acme/Task.java:6, definition src/org/acme/Task.java:2",
+    ),
+    ("org.acme.Task", "definition src/org/acme/Task.java:2"),
+    ("a.test/tsdb.init.func1()\n\t/app/tsdb/head.go:1 +0x59", "line tsdb/head.go:1"),
+    ("RIP: 0010:die+0x2/0x7", "definition arch/x86/traps.c:1"),
+    (" asm_exc_page_fault+0x22/0x30", "definition arch/x86/fault.c:1"),
+    (
+        "WARNING: CPU: 1 PID: 2 at kernel/module.c:1 module_put+0x57/0x70",
+        "definition kernel/module/main.c:1",
+    ),
     ("_ZN2cc4Sema5checkEPNS_4CallE", "definition sema/Sema.cpp:5"),
     (" #7 0x000055d0 cc::Sema::check(int) (/usr/bin/cc+0x1a2b)", "definition sema/Sema.cpp:2"),
     (
@@ -245,6 +322,10 @@ fn a_message_leads_on_to_its_emitters_and_to_what_it_wraps() {
             all("error: opening storage failed: lock directory \"/d\": busy"),
             ["format tsdb/head.go:4", "format tsdb/head.go:6"]
         );
+        assert_eq!(
+            all("error: Added _OSI(Processor Aggregator Device)"),
+            ["format ir/Passes.cpp:6", "format ir/Names.h:2"]
+        );
     });
 }
 
@@ -276,6 +357,21 @@ fn options_choose_the_reading_the_folder_and_the_number() {
             assert_eq!(first(question, Options::default()).reading, Reading::Question);
         }
     });
+}
+
+#[test]
+fn a_filter_applies_before_the_limit() {
+    let (source, data) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let file = |folder| (format!("{folder}/io.c"), "void read_block(void) {}\n".to_owned());
+    write(source.path(), &Tree::new(), &["a", "b", "c", "last"].map(file).into());
+    let snapshot = update(&Backend::Embedded.index(data.path(), 100, 64 << 10), source.path());
+    let within = Some(Query::parse("path:last").unwrap());
+    let options = Options { limit: 1, within, ..Options::default() };
+    for text in ["io.c:1", "read_block+0x1/0x2", "#0  read_block () at io.c:1"] {
+        let item = &snapshot.places(text, &options).unwrap()[0];
+        let paths: Vec<_> = item.places.iter().map(|place| &place.file.path).collect();
+        assert_eq!(paths, ["last/io.c"], "{text}");
+    }
 }
 
 #[test]

@@ -30,6 +30,8 @@ pub(super) struct Definition {
     pub(super) extent: Span,
     /// Whether it, or its path, has the nearest container that the name gives. True without any.
     pub(super) has_container: bool,
+    /// Whether it lies in that container at any depth, as the method of an anonymous class does.
+    pub(super) is_in_container: bool,
     /// Whether the name is of a standard library that this is no part of.
     pub(super) is_foreign: bool,
 }
@@ -37,6 +39,12 @@ pub(super) struct Definition {
 /// The name under which the source defines what a linker or a runtime calls `name`.
 fn source_name(name: &str) -> &str {
     let name = name.strip_prefix("__pfx_").unwrap_or(name);
+    // A macro makes an entry such as `asm_exc_page_fault` for each of its handlers.
+    if let Some(handler) = name.strip_prefix("asm_")
+        && ["exc_", "sysvec_", "common_"].iter().any(|start| handler.starts_with(start))
+    {
+        return handler;
+    }
     // The kernel wraps each system call, as in `__x64_sys_read` and `__do_compat_sys_ioctl`.
     let wrapped = name.strip_prefix("__").and_then(|rest| rest.split_once('_')).map(|it| it.1);
     wrapped.filter(|it| it.starts_with("sys_") || it.starts_with("compat_sys_")).unwrap_or(name)
@@ -114,9 +122,16 @@ pub(super) fn find(
                 );
                 let hit = Hit::at(&document, *file, symbol.name, How::Definition)?;
                 let has_container = nearest.is_none_or(has);
+                let is_in_container = nearest.is_some_and(|it| own.contains(&it.as_str()));
                 found.push((
                     merit,
-                    Definition { hit, extent: symbol.extent, has_container, is_foreign },
+                    Definition {
+                        hit,
+                        extent: symbol.extent,
+                        has_container,
+                        is_in_container,
+                        is_foreign,
+                    },
                 ));
             }
         }

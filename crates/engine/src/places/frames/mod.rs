@@ -7,6 +7,7 @@ mod definitions;
 mod syntax;
 
 use fathom_extract::QualifiedName;
+use fathom_store::FileId;
 use fathom_syntax::Span;
 
 use super::features::is_compound;
@@ -21,12 +22,20 @@ pub(super) use syntax::{Frame, is_heading};
 
 /// The extensions of files that are often made from sources of other names.
 const BUNDLES: [&str; 3] = [".js", ".mjs", ".cjs"];
+/// The languages whose functions a trace of machine code may name.
+const COMPILED: [&str; 20] = [
+    "ada", "asm", "c", "cobol", "csharp", "cxx", "cython", "dart", "eiffel", "elf", "fortran",
+    "golang", "haskell", "julia", "kotlin", "objc", "pascal", "rust", "swift", "zig",
+];
 
 pub(super) fn places(search: &PlaceSearch<'_>, frame: &Frame, hints: &Hints) -> Result<Found> {
     search.snapshot.cancellation.check()?;
     let found = match (&frame.function, &frame.location) {
         (Some(function), Some(location)) => in_file(search, frame, function, location, hints)?,
-        (Some(function), None) => by_name(search, function, hints)?,
+        (Some(function), None) => by_name(search, function, hints, |file| {
+            let language = search.snapshot.reader.facts(file).language.of_code();
+            !frame.is_native || COMPILED.contains(&language.name())
+        })?,
         (None, Some(location)) => {
             let mut namesakes = location.namesakes(search);
             namesakes.retain(|it| it.is_whole() || it.is_convincing());
@@ -45,13 +54,15 @@ pub(super) fn places(search: &PlaceSearch<'_>, frame: &Frame, hints: &Hints) -> 
     Ok(Found { reading: Reading::Frame, ..found })
 }
 
-/// The definitions of a name that comes with no file.
+/// The definitions of a name that comes with no file, in the files that `is_wanted` accepts.
 pub(super) fn by_name(
     search: &PlaceSearch<'_>,
     function: &QualifiedName,
     hints: &Hints,
+    is_wanted: impl Fn(FileId) -> bool,
 ) -> Result<Found> {
-    let (all, is_complete) = definitions::find(search, function, hints, |_| true)?;
+    let (all, is_complete) =
+        definitions::find(search, function, hints, |file| search.admits(file) && is_wanted(file))?;
     let hits = all.into_iter().filter(|it| it.has_container && !it.is_foreign).map(|it| it.hit);
     Ok(Found::new(Reading::Frame, hits).complete_if(is_complete))
 }
@@ -70,9 +81,10 @@ fn in_file(
         false => definitions::find(search, function, hints, |file| namesake(file).is_some())?,
     };
     let mut credible = Vec::new();
-    for definition in defined {
+    for mut definition in defined {
         let Some(namesake) = namesake(definition.hit.file) else { continue };
         let line = line_within(search, frame, location, &definition)?;
+        definition.has_container |= line.is_some() && definition.is_in_container;
         let is_named = !function.containers.is_empty() && definition.has_container;
         let agrees = line.is_some() && definition.has_container
             || is_named
@@ -127,13 +139,13 @@ fn without_definition(
         || is_bundle && is_compound(&function.name)
         || function.containers.len() > 1
     {
-        elsewhere = by_name(search, function, hints)?;
-        // A file of the same stem, such as an `.inc`, is often included in the one that is named.
-        let stem = |name: &str| name.rsplit('/').next()?.split('.').next().map(str::to_owned);
+        elsewhere = by_name(search, function, hints, |_| true)?;
+        // The file that is named often includes an `.inc` of its stem, or has become a folder.
+        let stem = location.file_name().split('.').next();
+        let has_stem = |path: &str| path.rsplit('/').take(2).any(|it| it.split('.').next() == stem);
         let is_only = elsewhere.hits.len() == 1;
         elsewhere.hits.retain(|hit| {
-            !given.is_empty()
-                && (is_only || stem(search.path(hit.file)) == stem(location.file_name()))
+            !given.is_empty() && (is_only || has_stem(search.path(hit.file)))
                 || is_only && (is_bundle || shares_folder(search, function, hit))
         });
     }

@@ -33,11 +33,17 @@ pub(in crate::places) struct Frame {
     pub(in crate::places) location: Option<Location>,
     /// The text of its line, which Python prints.
     pub(in crate::places) source: Option<String>,
+    /// Whether it is of machine code, whose function no script can define.
+    pub(in crate::places) is_native: bool,
 }
 
 impl Frame {
     fn new(function: &str, location: Option<Location>) -> Frame {
-        Frame { function: QualifiedName::parse(function), location, source: None }
+        Frame { function: QualifiedName::parse(function), location, ..Frame::default() }
+    }
+
+    fn native(function: &str, location: Option<Location>) -> Frame {
+        Frame { is_native: true, ..Frame::new(function, location) }
     }
 
     /// The frame that `lines` start with, and how many of them it takes.
@@ -99,8 +105,10 @@ fn go(line: &str, next: &str) -> Option<Frame> {
     let created = line.strip_prefix("created by ").and_then(|rest| rest.split(' ').next());
     let function =
         created.or_else(|| Some(line.strip_suffix(')')?.rsplit_once('(')?.0)).unwrap_or(line);
+    // A closure in a package's variable lies in no function.
+    let is_global = [".init.func", ".glob..func"].iter().any(|it| function.contains(it));
     (is_go && !function.is_empty() && !function.contains([' ', ':']))
-        .then(|| Frame::new(function, Some(location)))
+        .then(|| Frame::new(if is_global { "" } else { function }, Some(location)))
 }
 
 /// The frames that start with their number: those of gdb, lldb, LLVM, the sanitizers and Rust.
@@ -120,11 +128,13 @@ fn numbered(line: &str, next: &str) -> Option<Frame> {
     if let Some(function) = &mut function {
         function.parameters.take_if(|it| it.contains('='));
     }
+    // This is all that gdb calls a lambda.
+    function.take_if(|it| it.name == "operator()" && it.containers.is_empty());
     // Without line numbers, LLVM still names the file: `f(int) a.cpp:0:0`.
     if let Some(location) = &mut location {
         location.line.take_if(|line| *line == 0);
     }
-    Some(Frame { function, location, source: None })
+    Some(Frame { function, location, source: None, is_native: true })
 }
 
 /// What follows the number and the address of a frame. `None` for a numbered line of anything else.
@@ -191,7 +201,7 @@ fn continuation(line: &str) -> Option<Location> {
 fn valgrind(line: &str) -> Option<Frame> {
     let rest = line.strip_prefix("at ").or_else(|| line.strip_prefix("by "))?;
     let (function, place) = after_address(rest)?.strip_prefix(": ")?.rsplit_once(" (")?;
-    Some(Frame::new(function, location_in(place)))
+    Some(Frame::native(function, location_in(place)))
 }
 
 /// The frames of Java, JavaScript and .NET.
@@ -209,7 +219,10 @@ fn after_at(line: &str) -> Option<Frame> {
             let location = name
                 .contains('.')
                 .then(|| Location::new(&format!("{package}/{name}"), number.parse().ok()));
-            return Some(Frame::new(function, location));
+            // These are the lambdas of constructors and initialisers, which go by their class.
+            let class =
+                [".lambda$new$", ".lambda$static$"].iter().find_map(|it| function.split_once(it));
+            return Some(Frame::new(class.map_or(function, |(class, _)| class), location));
         }
         return Some(Frame::new(function, location_in(after)));
     }
@@ -233,7 +246,7 @@ fn kernel(line: &str) -> Option<Frame> {
     if let Some((before, after)) = line.split_once("+0x") {
         after.trim_start_matches(|it: char| it.is_ascii_hexdigit()).strip_prefix("/0x")?;
         let function = before.rsplit([' ', ':', '(']).next()?;
-        return Some(Frame::new(function, location_in(line)));
+        return Some(Frame::native(function, location_in(line)));
     }
     let rest = line.strip_suffix(" [inline]").or_else(|| line.strip_suffix(')'))?;
     let (function, place) =
@@ -248,7 +261,7 @@ fn kernel(line: &str) -> Option<Frame> {
 fn glibc(line: &str) -> Option<Frame> {
     let (_, rest) = line.strip_suffix(']')?.rsplit_once('(')?;
     let (function, rest) = rest.split_once("+0x")?;
-    rest.contains("[0x").then(|| Frame::new(function, None))
+    rest.contains("[0x").then(|| Frame::native(function, None))
 }
 
 /// `a.rb:12:in 'f'` of Ruby, `a.py:12: in f` of pytest, `f@http://host/a.js:12:5` of browsers, and

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fathom_text::{CharClass, classify};
 use memchr::memmem;
 
+use super::literals::ends_in_opening_quote;
 use super::template::{Literal, Part, squeeze};
 
 /// What one byte of literal text scores.
@@ -14,6 +15,8 @@ const NUMBER: i32 = 2;
 const NOT_A_NUMBER: i32 = -3 * BYTE;
 /// For a literal whose spaces, quotes or case differ.
 const INEXACT: i32 = -3;
+/// For a literal that opens the very quote that the message has before a value.
+const OPENING_QUOTE: i32 = 10;
 /// For text after the format's end.
 const LEFT_OVER: i32 = -6;
 /// For a message that lacks the format's start or end, besides a point for each byte that it lacks.
@@ -45,6 +48,8 @@ pub(super) struct Alignment {
     pub(super) score: i32,
     /// A bit for each word of the message that the format's literal text holds.
     pub(super) words: u128,
+    /// The same for the words from its first literal to its last, with the values between them.
+    pub(super) covered: u128,
     /// Whether the message lacks the format's start or its end.
     pub(super) is_cut: bool,
     /// Whether a value takes whatever stands before the literal text.
@@ -60,6 +65,8 @@ struct State {
     at: usize,
     /// Whether a value came last, and may take any text from here on.
     is_open: bool,
+    /// Whether any literal text has matched.
+    has_begun: bool,
     alignment: Alignment,
 }
 
@@ -98,7 +105,7 @@ impl<'a> Subject<'a> {
         Subject {
             text,
             words,
-            padded: format!(" {text} "),
+            padded: format!(" {text} ").replace('\t', " "),
             squeezed,
             squeezed_words,
             is_within_word,
@@ -114,7 +121,7 @@ impl<'a> Subject<'a> {
         let is_blank = |part: &&Part| matches!(part, Part::Literal(it) if it.squeezed.is_empty());
         let starts_with_value = parts.iter().find(|it| !is_blank(it)) == Some(&Part::Value);
         let alignment = Alignment { starts_with_value, ..Alignment::default() };
-        let start = State { at: 0, is_open: true, alignment };
+        let start = State { at: 0, is_open: true, has_begun: false, alignment };
         let (mut states, mut ends) = (vec![start], Vec::new());
         let (mut before, mut after) = (0, parts.iter().map(literal_bytes).sum::<usize>());
         for part in parts {
@@ -170,7 +177,11 @@ impl<'a> Subject<'a> {
                 .filter(|state| state.is_open || fits(state.at))
                 .collect();
         }
-        let exactness = if self.padded.contains(text.as_str()) { 0 } else { INEXACT };
+        let exactness = match self.padded.contains(text.as_str()) {
+            true if ends_in_opening_quote(text) => OPENING_QUOTE,
+            true => 0,
+            false => INEXACT,
+        };
         let starts = memmem::find_iter(&self.squeezed, bytes).filter(|&at| fits(at));
         let taken = |at: usize| {
             let reaching = states.iter().filter(|it| it.at == at || it.is_open && it.at < at);
@@ -187,12 +198,16 @@ impl<'a> Subject<'a> {
 
     /// `state` after literal text has matched `range` of the squeezed message.
     fn taking(&self, mut state: State, range: Range<usize>) -> State {
+        let from = if state.has_begun { state.at } else { range.start };
         for (index, word) in self.squeezed_words.iter().enumerate() {
             let overlap = word.end.min(range.end).saturating_sub(word.start.max(range.start));
             let is_held = 2 * overlap >= word.len() || overlap > SHORTEST_CUT_LITERAL;
             state.alignment.words |= u128::from(is_held) << index;
+            state.alignment.covered |=
+                u128::from(from < word.end && word.start < range.end) << index;
         }
-        State { at: range.end, is_open: false, ..state }.gaining(BYTE * range.len() as i32)
+        State { at: range.end, is_open: false, has_begun: true, ..state }
+            .gaining(BYTE * range.len() as i32)
     }
 
     fn after_number(&self, state: State, is_hexadecimal: bool) -> Vec<State> {

@@ -26,7 +26,7 @@ pub(super) fn of(search: &PlaceSearch<'_>, format: &Hit) -> Result<Vec<Hit>> {
     let is_unique = reader.holders(&pattern, defining, scope)?.len() <= 1;
     let mut holders = reader.holders(&pattern, Role::Identifier, scope)?;
     // Elsewhere, a name that several files define may mean another of them.
-    holders.retain(|(file, _)| is_unique || *file == format.file);
+    holders.retain(|&(file, _)| (is_unique || file == format.file) && search.admits(file));
     holders.sort_by_key(|&(file, _)| !search.is_program(file));
     let mut hits = Vec::new();
     for (file, chunks) in holders {

@@ -162,9 +162,14 @@ fn print(pieces: &[Piece<'_>], ends_in_value: bool) -> impl Iterator<Item = Prin
         }
     }
     // What ends like this is followed by a value, even if another statement prints it.
-    let awaits_value = line.text.ends_with([' ', ':', '=', '(']);
+    let awaits_value =
+        line.text.ends_with([' ', ':', '=', '(']) || ends_in_opening_quote(&line.text);
     line.text.extend((ends_in_value || awaits_value).then_some(HOLE));
     lines.into_iter().chain([line]).filter(|line| !line.literals.is_empty())
+}
+
+pub(super) fn ends_in_opening_quote(text: &str) -> bool {
+    text.strip_suffix(QUOTES).is_some_and(|before| before.ends_with(' '))
 }
 
 fn unescape(content: &str) -> String {

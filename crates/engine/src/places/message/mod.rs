@@ -29,6 +29,8 @@ pub(super) use words::has_words;
 /// Each round looks up more, until one gives a convincing format: so many of the most promising
 /// features, or all with the single words, and then at most so many chunks.
 const ROUNDS: [(Option<usize>, usize); 3] = [(Some(3), 48), (Some(8), 400), (None, 1000)];
+/// How many times the words that no format explains yet are looked up by themselves.
+const MOST_OTHER_PARTS: usize = 3;
 /// The last round reads this many chunks of programs, however many tests and documents fit better.
 const FEWEST_PROGRAM_CHUNKS: usize = 24;
 /// In bytes. A longer line of a string is data.
@@ -40,6 +42,8 @@ pub(super) enum Expectation {
     /// It reads like a question too, so only a format that explains nearly all of it counts.
     Doubtful,
     Likely,
+    /// It is what another format leaves of a message, which is often only values.
+    Remainder,
 }
 
 /// The formats of a message. The best is followed by the places that emit it.
@@ -64,18 +68,50 @@ pub(super) fn formats(
     expectation: Expectation,
 ) -> Result<Formats> {
     let message = Message::new(text);
-    let (mut matches, is_complete) = find(search, &message, hints, expectation)?;
+    let (mut matches, mut is_complete) = find(search, &message, hints, expectation)?;
     if expectation == Expectation::Doubtful {
         matches.retain(|it| it.is_program && message.is_beyond_doubt(&it.alignment));
     }
-    matches.sort_by_key(|Match { score, hit, .. }| {
-        (Reverse(*score), hints.distance(hit.line), hit.file, hit.line)
-    });
+    sort(&mut matches, hints);
     let is_convincing = matches.first().is_some_and(|Match { alignment, .. }| {
         message.is_convincing(alignment) || message.is_whole(alignment)
     });
+    is_complete &= add_other_parts(search, &message, hints, &mut matches)?;
     let found = Found::new(Reading::Message, choose(search, &message, matches)?);
     Ok(Formats { found: found.complete_if(is_complete), is_convincing })
+}
+
+fn sort(matches: &mut [Match], hints: &Hints) {
+    matches.sort_by_key(|Match { score, hit, .. }| {
+        (Reverse(*score), hints.distance(hit.line), hit.file, hit.line)
+    });
+}
+
+/// Adds the formats of what stands before and after the best of the sorted `matches`, whose rare
+/// words hid theirs. False if too many chunks were candidates.
+fn add_other_parts(
+    search: &PlaceSearch<'_>,
+    message: &Message<'_>,
+    hints: &Hints,
+    matches: &mut Vec<Match>,
+) -> Result<bool> {
+    let Some(best) = matches.first().filter(|it| it.is_program) else { return Ok(true) };
+    let (mut explained, mut is_complete) = (best.alignment.covered, true);
+    for _ in 0..MOST_OTHER_PARTS {
+        let Some(rest) = message.rest(explained) else { break };
+        let (mut others, has_all) = find(search, &rest, hints, Expectation::Remainder)?;
+        is_complete &= has_all;
+        others.retain(|it| {
+            let is_apart = it.alignment.words & explained == 0 && !it.alignment.is_cut;
+            it.is_program && is_apart && rest.own_words(it.alignment.words).count_ones() >= 2
+        });
+        sort(&mut others, hints);
+        let Some(best) = others.first() else { break };
+        explained |= best.alignment.covered;
+        matches.extend(others);
+    }
+    sort(&mut matches[1..], hints);
+    Ok(is_complete)
 }
 
 /// The formats that match, and whether every chunk that might hold a better one was read.
@@ -88,7 +124,12 @@ fn find(
     let (all, snapshot) = (message.features(), search.snapshot);
     let (mut scan, mut is_complete) = (ChunkScan::<Match>::new(search, hints), true);
     let is_doubtful = expectation == Expectation::Doubtful;
-    for &(count, most_chunks) in if is_doubtful { &ROUNDS[1..2] } else { &ROUNDS[..] } {
+    let rounds = match expectation {
+        Expectation::Doubtful if message.is_mostly_stop_words() => &ROUNDS[1..],
+        Expectation::Likely => &ROUNDS[..],
+        Expectation::Doubtful | Expectation::Remainder => &ROUNDS[1..2],
+    };
+    for &(count, most_chunks) in rounds {
         let features = match count {
             Some(count) => most_promising(&all, count),
             None => message.with_keywords(&all),
@@ -96,7 +137,7 @@ fn find(
         let candidates =
             Candidates::find_discounted(search, &features, 0, |it| message.discount(it))?;
         let lowest = match count {
-            _ if is_doubtful => candidates.total_weight() / 2,
+            Some(_) if is_doubtful => candidates.total_weight() / 2,
             Some(_) => candidates.top_weight() / 3,
             None => (candidates.top_weight() / 2)
                 .min(candidates.weight_above(FEWEST_PROGRAM_CHUNKS, |it| search.is_program(it))),
@@ -110,8 +151,10 @@ fn find(
         let read = |document: &Document<'_>, chunk| read(snapshot, document, chunk, message, hints);
         is_complete = scan.run(&candidates, most_chunks, floor, read)?;
         let best = scan.found.iter().max_by_key(|it| it.score);
-        if is_complete
-            && best.is_some_and(|it| it.is_program && message.is_convincing(&it.alignment))
+        // Single words are tried for a likely question only if values have spoilt all its pairs.
+        if is_doubtful && candidates.top_weight() > 0
+            || is_complete
+                && best.is_some_and(|it| it.is_program && message.is_convincing(&it.alignment))
         {
             break;
         }
@@ -170,13 +213,20 @@ fn read(
 }
 
 /// Of the sorted `matches`: the best with its emitters, those that are nearly as good, and the best
-/// for each other part of the message, as where one error wraps another.
+/// for each other part of the message, as where one error wraps another. A string that is only a
+/// value comes after the format that prints it, however much longer it is.
 fn choose(
     search: &PlaceSearch<'_>,
     message: &Message<'_>,
-    matches: Vec<Match>,
+    mut matches: Vec<Match>,
 ) -> Result<Vec<Hit>> {
-    let best = matches.first().map_or(0, |best| best.score);
+    let Some(&Match { score: best, alignment: inner, .. }) = matches.first() else {
+        return Ok(Vec::new());
+    };
+    let is_outer = |it: &Match| it.is_program && message.encloses(&it.alignment, &inner);
+    if let Some(outer) = matches.iter().position(is_outer) {
+        matches[..=outer].rotate_right(1);
+    }
     let (mut hits, mut explained) = (Vec::new(), 0);
     for found in matches {
         let words = message.held(&found.alignment);

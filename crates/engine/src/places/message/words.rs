@@ -3,11 +3,14 @@
 use foldhash::HashSet;
 
 use super::align::{Alignment, BYTE, Subject};
+use super::literals::ends_in_opening_quote;
 use crate::places::features::{Feature, TextFeature, is_stop_word, pairs_and_lone_words, rarity};
 use crate::places::log_line::label_length;
 
 const MOST_FEATURES: usize = 32;
 const MOST_CONVERSIONS: usize = 3;
+/// A message of no more words of its own has too few pairs to be found by.
+const FEW_WORDS: u32 = 3;
 /// So many stop words say as much as a keyword.
 const TELLING_STOP_WORDS: u32 = 4;
 /// A format with this many of a message's words is convincing, however long its values are.
@@ -50,8 +53,25 @@ fn members(set: u128) -> impl Iterator<Item = usize> {
     (0..u128::BITS as usize).filter(move |index| set >> index & 1 == 1)
 }
 
+/// The words before the first of `set`, and those after its last.
+fn around(set: u128) -> (u128, u128) {
+    let before = (set & set.wrapping_neg()).wrapping_sub(1);
+    (before, !u128::MAX.checked_shr(set.leading_zeros()).unwrap_or(0))
+}
+
 impl<'a> Message<'a> {
     pub(super) fn new(text: &'a str) -> Message<'a> {
+        Message::ignoring(text, 0)
+    }
+
+    /// The message without the words that other formats have `explained`, if enough are left.
+    pub(super) fn rest(&self, explained: u128) -> Option<Message<'a>> {
+        let left = members(self.own_words(!explained));
+        let mut keywords = left.filter(|&index| !is_stop_word(self.subject.word(index)));
+        keywords.nth(1).map(|_| Message::ignoring(self.subject.text, explained))
+    }
+
+    fn ignoring(text: &'a str, ignored: u128) -> Message<'a> {
         let subject = Subject::new(text);
         let (text, label) = (subject.text, label_length(subject.text));
         let (mut telling, mut like_values, mut keywords) = (0, 0, Vec::new());
@@ -59,7 +79,7 @@ impl<'a> Message<'a> {
         for (index, range) in subject.words.iter().enumerate() {
             let (before, word, after) =
                 (&text[..range.start], subject.word(index), &text[range.end..]);
-            if is_number(word) || range.start < label {
+            if is_number(word) || range.start < label || ignored >> index & 1 == 1 {
                 continue;
             }
             telling |= 1 << index;
@@ -81,6 +101,11 @@ impl<'a> Message<'a> {
         Message { subject, telling, like_values, keywords, stop_words }
     }
 
+    /// Whether it is a sentence with so few keywords that one value may spoil all its pairs.
+    pub(super) fn is_mostly_stop_words(&self) -> bool {
+        self.stop_words.len() >= self.keywords.len().max(2)
+    }
+
     /// The most promising first.
     pub(super) fn features(&self) -> Vec<TextFeature> {
         let rarity_of = |index: usize| {
@@ -99,13 +124,18 @@ impl<'a> Message<'a> {
             words: *index..index + 1,
             promise: rarity(word),
         });
-        pairs.chain(self.after_conversions()).chain(words).take(MOST_FEATURES).collect()
+        pairs
+            .chain(self.after_conversions())
+            .chain(self.before_conversion())
+            .chain(words)
+            .take(MOST_FEATURES)
+            .collect()
     }
 
     /// The pairs that printf's `%s` and `%d` would make with the words after the first few values.
     fn after_conversions(&self) -> impl Iterator<Item = TextFeature> {
         let Subject { text, words, .. } = &self.subject;
-        let own = members(self.telling & !self.like_values & !1);
+        let own = members(self.own_words(!1));
         let pairs =
             own.filter(|&index| !is_stop_word(self.subject.word(index))).filter_map(|index| {
                 let left = match self.subject.word(index - 1) {
@@ -119,6 +149,23 @@ impl<'a> Message<'a> {
                 Some(TextFeature { feature, words: index - 1..index + 1, promise: 1 })
             });
         pairs.take(MOST_CONVERSIONS)
+    }
+
+    /// The pair that `%d` would make with the word before it, in a message that has few other words.
+    fn before_conversion(&self) -> Option<TextFeature> {
+        let Subject { text, words, .. } = &self.subject;
+        let own = self.own_words(u128::MAX);
+        let is_before_number =
+            |&index: &usize| index + 1 < words.len() && is_number(self.subject.word(index + 1));
+        let index =
+            members(own).find(is_before_number).filter(|_| own.count_ones() <= FEW_WORDS)?;
+        let between = &text[words[index].end..words[index + 1].start];
+        let feature = Feature::Pair {
+            left: self.subject.word(index).to_owned(),
+            marks: fathom_text::marks(&format!("{between}%")),
+            right: "d".to_owned(),
+        };
+        Some(TextFeature { feature, words: index..index + 1, promise: 1 })
     }
 
     /// What a feature's weight is divided by. A value is often rare, and says nothing of its format.
@@ -141,6 +188,11 @@ impl<'a> Message<'a> {
         })
     }
 
+    /// Those of `words` that are telling, and are not written as values are.
+    pub(super) fn own_words(&self, words: u128) -> u128 {
+        words & self.telling & !self.like_values
+    }
+
     /// The telling words that a format holds.
     pub(super) fn held(&self, alignment: &Alignment) -> u128 {
         alignment.words & self.telling
@@ -154,9 +206,7 @@ impl<'a> Message<'a> {
 
     /// How many telling words stand before the format, and how many after it.
     fn unexplained(&self, alignment: &Alignment) -> [u32; 2] {
-        let words = alignment.words;
-        let before = (words & words.wrapping_neg()).wrapping_sub(1);
-        let after = !u128::MAX.checked_shr(words.leading_zeros()).unwrap_or(0);
+        let (before, after) = around(alignment.covered);
         [(alignment.starts_with_value, before), (alignment.ends_in_value, after)]
             .map(|(is_taken, side)| if is_taken { 0 } else { (self.telling & side).count_ones() })
     }
@@ -171,6 +221,24 @@ impl<'a> Message<'a> {
     pub(super) fn score(&self, alignment: &Alignment) -> i32 {
         let counted = self.unexplained(alignment).map(|count| count.min(MOST_UNEXPLAINED));
         alignment.score - UNEXPLAINED_WORD * counted.iter().sum::<u32>() as i32
+    }
+
+    /// Whether the text of `inner` is a value that `outer` sets off on both sides, with its own
+    /// text or with quotes. One error that only ends in another does not.
+    pub(super) fn encloses(&self, outer: &Alignment, inner: &Alignment) -> bool {
+        let (before, _) = around(inner.covered);
+        let first = inner.covered.trailing_zeros() as usize;
+        let is_quoted = || {
+            let start = self.subject.words.get(first).map_or(0, |word| word.start);
+            outer.ends_in_value
+                && (outer.covered << 1) >> first & 1 == 1
+                && ends_in_opening_quote(&self.subject.text[..start])
+        };
+        !outer.is_cut
+            && outer.words & inner.covered == 0
+            && self.held(outer).count_ones() >= 2
+            && self.held(outer) & before != 0
+            && (inner.covered & !outer.covered == 0 || is_quoted())
     }
 
     /// Whether a format matches by more than chance.
@@ -202,5 +270,10 @@ impl<'a> Message<'a> {
         let fewest = 3 + u32::from(alignment.is_cut) - u32::from(is_sentence);
         held >= fewest && 4 * held >= 3 * all
             || 2 * held >= all && held >= if self.is_whole(alignment) { 4 } else { 6 }
+            || 5 * held >= 3 * all
+                && held >= 3
+                && self.is_whole(alignment)
+                && !alignment.starts_with_value
+                && self.stop_words.is_empty()
     }
 }
