@@ -81,7 +81,9 @@ pub(super) fn unforced(search: &PlaceSearch<'_>, line: &str, is_alone: bool) -> 
     let Formats { found, is_convincing } = formats(search, &log_line, &hints)?;
     // Changed code holds its format strings as they are, and a message has no statement's end.
     let is_statement = line.ends_with([';', '{', '}', ',', '(']) || line.contains("(\"");
-    let (sure, unsure) = match is_convincing && !is_statement {
+    // A string in a test or in data says less than a comment that has the very line.
+    let is_copy = exact.is_whole_line && !found.hits.iter().any(|it| search.is_program(it.file));
+    let (sure, unsure) = match is_convincing && !is_statement && !is_copy {
         true => (with_location(search, &log_line, found)?, Found::nothing(Reading::Message)),
         false => (Found::nothing(Reading::Code), found),
     };

@@ -5,7 +5,9 @@ use super::{Tree, update, write};
 use crate::places::{Item, MOST_TEXT_BYTES, Options, Reading};
 use crate::{ErrorKind, Query, Snapshot};
 
-const FILES: [(&str, &str); 24] = [
+const FILES: [(&str, &str); 26] = [
+    ("lib/note.c", "/*\n * COPYRIGHT HEADER END\n */\n"),
+    ("tests/note.json", "[\"* COPYRIGHT HEADER END\"]\n"),
     (
         "ir/Passes.cpp",
         r#"void Entry::print(Stream &os) {
@@ -160,6 +162,7 @@ const CASES: &[(&str, &str)] = &[
         "similar drivers/usb/hub.c:11",
     ),
     ("total = price * (1 + tax_rate);", "-"),
+    (" * COPYRIGHT HEADER END", "exact lib/note.c:2"),
     // Messages.
     (
         "[    2.310000] usb 1-1: new full-speed USB device number 2 using xhci",
