@@ -81,7 +81,9 @@ pub(super) fn unforced(search: &PlaceSearch<'_>, line: &str, is_alone: bool) -> 
     let Formats { found, is_convincing } = formats(search, &log_line, &hints)?;
     // Changed code holds its format strings as they are, and a message has no statement's end.
     let is_statement = line.ends_with([';', '{', '}', ',', '(']) || line.contains("(\"");
-    let (sure, unsure) = match is_convincing && !is_statement {
+    // A string in a test or in data says less than a comment that has the very line.
+    let is_copy = exact.is_whole_line && !found.hits.iter().any(|it| search.is_program(it.file));
+    let (sure, unsure) = match is_convincing && !is_statement && !is_copy {
         true => (with_location(search, &log_line, found)?, Found::nothing(Reading::Message)),
         false => (Found::nothing(Reading::Code), found),
     };
@@ -132,8 +134,8 @@ fn formats(search: &PlaceSearch<'_>, log_line: &LogLine, hints: &Hints) -> Resul
     Ok(all)
 }
 
-/// Adds the line that a message names to its formats. A compiler names the file that it was given,
-/// which then comes first; a logger names the file of the format, which says no more.
+/// Adds the line that a message names to its formats. A compiler or a `BUG at` names the line at
+/// fault, which then comes first; a logger names the file of the format, which says no more.
 fn with_location(search: &PlaceSearch<'_>, log_line: &LogLine, formats: Found) -> Result<Found> {
     let Some(location) = &log_line.location else { return Ok(formats) };
     let mut namesakes = location.namesakes(search);
@@ -143,7 +145,7 @@ fn with_location(search: &PlaceSearch<'_>, log_line: &LogLine, formats: Found) -
     let is_sure = |it: &Namesake| it.is_convincing() || it.has_all_given && it.has_all_indexed;
     if namesakes.first().is_some_and(is_sure) {
         let named = location.places(search, &namesakes)?;
-        return Ok(if log_line.starts_with_location {
+        return Ok(if log_line.starts_with_location || log_line.points_at_location {
             named.followed_by(formats)
         } else {
             formats.followed_by(named)
@@ -185,7 +187,7 @@ pub(super) fn message(search: &PlaceSearch<'_>, line: &str) -> Result<Found> {
 
 pub(super) fn named(search: &PlaceSearch<'_>, name: Option<QualifiedName>) -> Result<Found> {
     match name {
-        Some(name) => frames::by_name(search, &name, &Hints::default()),
+        Some(name) => frames::by_name(search, &name, &Hints::default(), |_| true),
         None => Ok(Found::nothing(Reading::Frame)),
     }
 }
