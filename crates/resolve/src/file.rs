@@ -144,7 +144,7 @@ impl ParsedFile {
             })
     }
 
-    fn is_whole_word(&self, span: Span) -> bool {
+    pub(crate) fn is_whole_word(&self, span: Span) -> bool {
         let Range { start, end } = span.range();
         !self.text[..start].ends_with(is_word) && !self.text[end..].starts_with(is_word)
     }

@@ -97,8 +97,9 @@ impl Session<'_> {
         let files = files.into_iter().filter_map(|(id, _)| self.load(id));
         let files =
             Vec::from_iter(files.filter(|file| file.symbols.iter().any(|it| pastes(file, it))));
-        let records = expansion::expand(self, &files, Some(name)).records;
-        self.origins(records.iter().filter(|it| &*it.name == name), Certainty::Resolved)
+        let expansion = expansion::expand(self, &files, Some(name));
+        self.note_if_cut(files.first()?.path.folder(), &expansion);
+        self.origins(expansion.records.iter().filter(|it| &*it.name == name), Certainty::Resolved)
     }
 
     /// The origins of the records called `name`, in every folder that may paste it.

@@ -122,7 +122,7 @@ impl TranslationUnit<'_> {
     /// The class in which `operand->` looks up members.
     pub(super) fn pointed_at(&self, operand: &Type) -> Type {
         let mut operand = operand.clone();
-        for _ in 0..MAX_ARROW_CHAIN {
+        for links in 0.. {
             if operand.pointers > 0 {
                 return operand.pointee();
             }
@@ -130,7 +130,8 @@ impl TranslationUnit<'_> {
                 .method_result(&operand, "operator->", Some(0))
                 .map(|it| trust_iterator_result(&operand, it))
             {
-                Some(next) => operand = next,
+                Some(next) if links < MAX_ARROW_CHAIN => operand = next,
+                Some(_) => return Type::default(),
                 None => break,
             }
         }

@@ -4,7 +4,7 @@
 //! position past the end reads as [`Tag::End`].
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fathom_syntax::cfamily::{self, Lexeme, Tag};
 use fathom_syntax::{Kind, Span, Symbol};
@@ -12,13 +12,14 @@ use fathom_syntax::{Kind, Span, Symbol};
 use super::types::Bindings;
 use crate::File;
 
-/// The most lexemes and groups that a scan within one statement passes.
-pub(super) const MAX_SCAN: usize = 512;
-
 pub(super) struct Lexemes {
     list: Vec<Lexeme>,
     /// For each lexeme, the enclosing opening bracket, or 0. A closer is inside its own group.
     outer: Vec<u32>,
+    /// Each `>` that has a partner, with that `<`. Sorted.
+    angles: Vec<(u32, u32)>,
+    /// Each `(` with each comma at its own depth. Sorted.
+    commas: OnceLock<Vec<(u32, u32)>>,
     /// The offset in the file of the text that was lexed.
     origin: u32,
     /// Whether the lexed text is a macro's definition.
@@ -39,16 +40,19 @@ impl Lexemes {
         let mut list = cfamily::lexemes(file.language, span.of(&file.text));
         list.shrink_to_fit();
         let mut outer = Vec::with_capacity(list.len());
-        let mut open = 0;
+        let (mut open, mut angles) = (0, Vec::new());
         for (index, lexeme) in (0..).zip(&list) {
             outer.push(open);
             if lexeme.tag.opens() {
                 open = index;
             } else if lexeme.tag.closes() {
                 open = outer[open as usize];
+            } else if let Some(greater) = lexeme.partner() {
+                angles.push((greater as u32, index));
             }
         }
-        Lexemes { list, outer, origin: span.start, is_macro }
+        angles.sort_unstable();
+        Lexemes { list, outer, angles, commas: OnceLock::new(), origin: span.start, is_macro }
     }
 }
 
@@ -181,13 +185,12 @@ impl<'a> Code<'a> {
     /// The start of the lexeme, group or template arguments that end at `last`.
     pub(super) fn start_of(self, last: usize) -> usize {
         match self.tag(last) {
-            Tag::Greater => (self.outer(last)..last)
-                .rev()
-                .take(MAX_SCAN)
-                .take_while(|&at| self.tag(at) != Tag::Semicolon)
-                .find(|&at| self.partner(at) == Some(last))
-                .filter(|&at| self.opens_arguments(at))
-                .unwrap_or(last),
+            Tag::Greater => {
+                let angles = &self.lexemes.angles;
+                let place = angles.binary_search_by_key(&last, |it| it.0 as usize).ok();
+                let less = place.map(|place| angles[place].1 as usize);
+                less.filter(|&at| self.opens_arguments(at)).unwrap_or(last)
+            }
             tag if tag.closes() => self.outer(last),
             _ => last,
         }
@@ -277,6 +280,23 @@ impl<'a> Code<'a> {
             at = self.skip(at);
         }
         at
+    }
+
+    /// How many arguments in the parentheses at `open` end before `at`.
+    pub(super) fn arguments_before(self, open: usize, at: usize) -> usize {
+        let commas = self.lexemes.commas.get_or_init(|| {
+            let of_group = |open: usize| {
+                let steps = self.steps(self.inside(open));
+                let commas = steps.filter(move |&at| self.tag(at) == Tag::Comma);
+                commas.map(move |comma| (open as u32, comma as u32))
+            };
+            (0..self.len())
+                .filter(|&at| self.tag(at) == Tag::OpenParen)
+                .flat_map(of_group)
+                .collect()
+        });
+        let count = |end: usize| commas.partition_point(|&it| it < (open as u32, end as u32));
+        count(at) - count(0)
     }
 
     /// Splits `range` at its top-level commas.

@@ -76,7 +76,7 @@ pub(crate) fn goto(session: &Session, file: &Arc<File>, name: Span) -> Answer {
     let is_itself = first.file.id == file.id && first.span() == name;
     let mut counterparts = unit.noting_budget(first.name(), || unit.definitions(first));
     if is_itself && counterparts.is_empty() {
-        counterparts = unit.declarations(first);
+        counterparts = unit.noting_budget(first.name(), || unit.declarations(first));
     }
     answer.targets.retain(|it| !counterparts.contains(it));
     answer.targets.splice(..0, counterparts);
@@ -89,7 +89,8 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Ve
 }
 
 pub(crate) fn entity(session: &Session, definition: &Definition) -> Entity {
-    TranslationUnit::new(session, &definition.file).entity(definition)
+    let unit = TranslationUnit::new(session, &definition.file);
+    unit.noting_budget(definition.name(), || unit.entity(definition))
 }
 
 pub(crate) fn role(session: &Session, file: &Arc<File>, name: Span) -> Role {
@@ -119,9 +120,11 @@ pub(crate) fn role(session: &Session, file: &Arc<File>, name: Span) -> Role {
 
 pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<(Definition, bool)> {
     let unit = TranslationUnit::new(session, &class.file);
-    let class = unit.record_type(&class.clone().into());
-    let bases = class.record().map(|record| unit.bases(record)).unwrap_or_default();
-    unit.note_missing(class.record().map(|it| unit.missing_bases_of(it)).unwrap_or_default());
+    let bases = unit.noting_budget(class.name(), || {
+        let class = unit.record_type(&class.clone().into());
+        unit.note_missing(class.record().map(|it| unit.missing_bases_of(it)).unwrap_or_default());
+        class.record().map(|record| unit.bases(record)).unwrap_or_default()
+    });
     bases.iter().filter_map(|base| Some((base.record()?.definition()?, !base.is_guess))).collect()
 }
 

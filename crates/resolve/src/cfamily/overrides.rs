@@ -28,7 +28,8 @@ impl MissingBase {
 
 pub(crate) fn may_override(session: &Session, candidate: &Definition, method: &Definition) -> bool {
     let unit = TranslationUnit::new(session, &candidate.file);
-    let Some((candidate, missing)) = unit.unexplained(candidate) else { return false };
+    let unexplained = unit.noting_budget(candidate.name(), || unit.unexplained(candidate));
+    let Some((candidate, missing)) = unexplained else { return false };
     let may_override = unit.may_override(&candidate, &missing, method);
     if may_override {
         unit.note_missing(missing);
@@ -38,7 +39,8 @@ pub(crate) fn may_override(session: &Session, candidate: &Definition, method: &D
 
 pub(crate) fn possibly_overridden(session: &Session, method: &Definition) -> Vec<Definition> {
     let unit = TranslationUnit::new(session, &method.file);
-    let Some((method, missing)) = unit.unexplained(method) else { return Vec::new() };
+    let unexplained = unit.noting_budget(method.name(), || unit.unexplained(method));
+    let Some((method, missing)) = unexplained else { return Vec::new() };
     let kinds = KindSet::matching(is_function);
     let mut found = Vec::new();
     if missing.iter().any(|it| !it.base.is_standard()) {
@@ -126,16 +128,20 @@ impl TranslationUnit<'_> {
         method: &Definition,
     ) -> bool {
         let unit = TranslationUnit::new(self.session, &method.file);
-        let Some((method, class)) = unit.in_class(method) else { return false };
+        let virtual_method = unit.noting_budget(method.name(), || {
+            let (method, class) = unit.in_class(method).filter(|(it, _)| unit.is_virtual(it))?;
+            Some((method, unit.missing_bases(&class)))
+        });
+        let Some((method, above)) = virtual_method else { return false };
         // No class derives from one that is derived from it.
-        let above = unit.missing_bases(&class);
         let is_below = |base: &MissingBase| {
             !base.base.is_standard() && above.iter().all(|it| it.name != base.name)
         };
         missing.iter().any(is_below)
             && method != *declared
-            && unit.is_virtual(&method)
-            && self.closest(declared, &[method], false).is_some()
+            && self
+                .noting_budget(declared.name(), || self.closest(declared, &[method], false))
+                .is_some()
     }
 
     /// The direct and indirect bases of `class` that are not in the corpus.

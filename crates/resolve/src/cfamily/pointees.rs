@@ -47,7 +47,8 @@ pub(crate) fn pointees(session: &Session, file: &Arc<File>, name: Span) -> Vec<(
     let mut called = match file.symbol_at(name.start) {
         Some(index) => vec![Definition::of_symbol(file, index).into()],
         None => {
-            with_word(file, name, |code, word| unit.called_pointers(code, word)).unwrap_or_default()
+            let called = || with_word(file, name, |code, word| unit.called_pointers(code, word));
+            unit.noting_budget(name.of(&file.text), called).unwrap_or_default()
         }
     };
     called.retain(|it| unit.is_pointer(it));

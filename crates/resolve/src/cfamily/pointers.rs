@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use super::code::Code;
 use super::symbols::{is_cxx, is_function, is_source, only};
 use super::types::{FoundDecl, TypeKind};
-use super::unit::{TranslationUnit, named_in};
+use super::unit::{TranslationUnit, named_in, too_complex};
 use super::with_word;
 use crate::{Definition, Entity, File, FileId, Note, Role, Session, Use, Via};
 
@@ -95,7 +95,8 @@ pub(crate) fn slots_holding(
         let spans = file.occurrences(name).filter(|it| file.symbol_at(it.start).is_none());
         let mut references = Vec::new();
         for span in spans {
-            let read = |code: Code, word| unit.with_budget(|| unit.holders(code, word, entity)).0;
+            let read =
+                |code: Code, word| unit.noting_budget(name, || unit.holders(code, word, entity));
             let Some(holders) = with_word(file, span, read).flatten() else { continue };
             let holders =
                 holders.iter().filter_map(|it| Some((id_of(&it.definition)?, it.is_guess)));
@@ -139,6 +140,9 @@ pub(crate) fn calls_through(session: &Session, file: &Arc<File>, slot: &Slot) ->
     let call = |code: Code, word| {
         let called = || unit.with_budget(|| unit.called_pointers(code, word));
         let (called, is_complete) = (code.role(word) == Role::Call).then(called)?;
+        if !is_complete {
+            session.note(Note::Limit(too_complex(code.text(word))));
+        }
         let found = called.iter().find(|it| slot.pointer.is(session, &it.definition))?;
         let is_resolved = is_complete && !found.is_guess && !slot.is_guess;
         let via = Some(slot.via.clone());
@@ -183,8 +187,9 @@ impl TranslationUnit<'_> {
         }
         let functions = self.functions_at(code, word)?;
         let function = functions.iter().find(|it| self.session.identity(it).is(entity))?;
-        let value =
-            code.stored_value(word).filter(|it| code.values(it.clone()).names.contains(&word));
+        let value = self
+            .stored_value(code, word)
+            .filter(|it| code.values(it.clone()).names.contains(&word));
         let mut found = value.map(|it| self.destinations(code, it.start)).unwrap_or_default();
         found.retain(|it| self.is_pointer(it) && fits(it, function));
         Some(found)

@@ -2,7 +2,7 @@
 
 use fathom_syntax::cfamily::Tag;
 
-use super::code::{Code, MAX_SCAN};
+use super::code::Code;
 use super::symbols::{is_cxx, is_record};
 use crate::Role;
 
@@ -69,8 +69,7 @@ impl<'a> Code<'a> {
                 return None;
             }
             if self.tag_before(open) == Tag::Word {
-                let earlier = self.steps(open + 1..start).take(MAX_SCAN);
-                let index = earlier.filter(|&at| self.tag(at) == Tag::Comma).count();
+                let index = self.arguments_before(open, start);
                 let is_method = matches!(self.text_before(open - 1), "." | "->");
                 let callee = self.text_before(open);
                 return (!is_method).then_some(Argument { callee, index, is_address });

@@ -1,5 +1,6 @@
 //! The parameters and qualifiers of a function, as they are written.
 
+use std::cell::LazyCell;
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
@@ -11,12 +12,13 @@ use super::symbols::{is_source, only};
 use super::types::FoundDecl;
 use super::unit::named_in;
 
-/// The most overloads that a function is compared with.
-const MAX_SIBLINGS: usize = 64;
-
 /// The cached facts about a function that overload resolution needs.
 pub(super) struct FunctionHead {
-    signature: Vec<String>,
+    /// The parameter types without their qualifiers, and with them.
+    short: Vec<String>,
+    long: Vec<String>,
+    /// Whether only the qualifiers tell it from another overload.
+    needs_qualifiers: OnceLock<bool>,
     /// How many arguments the function accepts.
     counts: RangeInclusive<usize>,
     is_const: bool,
@@ -102,8 +104,13 @@ impl FoundDecl {
     }
 
     fn head(&self) -> &FunctionHead {
-        static UNKNOWN: FunctionHead =
-            FunctionHead { signature: Vec::new(), counts: 0..=usize::MAX, is_const: false };
+        static UNKNOWN: FunctionHead = FunctionHead {
+            short: Vec::new(),
+            long: Vec::new(),
+            needs_qualifiers: OnceLock::new(),
+            counts: 0..=usize::MAX,
+            is_const: false,
+        };
         let file = &self.definition.file;
         let heads = file
             .cfamily
@@ -117,29 +124,22 @@ impl FoundDecl {
         let parameters = self.parameters();
         let least = parameters.iter().filter(|it| !it.has_default && !it.is_variadic).count();
         let is_variadic = parameters.iter().any(|it| it.is_variadic);
+        let spelled = |is_qualified| {
+            parameters.iter().map(|it| self.code().spelled_type(it, is_qualified)).collect()
+        };
         FunctionHead {
-            signature: self.read_signature(),
+            short: spelled(false),
+            long: spelled(true),
+            needs_qualifiers: OnceLock::new(),
             counts: least..=if is_variadic { usize::MAX } else { parameters.len() },
             is_const: self.has_trailer("const"),
         }
     }
 
-    /// The parameter types. Their qualifiers are kept only where they tell two overloads apart.
-    fn read_signature(&self) -> Vec<String> {
-        let spelled = |function: &FoundDecl, is_qualified| -> Vec<String> {
-            let parameters = function.parameters();
-            parameters.iter().map(|it| function.code().spelled_type(it, is_qualified)).collect()
-        };
-        let (short, long) = (spelled(self, false), spelled(self, true));
-        let collides = |it: FoundDecl| spelled(&it, false) == short && spelled(&it, true) != long;
-        if short != long && self.siblings().any(collides) { long } else { short }
-    }
-
     /// The other functions with the same name, kind and scope in this file.
     fn siblings(&self) -> impl Iterator<Item = FoundDecl> {
         let own = &self.definition;
-        let same_named = named_in(&own.file, own.name(), only(own.kind())).take(MAX_SIBLINGS);
-        same_named
+        named_in(&own.file, own.name(), only(own.kind()))
             .filter(move |it| {
                 it != own && (it.parent(), it.qualifier()) == (own.parent(), own.qualifier())
             })
@@ -151,15 +151,22 @@ impl FoundDecl {
     pub(super) fn is_overloaded(&self) -> bool {
         let file = &self.definition.file;
         let conditions = |it: &FoundDecl| requirements(file, it.definition.span().start);
+        let own = LazyCell::new(|| conditions(self));
         !is_source(&file.path)
             && self
                 .siblings()
-                .any(|it| it.signature() != self.signature() && conditions(&it) == conditions(self))
+                .any(|it| it.signature() != self.signature() && conditions(&it) == *own)
     }
 
-    /// The parameter types, spelled alike for all declarations of one overload.
+    /// The parameter types, spelled alike for all declarations of one overload. Their qualifiers are
+    /// kept only where they tell two overloads apart.
     pub(super) fn signature(&self) -> &[String] {
-        &self.head().signature
+        let FunctionHead { short, long, needs_qualifiers, .. } = self.head();
+        let collides = |it: FoundDecl| it.head().short == *short && it.head().long != *long;
+        match needs_qualifiers.get_or_init(|| short != long && self.siblings().any(collides)) {
+            true => long,
+            false => short,
+        }
     }
 
     /// Whether a call may have this many arguments.

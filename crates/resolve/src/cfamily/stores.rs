@@ -5,11 +5,14 @@ use std::ops::Range;
 use fathom_syntax::Kind;
 use fathom_syntax::cfamily::Tag;
 
-use super::code::{Code, MAX_SCAN};
+use super::code::Code;
 use super::lookup::LookupKind;
 use super::types::{FoundDecl, RecordType, TypeKind, guesses_if};
 use super::unit::TranslationUnit;
 use crate::Definition;
+
+/// The most lexemes and groups that are passed on the way from a name to the start of its value.
+const MAX_SCAN: usize = 512;
 
 /// What an expression may evaluate to.
 #[derive(Default)]
@@ -79,30 +82,30 @@ impl TranslationUnit<'_> {
             same_named.iter().filter(|it| it.kind() == Kind::Member && super::reads(&it.file));
         members.map(|it| FoundDecl::from(it.clone()).guess_if(true)).collect()
     }
+
+    /// The value of an assignment or the item of a list that the word at `word` is part of.
+    pub(super) fn stored_value(&self, code: Code, word: usize) -> Option<Range<usize>> {
+        let (mut at, mut start) = (word, word);
+        for _ in 0..MAX_SCAN {
+            let (open, before) = (code.outer(at), code.tag_before(start));
+            let is_first = start <= open + 1
+                || matches!(before, Tag::Assign | Tag::Comma | Tag::Semicolon | Tag::CloseBrace);
+            if !is_first {
+                start = code.start_of(start - 1);
+            } else if before == Tag::Assign || code.tag(open) == Tag::OpenBrace {
+                return Some(start..code.seek(at, |tag| tag == Tag::Comma));
+            } else if code.tag(open) == Tag::OpenParen {
+                (at, start) = (open, open);
+            } else {
+                return None;
+            }
+        }
+        self.skip_step();
+        None
+    }
 }
 
 impl Code<'_> {
-    /// The value of an assignment or the item of a list that the word at `word` is part of.
-    pub(super) fn stored_value(self, word: usize) -> Option<Range<usize>> {
-        let groups = std::iter::successors(Some(word), |&at| {
-            Some(self.outer(at)).filter(|&open| self.tag(open) == Tag::OpenParen)
-        });
-        for at in groups.take(MAX_SCAN) {
-            let open = self.outer(at);
-            let earlier =
-                std::iter::successors(Some(at), |&it| Some(self.start_of(it.checked_sub(1)?)));
-            let start = earlier.take(MAX_SCAN).find(|&it| {
-                let before = self.tag_before(it);
-                it <= open + 1
-                    || matches!(before, Tag::Assign | Tag::Comma | Tag::Semicolon | Tag::CloseBrace)
-            })?;
-            if self.tag_before(start) == Tag::Assign || self.tag(open) == Tag::OpenBrace {
-                return Some(start..self.seek(at, |tag| tag == Tag::Comma));
-            }
-        }
-        None
-    }
-
     /// The value that begins at `start`, or if that is a list, the values in it at any depth.
     pub(super) fn stored_values(self, start: usize) -> Vec<Range<usize>> {
         let mut waiting =

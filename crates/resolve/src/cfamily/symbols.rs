@@ -2,13 +2,10 @@
 
 use std::sync::LazyLock;
 
-use fathom_syntax::{Kind, KindSet, Span, Symbol};
+use fathom_syntax::{Class, Kind, KindSet, Span, Symbol};
 use fathom_text::IndexPath;
 
 use crate::{Definition, File};
-
-/// The most bytes before a name that are searched for its specifiers.
-const MAX_HEAD_LENGTH: u32 = 400;
 
 /// The kinds that code outside a function can name, except macros.
 pub(super) static NAMEABLE: LazyLock<KindSet> =
@@ -73,15 +70,19 @@ pub(super) fn namespace_of(file: &File, index: Option<u32>) -> String {
 /// Whether `keyword` stands in a symbol's declaration before its name.
 pub(super) fn has_specifier(file: &File, symbol: &Symbol, keyword: &str) -> bool {
     let start = symbol.extent.start as usize;
-    let end = symbol.name.start.min(symbol.extent.start.saturating_add(MAX_HEAD_LENGTH));
-    let head =
-        file.text.get(start..file.text.floor_char_boundary(end as usize)).unwrap_or_default();
-    fathom_text::words(head)
-        .any(|word| &head[word.clone()] == keyword && !is_comment(file, start + word.start))
+    let head = file.text.get(start..symbol.name.start as usize).unwrap_or_default();
+    let (mut done, mut depth) = (0, 0);
+    head.match_indices(keyword).any(|(at, _)| {
+        let word = Span::new(start + at, start + at + keyword.len());
+        // In `struct S { static int n; } s;` it belongs to the member.
+        let passed = &head[std::mem::replace(&mut done, at)..at];
+        depth = (depth + passed.matches('{').count()).saturating_sub(passed.matches('}').count());
+        depth == 0 && file.is_whole_word(word) && !is_prose(file, word.start)
+    })
 }
 
-fn is_comment(file: &File, offset: usize) -> bool {
-    file.token_at(offset as u32).is_some_and(|token| token.class == fathom_syntax::Class::Comment)
+fn is_prose(file: &File, offset: u32) -> bool {
+    file.token_at(offset).is_some_and(|it| matches!(it.class, Class::Comment | Class::String))
 }
 
 /// The symbol whose scope holds the name of `symbol`. That is its parent, except that a plain

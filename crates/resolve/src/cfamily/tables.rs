@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use fathom_syntax::cfamily::Tag;
 use fathom_syntax::{Class, Span};
 
-use super::code::{Code, Lexemes, MAX_SCAN};
+use super::code::{Code, Lexemes};
 use super::signature::FunctionHead;
 use super::symbols::namespace_at;
 use crate::File;
@@ -68,6 +68,10 @@ impl<'a> Code<'a> {
         self,
         at: usize,
     ) -> impl Iterator<Item = &'a [TemplateParameter]> {
+        self.templates_reaching(at).map(|template| &template.parameters[..])
+    }
+
+    fn templates_reaching(self, at: usize) -> impl Iterator<Item = &'a Template> {
         let templates: &[Template] = match self.is_macro() {
             true => &[],
             false => self.file.cfamily.templates.get_or_init(|| self.read_templates()),
@@ -76,15 +80,13 @@ impl<'a> Code<'a> {
         std::iter::successors(latest, |&index| templates[index].outer)
             .map(|index| &templates[index])
             .filter(move |template| template.reach.contains(&at))
-            .map(|template| &template.parameters[..])
     }
 
     /// The template parameters of the declaration that begins at `first` and has its name at
     /// `word`.
     pub(super) fn template_parameters(self, first: usize, word: usize) -> &'a [TemplateParameter] {
-        let is_template =
-            self.steps(first..word).take(MAX_SCAN).any(|at| self.tag(at) == Tag::Template);
-        self.templates_around(word).next().filter(|_| is_template).unwrap_or_default()
+        let innermost = self.templates_reaching(word).next();
+        innermost.filter(|it| it.reach.start >= first).map_or(&[], |it| &it.parameters)
     }
 
     /// The `using`s of `file`. Their positions are indexes into [`Code::of`] that file.

@@ -134,10 +134,10 @@ impl TranslationUnit<'_> {
         let mut bound = self.bind(special, &mut Vec::new());
         let (code, word) = (special.code(), special.word());
         let patterns = self.template_arguments(bound.code(), word);
-        let mut fit = TemplateMatch::Yes;
-        for ((item, pattern), argument) in
-            code.items(code.inside(word + 1)).into_iter().zip(&patterns).zip(arguments)
-        {
+        let items = code.items(code.inside(word + 1));
+        let is_cut = items.len() > Bindings::MAX_PER_TEMPLATE;
+        let mut fit = if is_cut { TemplateMatch::Perhaps } else { TemplateMatch::Yes };
+        for ((item, pattern), argument) in items.into_iter().zip(&patterns).zip(arguments) {
             let is_reference = code.tag(item.end - 1) == Tag::Ampersand;
             fit = fit.min(fit_pattern(pattern, argument)).min(if is_reference {
                 TemplateMatch::Perhaps

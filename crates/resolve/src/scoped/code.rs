@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fathom_syntax::{Class, Kind, Span};
 
 use super::heads::Extension;
-use super::imports::Import;
+use super::imports::Imports;
 use super::rules::ScopeRules;
 use crate::{Definition, File};
 
@@ -24,7 +24,7 @@ const OPERATORS: &[&str] = &[
 pub(crate) struct Tables {
     lexemes: OnceLock<Vec<Lexeme>>,
     namespaces: OnceLock<Vec<u32>>,
-    pub(super) imports: OnceLock<Vec<Import>>,
+    pub(super) imports: OnceLock<Imports>,
     pub(super) extensions: OnceLock<Vec<Extension>>,
 }
 

@@ -4,9 +4,12 @@ use fathom_syntax::Span;
 
 use super::code::{Code, Tag, before};
 use super::heads::is_type;
+use super::lookup::NameLookup;
 use super::rules::ImportStyle;
 
+/// These bound the stack, and the memory that the items of a list take for their common path.
 const MAX_BRACE_DEPTH: usize = 16;
+const MAX_PATH_LENGTH: usize = 32;
 
 /// Where the path of an import begins.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -45,19 +48,35 @@ impl Import {
     }
 }
 
+pub(super) struct Imports {
+    pub(super) list: Vec<Import>,
+    /// Whether some are missing, since they are too long or too deeply nested.
+    is_cut: bool,
+}
+
 impl<'a> Code<'a> {
-    pub(super) fn imports(self) -> &'a [Import] {
+    pub(super) fn imports(self) -> &'a Imports {
         self.file.scoped.imports.get_or_init(|| {
-            let mut reader = ImportParser { code: self, imports: Vec::new() };
+            let mut reader = ImportParser { code: self, imports: Vec::new(), is_cut: false };
             (0..self.len()).for_each(|at| reader.statement(at));
-            reader.imports
+            Imports { list: reader.imports, is_cut: reader.is_cut }
         })
+    }
+}
+
+impl NameLookup<'_> {
+    /// The imports of a file. If some are missing, this lookup has reached a limit.
+    pub(super) fn imports<'c>(&self, code: Code<'c>) -> &'c [Import] {
+        let imports = code.imports();
+        self.is_exhausted.update(|it| it || imports.is_cut);
+        &imports.list
     }
 }
 
 struct ImportParser<'a> {
     code: Code<'a>,
     imports: Vec<Import>,
+    is_cut: bool,
 }
 
 impl ImportParser<'_> {
@@ -89,7 +108,11 @@ impl ImportParser<'_> {
     fn tree(&mut self, mut at: usize, mut import: Import, depth: usize) -> usize {
         let code = self.code;
         at += usize::from(code.is_accessor(at));
-        while code.is_word(at) && code.at(at) != "_" && import.path.len() < MAX_BRACE_DEPTH * 2 {
+        while code.is_word(at) && code.at(at) != "_" {
+            if import.path.len() >= MAX_PATH_LENGTH {
+                self.is_cut = true;
+                return at;
+            }
             import.path.push(at);
             at += 1;
             if !code.is_accessor(at) {
@@ -105,6 +128,10 @@ impl ImportParser<'_> {
         match code.at(at) {
             "{" | "(" if depth < MAX_BRACE_DEPTH => {
                 self.list(at + 1, &import, depth + 1);
+                return code.close(at) + 1;
+            }
+            "{" | "(" => {
+                self.is_cut = true;
                 return code.close(at) + 1;
             }
             "*" | "_" => import.binding = Binding::Everything,

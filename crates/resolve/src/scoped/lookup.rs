@@ -11,7 +11,7 @@ use super::heads::{is_function, is_type};
 use super::imports::Binding;
 use super::rules::{ImportStyle, ScopeRules, Visibility};
 use super::{locals, names};
-use crate::{Definition, DefinitionSite, File, FileId, Session};
+use crate::{Definition, DefinitionSite, File, FileId, Note, Session};
 
 /// This and the depth limit end the work on cyclic imports, aliases and bases.
 const MAX_STEPS: u32 = 20_000;
@@ -55,7 +55,7 @@ pub(super) struct NameLookup<'a> {
     pub(super) known_bases: RefCell<HashMap<Definition, Vec<Definition>>>,
     /// The files whose imports are being followed, each with the name that is sought.
     in_progress: RefCell<Vec<(FileId, String)>>,
-    /// Whether the limit on steps or depth was reached.
+    /// Whether a limit was reached.
     pub(super) is_exhausted: Cell<bool>,
     steps: Cell<u32>,
     depth: Cell<u32>,
@@ -66,6 +66,24 @@ impl<'a> NameLookup<'a> {
         let (has_guessed, known_bases, in_progress, is_exhausted, steps, depth) =
             Default::default();
         NameLookup { session, has_guessed, known_bases, in_progress, is_exhausted, steps, depth }
+    }
+
+    /// Runs `work` for `name` in `file`, and leaves a note if it reaches a limit.
+    pub(super) fn noting<T>(
+        session: &'a Session<'a>,
+        file: &File,
+        name: &str,
+        work: impl FnOnce(&NameLookup<'a>) -> T,
+    ) -> T {
+        let lookup = NameLookup::new(session);
+        let result = work(&lookup);
+        if lookup.is_exhausted.get() {
+            let path = &file.path;
+            session.note(Note::Limit(format!(
+                "{name} in {path} leads too far to be followed in full"
+            )));
+        }
+        result
     }
 
     /// Runs `work`, unless the limit on steps or depth is reached.
@@ -219,7 +237,7 @@ impl<'a> NameLookup<'a> {
         within: Span,
     ) -> Option<Resolution> {
         let in_force = || {
-            let imports = code.imports().iter().rev();
+            let imports = self.imports(code).iter().rev();
             imports.filter(move |it| it.scope.contains(offset) && it.scope.start >= within.start)
         };
         let named =

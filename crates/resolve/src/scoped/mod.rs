@@ -42,6 +42,10 @@ use crate::{Answer, Certainty, Definition, DefinitionSite, Entity, File, Note, S
 
 pub(crate) fn resolve(session: &Session, file: &Arc<File>, name: Span) -> Answer {
     let span = name_at(file, name.start).unwrap_or(name);
+    if span.range().len() >= names::MAX_NAME_LENGTH {
+        session
+            .note(Note::Limit(format!("a name in {} is too long to be read in full", file.path)));
+    }
     if flat::reads(file) {
         return flat::resolve(session, file, span);
     }
@@ -66,7 +70,7 @@ pub(crate) fn resolve(session: &Session, file: &Arc<File>, name: Span) -> Answer
 
 fn find(lookup: &NameLookup<'_>, code: Code<'_>, span: Span) -> Option<Resolution> {
     let index = code.index_at(span.start);
-    for import in code.imports() {
+    for import in lookup.imports(code) {
         if let Some(place) = import.path.iter().position(|&name| name == index) {
             return lookup.import_up_to(code, import, place + 1);
         }

@@ -75,7 +75,7 @@ impl NameLookup<'_> {
             next += 1;
             let Some(file) = self.session.load(id) else { continue };
             let code = Code::of(&file);
-            for import in code.imports() {
+            for import in self.imports(code) {
                 if let ImportRoot::Quoted(path) = import.root
                     && let Some(Resolution::File(included)) = self.quoted(code, path)
                     && !files.contains(&included.id)

@@ -9,7 +9,7 @@ use super::rules::ScopeRules;
 use crate::File;
 
 /// The most bytes that a name is scanned to either side.
-const MAX_NAME_LENGTH: usize = 4096;
+pub(super) const MAX_NAME_LENGTH: usize = 4096;
 
 impl ScopeRules {
     pub(super) fn is_name_part(&self, character: char) -> bool {

@@ -98,7 +98,7 @@ impl NameLookup<'_> {
             Some(module) => module.symbol().filter(|it| it.kind == Kind::Module)?.extent.end,
             None => u32::MAX,
         };
-        let imports = || code.imports().iter().filter(move |it| it.scope.end == extent);
+        let imports = || self.imports(code).iter().filter(move |it| it.scope.end == extent);
         let mut named =
             imports().filter(|it| it.name().is_some_and(|it| it.of(&code.file.text) == name));
         let mut wildcards = imports().filter(|it| it.binding == Binding::Everything);

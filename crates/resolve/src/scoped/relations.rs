@@ -85,11 +85,15 @@ pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<De
     }
     let code = Code::of(file);
     let name = derived_type_of(code, code.index_at(base.start))?;
-    code.definition(name).or_else(|| NameLookup::new(session).types(code, &[name]).pop())
+    let find = |lookup: &NameLookup| lookup.types(code, &[name]).pop();
+    code.definition(name).or_else(|| NameLookup::noting(session, file, code.at(name), find))
 }
 
 pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<Definition> {
-    if flat::reads(&class.file) { Vec::new() } else { NameLookup::new(session).bases(class) }
+    if flat::reads(&class.file) {
+        return Vec::new();
+    }
+    NameLookup::noting(session, &class.file, class.name(), |lookup| lookup.bases(class))
 }
 
 pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definition> {
@@ -97,7 +101,7 @@ pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definiti
     {
         return Vec::new();
     }
-    NameLookup::new(session).overridden(method)
+    NameLookup::noting(session, &method.file, method.name(), |lookup| lookup.overridden(method))
 }
 
 pub(crate) fn class_of_constructor(function: &Definition) -> Option<Definition> {
@@ -131,6 +135,7 @@ pub(crate) fn aliases<'a>(file: &'a Arc<File>, definition: &Definition) -> Vec<&
     let code = Code::of(file);
     let imports = code
         .imports()
+        .list
         .iter()
         .filter(|it| it.path.last().is_some_and(|&last| code.at(last) == name));
     imports.filter_map(|it| Some(it.name()?.of(&file.text))).filter(|it| *it != name).collect()
@@ -142,12 +147,14 @@ pub(crate) fn includes(session: &Session, file: &Arc<File>) -> Vec<Include> {
     }
     let code = Code::of(file);
     let mut includes = Vec::new();
-    for import in code.imports() {
-        let lookup = NameLookup::new(session);
+    let noting = |work: &dyn Fn(&NameLookup) -> Option<Resolution>| {
+        NameLookup::noting(session, file, "an import", work)
+    };
+    for import in NameLookup::noting(session, file, "an import", |it| it.imports(code)) {
         let (at, meaning) = match (import.root, import.path.last()) {
-            (ImportRoot::Quoted(path), _) => (path, lookup.quoted(code, path)),
+            (ImportRoot::Quoted(path), _) => (path, noting(&|it| it.quoted(code, path))),
             (_, None) => continue,
-            (_, Some(&last)) => (last, lookup.import(code, import)),
+            (_, Some(&last)) => (last, noting(&|it| it.import(code, import))),
         };
         // Python's `from a import b` has an import of its own for `a`.
         let is_repeated = code.rules.style == ImportStyle::Python

@@ -1,4 +1,5 @@
-use crate::fixture::check;
+use crate::Note;
+use crate::fixture::{Fixture, check};
 
 #[test]
 fn kotlin_and_scala_see_java() {
@@ -309,4 +310,28 @@ fn no_list_is_too_long_to_be_read() {
         "//- a.cs\n{}namespace Last {{ class @1A {{}} }}\n//- b.cs\nclass B : Last.$1A {{}}",
         many("namespace N# { class A {} }\n")
     ));
+}
+
+#[test]
+fn imports_that_are_not_read_in_full_say_so() {
+    let nested = format!("{}Pipe{}", "a.{".repeat(20), "}".repeat(20));
+    for import in [nested, "a.".repeat(40) + "Pipe"] {
+        let fixture = Fixture::new(&format!(
+            "//- Use.scala\nimport {import}\nobject Use {{ def go(pipe: Pipe) = 1 }}"
+        ));
+        let (session, file) = (fixture.session(), fixture.files().next().unwrap());
+        session.goto(&file, file.text.rfind("Pipe").unwrap() as u32).unwrap();
+        assert!(session.take_notes().iter().any(Note::is_limit));
+        session.includes(&file).unwrap();
+        assert!(session.take_notes().iter().any(Note::is_limit));
+    }
+}
+
+#[test]
+fn a_name_that_is_too_long_says_so() {
+    let name = "x".repeat(10_000);
+    let fixture = Fixture::new(&format!("//- a.ll\ndeclare void @{name}()"));
+    let (session, file) = (fixture.session(), fixture.files().next().unwrap());
+    session.goto(&file, 20).unwrap();
+    assert!(session.take_notes().iter().any(Note::is_limit));
 }
