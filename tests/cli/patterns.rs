@@ -128,3 +128,16 @@ fn a_line_has_to_satisfy_the_whole_group() {
         sandbox.run(&["search", query]).failed_with(message);
     }
 }
+
+#[test]
+fn a_hole_passes_strings_with_code_or_brackets_in_them() {
+    let python = "f(f'{a!r}', 1)\nf(f'{a:>9} )', 1)\nf(f'{a:{w}.{p}}}}', 1)\nf(f'{a:x}', 2)\n";
+    check(
+        &Sandbox::indexed(&[("a.py", python), ("a.rb", "f(:\"a)\", 1)\nf(\"#{a} )\", 1)\n")]),
+        &[
+            (r#"pattern:"f($_, 1)" type:python"#, "a.py:1,2,3"),
+            (r#"pattern:"f($_, 1)" type:ruby"#, "a.rb:1,2"),
+            (r#"pattern:"f(f'{a:x}', $_)""#, "a.py:4"),
+        ],
+    );
+}

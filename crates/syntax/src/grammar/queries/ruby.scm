@@ -4,7 +4,7 @@
   method: (_) @_method
   arguments: (_ . (string) @include)
   (#any-of? @_method "require" "require_relative" "load"))
-[(string) (string_array) (subshell) (regex) (character)] @string
+[(string) (string_array) (delimited_symbol) (subshell) (regex) (character)] @string
 (interpolation) @code
 [(integer) (float) (rational) (complex)] @number
 [(self) (super) (true) (false)] @keyword

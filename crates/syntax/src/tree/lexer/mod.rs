@@ -301,15 +301,18 @@ impl<'a> Lexer<'a> {
     }
 
     /// Reads the `{` here and the code after it, up to the matching `}` or until `is_over`.
-    fn embedded_code(&mut self, is_over: fn(&Lexer) -> bool) {
+    /// Returns whether that `}` is still to come.
+    fn embedded_code(&mut self, is_over: fn(&Lexer) -> bool) -> bool {
         let floor = std::mem::replace(&mut self.floor, self.open.len());
         self.open_group(Sort::Open, self.at + 1);
         while self.open.len() > self.floor && self.at < self.text.len() && !is_over(self) {
             self.lexeme();
         }
+        let is_open = self.open.len() > self.floor;
         while self.open.len() > self.floor {
             self.close_group(self.at);
         }
         self.floor = floor;
+        is_open
     }
 }

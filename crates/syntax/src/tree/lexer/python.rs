@@ -58,7 +58,7 @@ impl Lexer<'_> {
         };
         let mut piece = self.at;
         self.open_group(Sort::Template, piece + prefix.len() + quotes.len());
-        let is_raw = prefix.contains(['r', 'R']);
+        let (is_raw, mut open_formats) = (prefix.contains(['r', 'R']), 0_usize);
         loop {
             self.at = match self.rest() {
                 [] => break,
@@ -73,9 +73,15 @@ impl Lexer<'_> {
                 [b'\\', ..] => scan::char_end(self.text, self.at + 1),
                 [b'{', ..] => {
                     self.token(Class::String, piece, self.at);
-                    self.embedded_code(ends_field);
+                    open_formats += usize::from(self.embedded_code(ends_field));
                     piece = self.at;
                     self.at
+                }
+                // Like the brace that opens a field, it is code, so that brackets pair there.
+                [b'}', ..] if open_formats > 0 => {
+                    self.token(Class::String, piece, self.at);
+                    (piece, open_formats) = (self.at + 1, open_formats - 1);
+                    piece
                 }
                 _ => self.at + 1,
             };

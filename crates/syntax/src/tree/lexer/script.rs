@@ -156,7 +156,7 @@ impl<'a> Lexer<'a> {
             }
             match self.rest()[0] {
                 b'<' => self.push(Sort::Mark, self.at + 1),
-                b'{' => self.embedded_code(|_| false),
+                b'{' => _ = self.embedded_code(|_| false),
                 b'}' => return None,
                 _ => self.lexeme(),
             }
@@ -172,7 +172,7 @@ impl<'a> Lexer<'a> {
                     return Some(true);
                 }
                 [b'=', ..] => self.push(Sort::Mark, self.at + 1),
-                [b'{', ..] => self.embedded_code(|_| false),
+                [b'{', ..] => _ = self.embedded_code(|_| false),
                 [b'<', ..] if self.previous() == "=" => self.element()?,
                 [quote @ (b'"' | b'\''), rest @ ..] => {
                     let Some(length) = memchr::memchr(*quote, rest) else {
@@ -198,7 +198,7 @@ impl<'a> Lexer<'a> {
             match self.rest() {
                 [b'<', b'/', ..] => return Some(()),
                 [b'<', ..] => self.element()?,
-                [b'{', ..] => self.embedded_code(|_| false),
+                [b'{', ..] => _ = self.embedded_code(|_| false),
                 _ => return None,
             }
         }
