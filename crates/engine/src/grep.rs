@@ -18,7 +18,7 @@ use fathom_store::{
 use fathom_syntax::Language;
 
 use crate::compile::lookup_for_grep;
-use crate::content::MAYBE_NOT_PLAIN;
+use crate::content::{BINARY_WITHOUT_NUL, MAYBE_NOT_PLAIN};
 use crate::file::{prefix_of, time_of};
 use crate::update::{UNSETTLED, recipe};
 use crate::{Error, ErrorKind, Result, Snapshot};
@@ -168,6 +168,7 @@ impl Snapshot {
     fn stored_file(&self, file: FileId) -> Result<StoredFile> {
         let (facts, stamp) = (self.reader.facts(file), self.reader.stamp(file)?);
         let is_binary = facts.language == Language::BINARY
+            && facts.flags & MAYBE_NOT_PLAIN != BINARY_WITHOUT_NUL
             || Format::of_language(facts.language).is_some()
             || compression(facts.path, facts.language).is_some();
         let (path, modified) = (facts.path.to_owned(), time_of(stamp));

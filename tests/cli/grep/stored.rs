@@ -80,3 +80,16 @@ fn a_revision_is_searched_as_its_checkout_would_be() {
     tree.grep("", "--rev w2 needle").failed_with("w2 is not indexed");
     tree.grep("", "--rev v9 needle").failed_with("there is no revision v9");
 }
+
+#[test]
+fn only_a_nul_makes_a_stored_file_binary() {
+    let sandbox =
+        Sandbox::new(&[("a.pdf", "%PDF-1.4\nneedle\n"), ("b.pdf", "%PDF-1.4\n\0needle\n")]);
+    git::commit(&sandbox.source(), "One");
+    git::run(&sandbox.source(), &["tag", "v1"]);
+    let tree = Tree { sandbox, way: Way::Cached };
+    Run::of(&mut tree.command_at("", "index . --revisions v1")).succeeded();
+    for line in ["-n needle", "--rev v1 -n needle"] {
+        assert_eq!(tree.grep("", line).succeeded(), "a.pdf:2:needle\n");
+    }
+}

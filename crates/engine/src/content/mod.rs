@@ -23,8 +23,13 @@ pub(crate) fn is_overridden(flags: u8) -> bool {
 /// The flags of an entry whose content is not [plain](Content::is_plain), unless it has a
 /// [`PartialReason`]. No bit is free, so this is a value of their bits that is none of them.
 pub(crate) const NOT_PLAIN: u8 = 5 << 4;
+/// In place of [`NOT_PLAIN`]: binary content that grep takes for text, since it starts with no NUL.
+pub(crate) const BINARY_WITHOUT_NUL: u8 = 6 << 4;
 /// An entry with none of these flags has plain content.
 pub(crate) const MAYBE_NOT_PLAIN: u8 = 0xf0;
+
+/// ripgrep finds nothing in a file that has a NUL among so many first bytes.
+const GREP_BUFFER: usize = 64 << 10;
 
 /// The largest text file that is indexed.
 pub(crate) const LARGEST_FILE: u64 = 1 << 30;
@@ -43,9 +48,23 @@ pub(crate) struct Content<'a> {
 }
 
 impl Content<'_> {
+    /// The flags that say how grep has to read it.
+    pub(crate) fn grep_flags(&self) -> u8 {
+        let starts_as_text = |bytes: &[u8]| !bytes[..bytes.len().min(GREP_BUFFER)].contains(&0);
+        match self.original {
+            Original::Stored(bytes)
+                if self.language == Language::BINARY && starts_as_text(bytes) =>
+            {
+                BINARY_WITHOUT_NUL
+            }
+            _ if self.is_plain() => 0,
+            _ => NOT_PLAIN,
+        }
+    }
+
     /// Whether the postings and the line numbers of its chunks hold for its bytes as grep reads
     /// them: UTF-8 in composed form, with no NUL, and with LF in every line end.
-    pub(crate) fn is_plain(&self) -> bool {
+    fn is_plain(&self) -> bool {
         let bytes = self.text.as_bytes();
         let is_crlf = |at: usize| bytes[at..].starts_with(b"\r\n");
         self.original == Original::SameAsText

@@ -3,8 +3,8 @@
 use fathom_extract::{ExtractError, Limits};
 use fathom_syntax::AnalysisFailure;
 
-/// Kept in the high bits of an entry's flags, so the numbers never change. 5 is taken by
-/// [`NOT_PLAIN`](super::NOT_PLAIN).
+/// Kept in the high bits of an entry's flags, so the numbers never change. 5 and 6 are taken by
+/// [`Content::grep_flags`](super::Content::grep_flags).
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum PartialReason {
     Unparsed = 1,

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::overrides::{Override, Overrides};
 use crate::Result;
-use crate::content::{self, Content, NOT_PLAIN, OVERRIDDEN, PartialReason};
+use crate::content::{self, Content, OVERRIDDEN, PartialReason};
 
 /// The flag of an entry whose file must be read again whatever its stamp: it was so fresh that it
 /// could change and keep it, or settings changed while it was outside the walk's scope.
@@ -126,7 +126,7 @@ impl<'a> Ingester<'a> {
             fathom_store::guess_category(path, text, chosen.is_generated, chosen.is_vendored) as u8
                 | if is_settled(stamp, started) { 0 } else { UNSETTLED }
                 | if chosen == Override::default() { 0 } else { OVERRIDDEN }
-                | if partial_reason.is_some() || content.is_plain() { 0 } else { NOT_PLAIN }
+                | if partial_reason.is_some() { 0 } else { content.grep_flags() }
                 | PartialReason::flags(partial_reason);
         Ok(Ok(Stored { key, language, flags }))
     }
