@@ -8,9 +8,9 @@ use fathom_syntax::cfamily::Tag;
 
 use super::code::Code;
 use super::conditions::requirements;
-use super::symbols::{is_source, only};
+use super::symbols::{is_function, is_source};
 use super::types::FoundDecl;
-use super::unit::named_in;
+use crate::Definition;
 
 /// The cached facts about a function that overload resolution needs.
 pub(super) struct FunctionHead {
@@ -138,12 +138,22 @@ impl FoundDecl {
 
     /// The other functions with the same name, kind and scope in this file.
     fn siblings(&self) -> impl Iterator<Item = FoundDecl> {
-        let own = &self.definition;
-        named_in(&own.file, own.name(), only(own.kind()))
-            .filter(move |it| {
-                it != own && (it.parent(), it.qualifier()) == (own.parent(), own.qualifier())
-            })
-            .map(FoundDecl::from)
+        let (own, file) = (&self.definition, &self.definition.file);
+        let key = |index: u32| {
+            let symbol = &file.symbols[index as usize];
+            (symbol.parent, symbol.name_in(&file.text), symbol.qualifier.as_deref())
+        };
+        let all = file.cfamily.overloads.get_or_init(|| {
+            let functions = (0..).zip(&file.symbols).filter(|(_, it)| is_function(it.kind));
+            let mut all: Vec<u32> = functions.map(|(index, _)| index).collect();
+            all.sort_by_key(|&index| key(index));
+            all
+        });
+        let wanted = own.index().map(key);
+        let rest = &all[all.partition_point(|&index| Some(key(index)) < wanted)..];
+        let alike = &rest[..rest.partition_point(|&index| Some(key(index)) == wanted)];
+        let alike = alike.iter().map(|&index| Definition::of_symbol(file, index));
+        alike.filter(move |it| it != own && it.kind() == own.kind()).map(FoundDecl::from)
     }
 
     /// Whether an overload with other parameters is compiled with this one, which shows that a

@@ -17,6 +17,8 @@ pub(crate) struct Tables {
     pub(super) lexemes: OnceLock<Lexemes>,
     /// Indexed like the file's symbols.
     pub(super) heads: OnceLock<Vec<OnceLock<Box<FunctionHead>>>>,
+    /// The indexes of the functions, sorted so that the overloads of each are neighbours.
+    pub(super) overloads: OnceLock<Vec<u32>>,
     templates: OnceLock<Vec<Template>>,
     usings: OnceLock<Vec<Using>>,
     undefs: OnceLock<Vec<Span>>,
