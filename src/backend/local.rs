@@ -2,12 +2,11 @@
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fathom::navigation::{Options, Relationship, UseFilter};
-use fathom::{Index, Query, SearchOptions, Snapshot};
+use fathom::{CancellationToken, Index, Query, SearchOptions, Snapshot};
 use fathom_request::json::{
     CallPath, CallPathRequest, Candidate, CandidatesRequest, Cause, Cut, File, Hover, LinesRequest,
     Located, PathRequest, Relative, SearchRequest, Status, Symbol, Target, TargetRequest,
@@ -102,7 +101,7 @@ impl Backend for Local {
 
     fn call_path(&self, asked: &CallPathRequest, patience: Duration) -> Result<CallPath> {
         let (started, mut options) = (Instant::now(), Options::default());
-        options.should_stop = Some(Arc::new(move || started.elapsed() >= patience));
+        options.cancellation = CancellationToken::when(move || started.elapsed() >= patience);
         navigation::call_path(&self.snapshot, asked, &options)
     }
 

@@ -3,10 +3,12 @@
 
 use std::fs;
 use std::io::Read;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fathom::{ErrorKind, Index, LineOptions, Part, PartOptions, Query, SearchOptions, Snapshot};
+use fathom::{
+    CancellationToken, ErrorKind, Index, LineOptions, Part, PartOptions, Query, SearchOptions,
+    Snapshot,
+};
 
 use crate::sandbox::Sandbox;
 
@@ -107,14 +109,15 @@ fn a_search_can_be_stopped_within_one_line() {
 
     // Each match of this costs a pass over the rest of the line.
     let quadratic = Query::parse("re:/.*Z|A/").unwrap();
-    options.should_stop = Some(Arc::new(|| true));
+    options.cancellation.cancel();
     let matches = snapshot.search(&quadratic, &search).unwrap();
     let found = matches.page(0..1, &options).unwrap().remove(0);
     assert!(found.has_more_lines && (1..100).contains(&found.lines[0].ranges.len()));
 
     // This is tried at each word, and never matches.
     let (futile, asked) = (Query::parse("\"A A A A\"~9 in:comment").unwrap(), AtomicUsize::new(0));
-    search.should_stop = Some(Arc::new(move || asked.fetch_add(1, Ordering::Relaxed) > 50));
+    search.cancellation =
+        CancellationToken::when(move || asked.fetch_add(1, Ordering::Relaxed) > 50);
     let outcome = snapshot.search(&futile, &search).map(|matches| matches.is_complete());
     assert!(!outcome.unwrap_or_else(|error| error.kind() != ErrorKind::Stopped));
     let listing = snapshot.lines(&futile, "a.txt", &search, &LineOptions::default());

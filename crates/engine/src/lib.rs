@@ -62,7 +62,7 @@ pub use config::{
     ForgeKind, GitUrl, HistoryConfig, IndexConfig, LanguageOverrides, ProjectConfig, Secret,
     SyncConfig, UntrustedKey,
 };
-pub use fathom_error::{Error, ErrorKind, Field, QueryError, Result};
+pub use fathom_error::{CancellationToken, Error, ErrorKind, Field, QueryError, Result};
 pub use fathom_query::Style;
 pub use fathom_store::{Category, Order, Progress};
 pub use file::{File, FolderEntry, Tally};

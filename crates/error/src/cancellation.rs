@@ -17,8 +17,8 @@ pub struct CancellationToken {
 
 impl CancellationToken {
     /// A token that is also cancelled while `condition` holds, as after a deadline.
-    pub fn when(condition: Option<Arc<dyn Fn() -> bool + Send + Sync>>) -> CancellationToken {
-        CancellationToken { condition, ..CancellationToken::default() }
+    pub fn when(condition: impl Fn() -> bool + Send + Sync + 'static) -> CancellationToken {
+        CancellationToken { condition: Some(Arc::new(condition)), ..CancellationToken::default() }
     }
 
     /// Cancels it for good.

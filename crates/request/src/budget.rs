@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fathom_engine::{LineOptions, SearchOptions, Snapshot, navigation};
+use fathom_engine::{CancellationToken, LineOptions, SearchOptions, Snapshot, navigation};
 
 use crate::Failure;
 use crate::task::Task;
@@ -54,18 +54,23 @@ impl Budget {
         Budget { task, max_bytes: limits.bytes, max_files, max_context: 100 }
     }
 
-    /// Options that end a search once the budget [is spent](Budget::is_spent).
-    pub fn search_options(&self) -> SearchOptions {
+    /// A token that is cancelled once the budget [is spent](Budget::is_spent).
+    pub fn cancellation(&self) -> CancellationToken {
         let task = Arc::clone(&self.task);
+        CancellationToken::when(move || task.is_spent())
+    }
+
+    /// Options that end a search once the budget is spent.
+    pub fn search_options(&self) -> SearchOptions {
         let mut options = SearchOptions::default();
-        options.should_stop = Some(Arc::new(move || task.is_spent()));
+        options.cancellation = self.cancellation();
         options
     }
 
     /// Options that stop reading a file's lines once the budget is spent or an answer is full.
     pub fn line_options(&self) -> LineOptions {
         let mut options = LineOptions::default();
-        options.should_stop = self.search_options().should_stop;
+        options.cancellation = self.cancellation();
         options.max_bytes = Some(self.max_bytes);
         options
     }
@@ -73,15 +78,15 @@ impl Budget {
     /// Options that bound the time and the memory of a question about a name.
     pub fn navigation_options(&self) -> navigation::Options {
         let mut options = navigation::Options::default();
-        options.should_stop = self.search_options().should_stop;
+        options.cancellation = self.cancellation();
         options.max_bytes = Some(self.max_bytes.saturating_mul(8).max(LEAST_NAVIGATION_BYTES));
         options
     }
 
     /// A view that gives up a blame or a diff at the same moment, and waits for its memory.
     pub fn bound(&self, snapshot: &Snapshot) -> Snapshot {
-        let (timed, reserving) = (Arc::clone(&self.task), Arc::clone(&self.task));
-        snapshot.until(move || timed.is_spent()).reserving(move |bytes| reserving.reserve(bytes))
+        let task = Arc::clone(&self.task);
+        snapshot.until(self.cancellation()).reserving(move |bytes| task.reserve(bytes))
     }
 
     /// Waits for the memory that making an answer of so many bytes takes: as data, and as text.

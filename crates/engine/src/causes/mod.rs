@@ -10,7 +10,6 @@ mod syntax;
 mod words;
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -133,7 +132,7 @@ impl Trials<'_> {
     fn is_over(&self) -> bool {
         self.causes.len() >= MOST_CAUSES
             || self.tried.len() >= MOST_TRIALS
-            || self.options.cancellation().is_cancelled()
+            || self.options.cancellation.is_cancelled()
     }
 
     /// Whether any of `guesses` finds something.
@@ -185,12 +184,11 @@ impl Trials<'_> {
             Some(projects) => self.snapshot.only_projects(projects),
             None => self.snapshot.clone(),
         };
-        let (steps, request) = (AtomicUsize::new(0), self.options.cancellation());
-        let should_stop =
-            move || steps.fetch_add(1, Relaxed) > MOST_STEPS || request.is_cancelled();
+        let (steps, request) = (AtomicUsize::new(0), self.options.cancellation.clone());
+        let is_spent = move || steps.fetch_add(1, Relaxed) > MOST_STEPS || request.is_cancelled();
         let mut options = self.options.clone();
         options.order = Order::Path;
-        options.should_stop = Some(Arc::new(should_stop));
+        options.cancellation = crate::CancellationToken::when(is_spent);
         let matches = view.search(&query, &options)?;
         Ok((matches.total(), matches.is_complete()))
     }
@@ -243,7 +241,7 @@ impl Snapshot {
     /// Why `query`, narrowed by `form`, finds nothing; the likeliest cause first. This view is all
     /// that the caller may see, and not only the chosen projects.
     ///
-    /// Causes are advice, so few are tried, and none once [`SearchOptions::should_stop`] says so.
+    /// Causes are advice, so few are tried, and none once the search is cancelled.
     pub fn causes(
         &self,
         query: &Query,

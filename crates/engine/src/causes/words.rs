@@ -71,7 +71,7 @@ impl<'a> Missing<'a> {
     }
 
     fn terms(&self, pattern: &TermPattern, role: Role) -> Result<Vec<(String, usize)>> {
-        self.options.cancellation().check()?;
+        self.options.cancellation.check()?;
         self.snapshot.reader.terms(pattern, role, &self.files)
     }
 

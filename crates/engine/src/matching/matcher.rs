@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fathom_error::CancellationToken;
 use fathom_store::{Chunk, ChunkSymbol, TermPattern};
 use fathom_syntax::{Class, Kind, KindSet, Language, Span, Symbol};
 use fathom_text::{Composition, LazyRegex, is_after_escape};
@@ -98,20 +99,19 @@ impl Matcher {
         index: usize,
         spans: &mut Vec<Span>,
     ) -> Result<()> {
-        let push = |span| {
-            spans.push(span);
+        self.offer(document, index, &mut |found| {
+            spans.extend(found);
             Ok(true)
-        };
-        self.find_while(document, index, &|| false, push).map(drop)
+        })
     }
 
     /// Hands a chunk's matches to `take` while it says yes, since one line may hold millions. True
-    /// if `should_stop` ended the search.
+    /// if `cancellation` ended the search.
     pub(crate) fn find_while(
         &self,
         document: &Document<'_>,
         index: usize,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
         mut take: impl FnMut(Span) -> Result<bool>,
     ) -> Result<bool> {
         let (mut tries, mut is_stopped) = (0usize, false);
@@ -122,7 +122,7 @@ impl Matcher {
                 return Ok(false);
             }
             tries += 1;
-            is_stopped = tries.is_multiple_of(TRIES_BETWEEN_CHECKS) && should_stop();
+            is_stopped = tries.is_multiple_of(TRIES_BETWEEN_CHECKS) && cancellation.is_cancelled();
             Ok(!is_stopped)
         })?;
         Ok(is_stopped)

@@ -1,7 +1,5 @@
 //! What a caller can choose about a search.
 
-use std::sync::Arc;
-
 use fathom_error::CancellationToken;
 
 use crate::Order;
@@ -14,15 +12,9 @@ pub struct SearchOptions {
     pub order: Order,
     /// Ignore case in every field, unless the query has a `case:` of its own.
     pub ignore_case: bool,
-    /// Asked often while a search runs. Once it says yes the search ends, with the files found so
-    /// far or, if it has not come that far, with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped).
-    pub should_stop: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
-}
-
-impl SearchOptions {
-    pub(crate) fn cancellation(&self) -> CancellationToken {
-        CancellationToken::when(self.should_stop.clone())
-    }
+    /// Once it is cancelled the search ends, with the files found so far or, if it has not come
+    /// that far, with [`ErrorKind::Stopped`](crate::ErrorKind::Stopped).
+    pub cancellation: CancellationToken,
 }
 
 /// Which lines of a matching file to give.
@@ -39,7 +31,7 @@ pub struct LineOptions {
     /// No more is collected once the lines, with their matches and context, take about this many
     /// bytes. A first line with more matches than that is cut after the last that fits.
     pub max_bytes: Option<usize>,
-    /// Asked now and then within a file. Once it says yes, a file that has given a line gives no
-    /// more, as if the limit had been reached.
-    pub should_stop: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+    /// Once it is cancelled, a file that has given a line gives no more, as if the limit had been
+    /// reached.
+    pub cancellation: CancellationToken,
 }

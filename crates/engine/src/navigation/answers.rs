@@ -3,7 +3,6 @@
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use super::{Counts, Fault};
 use crate::Error;
@@ -348,15 +347,11 @@ pub struct Options {
     pub limit: Option<usize>,
     /// No further files are read once the answer takes about this many bytes of memory.
     pub max_bytes: Option<usize>,
-    /// Asked between files. Once it says yes, the answer holds what was found so far.
-    pub should_stop: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+    /// Checked between files. Once it is cancelled, the answer holds what was found so far.
+    pub cancellation: crate::CancellationToken,
 }
 
 impl Options {
-    pub(super) fn is_stopped(&self) -> bool {
-        self.should_stop.as_ref().is_some_and(|should_stop| should_stop())
-    }
-
     pub(super) fn unlimited(&self) -> Options {
         Options { limit: None, ..self.clone() }
     }

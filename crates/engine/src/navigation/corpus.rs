@@ -92,7 +92,11 @@ impl<'a> Files<'a> {
         *self.interrupter.lock() = Some(options.clone());
         let answer = ask(&self.session());
         *self.interrupter.lock() = None;
-        if answer.is_err() && options.is_stopped() { Ok(None) } else { answer.map(Some) }
+        if answer.is_err() && options.cancellation.is_cancelled() {
+            Ok(None)
+        } else {
+            answer.map(Some)
+        }
     }
 
     pub(super) fn find(&self, path: &str) -> Option<resolve::FileId> {
@@ -189,7 +193,7 @@ impl Corpus for Files<'_> {
 
     fn read(&self, file: resolve::FileId) -> Result<Arc<File>> {
         let interrupter = self.interrupter.lock().clone();
-        if interrupter.is_some_and(|options| options.is_stopped()) {
+        if interrupter.is_some_and(|options| options.cancellation.is_cancelled()) {
             return Err(Error::stopped().into());
         }
         let size = self.snapshot.reader.text_size(store_id(file))?.bytes as usize;

@@ -215,7 +215,7 @@ impl<'a> Navigator<'a> {
         files.dedup();
         let (is_stopped, bytes) = (AtomicBool::new(false), AtomicUsize::new(0));
         let read_one = |&file: &FileId| {
-            if options.is_stopped()
+            if options.cancellation.is_cancelled()
                 || options.max_bytes.is_some_and(|max_bytes| bytes.load(Relaxed) > max_bytes)
             {
                 is_stopped.store(true, Relaxed);

@@ -93,7 +93,7 @@ impl Navigator<'_> {
         let (file, page) = (&function.file, Page::new(&function.file));
         let (mut callees, mut pointers) = (Callees::default(), Vec::new());
         for span in self.files.session().calls_in(function) {
-            if options.is_stopped() {
+            if options.cancellation.is_cancelled() {
                 return Ok((callees.list, false));
             }
             let Some(subject) = self.subject_at(file, span.start)? else { continue };
@@ -129,7 +129,7 @@ impl Navigator<'_> {
         let Some(stored) = stored else { return Ok((Vec::new(), false)) };
         let (page, mut callees) = (Page::new(&subject.file), Vec::new());
         for (function, via) in stored {
-            if options.is_stopped() {
+            if options.cancellation.is_cancelled() {
                 return Ok((callees, false));
             }
             let site = Site { via: Some(via), ..Site::call(call, subject.certainty) };

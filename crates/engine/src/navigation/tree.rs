@@ -158,7 +158,7 @@ impl Navigator<'_> {
             if !opened.insert(position.clone()) {
                 return Ok(Branch::Repeated);
             }
-            if options.is_stopped() {
+            if options.cancellation.is_cancelled() {
                 goes_on = false;
                 return Ok(Branch::Closed);
             }

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use fathom_error::CancellationToken;
 use fathom_syntax::Span;
 
 use super::lines::Source;
@@ -49,7 +50,7 @@ impl Terms<'_> {
         &self,
         document: &mut Document<'_>,
         limit: usize,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
     ) -> Result<Vec<CloseLine>> {
         if self.sources.iter().any(|(matcher, _)| matcher.finder.may_read_all()) {
             // It would read the whole file for each chunk.
@@ -58,10 +59,10 @@ impl Terms<'_> {
         let mut typed = BTreeSet::new();
         if let Some((matcher, chunks)) = &self.typed {
             for &chunk in chunks {
-                if typed.len() >= limit || should_stop() {
+                if typed.len() >= limit || cancellation.is_cancelled() {
                     break;
                 }
-                find(matcher, document, chunk, should_stop, |line, _| {
+                find(matcher, document, chunk, cancellation, |line, _| {
                     typed.insert(line);
                 })?;
             }
@@ -72,14 +73,14 @@ impl Terms<'_> {
         let others = self.shared_chunks().filter(|chunk| !of_typed.contains(chunk));
         let mut matches = BTreeMap::new();
         for &chunk in &of_typed {
-            self.read(document, chunk, 1, should_stop, &mut matches)?;
+            self.read(document, chunk, 1, cancellation, &mut matches)?;
         }
         let mut room = if typed.len() >= limit { 0 } else { MOST_CHUNKS };
         for chunk in others {
-            if room == 0 || should_stop() {
+            if room == 0 || cancellation.is_cancelled() {
                 break;
             }
-            room -= usize::from(self.read(document, chunk, 2, should_stop, &mut matches)?);
+            room -= usize::from(self.read(document, chunk, 2, cancellation, &mut matches)?);
         }
 
         let lines = matches.into_iter().filter_map(|(index, matches)| {
@@ -113,14 +114,14 @@ impl Terms<'_> {
         document: &mut Document<'_>,
         chunk: usize,
         least: usize,
-        should_stop: &dyn Fn() -> bool,
+        cancellation: &CancellationToken,
         matches: &mut BTreeMap<u32, Vec<TermMatch>>,
     ) -> Result<bool> {
         let (mut found, mut terms) = (Vec::new(), 0);
         for (term, (matcher, chunks)) in self.sources.iter().enumerate() {
             if chunks.binary_search(&chunk).is_ok() {
                 let earlier = found.len();
-                find(matcher, document, chunk, should_stop, |line, span| {
+                find(matcher, document, chunk, cancellation, |line, span| {
                     found.push((line, (span, term)));
                 })?;
                 terms += usize::from(found.len() > earlier);
@@ -138,7 +139,7 @@ fn find(
     matcher: &Matcher,
     document: &mut Document<'_>,
     chunk: usize,
-    should_stop: &dyn Fn() -> bool,
+    cancellation: &CancellationToken,
     mut take: impl FnMut(u32, Span),
 ) -> Result<()> {
     document.shrink();
@@ -153,7 +154,7 @@ fn find(
         }
         Ok(true)
     };
-    matcher.find_while(document, chunk, should_stop, share_out).map(drop)
+    matcher.find_while(document, chunk, cancellation, share_out).map(drop)
 }
 
 impl Closeness {

@@ -1,8 +1,10 @@
 //! Turns matches into the lines that they touch.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fathom_error::CancellationToken;
 use fathom_syntax::Span;
@@ -70,14 +72,16 @@ pub(super) fn collect(
     }
     visits.sort_by_key(|&(chunk, _)| chunk);
 
-    let (mut found, has_a_line) = (Found::new(options, reserve), Cell::new(false));
-    let should_stop = || match has_a_line.get() {
-        true => options.should_stop.as_ref().is_some_and(|it| it()),
-        false => before_first_line.is_cancelled(),
-    };
+    let (mut found, has_a_line) = (Found::new(options, reserve), Arc::new(AtomicBool::new(false)));
+    let (before, after) = (before_first_line.clone(), options.cancellation.clone());
+    let is_after = Arc::clone(&has_a_line);
+    let cancellation = &CancellationToken::when(move || match is_after.load(Relaxed) {
+        true => after.is_cancelled(),
+        false => before.is_cancelled(),
+    });
     let mut is_stopped = false;
     for same_chunk in visits.chunk_by(|a, b| a.0 == b.0) {
-        is_stopped |= same_chunk[0].0 > 0 && should_stop();
+        is_stopped |= same_chunk[0].0 > 0 && cancellation.is_cancelled();
         // A chunk that a term's postings list has a match, so it need not be read to know of more.
         is_stopped |= found.lines.len() == found.limit
             && same_chunk.iter().any(|(_, matcher)| matcher.is_sure_of_candidates);
@@ -87,8 +91,8 @@ pub(super) fn collect(
         document.shrink();
         for &(chunk, matcher) in same_chunk {
             let is_unordered = matcher.finder.is_unordered();
-            is_stopped |= matcher.find_while(document, chunk, &should_stop, |span| {
-                has_a_line.set(true);
+            is_stopped |= matcher.find_while(document, chunk, cancellation, |span| {
+                has_a_line.store(true, Relaxed);
                 Ok(found.add(document, span)? || is_unordered)
             })?;
         }
@@ -96,7 +100,7 @@ pub(super) fn collect(
     let has_more = is_stopped || found.has_more();
     let is_at_limit = has_more && options.limit == Some(found.limit) && !found.is_line_full;
     if let Some(terms) = close_terms.filter(|_| is_at_limit) {
-        found.prefer(terms.best_lines(document, found.limit, &should_stop)?);
+        found.prefer(terms.best_lines(document, found.limit, cancellation)?);
     }
     let (lines, is_cut) = found.describe(document, options.context)?;
     Ok((lines, has_more || is_cut))

@@ -7,7 +7,6 @@ mod order;
 mod verify;
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -104,7 +103,7 @@ impl Relation {
 fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Result<Matches<'a>> {
     let mut compiled = compile(snapshot, query, options, Purpose::Search)?;
     let history = history::search::run(snapshot, &mut compiled, options)?;
-    let cancellation = &options.cancellation();
+    let cancellation = &options.cancellation;
     let content_verifier = SearchVerifier { snapshot, compiled: &compiled, cancellation };
     let selection = snapshot.reader.select(&compiled.plan, &compiled.scope, &content_verifier)?;
     let mut matches =
@@ -142,7 +141,7 @@ impl Matches<'_> {
         self.selection.count()
     }
 
-    /// False if [`SearchOptions::should_stop`] cut the search short. The files found do match, and
+    /// False if [`SearchOptions::cancellation`] cut the search short. The files found do match, and
     /// there may be more. Also false if it [`lacks_history`](Matches::lacks_history).
     pub fn is_complete(&self) -> bool {
         self.is_complete && !self.lacks_history()
@@ -309,7 +308,7 @@ fn list(
     let sources = wanted.map(|(_, matcher)| (matcher, (0..document.chunk_count()).collect()));
     let sources: Vec<_> = sources.collect();
     let reserve = |bytes| snapshot.reserve(bytes * MEMORY_PER_BYTE);
-    let cancellation = &search.cancellation();
+    let cancellation = &search.cancellation;
     let (lines, has_more) =
         lines::collect(&mut document, &sources, None, options, cancellation, &reserve)?;
     if lines.is_empty() && has_more && cancellation.is_cancelled() {
@@ -326,10 +325,9 @@ impl Snapshot {
 
     /// A search for the engine's own use, which fails if the view's deadline cuts it short.
     pub(crate) fn search_to_end(&self, query: &Query) -> Result<Matches<'_>> {
-        let cancellation = self.cancellation.clone();
         let options = SearchOptions {
             order: crate::Order::Path,
-            should_stop: Some(Arc::new(move || cancellation.is_cancelled())),
+            cancellation: self.cancellation.clone(),
             ..SearchOptions::default()
         };
         let matches = self.search(query, &options)?;

@@ -146,8 +146,7 @@ impl Matches<'_> {
         let closeness = |candidate: &Candidate| -> Result<Option<Closeness>> {
             let mut verifier = self.verifier(candidate.file, never)?;
             let terms = Terms { sources: &verifier.sources()?, typed: None };
-            let should_stop = &|| cancellation.is_cancelled();
-            let best = terms.best_lines(verifier.document.get_mut(), 1, should_stop)?;
+            let best = terms.best_lines(verifier.document.get_mut(), 1, cancellation)?;
             Ok(best.first().map(|line| line.closeness))
         };
         let keys: Vec<_> = files.par_iter().map(closeness).collect::<Result<_>>()?;

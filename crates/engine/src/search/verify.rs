@@ -92,7 +92,6 @@ fn finds(
     chunks: Vec<usize>,
     cancellation: &CancellationToken,
 ) -> Result<bool> {
-    let should_stop = &|| cancellation.is_cancelled();
     for chunk in matcher.starting_points(chunks) {
         document.shrink();
         let mut is_found = false;
@@ -100,7 +99,7 @@ fn finds(
             is_found = true;
             Ok(false)
         };
-        if should_stop() || matcher.find_while(document, chunk, should_stop, note)? {
+        if cancellation.is_cancelled() || matcher.find_while(document, chunk, cancellation, note)? {
             return Err(Error::stopped());
         }
         if is_found {

@@ -91,12 +91,9 @@ impl Snapshot {
     }
 
     /// A view whose blames, diffs, patches and function logs end with
-    /// [`ErrorKind::Stopped`](crate::ErrorKind::Stopped) once `should_stop` says so.
-    pub fn until(&self, should_stop: impl Fn() -> bool + Send + Sync + 'static) -> Snapshot {
-        Snapshot {
-            cancellation: CancellationToken::when(Some(Arc::new(should_stop))),
-            ..self.clone()
-        }
+    /// [`ErrorKind::Stopped`](crate::ErrorKind::Stopped) once `cancellation` is cancelled.
+    pub fn until(&self, cancellation: CancellationToken) -> Snapshot {
+        Snapshot { cancellation, ..self.clone() }
     }
 
     /// A view that tells `reserve` about how many bytes of memory a piece of its work is to take,

@@ -381,7 +381,10 @@ fn a_filter_applies_before_the_limit() {
 fn an_answer_that_ran_out_of_time_says_so() {
     with_sample(Backend::Embedded, 10_000, |snapshot| {
         for (text, _) in CASES {
-            let items = snapshot.until(|| true).places(text, &Options::default()).unwrap();
+            let items = snapshot
+                .until(crate::CancellationToken::when(|| true))
+                .places(text, &Options::default())
+                .unwrap();
             assert!(!items.is_empty(), "{text}");
             assert!(items.iter().all(|it| !it.is_complete && it.places.is_empty()), "{text}");
         }

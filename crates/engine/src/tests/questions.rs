@@ -66,7 +66,15 @@ pub(super) fn a_question_leads_to_the_best_line_of_the_best_file(backend: Backen
             questions::answer(snapshot, question, 1, &|_| true).unwrap()[0].ranges,
             [std::ops::Range { start: 4, end: 21 }]
         );
-        assert!(questions::answer(&snapshot.until(|| true), question, 1, &|_| true).is_err());
+        assert!(
+            questions::answer(
+                &snapshot.until(crate::CancellationToken::when(|| true)),
+                question,
+                1,
+                &|_| true
+            )
+            .is_err()
+        );
     });
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fathom_engine::history::{State, Version};
-use fathom_engine::{ErrorKind, Progress, Result, Snapshot};
+use fathom_engine::{CancellationToken, ErrorKind, Progress, Result, Snapshot};
 
 use crate::fixture::{Site, blamed, log};
 
@@ -11,7 +11,8 @@ use crate::fixture::{Site, blamed, log};
 fn count_stops<T>(snapshot: &Snapshot, work: impl Fn(&Snapshot) -> Result<T>) -> usize {
     let ends_within = |&allowed: &usize| {
         let asked = AtomicUsize::new(0);
-        let outcome = work(&snapshot.until(move || asked.fetch_add(1, Relaxed) >= allowed));
+        let cancellation = CancellationToken::when(move || asked.fetch_add(1, Relaxed) >= allowed);
+        let outcome = work(&snapshot.until(cancellation));
         outcome.inspect_err(|error| assert_eq!(error.kind(), ErrorKind::Stopped)).is_ok()
     };
     (0..100).find(ends_within).unwrap()
@@ -33,7 +34,7 @@ fn blame_diffs_and_function_logs_stop_on_request() {
     assert!(count_stops(&snapshot, |view| view.patch(Some(&old), Some(&new))) >= 1);
     // No stopped attempt has left half an answer behind.
     assert_eq!(blamed(&snapshot, "f.c"), ["Return 1", "Return 5", "Return 1"]);
-    assert_eq!(log(&snapshot.until(|| true), "f.c").len(), 5);
+    assert_eq!(log(&snapshot.until(CancellationToken::when(|| true)), "f.c").len(), 5);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Chains of calls, and trees of several levels.
 
-use std::sync::Arc;
-
 use fathom_engine::navigation::{Branch, CallPath, Level, Options, Relationship};
 
 use crate::Tree;
@@ -125,7 +123,7 @@ fn a_tree_opens_each_function_once_and_marks_cycles() {
         assert!(callers(depth, &options).unwrap_err().to_string().contains("from 1 to 100"));
     }
 
-    options.should_stop = Some(Arc::new(|| true));
+    options.cancellation.cancel();
     let stopped = callers(3, &options).unwrap();
     assert!(!stopped.is_complete && stopped.notes[0].contains("cut short"), "{stopped:?}");
 }

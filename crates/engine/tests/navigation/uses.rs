@@ -1,7 +1,5 @@
 //! Uses and includers.
 
-use std::sync::Arc;
-
 use fathom_engine::navigation::Options;
 
 use crate::{Tree, places};
@@ -108,7 +106,7 @@ fn the_work_can_be_limited_and_stopped() {
     );
     options.limit = Some(101);
     assert!(snapshot.uses(&position, &options).unwrap().is_complete);
-    options.should_stop = Some(Arc::new(|| true));
+    options.cancellation.cancel();
     assert!(!snapshot.uses(&position, &options).unwrap().is_complete);
 }
 

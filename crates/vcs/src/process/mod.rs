@@ -178,8 +178,7 @@ mod tests {
         // Reading ends once no process has the FIFO open.
         let reader = std::thread::spawn(move || fs::read(fifo).unwrap());
         let ready = folder.path().join("ready");
-        let cancellation =
-            CancellationToken::when(Some(std::sync::Arc::new(move || ready.exists())));
+        let cancellation = CancellationToken::when(move || ready.exists());
         let outcome = run(&mut command, &Limits { cancellation, ..small() }, &[]);
         assert!(matches!(outcome, Err(Failure::Stopped)));
         assert_eq!(reader.join().unwrap(), b"");

@@ -169,7 +169,7 @@ mod tests {
         let program = script(r#"echo $$ > "$0"; exec sleep 600"#).with([note.path()]);
         let file = note.path().to_owned();
         let has_started = move || std::fs::read_to_string(&file).unwrap().ends_with('\n');
-        let cancellation = CancellationToken::when(Some(std::sync::Arc::new(has_started)));
+        let cancellation = CancellationToken::when(has_started);
         let outcome = program.output(Caller::Request(&cancellation));
         assert!(matches!(outcome, Err(Error::Stopped)));
         // Signal 0 only asks whether the process exists, which a zombie does.

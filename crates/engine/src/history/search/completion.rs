@@ -82,7 +82,7 @@ fn newest_words<'a, 'k>(
     let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path, typed: None };
     let scope = Scope { projects: Some(Arc::new(keys.cloned().collect())), ..Scope::default() };
     let selection = reader
-        .select(&plan, &scope, &SearchOptions::default().cancellation())?
+        .select(&plan, &scope, &SearchOptions::default().cancellation)?
         .whole(Reading::UpToFirstMatch)?;
 
     let (mut chunks, mut counts) = (Vec::new(), HashMap::<&str, usize>::default());

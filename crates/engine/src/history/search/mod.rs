@@ -153,5 +153,5 @@ fn is_passing(error: &Error) -> bool {
 }
 
 fn check(options: &SearchOptions) -> Result<()> {
-    options.cancellation().check()
+    options.cancellation.check()
 }

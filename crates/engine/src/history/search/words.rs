@@ -43,7 +43,7 @@ pub(super) fn find(
     let projects = Some(Arc::new(keys.collect()));
     let scope = Scope { projects, ..Scope::default() };
     let selection =
-        reader.select(&query.plan, &scope, &options.cancellation())?.whole(Reading::AllLines)?;
+        reader.select(&query.plan, &scope, &options.cancellation)?.whole(Reading::AllLines)?;
     let files: Vec<FileId> = selection.candidates.iter().map(|it| it.file).collect();
     let read =
         |&file: &FileId| read_batch(reader, query, &*selection.candidate_chunks, file, options);

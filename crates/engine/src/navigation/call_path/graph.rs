@@ -109,7 +109,7 @@ impl<'a> Graph<'a> {
         while self.meeting.is_none() {
             self.navigator.files.snapshot.reserve(self.bytes)?;
             let is_full = self.options.max_bytes.is_some_and(|most| self.bytes > most);
-            self.is_whole &= !is_full && !self.options.is_stopped();
+            self.is_whole &= !is_full && !self.options.cancellation.is_cancelled();
             match self.next_queue().filter(|_| self.is_whole) {
                 Some(number) => {
                     let Some((_, (_, work))) = self.queues[number].pending.pop_first() else {

@@ -59,7 +59,7 @@ impl Graph<'_> {
         let (navigator, file, page) = (self.navigator, &function.file, Page::new(&function.file));
         let calls = navigator.files.session().calls_in(&function);
         for &span in &calls {
-            if self.options.is_stopped() {
+            if self.options.cancellation.is_cancelled() {
                 self.is_whole = false;
                 break;
             }

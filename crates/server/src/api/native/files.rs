@@ -109,9 +109,7 @@ pub(super) async fn candidates(
     ApiQuery(paging): ApiQuery<Paging>,
 ) -> Answer {
     paged(&session, paging, move |snapshot, pager| {
-        let should_stop = pager.budget.search_options().should_stop;
-        let view = searchable(snapshot, request.rev.as_deref())?;
-        let view = view.until(move || should_stop.as_ref().is_some_and(|it| it()));
+        let view = searchable(snapshot, request.rev.as_deref())?.until(pager.budget.cancellation());
         Ok(pager.pick(request.answer(&view)?.into_iter()))
     })
     .await
