@@ -68,6 +68,9 @@ pub(super) fn run(args: &ServeArgs, common: &Common, out: &mut Output) -> Result
     if config.source.is_some() || !config.backend.nodes.is_empty() {
         server.keep_fresh();
     }
+    if config.source.is_some() {
+        server.reindex();
+    }
     signals.wait();
     drop(server);
     log.flush();

@@ -41,13 +41,6 @@ impl UpdateScope {
         UpdateScope::Part { projects: names.into_iter().collect(), paths: BTreeSet::new() }
     }
 
-    /// These files and folders and nothing else.
-    pub fn of_paths<'a>(paths: impl IntoIterator<Item = &'a str>) -> UpdateScope {
-        let mut scope = UpdateScope::nothing();
-        paths.into_iter().for_each(|path| scope.add_path(path));
-        scope
-    }
-
     /// Whether it names only files and folders, as after a save.
     pub(crate) fn is_of_paths(&self) -> bool {
         matches!(self, UpdateScope::Part { projects, .. } if projects.is_empty())
@@ -110,7 +103,7 @@ mod tests {
     fn a_storm_of_paths_shrinks_to_their_top_folders_and_then_to_all() {
         let mut scope = UpdateScope::nothing();
         (0..=MOST_PATHS).for_each(|number| scope.add_path(&format!("app/{number}.c")));
-        assert_eq!(scope, UpdateScope::of_paths(["app"]));
+        assert_eq!(scope, UpdateScope::Part { projects: [].into(), paths: ["app".into()].into() });
         (0..MOST_PATHS).for_each(|number| scope.add_path(&format!("{number}.c")));
         assert_eq!(scope, UpdateScope::All);
     }

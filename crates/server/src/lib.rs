@@ -34,14 +34,6 @@ pub use observe::ACCESS_LOG;
 pub use reload::ConfigSource;
 pub use server::{Server, Signals, StartError};
 
-/// The path of every route, with its placeholders, as in `/hooks/{project}`.
-pub fn route_paths() -> Vec<String> {
-    // Axum lists a router's paths only in its debug output.
-    let described = format!("{:?}", server::routes());
-    let own = described.split("fallback_router").next().unwrap_or_default();
-    own.split('"').filter(|text| text.starts_with('/')).map(str::to_owned).collect()
-}
-
 pub(crate) use app::App;
 pub(crate) use fathom_request::{Budget, Failure, json};
 pub(crate) use fathom_sync::Indexing;

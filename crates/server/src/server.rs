@@ -2,7 +2,6 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -107,26 +106,15 @@ impl Server {
         format!("{scheme}://{}{}/", self.address, self.prefix)
     }
 
-    /// Starts to bring the index in line with `source`. A [`ServerEvent`] tells how each step ends.
-    /// What `config` says of indexing holds for later updates too.
-    pub fn update(&self, source: PathBuf, config: SiteConfig) -> JobHandle {
-        let mut running = SiteConfig::clone(&self.app.config());
-        running.take_indexing_from(config);
-        running.source = Some(source);
-        self.app.replace_config(running);
-        self.reindex()
-    }
-
-    /// Updates the index from the configuration's `source`, if it has one. From then on, watches
-    /// its folders, fetches its mirrors and runs its pull commands.
+    /// From now on, watches the folders of the configuration, fetches its mirrors and runs its
+    /// pull commands.
     pub fn keep_fresh(&self) {
         self.app.updater.keep_fresh();
-        if self.app.config().source.is_some() {
-            self.reindex();
-        }
     }
 
-    fn reindex(&self) -> JobHandle {
+    /// Starts to bring the index in line with the configuration's `source`. A [`ServerEvent`] tells
+    /// how each step ends.
+    pub fn reindex(&self) -> JobHandle {
         self.app.index.announce_update();
         self.app.updater.request(Job::Reindex(None))
     }

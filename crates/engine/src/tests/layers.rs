@@ -15,8 +15,8 @@ fn update_part(index: &Index, source: &Path, trees: [&Tree; 2], random: &mut Rng
         folder if !folder.is_empty() && random.u8(..4) == 0 => folder.to_owned(),
         _ => path.clone(),
     };
-    let paths: Vec<String> = changed.map(widen).collect();
-    let scope = UpdateScope::of_paths(paths.iter().map(String::as_str));
+    let mut scope = UpdateScope::nothing();
+    changed.map(widen).for_each(|path| scope.add_path(&path));
     index.update_part(source, &Config::default(), &scope, &Progress::default()).unwrap()
 }
 

@@ -135,12 +135,18 @@ fn an_update_of_the_changed_paths_gives_what_a_new_index_holds() {
             path = folder.trim_end_matches('/').to_owned();
             let _ = fs::remove_dir_all(tree.source.join(&path));
         }
-        tree.update_part(config, &UpdateScope::of_paths([&*path]));
+        tree.update_part(config, &only(&path));
 
         let new = Index::at(tree.folder.path().join(format!("new{round}")));
         new.update(&tree.source, &tree.config(config).unwrap(), &Progress::default()).unwrap();
         assert_eq!(content(&tree.index), content(&new), "after {path}");
     }
+}
+
+fn only(path: &str) -> UpdateScope {
+    let mut scope = UpdateScope::nothing();
+    scope.add_path(path);
+    scope
 }
 
 #[test]
@@ -150,7 +156,7 @@ fn ignored_build_output_publishes_nothing() {
     tree.settle("");
     let snapshot = tree.snapshot();
     tree.write("one/new.o", "");
-    tree.update_part("", &UpdateScope::of_paths(["one/new.o"]));
+    tree.update_part("", &only("one/new.o"));
     assert!(snapshot.is_current());
     tree.update("");
     assert!(tree.snapshot().status().unwrap().left_out.iter().any(|it| it.path == "one/new.o"));

@@ -2,6 +2,7 @@
 
 mod fairness;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::num::NonZeroU64;
@@ -38,6 +39,17 @@ fn wait_until_spent(budget: &Budget) {
     while !budget.is_spent() {
         std::thread::sleep(Duration::from_millis(1));
     }
+}
+
+/// `tests/auth/hidden.rs` tries each listed route for leaks.
+#[test]
+fn every_route_is_listed() {
+    // Axum lists a router's paths only in its debug output.
+    let described = format!("{:?}", crate::server::routes());
+    let own = described.split("fallback_router").next().unwrap();
+    let served = BTreeSet::from_iter(own.split('"').filter(|text| text.starts_with('/')));
+    let listed = Vec::from_iter(include_str!("../../tests/routes.txt").lines());
+    assert_eq!(listed, Vec::from_iter(served), "tests/routes.txt must list them in this order");
 }
 
 #[tokio::test]

@@ -1,8 +1,9 @@
 //! Walks every route and every MCP tool as a user from whom a project is hidden.
 //!
-//! The routes and their methods come from the router, and the tools from the server. Each is tried
-//! in many ways, and counts as covered once one of them shows the hidden project to a user who may
-//! see it. So a new one fails the test until a probe reaches it, or until it is named in [`BLIND`].
+//! The routes come from `routes.txt`, which a unit test holds equal to the router's, and their
+//! methods and the tools from the server. Each is tried in many ways, and counts as covered once one
+//! of them shows the hidden project to a user who may see it. So a new one fails the test until a
+//! probe reaches it, or until it is named in [`BLIND`].
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -194,10 +195,6 @@ struct Probe {
     body: String,
 }
 
-fn routes() -> BTreeSet<String> {
-    fathom_server::route_paths().into_iter().collect()
-}
-
 fn probes_of_route(method: &str, route: &str) -> Vec<Probe> {
     if method == "POST" && route.ends_with("/where") {
         let probe = |text| Probe {
@@ -290,11 +287,11 @@ impl Probed<'_> {
     /// Each route with each of its methods, and their probes.
     fn routes(&self) -> Vec<(String, Vec<Probe>)> {
         let mut all = Vec::new();
-        for route in routes().into_iter().chain(["/{*path}".to_owned()]) {
-            let refusal = self.send(OUTSIDER, &probes_of_route("TRACE", &route)[0]);
+        for route in include_str!("../routes.txt").lines().chain(["/{*path}"]) {
+            let refusal = self.send(OUTSIDER, &probes_of_route("TRACE", route)[0]);
             let methods = refusal.header("allow").unwrap_or("GET").split(',');
             for method in methods.filter(|method| *method != "HEAD") {
-                all.push((format!("{method} {route}"), probes_of_route(method, &route)));
+                all.push((format!("{method} {route}"), probes_of_route(method, route)));
             }
         }
         all

@@ -43,12 +43,12 @@ fn no_secret_is_indexed_or_returned() {
 
     let site = Site::unindexed(&[("", ""); 0], |config| {
         loaded.server.listen = config.server.listen.take();
+        loaded.source = Some(source.clone());
         *config = loaded;
     });
     site.token(&root);
     assert!(source.join("open/logins/key").exists());
-    let update = site.server.update(source, site.config.clone());
-    common::eventually("the update ends", || update.outcome().is_some());
+    site.update();
 
     let found = site.get_with("/api/fathom/v1/search?q=path:*", &root).json();
     let mut paths = common::each(&found["files"], "path");

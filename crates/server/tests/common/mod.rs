@@ -63,6 +63,7 @@ impl Site {
         let mut config = SiteConfig::default();
         config.server.listen = Some("127.0.0.1:0".to_owned());
         configure(&mut config);
+        config.source.get_or_insert(folder.path().join("src"));
         let index = Index::at(folder.path().join("data"));
         let server = Server::start(index.clone(), config.clone(), report).unwrap();
         let client = ureq::Agent::config_builder()
@@ -107,7 +108,7 @@ impl Site {
 
     /// Has the server update the index, and waits until it serves the result.
     pub(crate) fn update(&self) {
-        let update = self.server.update(self.source(), self.config.clone());
+        let update = self.server.reindex();
         eventually("the update ends", || update.outcome().is_some());
     }
 

@@ -279,7 +279,7 @@ fn code_is_served_before_its_history_is_read() {
     };
     let site = Site::watched(&[("kiln.c", FIRST)], |_| {}, hold_up);
     site.commit("Add the kiln");
-    let update = site.server.update(site.source(), site.config.clone());
+    let update = site.server.reindex();
     told.recv().unwrap();
 
     assert_eq!(site.native("search?q=defs:fire")["total_files"], 1);

@@ -100,7 +100,7 @@ fn a_task_runs_until_its_work_has_ended() {
     let released = std::sync::Mutex::new(released);
     let hold = move |_| released.lock().unwrap().recv().unwrap_or_default();
     let site = Site::watched(&[("a/a.c", "x")], |config| configure(config, &[]), hold);
-    site.server.update(site.source(), site.config.clone());
+    site.server.reindex();
     let accepted = call(&site, "POST", "projects", "a");
     let (_, status) = accepted.header("location").unwrap().split_once("/api/v1/").unwrap();
     assert_eq!(call(&site, "GET", status, "").status, 202);
