@@ -1,35 +1,26 @@
 //! The command line. Help, manual pages and completions are derived from it.
 
 pub(crate) mod grep;
+mod index;
 mod navigation;
 mod opengrok;
 mod places;
+mod search;
+mod serve;
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::parser::ValueSource;
-use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
-use fathom::Config;
-use fathom_server::config::{LogFormat, LogLevel};
-use serde::de::{DeserializeOwned, IntoDeserializer, value};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
+pub(crate) use index::{CacheCommand, CopyArgs, IndexArgs, Selection, StatusArgs};
 pub(crate) use navigation::{CallPathArgs, NavigationArgs, TargetArgs, TreeArgs, UsesArgs};
-pub(crate) use opengrok::{IndexerArgs, Remote};
+pub(crate) use opengrok::{ImportArgs, IndexerArgs, Remote};
 pub(crate) use places::WhereArgs;
+pub(crate) use search::{FileArgs, LinesArgs, QUERY_HELP, SearchArgs, Sort, SymbolsArgs};
+pub(crate) use serve::ServeArgs;
 
 pub(crate) const EXIT_HELP: &str = "Exit status: 0 found, 1 nothing found, 2 error.";
-
-pub(crate) const QUERY_HELP: &str = r#"Queries:
-  getReg  "a.b(c)"  get*  /get[A-Z]\w+/   a word in any case, a phrase, patterns on one word
-  defs:X  defs:A::b  decls:X  refs:X      definitions, declarations, identifiers in code
-  text:"a->b("  re:/Reg\d+\(/             exact characters, a regex over the content
-  pattern:"f($_, $X, ...)"  line:(a -b)   tokens of code with holes; a group on one line
-  path:Target/ARM  path:*.td  type:cxx    where to look; also project: and file:REGEX
-  kind:function  in:comment  case:yes     which matches to keep
-  hist:leak  author:kim                   a file's commits; also after: and before:
-  rev:v2.*                                indexed branches and tags
-  a b   a OR b   -a   (a OR b) c          all, either, not, grouping"#;
 
 /// Search and cross-reference source code.
 #[derive(Debug, Parser)]
@@ -175,259 +166,4 @@ pub(crate) enum Command {
         #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
         folder: PathBuf,
     },
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct IndexArgs {
-    /// The source root [default: that of the configuration or the index, or else this checkout or folder]
-    #[arg(value_hint = ValueHint::DirPath)]
-    pub(crate) source: Option<PathBuf>,
-    /// With -s or -R, this and SOURCE name the only projects to update
-    #[arg(value_name = "SUBDIR", value_hint = ValueHint::DirPath)]
-    pub(crate) subdirs: Vec<PathBuf>,
-    #[command(flatten)]
-    pub(crate) selection: Selection,
-    /// Update only this project, and keep the others as they are
-    #[arg(long, value_name = "NAME")]
-    pub(crate) project: Vec<String>,
-    /// Fetch no mirror and run no pull command
-    #[arg(long)]
-    pub(crate) no_pull: bool,
-    /// Print nothing but warnings and errors
-    #[arg(short, long)]
-    pub(crate) quiet: bool,
-    #[command(flatten)]
-    pub(crate) indexer: IndexerArgs,
-}
-
-#[derive(Debug, Subcommand)]
-pub(crate) enum CacheCommand {
-    /// Show the size, the source and the folder of each
-    List {
-        /// Print one JSON array
-        #[arg(long)]
-        json: bool,
-    },
-    /// Delete the indexes of these sources; the sources stay
-    Remove {
-        /// A source root, or the folder of its index
-        #[arg(required_unless_present = "gone", value_name = "SOURCE", value_hint = ValueHint::DirPath)]
-        sources: Vec<PathBuf>,
-        /// Each one whose source no longer exists
-        #[arg(long)]
-        gone: bool,
-    },
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct CopyArgs {
-    /// Print nothing but warnings and errors
-    #[arg(short, long)]
-    pub(crate) quiet: bool,
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct ImportArgs {
-    /// OpenGrok's configuration.xml; the settings of further files replace those before them
-    #[arg(required = true, value_name = "XML", value_hint = ValueHint::FilePath)]
-    pub(crate) files: Vec<PathBuf>,
-    /// Where to write [default: the file of --config, or else fathom.toml in this folder]
-    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub(crate) output: Option<PathBuf>,
-    /// Replace the files if they exist
-    #[arg(long)]
-    pub(crate) force: bool,
-}
-
-#[derive(Clone, Debug, clap::Args)]
-pub(crate) struct ServeArgs {
-    /// The source root [default: that of the configuration or the index, or else this folder;
-    /// with --data, serve that index as it is]
-    #[arg(value_hint = ValueHint::DirPath)]
-    pub(crate) source: Option<PathBuf>,
-    /// Where to listen; port 0 takes a free one [default: 127.0.0.1:8080]
-    #[arg(long, value_name = "ADDRESS:PORT")]
-    pub(crate) listen: Option<String>,
-    /// Serve under this path too, besides / and /source
-    #[arg(long, value_name = "PATH")]
-    pub(crate) prefix: Option<String>,
-    #[command(flatten)]
-    pub(crate) selection: Selection,
-    /// Do not watch the source for changes
-    #[arg(long)]
-    pub(crate) no_watch: bool,
-    /// Run this in each project to pull it, unless the configuration has a command
-    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
-    pub(crate) pull: Option<String>,
-    /// How often to pull; 0 is at the start and on request [default: 10]
-    #[arg(long, value_name = "N")]
-    pub(crate) sync_minutes: Option<u32>,
-    /// Pull and update on GET /reindex here, for whoever has the token in FATHOM_REINDEX_TOKEN
-    #[arg(long, value_name = "ADDRESS:PORT")]
-    pub(crate) reindex_listen: Option<String>,
-    /// Log from this level up: off, error, warn, info, debug or trace
-    #[arg(long, value_name = "LEVEL", value_parser = as_in_configuration::<LogLevel>)]
-    pub(crate) log_level: Option<LogLevel>,
-    /// Log as text or as json
-    #[arg(long, value_name = "FORMAT", value_parser = as_in_configuration::<LogFormat>)]
-    pub(crate) log_format: Option<LogFormat>,
-}
-
-impl ServeArgs {
-    /// Puts the flags that are not about indexing into force.
-    pub(crate) fn amend(&self, config: &mut Config) {
-        let Config { server, log, engine: fathom_engine::Config { sync, .. }, .. } = config;
-        server.listen = self.listen.clone().or(server.listen.take());
-        server.prefix = self.prefix.clone().or(server.prefix.take());
-        sync.watch &= !self.no_watch;
-        if sync.pull.is_empty() {
-            sync.pull.extend(self.pull.clone());
-        }
-        sync.pull_seconds = self.sync_minutes.map_or(sync.pull_seconds, |it| u64::from(it) * 60);
-        log.level = self.log_level.or(log.level);
-        log.format = self.log_format.or(log.format);
-    }
-}
-
-fn as_in_configuration<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
-    T::deserialize(name.into_deserializer())
-}
-
-/// Flags that add to the `[index]` and `[history]` tables of the configuration.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-pub(crate) struct Selection {
-    /// Make each top folder a project
-    #[arg(short = 'P', long)]
-    pub(crate) projects: bool,
-    /// Index the files that version control ignores, too
-    #[arg(long)]
-    pub(crate) no_ignore: bool,
-    /// Leave out matching files and folders
-    #[arg(long, value_name = "GLOB")]
-    pub(crate) exclude: Vec<String>,
-    /// Index only matching files and folders
-    #[arg(long, value_name = "GLOB")]
-    pub(crate) include: Vec<String>,
-    /// Follow matching symbolic links out of the source root
-    #[arg(long, value_name = "GLOB")]
-    pub(crate) follow: Vec<String>,
-    /// Index matching untracked files although they may hold credentials
-    #[arg(long, value_name = "GLOB")]
-    pub(crate) allow_credentials: Vec<String>,
-    /// Index matching branches and tags too [default: those of the last time]
-    #[arg(long, value_name = "GLOB")]
-    pub(crate) revisions: Vec<String>,
-    /// Drop all branches and tags from the index
-    #[arg(long, conflicts_with = "revisions")]
-    pub(crate) no_revisions: bool,
-    /// Do not read the history of repositories
-    #[arg(long)]
-    pub(crate) no_history: bool,
-    /// Import this SCIP index, whose answers win for files that have not changed since
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub(crate) scip: Vec<PathBuf>,
-    /// How many threads to index with [default: one a core]
-    #[arg(short = 'T', long, value_name = "N")]
-    pub(crate) threads: Option<NonZeroUsize>,
-    /// Forget the flags and the --config that the index remembers
-    #[arg(long)]
-    pub(crate) reset_settings: bool,
-    /// Index a folder that has become empty or is part of another index, or replace the index of
-    /// another source
-    #[arg(long)]
-    pub(crate) force: bool,
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct SearchArgs {
-    /// What to find; several arguments are joined by spaces
-    #[arg(required = true)]
-    pub(crate) query: Vec<String>,
-    /// Print one JSON object
-    #[arg(long, group = "format")]
-    pub(crate) json: bool,
-    /// Print only the paths of matching files
-    #[arg(short = 'l', long, group = "format")]
-    pub(crate) files_with_matches: bool,
-    /// Print the number of matching lines of each file
-    #[arg(short, long, group = "format")]
-    pub(crate) count: bool,
-    /// Print each match as PATH:LINE:COLUMN:TEXT
-    #[arg(long, group = "format")]
-    pub(crate) vimgrep: bool,
-    /// Show this many files; 0 shows all [default: 25 of 10 lines each in a terminal, else 0]
-    #[arg(long, value_name = "FILES")]
-    pub(crate) limit: Option<usize>,
-    /// Pass over this many files first
-    #[arg(long, value_name = "FILES", default_value_t = 0)]
-    pub(crate) offset: usize,
-    /// Show this many lines before and after each matching line
-    #[arg(short = 'C', long, value_name = "N", default_value_t = 0)]
-    pub(crate) context: usize,
-    /// Ignore case in every field
-    #[arg(short, long)]
-    pub(crate) ignore_case: bool,
-    /// The order of the files
-    #[arg(long, value_name = "ORDER", default_value = "relevance")]
-    pub(crate) sort: Sort,
-    /// Search this indexed branch or tag; for several, write rev:GLOB in the query
-    #[arg(long, value_name = "REVISION")]
-    pub(crate) rev: Option<String>,
-}
-
-/// The aliases are OpenGrok's names.
-#[derive(Clone, Copy, Debug, ValueEnum)]
-pub(crate) enum Sort {
-    /// Definitions first; tests, generated and vendored code last
-    #[value(alias = "relevancy")]
-    Relevance,
-    /// By path
-    #[value(alias = "fullpath")]
-    Path,
-    /// The most recently committed or edited first
-    #[value(alias = "lastmodtime")]
-    Modified,
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct FileArgs {
-    /// The file, relative to the current folder or else the source root
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub(crate) path: String,
-    /// Answer for this branch, tag or commit, and not for the working tree
-    #[arg(long, value_name = "REVISION")]
-    pub(crate) rev: Option<String>,
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct LinesArgs {
-    /// What to find; here defs:X lists every line that holds the word X
-    pub(crate) query: String,
-    #[command(flatten)]
-    pub(crate) file: FileArgs,
-    /// Print one JSON object
-    #[arg(long)]
-    pub(crate) json: bool,
-    /// Do not name the enclosing function
-    #[arg(long)]
-    pub(crate) no_scope: bool,
-    /// Ignore case in every field
-    #[arg(short, long)]
-    pub(crate) ignore_case: bool,
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct SymbolsArgs {
-    #[command(flatten)]
-    pub(crate) file: FileArgs,
-    /// Print one JSON array
-    #[arg(long)]
-    pub(crate) json: bool,
-}
-
-#[derive(Debug, clap::Args)]
-pub(crate) struct StatusArgs {
-    /// Print one JSON object
-    #[arg(long)]
-    pub(crate) json: bool,
 }

@@ -1,8 +1,21 @@
-//! The flags of OpenGrok's indexer, which `fathom index` takes too.
+//! The arguments of `import-opengrok`, and the flags of OpenGrok's indexer, which `index` takes too.
 
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, ValueEnum, ValueHint};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct ImportArgs {
+    /// OpenGrok's configuration.xml; the settings of further files replace those before them
+    #[arg(required = true, value_name = "XML", value_hint = ValueHint::FilePath)]
+    pub(crate) files: Vec<PathBuf>,
+    /// Where to write [default: the file of --config, or else fathom.toml in this folder]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) output: Option<PathBuf>,
+    /// Replace the files if they exist
+    #[arg(long)]
+    pub(crate) force: bool,
+}
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "OpenGrok's flags")]
