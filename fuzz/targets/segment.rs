@@ -164,7 +164,7 @@ fn read(snapshot: &Snapshot) -> Result<()> {
             black_box((found.evidence(blob), found.chunks(blob)));
         }
     }
-    snapshot.weigh_terms(&TermPattern::any(), Role::Word, &vec![1; snapshot.blob_end()])?;
+    snapshot.count_terms(&TermPattern::any(), Role::Word, &rows, 3)?;
 
     for index in rows.ones() {
         let blob = snapshot.blob(catalog.row(index).blob)?;

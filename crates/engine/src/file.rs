@@ -33,7 +33,7 @@ pub struct File {
     pub text_size: u64,
     /// How many lines it has.
     pub line_count: u32,
-    /// When it was last changed.
+    /// When it was last changed on disk.
     pub modified: SystemTime,
 }
 

@@ -71,7 +71,7 @@ pub use matching::{LineOptions, SearchOptions};
 pub use outline::Symbol;
 pub use query::Query;
 pub use revisions::Revision;
-pub use search::{Facets, FileMatch, Line, Matches, Relation};
+pub use search::{AllLines, Facets, FileMatch, Line, Matches, Relation};
 pub use snapshot::Snapshot;
 pub use status::{Incomplete, Omission, Status};
 pub use suggest::Completion;

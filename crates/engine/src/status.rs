@@ -114,6 +114,11 @@ impl Snapshot {
         read(self)
     }
 
+    /// How many files there are. It is far quicker than [`status`](Snapshot::status).
+    pub fn file_count(&self) -> Result<usize> {
+        self.reader.file_count(&self.scope)
+    }
+
     /// Checks every stored byte against its checksum, and gives one error for each damaged part.
     pub fn verify(&self) -> Vec<Error> {
         let mut faults = self.reader.verify();

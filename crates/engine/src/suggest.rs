@@ -7,10 +7,7 @@ use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::KindSet;
 use fathom_text::{Case, compose};
 
-use crate::{Field, LineOptions, Query, Result, SearchOptions, Snapshot};
-
-/// The deadline is looked at after this many files have been read.
-const FILES_PER_BATCH: usize = 128;
+use crate::{Field, Query, Result, SearchOptions, Snapshot};
 
 /// A term that starts with what was typed.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -43,10 +40,9 @@ impl Snapshot {
         within: Option<&Query>,
         limit: usize,
     ) -> Result<Vec<Completion>> {
-        let files = match within {
-            Some(query) => self.search(query, &SearchOptions::default())?.ids()?,
-            None => self.reader.files(&self.scope)?,
-        };
+        let search = |query| self.search(query, &SearchOptions::default())?.ids();
+        let within = within.map(search).transpose()?;
+        let files = || within.clone().map_or_else(|| self.reader.files(&self.scope), Ok);
         let prefix = &*compose(prefix);
         let (qualifier, prefix) = split_qualifier(field, prefix);
         let pattern = TermPattern::partial(prefix, Case::Ignore, false, true);
@@ -55,19 +51,22 @@ impl Snapshot {
             (Some(role), _)
                 if !qualifier.is_empty() && (field == Field::Defs || !prefix.is_empty()) =>
             {
-                let starts = self.spellings_of_start(prefix, role, &files)?;
-                self.names_after(field, qualifier, starts, &files)?
+                let starts = self.spellings_of_start(prefix, role, &files()?)?;
+                self.names_after(field, qualifier, starts, within.as_deref())?
             }
             // Every word of the index would be read, to no one's use.
             (Some(_), _) if prefix.is_empty() => Vec::new(),
-            (Some(role), _) => self.reader.terms(&pattern, role, &files)?,
-            (None, Field::Path) => count_names(&files, &pattern, |file| {
+            (Some(role), _) => match &within {
+                Some(files) => self.reader.terms(&pattern, role, files)?,
+                None => self.commonest_with_prefix(prefix, role, limit)?,
+            },
+            (None, Field::Path) => count_names(&files()?, &pattern, |file| {
                 path_names(self.reader.facts(file).path, prefix)
             }),
-            (None, Field::Type) => {
-                count_names(&files, &pattern, |file| vec![self.reader.facts(file).language.name()])
-            }
-            (None, Field::Hist) if !prefix.is_empty() => self.commit_words(&pattern, &files)?,
+            (None, Field::Type) => count_names(&files()?, &pattern, |file| {
+                vec![self.reader.project_and_language(file).1.name()]
+            }),
+            (None, Field::Hist) if !prefix.is_empty() => self.commit_words(&pattern, &files()?)?,
             (None, _) => Vec::new(),
         };
         terms.retain(|(text, _)| text.len() <= fathom_query::MAX_LENGTH);
@@ -75,6 +74,31 @@ impl Snapshot {
             (b.starts_with(prefix), b_files, a).cmp(&(a.starts_with(prefix), a_files, b))
         });
         Ok(terms.into_iter().take(limit).map(|(text, files)| Completion { text, files }).collect())
+    }
+
+    /// The terms that can be among the first `limit` completions of `prefix`, and perhaps more.
+    fn commonest_with_prefix(
+        &self,
+        prefix: &str,
+        role: Role,
+        limit: usize,
+    ) -> Result<Vec<(String, usize)>> {
+        let commonest = |case, limit| {
+            let pattern = TermPattern::partial(prefix, case, false, true);
+            self.reader.commonest_terms(&pattern, role, &self.scope, limit)
+        };
+        let is_offered = |(text, _): &(String, usize)| text.len() <= fathom_query::MAX_LENGTH;
+        // Terms in the case that was typed come first, so the others count only if those are few.
+        let as_typed = commonest(Case::Exact, limit)?;
+        if as_typed.len() >= limit && as_typed.iter().all(is_offered) {
+            return Ok(as_typed);
+        }
+        let mut others = commonest(Case::Ignore, limit)?;
+        if !as_typed.iter().chain(&others).all(is_offered) {
+            return commonest(Case::Ignore, usize::MAX);
+        }
+        others.retain(|(text, _)| !text.starts_with(prefix));
+        Ok([as_typed, others].concat())
     }
 
     /// Each way in which terms spell `start`, apart from case.
@@ -99,30 +123,18 @@ impl Snapshot {
         field: Field,
         qualifier: &str,
         starts: BTreeSet<String>,
-        files: &[FileId],
+        within: Option<&[FileId]>,
     ) -> Result<Vec<(String, usize)>> {
         let terms: Vec<_> = starts.iter().map(|start| format!("{qualifier}{start}*")).collect();
         let Ok(query) = Query::from_fields(&[(field, &terms.join(" OR "))]) else {
             return Ok(Vec::new());
         };
-        let matches = self.search_to_end(&query)?;
-        let counted: BTreeSet<&str> = files.iter().map(|&it| self.reader.facts(it).path).collect();
-        let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-        for start in (0..matches.total()).step_by(FILES_PER_BATCH) {
-            self.cancellation.check()?;
-            let hits = matches.page(start..start + FILES_PER_BATCH, &LineOptions::default())?;
-            for hit in hits.iter().filter(|hit| counted.contains(hit.file.path.as_str())) {
-                let found = hit.lines.iter().flat_map(|line| {
-                    line.ranges.iter().filter_map(|range| last_word(line.text.get(range.clone())?))
-                });
-                // A match that spans lines ends its first line in the qualifier.
-                let is_begun = |name: &&str| starts.iter().any(|start| name.starts_with(start));
-                for name in found.filter(is_begun).collect::<BTreeSet<_>>() {
-                    *counts.entry(name.to_owned()).or_default() += 1;
-                }
-            }
-        }
-        Ok(counts.into_iter().collect())
+        let path = |file| self.reader.facts(file).path;
+        let counted = within.map(|files| BTreeSet::from_iter(files.iter().copied().map(path)));
+        let counts = |file| counted.as_ref().is_none_or(|paths| paths.contains(path(file)));
+        let mut names = self.count_last_words(&query, counts)?;
+        names.retain(|(name, _)| starts.iter().any(|start| name.starts_with(start)));
+        Ok(names)
     }
 }
 
@@ -135,12 +147,6 @@ fn split_qualifier(field: Field, typed: &str) -> (&str, &str) {
         Field::Full | Field::Refs => end("::"),
         _ => 0,
     })
-}
-
-/// The word that `text` ends in.
-fn last_word(text: &str) -> Option<&str> {
-    let last = fathom_text::words(text).last().filter(|word| word.end == text.len())?;
-    Some(&text[last])
 }
 
 fn count_names<'a>(

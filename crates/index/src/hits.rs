@@ -34,7 +34,9 @@ impl Hits {
 
     #[inline]
     pub(crate) fn raise(&mut self, chunk: usize, tier: MatchTier) {
-        self.tiers.resize(self.candidates.len(), MatchTier::TEXT);
+        if self.tiers.is_empty() {
+            self.tiers = vec![MatchTier::TEXT; self.candidates.len()];
+        }
         self.tiers[chunk] = self.tiers[chunk].max(tier);
     }
 
@@ -46,6 +48,7 @@ impl Hits {
         }
     }
 
+    #[inline]
     pub(crate) fn evidence(&self, chunks: Range<usize>) -> BlobHits {
         let tiers = self.tiers.get(chunks.clone()).unwrap_or_default();
         BlobHits {

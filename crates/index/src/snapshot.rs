@@ -7,10 +7,11 @@ use std::sync::Arc;
 use fathom_disk::{Container, Error, Result};
 use fathom_store::catalog::{FullRow, Layer};
 use fathom_store::{BlobHits, Entry, Lookup, Role, TermPattern};
-use foldhash::HashMap;
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use crate::manifest::Manifest;
+use crate::postings::count_terms;
 use crate::segment::Segment;
 use crate::segments::{OpenSegment, Segments};
 use crate::{Blob, BlobId, Catalog, Hits};
@@ -160,36 +161,17 @@ impl Snapshot {
         Ok(Found { segments: &self.segments, hits: hits? })
     }
 
-    /// The matching terms, each with the sum of the `weights` of the blobs where it plays `role`.
-    /// The weights go by [`BlobId::index`], and a term whose sum is zero is left out.
-    pub fn weigh_terms(
+    /// The matching terms that play `role` in any of `rows`, each with the number of those rows.
+    /// Terms in fewer rows than `limit` others may be left out.
+    pub fn count_terms(
         &self,
         pattern: &TermPattern,
         role: Role,
-        weights: &[usize],
+        rows: &FixedBitSet,
+        limit: usize,
     ) -> Result<Vec<(String, usize)>> {
-        let weigh_in = |open: &OpenSegment| {
-            let (starts, mut terms) = (open.segment.blob_starts()?, Vec::new());
-            open.segment.postings()?.for_each_term(pattern, role, |term, chunks| {
-                let (mut weight, mut done) = (0, 0);
-                for &chunk in chunks {
-                    if chunk >= done {
-                        let ordinal = ordinal_of(starts, chunk as usize);
-                        weight += weights[open.id(ordinal).index()];
-                        done = starts.get(ordinal + 1).copied().unwrap_or(u32::MAX);
-                    }
-                }
-                terms.extend((weight > 0).then(|| (term.to_owned(), weight)));
-            })?;
-            Ok(terms)
-        };
-        let by_segment: Vec<_> = self.segments.0.par_iter().map(weigh_in).collect::<Result<_>>()?;
-        let mut sums: HashMap<String, usize> = HashMap::default();
-        by_segment
-            .into_iter()
-            .flatten()
-            .for_each(|(term, weight)| *sums.entry(term).or_default() += weight);
-        Ok(sums.into_iter().collect())
+        let files = self.catalog.count_holders(rows, self.blob_end())?;
+        count_terms(&self.segments, pattern, role, &files, limit)
     }
 
     /// Checks every byte against its checksum, and gives one error for each damaged file.

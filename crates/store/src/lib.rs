@@ -11,6 +11,7 @@ mod category;
 mod chunk;
 mod entry;
 mod file_sets;
+mod gallop;
 mod lookup;
 mod omission;
 mod path_ranges;
@@ -45,6 +46,7 @@ pub use chunk::{
 pub use entry::{Entry, Totals};
 pub use fathom_disk::Stamp;
 pub use file_sets::{FileSetEdit, FileSets, SCIP_SET, SETTINGS_SET, SetListing, until_first};
+pub use gallop::gallop;
 pub use lookup::{BlobHits, Lookup, MatchTier, Role};
 pub use omission::{LeftOut, Reason};
 pub use path_ranges::PathRanges;
@@ -119,10 +121,12 @@ impl Default for Scope {
 }
 
 impl Scope {
+    #[inline]
     pub fn allows(&self, project: &str) -> bool {
         self.projects.as_ref().is_none_or(|projects| projects.contains(project))
     }
 
+    #[inline]
     pub fn holds(&self, file: Facts<'_>) -> bool {
         file.revisions.intersects(&self.revisions) && self.allows(file.project)
     }
@@ -178,6 +182,10 @@ pub trait Reader: Send + Sync {
     fn files(&self, scope: &Scope) -> Result<Vec<FileId>> {
         Ok(self.files_under("", scope).map(|(file, _)| file).collect())
     }
+    /// How many files `scope` holds.
+    fn file_count(&self, scope: &Scope) -> Result<usize> {
+        Ok(self.files(scope)?.len())
+    }
     /// The names directly below `prefix`, a folder's with its slash. Sorted, each once.
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str>;
     /// The files whose paths are `ending`, or end in a slash and that. Sorted by path.
@@ -213,9 +221,26 @@ pub trait Reader: Send + Sync {
         files: &[FileId],
     ) -> Result<Vec<(String, usize)>>;
 
+    /// The [`terms`](Reader::terms) of all files in `scope`. A store may leave out those that are
+    /// in fewer files than `_limit` others.
+    fn commonest_terms(
+        &self,
+        pattern: &TermPattern,
+        role: Role,
+        scope: &Scope,
+        _limit: usize,
+    ) -> Result<Vec<(String, usize)>> {
+        self.terms(pattern, role, &self.files(scope)?)
+    }
+
     fn entry(&self, file: FileId) -> Result<Entry>;
     /// The parts of the entry that cost nothing to ask for.
     fn facts(&self, file: FileId) -> Facts<'_>;
+    /// For a pass over many files. A store may spare itself reading the path.
+    fn project_and_language(&self, file: FileId) -> (&str, Language) {
+        let Facts { project, language, .. } = self.facts(file);
+        (project, language)
+    }
     fn stamp(&self, file: FileId) -> Result<Stamp>;
     fn blob(&self, file: FileId) -> Result<BlobKey>;
     fn text_size(&self, file: FileId) -> Result<TextSize>;
@@ -235,7 +260,9 @@ pub fn names_under<'a>(
     {
         let name = file.path[prefix.len()..].split_inclusive('/').next().unwrap_or_default();
         if name.ends_with('/') {
-            files.start = files_under(&file.path[..prefix.len() + name.len()]).end;
+            let (folder, next) = (&file.path[..prefix.len() + name.len()], files.start);
+            let is_inside = |place| facts(FileId(next + place)).path.starts_with(folder);
+            files.start += gallop(files.len(), is_inside);
         }
         names.push(name);
     }

@@ -153,6 +153,13 @@ impl TermPattern {
     /// Spares a dictionary from validating the terms that it only passes over.
     #[inline]
     pub fn matches_utf8(&self, term: &[u8]) -> bool {
+        // A dictionary is sorted by the starts of terms, so most that it tries fail by their ends.
+        let ends = term.last().zip(self.suffix.as_bytes().last());
+        !ends.is_some_and(|(own, &wanted)| own.is_ascii() && own.to_ascii_lowercase() != wanted)
+            && self.passes(term)
+    }
+
+    fn passes(&self, term: &[u8]) -> bool {
         let as_text = || String::from_utf8_lossy(term);
         match &self.test {
             Test::Text { text, open_start, open_end } => {

@@ -96,6 +96,12 @@ impl<'a> Scorer<'a> {
         !self.read_clauses.is_empty()
     }
 
+    /// Whether a file's path can change its score.
+    pub fn needs_path(&self) -> bool {
+        let may_be_name = |clause: &Clause| matches!(&clause.lookup, Lookup::Term(term, _) if term.folded_whole().is_some());
+        !self.path_patterns.is_empty() || self.plan.clauses.iter().any(may_be_name)
+    }
+
     /// A file's match tier and score, given what the postings hold for each clause.
     #[inline]
     pub fn weigh(&self, file: Facts<'_>, evidence: impl Fn(usize) -> BlobHits) -> (MatchTier, u32) {
@@ -176,10 +182,8 @@ fn name_of(path: &str) -> &str {
 
 /// Whether the pattern is one of the name's [`stems`].
 fn is_named_after(name: &str, pattern: &TermPattern) -> bool {
-    let name = compose(name);
-    let stem =
-        pattern.folded_whole().and_then(|word| Some((word, name.split_at_checked(word.len())?)));
-    stem.is_some_and(|(word, (stem, rest))| {
+    let Some(word) = pattern.folded_whole() else { return false };
+    compose(name).split_at_checked(word.len()).is_some_and(|(stem, rest)| {
         (rest.is_empty() || rest.starts_with('.')) && stem.eq_ignore_ascii_case(word)
     })
 }

@@ -57,6 +57,7 @@ impl RevisionSet {
     }
 
     #[inline]
+    #[inline]
     pub fn intersects(&self, other: &RevisionSet) -> bool {
         other.runs.iter().any(|run| self.overlaps(run))
     }

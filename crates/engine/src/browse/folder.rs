@@ -2,6 +2,8 @@
 
 use std::time::SystemTime;
 
+use foldhash::HashMap;
+
 use crate::file::{prefix_of, time_of};
 use crate::{FolderEntry, Result, Snapshot, Tally};
 
@@ -21,6 +23,29 @@ impl Snapshot {
         Ok(entries)
     }
 
+    /// Like [`list`](Snapshot::list), with the times that [`last_changed`](Snapshot::last_changed)
+    /// gives in place of the files' own.
+    pub fn list_with_commit_times(&self, folder: &str) -> Result<Vec<FolderEntry>> {
+        let (prefix, mut entries) = (prefix_of(folder), self.list(folder)?);
+        if self.past.is_some() || self.reader.source_meta()?.checkouts.is_empty() {
+            return Ok(entries);
+        }
+        let (files, paths): (Vec<_>, Vec<_>) =
+            self.reader.files_under(&prefix, &self.scope).unzip();
+        let committed = self.commit_stamps(&files, &self.scope.revisions)?;
+        let mut times: HashMap<_, SystemTime> = HashMap::default();
+        for ((file, path), committed) in files.into_iter().zip(paths).zip(committed) {
+            let time = time_of(committed.map_or_else(|| self.reader.stamp(file), Ok)?);
+            let newest = times.entry(first_name(&path[prefix.len()..])).or_insert(time);
+            *newest = time.max(*newest);
+        }
+        for entry in &mut entries {
+            let time = times.get(&(&*entry.name, entry.is_folder)).copied();
+            entry.modified = time.unwrap_or(entry.modified);
+        }
+        self.reader.check().map(|()| entries)
+    }
+
     /// Whether `path` is the root, or has files below it.
     pub fn is_folder(&self, path: &str) -> bool {
         let prefix = prefix_of(path);
@@ -38,9 +63,7 @@ impl Snapshot {
     fn list_indexed(&self, prefix: &str) -> Result<Vec<FolderEntry>> {
         let mut entries: Vec<FolderEntry> = Vec::new();
         for (file, path) in self.reader.files_under(prefix, &self.scope) {
-            let below = &path[prefix.len()..];
-            let (name, is_folder) =
-                below.split_once('/').map_or((below, false), |(name, _)| (name, true));
+            let (name, is_folder) = first_name(&path[prefix.len()..]);
             if entries.last().is_none_or(|last| last.name != name || last.is_folder != is_folder) {
                 if entries.len() == entries.capacity() {
                     self.reserve(entries.len() * ENTRY_BYTES)?;
@@ -58,4 +81,9 @@ impl Snapshot {
         }
         Ok(entries)
     }
+}
+
+/// The first name in `path`, and whether it is a folder's.
+fn first_name(path: &str) -> (&str, bool) {
+    path.split_once('/').map_or((path, false), |(name, _)| (name, true))
 }

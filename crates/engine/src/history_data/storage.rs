@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use fathom_index::{Embedded, FolderSets, Tuning};
 use fathom_store::{Checkout, FileSets, Store};
+use quick_cache::sync::Cache;
 
 use super::places::RepositoryLocator;
 
 const KEY_LENGTH: usize = 24;
+/// Each takes about 50 bytes.
+const MOST_COMMIT_TIMES: usize = 1 << 20;
 
 /// Shared by an index and all its snapshots.
 pub(crate) struct HistoryStorage {
@@ -19,13 +22,16 @@ pub(crate) struct HistoryStorage {
     pub(crate) sets: Box<dyn FileSets>,
     /// `Some` if indexers on several machines share the index.
     pub(crate) locator: Option<RepositoryLocator>,
+    /// When files were last committed, by a hash of all that this depends on.
+    pub(crate) commit_times: Cache<u64, Option<i64>>,
 }
 
 impl HistoryStorage {
     pub(crate) fn embedded(index_folder: &Path) -> HistoryStorage {
         let sets = FolderSets::new(index_folder);
         let commits = Arc::new(embedded_store(sets.history_folder().join("search")));
-        HistoryStorage { commits, sets: Box::new(sets), locator: None }
+        let commit_times = Cache::new(MOST_COMMIT_TIMES);
+        HistoryStorage { commits, sets: Box::new(sets), locator: None, commit_times }
     }
 
     #[cfg(feature = "cluster")]
@@ -36,7 +42,8 @@ impl HistoryStorage {
     ) -> crate::Result<HistoryStorage> {
         let commits = Arc::new(code.sibling("commits", COMMIT_CHUNK_LENGTH)?);
         let locator = Some(RepositoryLocator::new(folder, config));
-        Ok(HistoryStorage { commits, sets: code.file_sets(), locator })
+        let commit_times = Cache::new(MOST_COMMIT_TIMES);
+        Ok(HistoryStorage { commits, sets: code.file_sets(), locator, commit_times })
     }
 
     /// Whether other indexers may look after other projects, and have the repositories elsewhere.

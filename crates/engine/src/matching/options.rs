@@ -32,6 +32,8 @@ pub struct LineOptions {
     /// The most matching lines; `None` gives all. Of a file that has more, a search gives those
     /// with the words as typed, then those with most terms closest together, then the first.
     pub limit: Option<usize>,
+    /// Where a search leaves out lines of a file, count all of them, up to this many.
+    pub count_up_to: Option<usize>,
     /// How many lines to add before and after each.
     pub context: usize,
     /// Cut a longer line to about this many bytes around its first match; `None` cuts none.

@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use fathom_store::Facts;
+use fathom_store::{FileId, Reader, gallop};
+use fathom_syntax::Language;
+use foldhash::HashMap;
 
 use super::Matches;
 use crate::Result;
@@ -32,36 +34,63 @@ impl Matches<'_> {
         let groups = self.selection.remainder.as_ref().map(|it| it.groups()).transpose()?;
         let single = self.selection.candidates.iter().map(|candidate| (candidate.file, 1));
         let groups = single.chain(groups.into_iter().flatten());
-        let files: Vec<_> =
-            groups.map(|(it, count)| (self.snapshot.reader.facts(it), count)).collect();
-        let shared =
-            files.iter().map(|(file, _)| file.path).reduce(shared_start).unwrap_or_default();
-        let depth = shared.rfind('/').map_or(0, |slash| slash + 1);
+        let mut files = Vec::from_iter(groups);
+        files.sort_unstable_by_key(|&(file, _)| file);
+
+        let reader = &*self.snapshot.reader;
+        let (mut projects, mut languages) = (Counts::new(), HashMap::<Language, usize>::default());
+        let kinds = files.iter().map(|&(file, count)| (reader.project_and_language(file), count));
+        let mut run = ("", 0);
+        for ((project, language), count) in kinds {
+            *languages.entry(language).or_default() += count;
+            // A project's files are neighbours.
+            if !std::ptr::eq(project, run.0) {
+                *projects.entry(run.0).or_default() += run.1;
+                run = (project, 0);
+            }
+            run.1 += count;
+        }
+        *projects.entry(run.0).or_default() += run.1;
+        let languages = languages.into_iter().map(|(language, count)| (language.name(), count));
         Ok(Facets {
-            projects: count(&files, |file| Some(file.project)),
-            folders: count(&files, |file| {
-                Some(&file.path[..depth + file.path[depth..].find('/')?])
-            }),
-            languages: count(&files, |file| Some(file.language.name())),
+            projects: largest_first(projects),
+            folders: largest_first(count_folders(reader, &files)),
+            languages: largest_first(languages.collect()),
         })
     }
+}
+
+type Counts<'a> = BTreeMap<&'a str, usize>;
+
+/// Each of `files` stands for a number of them. They are sorted, and so in the order of their
+/// paths, which spares reading most of those.
+fn count_folders<'a>(reader: &'a dyn Reader, mut files: &[(FileId, usize)]) -> Counts<'a> {
+    let path = |&(file, _): &(FileId, usize)| reader.facts(file).path;
+    let ends = files.first().zip(files.last());
+    let shared = ends.map_or("", |(first, last)| shared_start(path(first), path(last)));
+    let depth = shared.rfind('/').map_or(0, |slash| slash + 1);
+    let mut counts = Counts::new();
+    while let Some(first) = files.first().map(path) {
+        let Some(length) = first.get(depth..).and_then(|below| below.find('/')) else {
+            files = &files[1..];
+            continue;
+        };
+        let prefix = &first[..=depth + length];
+        let inside;
+        (inside, files) =
+            files.split_at(gallop(files.len(), |at| path(&files[at]).starts_with(prefix)));
+        counts.insert(&first[..depth + length], inside.iter().map(|(_, count)| count).sum());
+    }
+    counts
 }
 
 fn shared_start<'a>(a: &'a str, b: &'a str) -> &'a str {
     &a[..a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count())]
 }
 
-/// Each of `files` stands for a number of them.
-fn count<'a>(
-    files: &[(Facts<'a>, usize)],
-    name_of: impl Fn(Facts<'a>) -> Option<&'a str>,
-) -> Vec<(String, usize)> {
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for (name, count) in files.iter().filter_map(|&(file, count)| Some((name_of(file)?, count))) {
-        *counts.entry(name).or_default() += count;
-    }
-    let mut counts: Vec<_> =
-        counts.into_iter().map(|(name, count)| (name.to_owned(), count)).collect();
+fn largest_first(counts: Counts<'_>) -> Vec<(String, usize)> {
+    let counts = counts.into_iter().filter(|&(_, count)| count > 0);
+    let mut counts = Vec::from_iter(counts.map(|(name, count)| (name.to_owned(), count)));
     counts.sort_by_key(|&(_, count)| Reverse(count));
     counts
 }

@@ -63,6 +63,24 @@ pub(super) fn collect(
     before_first_line: &CancellationToken,
     reserve: &dyn Fn(usize) -> Result<()>,
 ) -> Result<(Vec<Line>, bool)> {
+    let (mut found, has_more) = gather(document, sources, options, before_first_line, reserve)?;
+    let is_at_limit = has_more && options.limit == Some(found.limit) && !found.is_line_full;
+    if let Some(terms) = close_terms.filter(|_| is_at_limit) {
+        let should_stop = || options.should_stop.as_ref().is_some_and(|it| it());
+        found.prefer(terms.best_lines(document, found.limit, &should_stop)?);
+    }
+    let (lines, is_cut) = found.describe(document, options.context)?;
+    Ok((lines, has_more || is_cut))
+}
+
+/// Finds the first matching lines, and says whether any may be left out.
+pub(super) fn gather<'a>(
+    document: &mut Document<'_>,
+    sources: &[Source<'_>],
+    options: &LineOptions,
+    before_first_line: &CancellationToken,
+    reserve: &'a dyn Fn(usize) -> Result<()>,
+) -> Result<(Found<'a>, bool)> {
     let mut visits: Vec<(usize, &Matcher)> = Vec::new();
     for &(matcher, ref chunks) in sources {
         let chunks = matcher.starting_points(chunks.clone());
@@ -94,18 +112,13 @@ pub(super) fn collect(
         }
     }
     let has_more = is_stopped || found.has_more();
-    let is_at_limit = has_more && options.limit == Some(found.limit) && !found.is_line_full;
-    if let Some(terms) = close_terms.filter(|_| is_at_limit) {
-        found.prefer(terms.best_lines(document, found.limit, &should_stop)?);
-    }
-    let (lines, is_cut) = found.describe(document, options.context)?;
-    Ok((lines, has_more || is_cut))
+    Ok((found, has_more))
 }
 
 /// The matches so far. They hold no text, so that their chunks can be freed.
-struct Found<'a> {
+pub(super) struct Found<'a> {
     /// The parts that match of each line, which counts from 0.
-    lines: BTreeMap<u32, Vec<Span>>,
+    pub(super) lines: BTreeMap<u32, Vec<Span>>,
     /// How many lines are given. It falls once they are too large.
     limit: usize,
     width: Option<usize>,

@@ -1,7 +1,9 @@
 //! Searching: the store narrows and ranks, and content decides.
 
+mod all_lines;
 mod closeness;
 mod facets;
+mod last_words;
 mod lines;
 mod order;
 mod verify;
@@ -20,10 +22,12 @@ use crate::compile::{Compiled, Purpose, compile};
 use crate::history::{self, CommitMatch};
 use crate::matching::{Document, LineOptions, SearchOptions};
 use crate::{Error, ErrorKind, File, Query, Result, Snapshot};
+use all_lines::WiderListing;
 use closeness::Terms;
 use order::Reranked;
 use verify::{SearchVerifier, Verifier};
 
+pub use all_lines::AllLines;
 pub use facets::Facets;
 pub use lines::Line;
 pub(crate) use lines::describe as describe_line;
@@ -40,6 +44,7 @@ pub struct Matches<'a> {
     history: history::search::Found<'a>,
     /// The start of the order, where content has a say in it.
     reranked: Option<Mutex<Reranked>>,
+    wider_listing: Option<WiderListing>,
     is_complete: bool,
 }
 
@@ -55,6 +60,8 @@ pub struct FileMatch {
     pub lines: Vec<Line>,
     /// Whether [`LineOptions`] left out lines that match, or stopped before all were tried.
     pub has_more_lines: bool,
+    /// Given if it has more lines and [`LineOptions::count_up_to`] is set.
+    pub all_lines: Option<AllLines>,
     /// Its commits that the query finds, newest first, up to [`LineOptions::limit`].
     pub commits: Vec<CommitMatch>,
     /// How many of its commits the query finds, whatever the limit.
@@ -107,8 +114,16 @@ fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Re
     let cancellation = &options.cancellation();
     let content_verifier = SearchVerifier { snapshot, compiled: &compiled, cancellation };
     let selection = snapshot.reader.select(&compiled.plan, &compiled.scope, &content_verifier)?;
-    let mut matches =
-        Matches { snapshot, compiled, selection, history, reranked: None, is_complete: true };
+    let (wider_listing, reranked) = (WiderListing::of(query, options), None);
+    let mut matches = Matches {
+        snapshot,
+        compiled,
+        selection,
+        history,
+        reranked,
+        wider_listing,
+        is_complete: true,
+    };
 
     let candidates = &matches.selection.candidates;
     let doubtful: Vec<FileId> =
@@ -215,7 +230,8 @@ impl Matches<'_> {
             bytes.fetch_add(found.weight(), Relaxed);
             reserve(0).map(|()| Some(found))
         };
-        let reading = if options.limit.is_some() { Reading::FirstLines } else { Reading::AllLines };
+        let reads_all = options.limit.is_none() || options.count_up_to.is_some();
+        let reading = if reads_all { Reading::AllLines } else { Reading::FirstLines };
         let mut page = Vec::with_capacity(candidates.len());
         for batch in candidates.chunks(candidate_chunks.batch_length()) {
             self.prepare(batch, reading)?;
@@ -241,13 +257,21 @@ impl Matches<'_> {
         let (lines, has_more_lines) =
             lines::collect(verifier.document.get_mut(), &sources, terms, options, never, reserve)?;
         let (file, relation) = (self.describe(candidate.file)?, Relation::of(candidate.tier));
+        let mut all_lines = None;
+        if has_more_lines && options.count_up_to.is_some() {
+            let wider = self.wider_listing.as_ref().map(|it| it.compiled(self.snapshot));
+            let options = LineOptions { limit: options.count_up_to, ..options.clone() };
+            let last_shown = lines.last().map_or(0, |line| line.number);
+            let after = (relation == Relation::Definition).then_some(last_shown);
+            all_lines = Some(verifier.all_lines(wider.transpose()?, &options, after, reserve)?);
+        }
         let (commits, commit_count) = self.history.commits_of(
             &*self.snapshot.reader,
             &self.compiled.commits,
             candidate.file,
             options.limit.unwrap_or(usize::MAX),
         )?;
-        Ok(FileMatch { file, relation, lines, has_more_lines, commits, commit_count })
+        Ok(FileMatch { file, relation, lines, has_more_lines, all_lines, commits, commit_count })
     }
 
     pub(crate) fn ids(&self) -> Result<Vec<FileId>> {

@@ -1,5 +1,6 @@
 //! Reading an index.
 
+mod file_names;
 mod overlay;
 mod resolvers;
 
@@ -19,10 +20,13 @@ use crate::error::Cause;
 use crate::walk::Filters;
 use crate::{Config, Error, File, ProjectConfig, Result, history_data, scip_store};
 
+pub(crate) use file_names::{FileNames, FolderRun, Letters};
 pub(crate) use overlay::{Past, PastFile};
 
 /// For how many files the encoding is kept, which it takes all their bytes to tell.
 const MOST_ENCODINGS: usize = 1024;
+/// For how many sets of revisions the file finder's table is kept.
+const MOST_FILE_NAMES: usize = 4;
 
 /// An index at one moment, as one caller may see it. Cheap to clone.
 #[derive(Clone)]
@@ -52,6 +56,7 @@ pub(crate) struct Shared {
     pub(crate) encodings: OnceLock<Option<GlobTable<&'static Encoding>>>,
     /// The encodings that files were found in, by blob and stated encoding.
     pub(crate) found_encodings: Cache<(BlobKey, Option<&'static str>), Option<&'static str>>,
+    pub(crate) file_names: Cache<RevisionSet, Arc<FileNames>>,
 }
 
 impl Snapshot {
@@ -68,6 +73,7 @@ impl Snapshot {
             filters: OnceLock::new(),
             encodings: OnceLock::new(),
             found_encodings: Cache::new(MOST_ENCODINGS),
+            file_names: Cache::new(MOST_FILE_NAMES),
         });
         Snapshot {
             reader,

@@ -5,6 +5,7 @@
 
 mod agreement;
 mod backend;
+mod counts;
 mod layers;
 mod model;
 mod order;
@@ -23,6 +24,10 @@ use crate::{
     Config, Field, FileMatch, Index, LineOptions, Progress, Query, SearchOptions, Snapshot,
 };
 use backend::{Backend, TestIndex};
+use counts::{
+    completions_are_the_first_of_all_terms, counts_agree_with_the_files_and_lines,
+    the_finder_gives_the_first_of_all_paths,
+};
 use layers::partial_updates_answer_as_a_fresh_index;
 use model::{ACCENTS, Question, Source};
 use order::{
@@ -69,7 +74,10 @@ on_both_back_ends!(
     a_question_finds_its_words_in_any_form,
     a_question_leads_to_the_best_line_of_the_best_file,
     a_question_is_answered_within_the_scope,
-    highlights_and_completions_allow_for_escapes_and_accents
+    highlights_and_completions_allow_for_escapes_and_accents,
+    completions_are_the_first_of_all_terms,
+    counts_agree_with_the_files_and_lines,
+    the_finder_gives_the_first_of_all_paths
 );
 
 fn tiny_index(backend: Backend, folder: &Path, random: &mut Rng) -> TestIndex {

@@ -79,3 +79,30 @@ fn without_history_files_go_by_their_own_times() {
     commit_three(&repo);
     assert_eq!(newest_first(&site.update_code(), "clay"), ["b", "c", "a"]);
 }
+
+#[test]
+fn folders_and_files_are_dated_as_they_are_ordered() {
+    let (site, repo) = Site::with_repo();
+    repo.write("old/x", "clay\n").write("mixed/x", "clay\n").commit("First");
+    repo.write("mixed/y", "clay\n").write("z", "clay\n").commit("Second");
+    touch(&repo, &["old/x", "mixed/x", "mixed/y", "z"]);
+    let committed = |revision: &str| {
+        repo.git(&["log", "-1", "--format=%ct", revision]).trim().parse::<u64>().unwrap()
+    };
+    let (first, second) = (committed("HEAD~"), committed("HEAD"));
+    let seconds = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_secs();
+    let dates = |snapshot: &Snapshot| {
+        let entries = snapshot.list_with_commit_times("").unwrap();
+        Vec::from_iter(entries.into_iter().map(|it| seconds(it.modified)))
+    };
+    assert_eq!(dates(&site.update_code()), [1_700_000_002, 1_700_000_000, 1_700_000_003]);
+    let snapshot = site.update();
+    assert_eq!(dates(&snapshot), [second, first, second]);
+    assert_eq!(seconds(snapshot.last_changed("mixed/x").unwrap()), first);
+
+    repo.write("old/x", "more clay\n");
+    touch(&repo, &["old/x"]);
+    assert_eq!(dates(&site.update()), [second, 1_700_000_000, second]);
+    repo.commit("Third");
+    assert_eq!(dates(&site.update()), [second, committed("HEAD"), second]);
+}

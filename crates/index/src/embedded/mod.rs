@@ -13,6 +13,7 @@ use fathom_store::{
     TermPattern, TextSize, Update,
 };
 use fathom_syntax::Language;
+use fixedbitset::FixedBitSet;
 use parking_lot::Mutex;
 use serde::Deserialize;
 
@@ -70,7 +71,7 @@ struct EmbeddedReader {
 
 impl EmbeddedReader {
     fn blob(&self, file: FileId) -> Result<Blob<'_>> {
-        Ok(self.snapshot.blob(self.snapshot.catalog().row(file.0).blob)?)
+        Ok(self.snapshot.blob(self.snapshot.catalog().row_without_path(file.0).blob)?)
     }
 }
 
@@ -140,6 +141,10 @@ impl Reader for EmbeddedReader {
         Ok(self.snapshot.catalog().rows_in_scope(scope)?.ones().map(FileId).collect())
     }
 
+    fn file_count(&self, scope: &Scope) -> Result<usize> {
+        Ok(self.snapshot.catalog().rows_in_scope(scope)?.count_ones(..))
+    }
+
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str> {
         let rows_under = |prefix: &str| self.snapshot.catalog().rows_under(prefix);
         fathom_store::names_under(prefix, scope, rows_under, |file| self.facts(file))
@@ -189,18 +194,33 @@ impl Reader for EmbeddedReader {
         role: Role,
         files: &[FileId],
     ) -> Result<Vec<(String, usize)>> {
-        let mut file_counts = vec![0; self.snapshot.blob_end()];
-        let blobs = self.snapshot.catalog().blobs()?;
-        for blob in files.iter().filter_map(|&FileId(row)| blobs.get(row)) {
-            file_counts.get_mut(blob.index()).into_iter().for_each(|count| *count += 1);
-        }
+        let mut rows = FixedBitSet::with_capacity(self.snapshot.catalog().row_count());
+        rows.extend(files.iter().map(|file| file.0));
         self.check()?;
-        Ok(self.snapshot.weigh_terms(pattern, role, &file_counts)?)
+        Ok(self.snapshot.count_terms(pattern, role, &rows, usize::MAX)?)
+    }
+
+    fn commonest_terms(
+        &self,
+        pattern: &TermPattern,
+        role: Role,
+        scope: &Scope,
+        limit: usize,
+    ) -> Result<Vec<(String, usize)>> {
+        let rows = self.snapshot.catalog().rows_in_scope(scope)?;
+        self.check()?;
+        Ok(self.snapshot.count_terms(pattern, role, &rows, limit)?)
     }
 
     fn facts(&self, file: FileId) -> Facts<'_> {
         let catalog = self.snapshot.catalog();
         catalog.facts(catalog.row(file.0))
+    }
+
+    fn project_and_language(&self, file: FileId) -> (&str, Language) {
+        let catalog = self.snapshot.catalog();
+        let Facts { project, language, .. } = catalog.facts(catalog.row_without_path(file.0));
+        (project, language)
     }
 
     fn stamp(&self, file: FileId) -> Result<Stamp> {
@@ -222,7 +242,7 @@ impl Reader for EmbeddedReader {
 
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>> {
         let blob = self.blob(file)?;
-        Ok(Box::new(EmbeddedContent { blob, language: self.facts(file).language }))
+        Ok(Box::new(EmbeddedContent { blob, language: self.project_and_language(file).1 }))
     }
 }
 

@@ -8,8 +8,12 @@ use fathom_store::{
 };
 use fathom_text::find_literal_candidate;
 use fixedbitset::FixedBitSet;
+use rayon::prelude::*;
 
 use crate::{BlobId, Catalog, Found, Snapshot};
+
+/// Handing fewer rows to another thread would take longer than it saves.
+const ROWS_PER_TASK: usize = 256;
 
 pub(super) fn run<'a>(
     snapshot: &'a Snapshot,
@@ -27,25 +31,22 @@ pub(super) fn run<'a>(
     let rows = answers.evaluate(&plan.filter, &in_scope)?;
 
     let scorer = Scorer::new(plan);
-    let mut candidates = Vec::with_capacity(rows.possible.count_ones(..));
-    for row in rows.possible.ones() {
-        let stored = catalog.row(row);
+    let needs_path = scorer.needs_path();
+    let read = |row| Ok((row, scorer.weigh_by_content(FileId(row), &answers, content_verifier)?));
+    let read: Vec<(usize, u32)> = rows.possible.ones().map(read).collect::<Result<_>>()?;
+    let weigh = |&(row, by_content): &(usize, u32)| {
+        let stored = if needs_path { catalog.row(row) } else { catalog.row_without_path(row) };
         let (file, facts) = (FileId(row), catalog.facts(stored));
         let (tier, score) = scorer.weigh(facts, |clause| answers.evidence(clause, stored.blob));
-        let score = score + scorer.weigh_closeness(file, &answers);
-        let score = score + scorer.weigh_by_content(file, &answers, content_verifier)?;
-        let rank = scorer.rank(facts, tier, score, || Ok(catalog.stamp(row)?))?;
-        candidates.push(Candidate { file, is_certain: rows.certain.contains(row), tier, rank });
-    }
+        let score = score + scorer.weigh_closeness(file, &answers) + by_content;
+        // The catalog remembers a damaged stamp, and the check below reports it.
+        let rank = scorer.rank(facts, tier, score, || Ok(catalog.stamp(row)?)).unwrap_or(0);
+        Candidate { file, is_certain: rows.certain.contains(row), tier, rank }
+    };
+    let mut candidates: Vec<_> = read.par_iter().with_min_len(ROWS_PER_TASK).map(weigh).collect();
     catalog.check()?;
     sort(&mut candidates);
     Ok(Selection { candidates, remainder: None, candidate_chunks: Box::new(answers) })
-}
-
-fn keep(rows: &FixedBitSet, holds: impl Fn(usize) -> bool) -> FixedBitSet {
-    let mut kept = FixedBitSet::with_capacity(rows.len());
-    kept.extend(rows.ones().filter(|&row| holds(row)));
-    kept
 }
 
 /// The rows where a filter may hold, and those among them where it certainly does.
@@ -76,7 +77,7 @@ impl<'a> Answer<'a> {
         let mut rows = Rows::exactly(FixedBitSet::with_capacity(catalog.row_count()));
         for (blob, is_certain) in found.iter().flat_map(Found::blobs) {
             catalog.holders(blob, |row| {
-                if clause.languages.is_none() || applies[catalog.row(row).language] {
+                if clause.languages.is_none() || applies[catalog.row_without_path(row).language] {
                     rows.possible.insert(row);
                     rows.certain.set(row, clause.is_exact && is_certain);
                 }
@@ -141,33 +142,33 @@ impl Answers<'_> {
     fn filter_files(&self, filter: &FileFilter, domain: &FixedBitSet) -> Result<FixedBitSet> {
         let catalog = self.catalog;
         let accepts = |row: usize| filter.accepts(catalog.facts(catalog.row(row)));
-        match filter {
+        let mut rows = match filter {
             // One scan of all the paths is far quicker than starting on each.
             FileFilter::Path(PathPattern::Steps { required_literal, .. })
                 if !required_literal.is_empty() && domain.count_ones(..) * 8 >= domain.len() =>
             {
-                let rows = catalog
-                    .rows_where(|paths| find_literal_candidate(paths, required_literal))?
-                    .into_iter();
-                let mut kept = FixedBitSet::with_capacity(domain.len());
-                kept.extend(rows.filter(|&row| domain.contains(row) && accepts(row)));
-                Ok(kept)
+                catalog.rows_where(|paths| find_literal_candidate(paths, required_literal))?
             }
-            _ => Ok(keep(domain, accepts)),
-        }
+            _ => domain.ones().collect(),
+        };
+        rows.retain(|&row| domain.contains(row));
+        let rows = rows.into_par_iter().with_min_len(ROWS_PER_TASK).filter(|&row| accepts(row));
+        let mut kept = FixedBitSet::with_capacity(domain.len());
+        kept.extend(rows.collect::<Vec<_>>());
+        Ok(kept)
     }
 }
 
 impl CandidateChunks for Answers<'_> {
     fn chunks(&self, clause: usize, FileId(row): FileId) -> Vec<usize> {
         self.found(clause, row)
-            .map(|found| found.chunks(self.catalog.row(row).blob))
+            .map(|found| found.chunks(self.catalog.row_without_path(row).blob))
             .unwrap_or_default()
     }
 
     /// Is asked of every candidate, so it makes no lists.
     fn most_in_one_chunk(&self, clauses: &[usize], FileId(row): FileId) -> usize {
-        let blob = self.catalog.row(row).blob;
+        let blob = self.catalog.row_without_path(row).blob;
         let hits: [_; MOST_WORDS] =
             std::array::from_fn(|place| self.found(*clauses.get(place)?, row)?.around(blob));
         let hits = || hits.iter().flatten();

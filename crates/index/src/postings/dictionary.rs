@@ -21,6 +21,9 @@ const FILTER_BITS: usize = 1024;
 /// The filters that older releases wrote have so many bits, and lack the ends of terms.
 const OLD_FILTER_BITS: usize = 256;
 
+/// Copying this many bytes, whatever a term adds, is quicker than copying just what it does.
+const USUAL_COPY: usize = 32;
+
 /// Where a block starts. One more than there are blocks marks the ends.
 #[derive(FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned)]
 #[repr(C)]
@@ -109,7 +112,6 @@ impl<'a> DictionaryWriter<'a> {
 
 /// A term that a pattern matched.
 pub(crate) struct Term<'a> {
-    pub(crate) rank: u32,
     pub(crate) text: &'a str,
     pub(super) postings: &'a [u8],
 }
@@ -150,14 +152,21 @@ impl<'a> Dictionary<'a> {
         pattern: &TermPattern,
         mut visit: impl FnMut(Term<'_>) -> Result<()>,
     ) -> Result<()> {
+        self.scan(pattern, |cursor| visit(cursor.term()?))
+    }
+
+    /// Calls `visit` with a cursor on each matching term, in order. No postings are read.
+    pub(super) fn scan(
+        self,
+        pattern: &TermPattern,
+        mut visit: impl FnMut(&Cursor<'a>) -> Result<()>,
+    ) -> Result<()> {
         let mut cursor = Cursor::new(self);
         for block in self.blocks_for(pattern)? {
             cursor.enter(block)?;
             while cursor.advance()? {
-                if pattern.matches_utf8(&cursor.term) {
-                    let text = str::from_utf8(&cursor.term).map_err(|_| self.terms.malformed())?;
-                    let postings = self.postings.bytes(cursor.postings.clone())?;
-                    visit(Term { rank: cursor.next_rank - 1, text, postings })?;
+                if pattern.matches_utf8(cursor.bytes()) {
+                    visit(&cursor)?;
                 }
             }
         }
@@ -167,8 +176,8 @@ impl<'a> Dictionary<'a> {
     /// The ranks of the matching terms.
     pub(super) fn ranks(self, pattern: &TermPattern) -> Result<Vec<u32>> {
         let mut ranks = Vec::new();
-        self.for_each(pattern, |term| {
-            ranks.push(term.rank);
+        self.scan(pattern, |cursor| {
+            ranks.push(cursor.rank());
             Ok(())
         })?;
         Ok(ranks)
@@ -176,6 +185,14 @@ impl<'a> Dictionary<'a> {
 
     fn block_count(self) -> usize {
         (self.count as usize).div_ceil(BLOCK_TERMS)
+    }
+
+    /// The terms of a block, and where their postings start.
+    #[inline]
+    fn block(self, block: usize) -> Result<(varint::Reader<'a>, usize)> {
+        let bounds: &[BlockStart] = self.blocks.records(block..block + 2)?;
+        let terms = bounds[0].terms.get() as usize..bounds[1].terms.get() as usize;
+        Ok((varint::Reader(self.terms.bytes(terms)?), bounds[0].postings.get() as usize))
     }
 
     /// The blocks that may hold a matching term, rising.
@@ -236,14 +253,15 @@ impl<'a> Dictionary<'a> {
         blocks: Range<usize>,
         holds: impl Fn(&[u8]) -> bool,
     ) -> Result<usize> {
-        let (mut cursor, mut folded) = (Cursor::new(self), Vec::new());
+        let mut folded = Vec::new();
         let (mut low, mut high) = (blocks.start, blocks.end);
         while low < high {
             let middle = low.midpoint(high);
-            cursor.enter(middle)?;
-            cursor.advance()?;
+            // The first term of a block shares nothing, so it stands there whole.
+            let mut terms = self.block(middle)?.0;
+            let first = terms.number().and_then(|_| terms.bytes());
             folded.clear();
-            push_folded(&cursor.term, &mut folded);
+            push_folded(first.ok_or_else(|| self.terms.malformed())?, &mut folded);
             if holds(&folded) {
                 low = middle + 1;
             } else {
@@ -259,7 +277,9 @@ pub(super) struct Cursor<'a> {
     dictionary: Dictionary<'a>,
     rest: varint::Reader<'a>,
     next_rank: u32,
-    term: Vec<u8>,
+    /// The term, and after its `length` anything.
+    buffer: Vec<u8>,
+    length: usize,
     postings: Range<usize>,
 }
 
@@ -269,7 +289,8 @@ impl<'a> Cursor<'a> {
             dictionary,
             rest: varint::Reader(&[]),
             next_rank: 0,
-            term: Vec::new(),
+            buffer: Vec::new(),
+            length: 0,
             postings: 0..0,
         }
     }
@@ -288,33 +309,65 @@ impl<'a> Cursor<'a> {
                 return Err(self.dictionary.terms.malformed());
             }
         }
-        Ok(&self.term)
+        Ok(self.bytes())
+    }
+
+    #[inline]
+    pub(super) fn rank(&self) -> u32 {
+        self.next_rank - 1
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.buffer[..self.length]
+    }
+
+    #[inline]
+    pub(super) fn term(&self) -> Result<Term<'_>> {
+        let text = str::from_utf8(self.bytes()).map_err(|_| self.dictionary.terms.malformed())?;
+        Ok(Term { text, postings: self.postings_start(usize::MAX)? })
+    }
+
+    /// Up to `most` bytes of the term's postings, so that the rest need not be verified.
+    #[inline]
+    pub(super) fn postings_start(&self, most: usize) -> Result<&'a [u8]> {
+        let Range { start, end } = self.postings;
+        self.dictionary.postings.bytes(start..end.min(start.saturating_add(most)))
     }
 
     fn enter(&mut self, block: usize) -> Result<()> {
-        let bounds: &[BlockStart] = self.dictionary.blocks.records(block..block + 2)?;
-        let terms = bounds[0].terms.get() as usize..bounds[1].terms.get() as usize;
-        self.rest = varint::Reader(self.dictionary.terms.bytes(terms)?);
+        let (terms, postings_start) = self.dictionary.block(block)?;
+        (self.rest, self.postings) = (terms, 0..postings_start);
         self.next_rank = (block * BLOCK_TERMS) as u32;
-        self.postings = 0..bounds[0].postings.get() as usize;
         Ok(())
     }
 
     /// Moves to the next term; false at the end of the block.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self) -> Result<bool> {
         if self.rest.0.is_empty() {
             return Ok(false);
         }
-        let (Some(shared), Some(suffix), Some(length)) =
-            (self.rest.number(), self.rest.bytes(), self.rest.number())
-        else {
-            return Err(self.dictionary.terms.malformed());
-        };
-        self.term.truncate(shared as usize);
-        self.term.extend_from_slice(suffix);
-        self.postings = self.postings.end..self.postings.end.saturating_add(length as usize);
+        self.decode().map(|()| true).ok_or_else(|| self.dictionary.terms.malformed())
+    }
+
+    #[inline(always)]
+    fn decode(&mut self) -> Option<()> {
+        let shared = (self.rest.number()? as usize).min(self.length);
+        let (added, source) = (self.rest.number()? as usize, self.rest.0);
+        let suffix = self.rest.0.split_off(..added)?;
+        let postings_length = self.rest.number()? as usize;
+
+        self.length = shared + added;
+        if self.buffer.len() < self.length + USUAL_COPY {
+            self.buffer.resize(2 * (self.length + USUAL_COPY), 0);
+        }
+        match source.first_chunk::<USUAL_COPY>().filter(|_| added <= USUAL_COPY) {
+            Some(bytes) => self.buffer[shared..][..USUAL_COPY].copy_from_slice(bytes),
+            None => self.buffer[shared..self.length].copy_from_slice(suffix),
+        }
+        self.postings = self.postings.end..self.postings.end.saturating_add(postings_length);
         self.next_rank += 1;
-        Ok(true)
+        Some(())
     }
 }

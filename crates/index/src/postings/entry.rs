@@ -182,6 +182,15 @@ fn write_distinct(
     out.set(buffer, bound);
 }
 
+/// [`chunk_count`] reads no more than this of an entry.
+pub(super) const COUNT_BYTES: usize = 8;
+
+/// In how many chunks the word of an entry plays any role.
+#[inline]
+pub(super) fn chunk_count(entry: &[u8]) -> u32 {
+    BitReader::new(entry).small().saturating_add(1)
+}
+
 /// What a word is in some of its chunks.
 #[derive(Clone, Copy)]
 pub(super) enum Use {
@@ -219,6 +228,17 @@ impl EntryReader {
             let kind = Kind::from_code(input.small() as u8).unwrap_or(Kind::Variable);
             read(input, Use::Symbol(kind));
         }
+    }
+
+    /// The chunks where the word is written, rising. It decodes less than [`Self::read_uses`].
+    pub(super) fn read_written(
+        &mut self,
+        input: &mut BitReader<'_>,
+        bounds: Bounds,
+    ) -> impl Iterator<Item = u32> {
+        input.set(bounds.chunks, &mut self.chunks);
+        input.subset(self.chunks.len() as u32, &mut self.places);
+        self.places.iter().map(|&place| self.chunks[place as usize])
     }
 
     /// The chunks of the entry whose uses were read last.

@@ -4,6 +4,7 @@
 //! give each pair of (marks, word) that comes before it, so that the total for a phrase of two
 //! words needs no content, and a longer phrase needs little.
 
+mod counting;
 mod dictionary;
 mod entry;
 mod interner;
@@ -12,6 +13,7 @@ mod marks;
 mod memo;
 mod search;
 
+pub(crate) use counting::count_terms;
 pub(crate) use dictionary::Dictionary;
 pub(crate) use inverter::Inverter;
 pub(crate) use search::Postings;

@@ -18,7 +18,7 @@ pub(crate) struct Postings<'a> {
 }
 
 impl Postings<'_> {
-    fn bounds(&self) -> Bounds {
+    pub(super) fn bounds(&self) -> Bounds {
         let chunks = self.segment.chunk_count() as u32;
         Bounds { chunks, words: self.words.len(), marks: self.marks.len() }
     }
@@ -52,26 +52,6 @@ impl Postings<'_> {
                 })
             }
         }
-    }
-
-    /// Calls `visit` with each matching term and the chunks where it plays `role`, rising.
-    pub(crate) fn for_each_term(
-        &self,
-        pattern: &TermPattern,
-        role: Role,
-        mut visit: impl FnMut(&str, &[u32]),
-    ) -> Result<()> {
-        let (mut entry, mut chunks) = (EntryReader::default(), Vec::new());
-        self.words.for_each(pattern, |term| {
-            chunks.clear();
-            let mut input = BitReader::new(term.postings);
-            entry.read_uses(&mut input, self.bounds(), |how, chunk| {
-                chunks.extend(plays(how, role).then_some(chunk))
-            });
-            chunks.sort_unstable();
-            visit(term.text, &chunks);
-            Ok(())
-        })
     }
 
     /// Narrows the first lookup's hits by each of the others, until none is left. What the first is
@@ -160,7 +140,8 @@ impl Postings<'_> {
     }
 }
 
-fn plays(how: Use, role: Role) -> bool {
+#[inline]
+pub(super) fn plays(how: Use, role: Role) -> bool {
     match (how, role) {
         (Use::Written, Role::Word) | (Use::Identifier, Role::Identifier) => true,
         (Use::Symbol(kind), Role::Symbol(kinds)) => kinds.contains(kind),

@@ -18,6 +18,7 @@ use crate::postings::{Dictionary, Postings};
 pub(crate) struct Segment {
     container: Container,
     blob_starts: OnceLock<Vec<u32>>,
+    ordinals: OnceLock<Vec<u32>>,
     /// For a segment of format 1 or 2, which stores none.
     keys: OnceLock<Vec<KeyRecord>>,
 }
@@ -25,7 +26,8 @@ pub(crate) struct Segment {
 impl Segment {
     pub(crate) fn open(folder: &Path, meta: &FileMeta) -> Result<Segment> {
         let container = Container::open(folder, meta)?;
-        Ok(Segment { container, blob_starts: OnceLock::new(), keys: OnceLock::new() })
+        let (blob_starts, ordinals, keys) = Default::default();
+        Ok(Segment { container, blob_starts, ordinals, keys })
     }
 
     pub(crate) fn container(&self) -> &Container {
@@ -60,6 +62,14 @@ impl Segment {
             return Err(self.container.section(BLOBS).malformed());
         }
         Ok(self.blob_starts.get_or_init(|| starts))
+    }
+
+    /// For each chunk, the ordinal of its blob.
+    pub(crate) fn ordinals(&self) -> Result<&[u32]> {
+        let blobs = self.blob_starts()?.windows(2).zip(0..);
+        let repeat =
+            |(chunks, ordinal): (&[u32], u32)| (chunks[0]..chunks[1]).map(move |_| ordinal);
+        Ok(self.ordinals.get_or_init(|| blobs.flat_map(repeat).collect()))
     }
 
     pub(crate) fn blob(&self, ordinal: usize) -> Result<Blob<'_>> {

@@ -25,7 +25,7 @@ pub struct FileFacts {
     pub lines: u32,
     /// Its size on disk.
     pub bytes: u64,
-    /// When it was last changed, in seconds since 1970.
+    /// When it was last committed, or else changed on disk, in seconds since 1970.
     pub modified: u64,
 }
 
@@ -54,7 +54,8 @@ pub struct Entry {
     /// How much it comes to.
     #[serde(flatten)]
     pub tally: Tally,
-    /// When it, or the latest file below it, was changed, in seconds since 1970.
+    /// When it, or the latest file below it, was last committed, or else changed on disk, in
+    /// seconds since 1970.
     pub modified: u64,
 }
 

@@ -19,8 +19,18 @@ pub(super) fn encoded(text: &str) -> impl Display {
 
 /// `?a=b&c=d`, or nothing.
 pub(super) fn query_string<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    let mut query = form_urlencoded::Serializer::for_suffix(String::from("?"), 1);
-    Some(query.extend_pairs(pairs).finish()).filter(|query| query != "?").unwrap_or_default()
+    let mut query = String::new();
+    push_query(&mut query, pairs);
+    query
+}
+
+fn push_query<'a>(link: &mut String, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) {
+    let mut pairs = pairs.into_iter().peekable();
+    if pairs.peek().is_some() {
+        link.push('?');
+        let start = link.len();
+        form_urlencoded::Serializer::for_suffix(link, start).extend_pairs(pairs);
+    }
 }
 
 /// `text` as one term of a query, in which nothing has a meaning of its own.
@@ -104,8 +114,12 @@ impl Links {
         parameters: impl IntoIterator<Item = (&'a str, &'a str)>,
     ) -> String {
         let revision = self.revision_of(path).map(|name| ("r", name));
-        let query = query_string(parameters.into_iter().chain(revision));
-        format!("{}/{route}/{}{query}", self.base, encoded(path))
+        // A page has hundreds of these, so each is made in one piece of memory.
+        let mut link = String::with_capacity(self.base.len() + route.len() + path.len() + 2);
+        link.extend([&*self.base, "/", route, "/"]);
+        link.extend(utf8_percent_encode(path, ENCODED));
+        push_query(&mut link, parameters.into_iter().chain(revision));
+        link
     }
 
     /// `/ROUTE/PATH`

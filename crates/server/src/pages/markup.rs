@@ -30,7 +30,7 @@ pub(super) fn emboldened(
     ranges: impl IntoIterator<Item = Range<usize>>,
 ) -> String {
     let part = |range: Range<usize>| text.get(range).unwrap_or_default();
-    let (mut html, mut done) = (String::new(), shown.start);
+    let (mut html, mut done) = (String::with_capacity(shown.len() + "<b></b>".len()), shown.start);
     for range in ranges {
         let bold = range.start.max(done)..range.end.min(shown.end);
         if !bold.is_empty() {

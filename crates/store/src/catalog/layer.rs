@@ -6,11 +6,15 @@ use std::sync::{Arc, OnceLock};
 use fathom_disk::{Container, Result, partition_point};
 use fathom_syntax::Language;
 use fathom_text::IndexPath;
+use rayon::prelude::*;
 use zerocopy::little_endian::{U32, U64};
 
 use super::format::*;
 use super::{BlobId, FullRow, Row};
 use crate::{RevisionSet, Stamp, Totals, WORKING_TREE};
+
+/// How many paths one thread searches at a time.
+const ROWS_PER_SCAN: usize = 8192;
 
 pub struct Layer {
     pub(super) container: Container,
@@ -67,8 +71,18 @@ impl Layer {
             };
         let path = start as usize..record.path_end.get() as usize;
         let path = self.container.section(PATHS).bytes(path)?;
+        self.decode(record, str::from_utf8(path).map_err(|_| section.malformed())?)
+    }
+
+    #[inline]
+    pub(super) fn row_without_path(&self, index: usize) -> Result<Row<'_>> {
+        self.decode(self.container.section(ROWS).record(index)?, "")
+    }
+
+    #[inline]
+    fn decode<'a>(&self, record: &RowRecord, path: &'a str) -> Result<Row<'a>> {
         let row = Row {
-            path: str::from_utf8(path).map_err(|_| section.malformed())?,
+            path,
             blob: BlobId(record.blob.get()),
             project: record.project.get() as usize,
             language: record.language.into(),
@@ -78,7 +92,7 @@ impl Layer {
         let is_sound = row.project < self.projects.len()
             && row.language < self.languages.len()
             && row.revision_set < self.revision_sets.len();
-        if is_sound { Ok(row) } else { Err(section.malformed()) }
+        if is_sound { Ok(row) } else { Err(self.container.section(ROWS).malformed()) }
     }
 
     pub(super) fn full_row(&self, index: usize) -> Result<FullRow<'_>> {
@@ -107,16 +121,28 @@ impl Layer {
     }
 
     /// The rows in whose paths `find` hits. It is given many paths with nothing between them.
-    pub(super) fn rows_where(&self, find: impl Fn(&[u8]) -> Option<usize>) -> Result<Vec<usize>> {
-        let (paths, records) = (self.container.section(PATHS).all()?, self.records()?);
-        let (mut rows, mut done) = (Vec::new(), 0);
-        while let Some(distance) = paths.get(done..).and_then(&find) {
-            let row = records.partition_point(|it| it.path_end.get() as usize <= done + distance);
-            let Some(record) = records.get(row) else { break };
-            rows.push(row);
-            done = (record.path_end.get() as usize).max(done + 1);
-        }
-        Ok(rows)
+    pub(super) fn rows_where(
+        &self,
+        find: impl Fn(&[u8]) -> Option<usize> + Sync,
+    ) -> Result<Vec<usize>> {
+        let all = self.records()?;
+        let scan = |first: usize, records: &[RowRecord]| {
+            let end_of = |record: &RowRecord| record.path_end.get() as usize;
+            let start = all[..first].last().map_or(0, end_of);
+            let end = records.last().map_or(start, end_of);
+            let paths = self.container.section(PATHS).bytes(start..end)?;
+            let (mut rows, mut done) = (Vec::new(), start);
+            while let Some(distance) = paths.get(done - start..).and_then(&find) {
+                let row = records.partition_point(|it| end_of(it) <= done + distance);
+                let Some(record) = records.get(row) else { break };
+                rows.push(first + row);
+                done = end_of(record).max(done + 1);
+            }
+            Ok(rows)
+        };
+        let runs = all.par_chunks(ROWS_PER_SCAN).enumerate();
+        let runs = runs.map(|(index, records)| scan(index * ROWS_PER_SCAN, records));
+        Ok(runs.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// The rows whose file names may be that of `path`. Rising.

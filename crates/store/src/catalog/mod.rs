@@ -176,6 +176,21 @@ impl Catalog {
 
     #[inline]
     pub fn row(&self, number: usize) -> Row<'_> {
+        self.read_row(number, Layer::row)
+    }
+
+    /// A row whose path is left empty. Reading the path takes most of the time of a whole row.
+    #[inline]
+    pub fn row_without_path(&self, number: usize) -> Row<'_> {
+        self.read_row(number, Layer::row_without_path)
+    }
+
+    #[inline]
+    fn read_row<'a>(
+        &'a self,
+        number: usize,
+        read: impl FnOnce(&'a Layer, usize) -> Result<Row<'a>>,
+    ) -> Row<'a> {
         let place = self.locate(number);
         let (layer, own) = self.layer_of(place);
         let dead = |path| Row {
@@ -186,7 +201,7 @@ impl Catalog {
             revision_set: self.revision_sets.len() - 1,
             flags: 0,
         };
-        match (self.unless_damaged(layer.row(own)), place) {
+        match (self.unless_damaged(read(layer, own)), place) {
             (None, _) => dead(""),
             (Some(row), _) if self.is_dead(place) => dead(row.path),
             (Some(row), InLayer::Base(_)) => row,
@@ -304,7 +319,7 @@ impl Catalog {
     }
 
     /// The rows in whose paths `find` hits, and perhaps more. It is given many paths at once.
-    pub fn rows_where(&self, find: impl Fn(&[u8]) -> Option<usize>) -> Result<Vec<usize>> {
+    pub fn rows_where(&self, find: impl Fn(&[u8]) -> Option<usize> + Sync) -> Result<Vec<usize>> {
         let mut rows = Vec::new();
         for (layer, place) in self.layers() {
             rows.extend(layer.rows_where(&find)?.into_iter().map(|own| self.number(place(own))));
@@ -323,17 +338,21 @@ impl Catalog {
         Ok(rows)
     }
 
-    /// By row, the blob that it names, even if it is dead. No path is read.
-    pub fn blobs(&self) -> Result<Vec<BlobId>> {
-        let mut blobs = vec![BlobId(0); self.row_count()];
-        for (layer, place) in self.layers() {
-            for (own, record) in layer.records()?.iter().enumerate() {
-                if let Some(blob) = blobs.get_mut(self.number(place(own))) {
-                    *blob = BlobId(record.blob.get());
-                }
+    /// For each blob below `blob_end`, how many of `rows` name it. No path is read.
+    pub fn count_holders(&self, rows: &FixedBitSet, blob_end: usize) -> Result<Vec<u32>> {
+        let mut counts = vec![0; blob_end];
+        let base = self.base.records()?;
+        let delta = self.delta.as_ref().map(Layer::records).transpose()?.unwrap_or_default();
+        for row in rows.ones() {
+            let record = match self.locate(row) {
+                InLayer::Base(own) => base.get(own),
+                InLayer::Delta(own) => delta.get(own),
+            };
+            if let Some(count) = record.and_then(|it| counts.get_mut(it.blob.get() as usize)) {
+                *count += 1;
             }
         }
-        Ok(blobs)
+        Ok(counts)
     }
 
     /// Calls `visit` with each live row that names `blob`, in no order.

@@ -1,7 +1,9 @@
 //! Working files that Git has converted on checkout: see gitattributes(5).
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use gix_object::bstr::ByteSlice;
 
 use super::objects::MAX_FILE_SIZE;
@@ -37,6 +39,8 @@ pub(crate) struct Staged {
     pub(crate) stamp: Stamp,
 }
 
+pub(crate) type StagedFiles = Arc<HashMap<String, Staged>>;
+
 impl Staged {
     fn of(entry: &gix_index::Entry) -> Staged {
         let (time, size) = (entry.stat.mtime, entry.stat.size);
@@ -62,6 +66,15 @@ impl Objects {
         let named =
             |entry: &gix_index::Entry| (spell(entry.path(&index)).into_owned(), Staged::of(entry));
         index.entries().iter().map(named).collect()
+    }
+
+    /// All that is staged. Git's index is read again only once it has changed.
+    pub(crate) fn staged_by_path(&self) -> StagedFiles {
+        let Ok(metadata) = self.layout.own.join("index").metadata() else { return Arc::default() };
+        let (stamp, mut last) = (fathom_disk::Stamp::of(&metadata), self.last_staged.lock());
+        last.take_if(|(known, _)| *known != stamp);
+        let read = || (stamp, Arc::new(self.all_staged().into_iter().collect()));
+        Arc::clone(&last.get_or_insert_with(read).1)
     }
 
     /// Whether the working file with this `stamp` has the content that is staged. A copied or

@@ -8,7 +8,9 @@ use gix_object::Kind;
 use gix_odb::Header;
 use gix_pack::Find;
 use gix_pack::cache::lru::MemoryCappedHashmap;
+use parking_lot::Mutex;
 
+use super::filters::StagedFiles;
 use super::store::Store;
 use super::{Id, Layout, damaged, read_regular, references};
 use crate::{Error, Result};
@@ -34,6 +36,8 @@ pub struct Objects {
     shallow: Arc<BTreeSet<Id>>,
     /// Changes when the same commits come to have other parents or content.
     pub(crate) basis: String,
+    /// What Git's index held when it had this stamp.
+    pub(super) last_staged: Mutex<Option<(fathom_disk::Stamp, StagedFiles)>>,
 }
 
 impl Objects {
@@ -61,7 +65,8 @@ impl Objects {
             basis.update(id.as_slice());
         }
         let basis = basis.finalize().to_string();
-        Ok(Objects { layout, hash, references, store: Arc::new(store), shallow, basis })
+        let (store, last_staged) = (Arc::new(store), Mutex::default());
+        Ok(Objects { layout, hash, references, store, shallow, basis, last_staged })
     }
 
     /// Whether it is a partial clone, which lacks objects by design.

@@ -1,7 +1,5 @@
 //! When files were last committed, for many at once.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use super::{Repository, Source, current};
@@ -26,7 +24,7 @@ impl Repository {
         let work_tree = match &*self.source {
             Source::Git(_, objects) if tip.is_none() => {
                 let objects = current(objects);
-                let staged: BTreeMap<_, _> = objects.all_staged().into_iter().collect();
+                let staged = objects.staged_by_path();
                 (!staged.is_empty()).then_some((objects, staged))
             }
             _ => None,

@@ -59,7 +59,9 @@ fn symbols_as_json(parts: Parts) -> impl Iterator<Item = io::Result<Vec<u8>>> {
 pub(super) async fn file(session: Session, ApiQuery(request): ApiQuery<PathRequest>) -> Answer {
     answer(&session, move |snapshot, _| {
         let (view, path) = find(snapshot, &request.path, request.rev.as_deref())?;
-        Ok(FileFacts::from(view.file(&path)?))
+        let mut file = view.file(&path)?;
+        file.modified = view.last_changed(&path)?;
+        Ok(FileFacts::from(file))
     })
     .await
 }
@@ -89,7 +91,7 @@ pub(super) async fn content(
 pub(super) async fn list(session: Session, ApiQuery(request): ApiQuery<PathRequest>) -> Answer {
     answer(&session, move |snapshot, _| {
         let (view, path) = find(snapshot, &request.path, request.rev.as_deref())?;
-        Ok(view.list(&path)?.into_iter().map(Entry::from).collect::<Vec<_>>())
+        Ok(view.list_with_commit_times(&path)?.into_iter().map(Entry::from).collect::<Vec<_>>())
     })
     .await
 }

@@ -59,7 +59,7 @@ pub(super) async fn list(session: Session, params: Params) -> Answer {
             is_directory: entry.is_folder,
             size: (!entry.is_folder).then_some(entry.tally.bytes),
         };
-        Ok(snapshot.list(&folder)?.into_iter().map(describe).collect::<Vec<_>>())
+        Ok(snapshot.list_with_commit_times(&folder)?.into_iter().map(describe).collect::<Vec<_>>())
     })
     .await
 }

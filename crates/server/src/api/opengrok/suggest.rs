@@ -91,7 +91,7 @@ fn complete(
         snapshot.complete(typing.field, typing.prefix(), within.as_ref(), limit)?
     };
 
-    let files = snapshot.list("")?.iter().map(|entry| entry.tally.files).sum::<u64>().max(1);
+    let files = snapshot.file_count()?.max(1) as u64;
     let bonus = |it: &Completion| SCORE_PER_SEARCH * searches.get(&it.text).unwrap_or(&0);
     completions.sort_by_cached_key(|completion| Reverse(bonus(completion)));
     completions.truncate(MOST_SUGGESTIONS);

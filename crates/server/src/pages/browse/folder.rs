@@ -105,7 +105,7 @@ impl FolderPage<'_> {
 }
 
 pub(super) fn show(visit: &Visit, snapshot: &Snapshot, path: &str) -> Outcome {
-    let mut entries = snapshot.list(path)?;
+    let mut entries = snapshot.list_with_commit_times(path)?;
     let readme = readme::find(&visit.links, snapshot, path, &entries)?;
     let file_count = entries.iter().map(|entry| entry.tally.files).sum();
     let line_count = entries.iter().map(|entry| entry.tally.lines).sum();

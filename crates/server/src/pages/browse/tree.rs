@@ -50,7 +50,7 @@ fn tree(links: &Links, snapshot: &Snapshot, folder: &str, current: &str) -> Outc
 
     let branch = |(index, name): (usize, &String)| {
         let (is_folder, name) = (name.ends_with('/'), name.trim_end_matches('/'));
-        let path = format!("{prefix}{name}");
+        let path = [&prefix, name].concat();
         let is_open = is_folder && Some(index) == place;
         Ok(Branch {
             name: name.to_owned(),

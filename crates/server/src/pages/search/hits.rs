@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fathom_engine::{Category, File, FileMatch, Line, Matches, Order, Query, Relation, Snapshot};
+use fathom_engine::{
+    Category, File, FileMatch, Line, LineOptions, Matches, Order, Relation, Snapshot,
+};
 use fathom_text::IndexPath;
 use rayon::prelude::*;
 
@@ -18,7 +20,6 @@ use crate::pages::wording::Figure;
 const FILES_PER_BATCH: usize = 50;
 /// Counting a file's matching lines ends here.
 const MOST_LINES_COUNTED: usize = 5000;
-const MOST_DEFINITIONS_ADDED: usize = 3;
 const MOST_COMMITS: usize = 3;
 const REVISIONS_IN_SIGHT: usize = 4;
 const MOST_REVISIONS: usize = 100;
@@ -41,31 +42,13 @@ pub(super) struct Hit {
 }
 
 impl Hit {
-    pub(super) fn new(
-        FileMatch { file, relation, mut lines, has_more_lines, commits, commit_count, .. }: FileMatch,
-        visit: &Visit,
-        snapshot: &Snapshot,
-        query: &Query,
-        budget: &Budget,
-    ) -> Outcome<Hit> {
-        let revision = revision_of(&file, visit);
-        let links = visit.links.at(revision);
-        let mut all_lines = None;
-        if has_more_lines {
-            let mut options = rows::options(MOST_LINES_COUNTED + 1, &visit.form, budget);
-            options.context = 0;
-            let view = match revision {
-                Some(name) if revision != visit.revision() => &snapshot.at_revision(name, "")?,
-                _ => snapshot,
-            };
-            let (all, has_more) =
-                view.first_lines(query, &file.path, &budget.search_options(), &options)?;
-            let plus = if all.len() > MOST_LINES_COUNTED || has_more { "+" } else { "" };
-            all_lines = Some(all.len().min(MOST_LINES_COUNTED).grouped() + plus);
-            if relation == Relation::Definition {
-                add_definitions(&mut lines, all, visit.form.context > 0);
-            }
-        }
+    pub(super) fn new(found: FileMatch, visit: &Visit, snapshot: &Snapshot) -> Outcome<Hit> {
+        let FileMatch { file, relation, mut lines, all_lines, commits, commit_count, .. } = found;
+        let links = visit.links.at(revision_of(&file, visit));
+        let all_lines = all_lines.map(|all| {
+            add_definitions(&mut lines, all.later_definitions, visit.form.context > 0);
+            all.count.grouped() + if all.has_more { "+" } else { "" }
+        });
         Ok(Hit {
             rows: rows::of_hit(&visit.form, &links, &file.path, &lines)?,
             more_href: links.with("more", &file.path, visit.form.boxes()),
@@ -128,6 +111,12 @@ pub(super) struct Group {
     pub(super) hits: Vec<Hit>,
 }
 
+pub(super) fn line_options(visit: &Visit, budget: &Budget) -> LineOptions {
+    let mut options = rows::options(LINES_PER_HIT, &visit.form, budget);
+    options.count_up_to = Some(MOST_LINES_COUNTED);
+    options
+}
+
 /// The hits at `places`, or the first of them if the budget ends before the rest.
 pub(super) fn read(
     visit: &Visit,
@@ -136,9 +125,8 @@ pub(super) fn read(
     places: Range<usize>,
     budget: &Budget,
 ) -> Outcome<Vec<Hit>> {
-    let query = visit.form.query()?;
-    let options = rows::options(LINES_PER_HIT, &visit.form, budget);
-    let describe = |found| Hit::new(found, visit, snapshot, &query, budget);
+    let options = line_options(visit, budget);
+    let describe = |found| Hit::new(found, visit, snapshot);
 
     let (mut hits, mut bytes) = (Vec::<Hit>::new(), 0);
     for start in places.clone().step_by(FILES_PER_BATCH) {
@@ -159,11 +147,9 @@ pub(super) fn read(
 }
 
 /// A file that is listed for a definition must show it, even if ten uses come before it.
-fn add_definitions(shown: &mut Vec<Line>, all: Vec<Line>, has_context: bool) {
+fn add_definitions(shown: &mut Vec<Line>, later: Vec<Line>, has_context: bool) {
     let is_defining = |line: &Line| line.kind.is_some();
-    let last_shown = shown.last().map_or(0, |line| line.number);
-    let later = all.into_iter().filter(|line| line.number > last_shown && is_defining(line));
-    for definition in later.take(MOST_DEFINITIONS_ADDED) {
+    for definition in later {
         if !has_context {
             let Some(last_use) = shown.iter().rposition(|line| !is_defining(line)) else { return };
             shown.remove(last_use);

@@ -6,8 +6,8 @@ use fathom_engine::Snapshot;
 use fathom_text::IndexPath;
 
 use super::fault_page;
-use super::hits::{Hit, revision_of};
-use super::rows::{self, LINES_PER_HIT, USUAL_CONTEXT};
+use super::hits::{Hit, line_options, revision_of};
+use super::rows::{self, USUAL_CONTEXT};
 use crate::Budget;
 use crate::pages::links::Choice;
 use crate::pages::visit::{Outcome, Visit, html, page, redirect};
@@ -74,9 +74,9 @@ pub(in crate::pages) async fn lines_of_hit(visit: Visit) -> Response {
             // With `rev:` the file has a hit for each of its versions.
             let versions = matches.files(0..matches.total())?;
             let place = versions.iter().position(|it| revision_of(it, &visit) == visit.revision());
-            let options = rows::options(LINES_PER_HIT, &visit.form, budget);
+            let options = line_options(&visit, budget);
             let hit = matches.page(place.map_or(0..0, |place| place..place + 1), &options)?.pop();
-            let hit = hit.map(|found| Hit::new(found, &visit, snapshot, &query, budget));
+            let hit = hit.map(|found| Hit::new(found, &visit, snapshot));
             Ok(html(hit.transpose()?.map(|hit| hit.rows).unwrap_or_default()))
         })
         .await

@@ -51,7 +51,9 @@ pub(super) fn render(
     let (form, links, total) = (&visit.form, &visit.links, matches.total());
     let query = form.typed_query()?;
     let wanted = form.start.min(total)..form.start.saturating_add(form.page_size).min(total);
-    let hits = hits::read(visit, snapshot, matches, wanted.clone(), budget)?;
+    let read = || hits::read(visit, snapshot, matches, wanted.clone(), budget);
+    let (hits, counts) = rayon::join(read, || matches.try_facets());
+    let hits = hits?;
     let shown = wanted.start..wanted.start + hits.len();
 
     let first_commits = if form.start == 0 { COMMITS_ABOVE_FILES } else { 0 };
@@ -67,7 +69,7 @@ pub(super) fn render(
         views: views(visit),
         groups: hits::group(hits, form.sort.order, matches),
         pager: Pager::new(&shown, total, form.page_size, |at| form.link_from(links, "search", at)),
-        facets: facets::of(visit, matches.try_facets()?, budget)?,
+        facets: facets::of(visit, counts?, budget)?,
         shown,
         causes,
         as_text: link_as_text(visit),
