@@ -100,6 +100,8 @@ pub(crate) struct Common {
 }
 
 #[derive(Debug, Subcommand)]
+// Describing the flags of every command would take a tenth of the time of a search.
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Make or update the index of a source tree
     #[command(version, display_name = "fathom", args_override_self = true)]

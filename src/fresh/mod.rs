@@ -3,10 +3,21 @@
 #[cfg(target_os = "linux")]
 pub(crate) mod watcher;
 
+/// Other systems have no watcher process.
+#[cfg(not(target_os = "linux"))]
+mod watcher {
+    use super::{Common, Index, Request};
+
+    pub(super) fn ask(_: &Index, _: Request, _: &Common) -> Option<Vec<String>> {
+        None
+    }
+}
+
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fathom::{ErrorKind, Index, Progress, UpdateScope};
+use fathom_sync::Request;
 
 use crate::args::Common;
 use crate::{locate, report, setup};
@@ -51,22 +62,32 @@ pub(crate) fn index(common: &Common, reads: Reads) -> Result<Index> {
 }
 
 /// Brings the index up to date, or says why it may be stale.
-pub(crate) fn refresh(index: &Index, reads: Reads, common: &Common) -> Result<()> {
-    let load = || setup::remembered_target(index, common);
-    #[cfg(target_os = "linux")]
-    let is_fresh = watcher::refresh(index, load);
-    #[cfg(not(target_os = "linux"))]
-    let is_fresh = false;
-
-    let (mut unavailable, progress) = (Vec::new(), &Progress::default());
-    if !is_fresh {
-        unavailable =
-            in_turn(false, || Ok(load()?.update(&UpdateScope::All, progress)?))?.unavailable;
-    }
+fn refresh(index: &Index, reads: Reads, common: &Common) -> Result<()> {
+    let unavailable = match watcher::ask(index, Request::Update, common) {
+        Some(_) => Vec::new(),
+        None => update(index, common)?,
+    };
     if reads == Reads::History {
-        in_turn(false, || Ok(load()?.update_history(progress)?))?;
+        let progress = &Progress::default();
+        in_turn(false, || Ok(setup::remembered_target(index, common)?.update_history(progress)?))?;
     }
     ensure_available(&unavailable)
+}
+
+/// The files and folders that the index does not describe, once it has been updated if it
+/// `may_update`. `None` if only the stamps of all files can tell.
+pub(crate) fn unrecorded(index: &Index, may_update: bool, common: &Common) -> Option<Vec<String>> {
+    if !may_update {
+        return watcher::ask(index, Request::List, common);
+    }
+    let is_updated = || update(index, common).is_ok_and(|unavailable| unavailable.is_empty());
+    watcher::ask(index, Request::UpdateAndList, common).or_else(|| is_updated().then(Vec::new))
+}
+
+/// Checks all stamps, and gives the projects that could not be read.
+fn update(index: &Index, common: &Common) -> Result<Vec<String>> {
+    let load = || setup::remembered_target(index, common);
+    Ok(in_turn(false, || Ok(load()?.update(&UpdateScope::All, &Progress::default())?))?.unavailable)
 }
 
 /// Fails if an update had to pass over these projects.

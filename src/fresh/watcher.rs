@@ -11,21 +11,21 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use fathom::{Index, Progress};
 use fathom_sync::socket::{self, Answer, Client};
-use fathom_sync::{Refresher, Target};
+use fathom_sync::{Refresher, Request, Target};
 
 use crate::args::Common;
 use crate::setup;
 
-/// Whether the watcher, which is started if need be, has brought the index up to date. It gives no
-/// reasons: the caller's own update will meet the same fault.
-pub(super) fn refresh(index: &Index, load: impl Fn() -> Result<Target>) -> bool {
+/// The answer of the watcher, which is started if need be. It gives no reasons for failing: the
+/// caller's own look at the source will meet the same fault.
+pub(super) fn ask(index: &Index, request: Request, common: &Common) -> Option<Vec<String>> {
     let folder = index.folder();
     let start = || {
-        load().ok().filter(Target::is_watchable)?;
+        setup::remembered_target(index, common).ok().filter(Target::is_watchable)?;
         Client::connect_or_start(folder, |listener| spawn(folder, listener)).ok()
     };
-    let connect = || Client::connect(folder).ok().or_else(start);
-    setup::may_watch() && connect().is_some_and(|client| client.refresh().is_ok())
+    let client = setup::may_watch().then(|| Client::connect(folder).ok().or_else(start))??;
+    client.ask(request).ok()
 }
 
 fn spawn(folder: &Path, listener: UnixListener) -> io::Result<()> {
@@ -46,12 +46,16 @@ pub(crate) fn run(common: &Common) -> Result<()> {
     let _ = rustix::process::setsid();
 
     let (mut refresher, progress) = (Refresher::default(), Progress::default());
-    let refresh = || {
+    let refresh = |request| {
         let target = setup::remembered_target(&index, common).ok().filter(Target::is_watchable);
         let Some(target) = target else { return ControlFlow::Break(()) };
-        let outcome = refresher.refresh(&target, &progress);
+        let is_done = match request {
+            Request::List => refresher.compare(&target).is_ok(),
+            _ => refresher.refresh(&target, &progress).is_ok_and(|it| it.is_empty()),
+        };
+        let listed = refresher.unrecorded().take_while(|_| request != Request::Update);
         ControlFlow::Continue(Answer {
-            is_fresh: outcome.is_ok_and(|unavailable| unavailable.is_empty()),
+            unrecorded: is_done.then(|| listed.map(str::to_owned).collect()),
             idle_time: Duration::from_secs(target.config.sync.idle_seconds.get()),
         })
     };

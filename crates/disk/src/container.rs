@@ -298,7 +298,10 @@ fn read_trailer(bytes: &[u8], meta: Option<&FileMeta>) -> Option<(usize, usize)>
 }
 
 /// As [`slice::partition_point`], for records that are verified only where the search touches them.
-pub fn partition_point(length: usize, holds: impl Fn(usize) -> Result<bool>) -> Result<usize> {
+pub fn partition_point(
+    length: usize,
+    mut holds: impl FnMut(usize) -> Result<bool>,
+) -> Result<usize> {
     let (mut low, mut high) = (0, length);
     while low < high {
         let middle = low.midpoint(high);

@@ -64,8 +64,6 @@ pub enum Extent {
     Excerpts(Vec<Excerpt>),
     /// All of it.
     Whole,
-    /// All of it, since it has changed after it was indexed.
-    Changed,
 }
 
 /// Some whole lines of a file.
@@ -95,6 +93,11 @@ impl Snapshot {
     /// The source root that was indexed.
     pub fn source(&self) -> &Path {
         Path::new(&self.reader.label().source)
+    }
+
+    /// The paths of all the indexed files that start with `prefix`. Sorted.
+    pub fn paths_under(&self, prefix: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.reader.files_under(prefix, &self.scope).map(|(_, path)| path)
     }
 
     /// `None` if another release wrote the index, which then may not say which files are plain.
@@ -169,15 +172,16 @@ impl Candidates {
 
     /// The paths of all the indexed files that start with `prefix`, candidates or not. Sorted.
     pub fn indexed_under(&self, prefix: &str) -> impl Iterator<Item = &str> + use<'_> {
-        self.snapshot.reader.files_under(prefix, &self.snapshot.scope).map(|(_, path)| path)
+        self.snapshot.paths_under(prefix)
     }
 
-    /// The paths of the files and folders on disk that the index says nothing about. A folder's
+    /// The paths of the files and folders on disk that the index left out, links apart. A folder's
     /// ends in `/`, and the root's is empty.
     pub fn unindexed(&self) -> Result<Vec<String>> {
         let reader = &self.snapshot.reader;
         let on_disk = reader.omissions()?.into_iter().filter_map(|it| match it.reason {
-            Reason::InRevision(..) => None,
+            Reason::InRevision(..) | Reason::NotAFile => None,
+            Reason::LinkWithin(_) | Reason::LinkOutside | Reason::BrokenLink => None,
             _ => Some(if it.path == "./" { String::new() } else { it.path }),
         });
         // The files that a bare repository has in the index are not those in its folder.
@@ -194,7 +198,7 @@ impl Candidates {
         let extent = || {
             let file = candidate.map_or_else(|| self.snapshot.find(path), |it| Ok(it.0))?;
             Ok::<_, Error>(match candidate {
-                _ if reader.stamp(file)? != Stamp::of(metadata) => Extent::Changed,
+                _ if reader.stamp(file)? != Stamp::of(metadata) => Extent::Whole,
                 None => Extent::Nothing,
                 Some((_, chunks)) if chunks.is_empty() => Extent::Whole,
                 Some((_, chunks)) => {

@@ -75,6 +75,6 @@ pub use search::{AllLines, Facets, FileMatch, Line, Matches, Relation};
 pub use snapshot::Snapshot;
 pub use status::{Incomplete, Omission, Status};
 pub use suggest::Completion;
-pub use update::Summary;
+pub use update::{Comparison, Summary};
 pub use update_scope::UpdateScope;
 pub use walk::{FolderRole, WalkReport, WatchedFolder, checkout_top};

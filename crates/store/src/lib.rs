@@ -290,6 +290,10 @@ pub trait Content: Sync {
     fn language(&self) -> Language;
     fn places(&self) -> Result<Vec<ChunkStart>>;
     fn chunk(&self, index: usize) -> Result<Chunk>;
+    /// A store may unpack this for less than all of the chunk.
+    fn chunk_text(&self, index: usize) -> Result<String> {
+        Ok(self.chunk(index)?.text().to_owned())
+    }
     fn text(&self) -> Result<String>;
     fn original(&self) -> Result<Original<Vec<u8>>>;
 }

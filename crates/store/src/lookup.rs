@@ -24,10 +24,10 @@ pub enum Lookup {
     /// Chunks with a character of a script that has no spaces.
     Unspaced,
     Any(Vec<Lookup>),
-    /// Chunks that all the lookups give. The first decides certainty and match tier.
+    /// Chunks that all the lookups give. The first decides certainty and match tier, and a store may
+    /// pass over any other that would cost more than it saves.
     SameChunk(Vec<Lookup>),
-    /// The first lookup's chunks, in blobs where each other lookup gives a chunk too. The first
-    /// decides certainty and match tier.
+    /// Likewise the first lookup's chunks, in blobs where each other lookup gives a chunk too.
     SameBlob(Vec<Lookup>),
 }
 

@@ -28,7 +28,7 @@ pub use event::{Event, warnings_of};
 pub use job::{Job, JobHandle};
 pub use live::{Indexing, LiveIndex, Served};
 pub use pull::{Pull, Pulls};
-pub use refresh::{Refresher, Target};
+pub use refresh::{Refresher, Request, Target};
 pub use updater::{ProjectState, Reload, Updater, watched_projects};
 use watches::{WatchEvent, Watches};
 

@@ -1,8 +1,8 @@
 //! How a command asks the watcher process of an index for a refresh.
 //!
-//! The command sends one line, which names its program file. The watcher answers with one byte once
-//! the index is up to date, and in every other case hangs up. So only a live watcher of the same
-//! program is ever believed.
+//! The command sends one line, which names its program file and its [`Request`]. The watcher answers
+//! with a JSON array of paths once it has succeeded, and in every other case hangs up. So only a live
+//! watcher of the same program is ever believed.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -14,10 +14,11 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use crate::{create_watcher_folder, watcher_folder};
+use serde::Deserialize;
+
+use crate::{Request, create_watcher_folder, watcher_folder};
 
 const SOCKET_NAME: &str = "socket";
-const FRESH: u8 = b'!';
 /// How long either side waits for the other. A command then updates the index itself.
 const PATIENCE: Duration = Duration::from_secs(3);
 /// How often an idle watcher looks whether its socket is still there.
@@ -30,15 +31,9 @@ fn address(folder: &File) -> String {
 }
 
 /// Tells this program file from any other build, also one that has replaced it.
-fn request() -> io::Result<String> {
+fn program_id() -> io::Result<String> {
     let program = fs::metadata("/proc/self/exe")?;
-    Ok(format!(
-        "{} {} {} {}\n",
-        program.dev(),
-        program.ino(),
-        program.mtime(),
-        program.mtime_nsec()
-    ))
+    Ok(format!("{} {} {} {}", program.dev(), program.ino(), program.mtime(), program.mtime_nsec()))
 }
 
 /// A connection to the watcher of an index.
@@ -65,18 +60,20 @@ impl Client {
         })
     }
 
-    /// Succeeds once the index holds every change that was made before the call.
-    pub fn refresh(mut self) -> io::Result<()> {
+    /// Succeeds once each change that was made before the call is dealt with, and gives the list.
+    pub fn ask(mut self, request: Request) -> io::Result<Vec<String>> {
         self.0.set_read_timeout(Some(PATIENCE))?;
-        self.0.write_all(request()?.as_bytes())?;
-        self.0.read_exact(&mut [0])
+        let line = serde_json::to_string(&(program_id()?, request))? + "\n";
+        self.0.write_all(line.as_bytes())?;
+        let mut answer = serde_json::Deserializer::from_reader(BufReader::new(self.0));
+        Ok(Vec::deserialize(&mut answer)?)
     }
 }
 
 /// What a watcher has made of a request.
 pub struct Answer {
-    /// Whether the index is up to date.
-    pub is_fresh: bool,
+    /// The paths that were asked for, if any. `None` if the request failed.
+    pub unrecorded: Option<Vec<String>>,
     /// How long to wait for the next request.
     pub idle_time: Duration,
 }
@@ -86,11 +83,11 @@ pub struct Answer {
 pub fn serve(
     listener: UnixListener,
     index_folder: &Path,
-    mut refresh: impl FnMut() -> ControlFlow<(), Answer>,
+    mut refresh: impl FnMut(Request) -> ControlFlow<(), Answer>,
 ) -> io::Result<()> {
     let socket = watcher_folder(index_folder).join(SOCKET_NAME);
     let inode = || socket.metadata().map(|it| it.ino());
-    let (own_inode, own_request) = (inode()?, request()?);
+    let (own_inode, own_id) = (inode()?, program_id()?);
     let is_in_place = || inode().is_ok_and(|it| it == own_inode);
     let (sender, streams) = mpsc::sync_channel(0);
     std::thread::Builder::new()
@@ -106,12 +103,14 @@ pub fn serve(
             Err(RecvTimeoutError::Timeout) if last_request.elapsed() < idle_time => continue,
             _ => break,
         };
-        if let Some(request) = read_line(stream) {
-            let outcome = (request == own_request).then(&mut refresh);
+        if let Some(line) = read_line(stream) {
+            let request = serde_json::from_str::<(String, Request)>(&line).ok();
+            let outcome = request.filter(|(id, _)| *id == own_id).map(|it| refresh(it.1));
             let Some(ControlFlow::Continue(answer)) = outcome else { break };
-            if answer.is_fresh {
+            if let Some(paths) = answer.unrecorded {
+                stream.set_write_timeout(Some(PATIENCE))?;
                 // The command may have left.
-                let _ = stream.write_all(&[FRESH]);
+                let _ = stream.write_all(&serde_json::to_vec(&paths)?);
             }
             (last_request, idle_time) = (Instant::now(), answer.idle_time);
         }

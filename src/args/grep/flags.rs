@@ -236,8 +236,6 @@ pub(super) static FLAGS: [(&str, &[Flag]); 7] = [
     ("The index and settings", &[
         take("--rev", "REVISION", "Search this indexed branch or tag, and not the files on disk",
             |o, value| Ok(o.rev = Some(value.text()?))),
-        switch("--check-stamps", "With --data, look for changed files however many there are",
-            |o, _| o.check_stamps = true),
         switch("--no-config", "Take no flags from the file that RIPGREP_CONFIG_PATH names",
             |o, _| o.no_config = true),
         refuse("--generate", "use `fathom man-pages` or `fathom completions`"),

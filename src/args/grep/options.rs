@@ -79,7 +79,6 @@ pub(crate) struct Options {
     pub(crate) debug: bool,
 
     pub(crate) rev: Option<String>,
-    pub(crate) check_stamps: bool,
     /// `--data`, `--backend`, `--server` and `--config` as typed, without their variables.
     pub(super) data: Option<PathBuf>,
     pub(super) backend: Option<String>,

@@ -17,16 +17,12 @@ use ignore::{DirEntry, IncrementalIgnore, WalkBuilder};
 use same_file::Handle;
 
 use super::filters::Filters;
-use super::indexes::{Answer, Coverage, Freshness, Indexes};
+use super::indexes::{Answer, Coverage, FEW_FILES, Indexes};
 use super::pattern::spans_lines;
 use super::reader::{Content, Haystack};
 use super::search::Search;
 use crate::args::grep::{Mode, Options};
 use crate::paths;
-
-/// Checking the stamps of this many files takes about as long as asking the index does. So up to
-/// here it is done even for an index that is to be read as it stands.
-const FEW_FILES: usize = 1000;
 
 /// A PATH of the command line.
 pub(super) struct Root {
@@ -125,7 +121,7 @@ struct Indexed<'a> {
 
 impl Disk<'_> {
     fn search_indexed(&self, folder: Indexed) {
-        let Indexed { root, answer: Answer { candidates, unindexed, freshness }, prefix } = folder;
+        let Indexed { root, answer: Answer { candidates, unindexed, is_trusted }, prefix } = folder;
         let tell = |how| self.search.messages.debug(|| format!("{}: {how}", root.display()));
         let mut walker = self.filters.walker([root]);
         let is_left_out = |path: &String| {
@@ -133,16 +129,13 @@ impl Disk<'_> {
         };
         let is_outside =
             unindexed.iter().any(is_left_out) || candidates.indexed_under(prefix).next().is_none();
-        let is_small = !is_outside
-            && *freshness != Freshness::Current
-            && candidates.indexed_under(prefix).nth(FEW_FILES).is_none();
         // Only a walk can tell where links lead, and where file systems meet.
-        let Options { check_stamps, follow, one_file_system, .. } = *self.options;
-        let needs_walk = check_stamps || follow || one_file_system;
-        let rules = (!is_outside && !is_small && !needs_walk && *freshness != Freshness::Stale)
-            .then(|| walker.build_matchers().pop());
+        let needs_walk = self.options.follow || self.options.one_file_system;
+        let rules =
+            (*is_trusted && !is_outside && !needs_walk).then(|| walker.build_matchers().pop());
         let Some(rules) = rules.flatten() else {
             tell("walked, and the index rules out the files whose stamps are unchanged");
+            let is_small = !is_outside && candidates.indexed_under(prefix).nth(FEW_FILES).is_none();
             return self.walk(walker, Some(folder), is_small);
         };
 
@@ -266,10 +259,6 @@ impl<'a> Listing<'a> {
             return None;
         }
         let extent = self.disk.extent(self.folder, below, &metadata);
-        // Where one file has changed since the last update, others may have.
-        if extent == Extent::Changed && self.folder.answer.freshness != Freshness::Current {
-            self.to_walk.insert(self.folder.root.to_owned());
-        }
         self.disk.haystack(path, extent)
     }
 

@@ -9,25 +9,18 @@ use fathom::grep::{Candidates, Pattern};
 use fathom::{Config, Index, Snapshot};
 
 use super::messages::Messages;
-use crate::fresh::{self, Reads};
-use crate::{locate, paths, report};
+use crate::{fresh, locate, paths, report};
+
+/// Checking the stamps of this many files takes about as long as asking a watcher does.
+pub(super) const FEW_FILES: usize = 1000;
 
 /// What one index knows about the pattern.
 pub(super) struct Answer {
     pub(super) candidates: Candidates,
-    /// The paths that it does not hold; see [`Candidates::unindexed`].
+    /// The paths that it does not hold as they are now; see [`Candidates::unindexed`].
     pub(super) unindexed: Vec<String>,
-    pub(super) freshness: Freshness,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Freshness {
-    /// It has just been brought up to date.
-    Current,
-    /// A flag, variable or key names it, so it is read as it stands.
-    Named,
-    /// Its update failed.
-    Stale,
+    /// Whether all other files are known to be unchanged, so that no stamps need checking.
+    pub(super) is_trusted: bool,
 }
 
 /// How an index bears on a folder.
@@ -45,7 +38,7 @@ pub(super) struct Indexes<'a> {
     pub(super) messages: &'a Messages<'a>,
     config: Config,
     /// Opened on first need, so that searching a file or standard input needs no index.
-    named: Option<Snapshot>,
+    named: Option<(Index, Snapshot)>,
     /// By source root.
     answers: HashMap<PathBuf, Option<Arc<Answer>>>,
 }
@@ -62,7 +55,7 @@ impl<'a> Indexes<'a> {
         if typed.iter().any(|path| path.as_os_str() == "-" || path.exists()) {
             return Ok(false);
         }
-        let Some(snapshot) = self.named()? else { return Ok(false) };
+        let Some((_, snapshot)) = self.named()? else { return Ok(false) };
         Ok(!locate::here()?.canonicalize()?.starts_with(snapshot.source()))
     }
 
@@ -70,7 +63,7 @@ impl<'a> Indexes<'a> {
     pub(super) fn in_source_root(&mut self, typed: &Path) -> Option<PathBuf> {
         let here = Path::new(".").canonicalize().ok()?;
         let source = match self.named().ok()? {
-            Some(snapshot) => snapshot.source().to_owned(),
+            Some((_, snapshot)) => snapshot.source().to_owned(),
             None => Index::discover(&here).ok()??.1,
         };
         let is_plain = matches!(typed.components().next(), Some(Component::Normal(_)));
@@ -83,25 +76,31 @@ impl<'a> Indexes<'a> {
         let (Some(pattern), Ok(folder)) = (&self.pattern, folder.canonicalize()) else {
             return Ok(Coverage::Useless);
         };
-        let found = match &named {
-            Some(snapshot) => Some((None, snapshot.source().to_owned())),
-            None => Index::discover(&folder).ok().flatten().map(|it| (Some(it.0), it.1)),
+        let found = match named {
+            Some((index, snapshot)) => Some((index, snapshot.source().to_owned(), Some(snapshot))),
+            None => Index::discover(&folder).ok().flatten().map(|it| (it.0, it.1, None)),
         };
-        let Some((cached, source)) = found else { return Ok(Coverage::Missing) };
+        let Some((index, source, named)) = found else { return Ok(Coverage::Missing) };
         let Some(path) = paths::within(&source, &folder) else { return Ok(Coverage::Missing) };
 
-        let common = self.messages.common;
+        let (common, is_embedded) = (self.messages.common, self.config.backend.nodes.is_empty());
         let ask = || {
-            let (snapshot, freshness) = match cached {
-                Some(index) => match fresh::refresh(&index, Reads::Code, common) {
-                    Ok(()) => (Some(index.snapshot()?), Freshness::Current),
-                    Err(_) => (Some(index.snapshot()?), Freshness::Stale),
-                },
-                None => (named, Freshness::Named),
+            // A named index is never updated: it may be a server's, or kept as it is on purpose.
+            let (unrecorded, snapshot) = match named {
+                None => (fresh::unrecorded(&index, true, common), index.snapshot()?),
+                Some(snapshot)
+                    if is_embedded && snapshot.paths_under("").nth(FEW_FILES).is_some() =>
+                {
+                    let unrecorded = fresh::unrecorded(&index, false, common);
+                    // The watcher may have compared the source with a later edition.
+                    (unrecorded.filter(|_| snapshot.is_current()), snapshot)
+                }
+                Some(snapshot) => (None, snapshot),
             };
-            let found = snapshot.map(|it| it.grep_candidates(pattern)).transpose()?;
-            let Some(candidates) = found.flatten() else { return Ok(None) };
-            anyhow::Ok(Some(Answer { unindexed: candidates.unindexed()?, candidates, freshness }))
+            let Some(candidates) = snapshot.grep_candidates(pattern)? else { return Ok(None) };
+            let (mut unindexed, is_trusted) = (candidates.unindexed()?, unrecorded.is_some());
+            unindexed.extend(unrecorded.into_iter().flatten());
+            anyhow::Ok(Some(Answer { candidates, unindexed, is_trusted }))
         };
         let answer = self.answers.entry(source).or_insert_with(|| {
             let unusable = |cause: &anyhow::Error| {
@@ -113,10 +112,11 @@ impl<'a> Indexes<'a> {
         Ok(answer.clone().map_or(Coverage::Missing, |it| Coverage::Indexed(it, prefix)))
     }
 
-    fn named(&mut self) -> Result<Option<Snapshot>> {
+    fn named(&mut self) -> Result<Option<(Index, Snapshot)>> {
         let common = self.messages.common;
         if self.named.is_none() && locate::is_index_named(common, &self.config) {
-            self.named = Some(locate::index_by(common, &self.config)?.snapshot()?);
+            let index = locate::index_by(common, &self.config)?;
+            self.named = Some((index.clone(), index.snapshot()?));
         }
         Ok(self.named.clone())
     }

@@ -13,19 +13,17 @@ fn tree(way: Way) -> Tree {
 
 #[test]
 fn new_and_edited_files_are_found() {
-    for (way, flags) in
-        [(Way::Cached, ""), (Way::Named, ""), (Way::NamedAndLarge, "--check-stamps")]
-    {
+    for way in [Way::Cached, Way::Named, Way::NamedAndLarge] {
         let tree = tree(way);
         tree.write("lib/c.c", "int needle;\n");
         tree.write("new/d.c", "\nint needle;\n");
-        let found = tree.grep("", &format!("--sort path -c needle {flags}")).succeeded();
+        let found = tree.grep("", "--sort path -c needle").succeeded();
         assert_eq!(found, "a.c:1\nlib/b.c:1\nlib/c.c:1\nnew/d.c:1\n", "{way:?}");
     }
 }
 
 #[test]
-fn a_large_named_index_gives_no_stale_text_and_is_not_trusted_once_it_is_seen_to_be_stale() {
+fn a_large_named_index_gives_no_stale_text() {
     let tree = tree(Way::NamedAndLarge);
     fs::rename(tree.source().join("lib/b.c"), tree.source().join("lib/moved.c")).unwrap();
     tree.assert_like_ripgrep("", "-n needle");

@@ -13,7 +13,7 @@ use std::process::Command;
 use crate::git;
 use crate::sandbox::{Run, Sandbox};
 
-/// More files than have their stamps checked under `--data`.
+/// More files than are walked by one thread.
 const MANY: usize = 1001;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

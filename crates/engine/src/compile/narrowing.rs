@@ -92,10 +92,10 @@ impl Open {
 }
 
 /// The longest runs of `atoms` that pass `is_member`, each with what its neighbours leave open.
-fn runs<'a, 'h>(
-    atoms: &'a [Atom<'h>],
+fn runs<'h>(
+    atoms: &[Atom<'h>],
     is_member: fn(&Atom<'h>) -> bool,
-) -> impl Iterator<Item = (&'a [Atom<'h>], Open)> {
+) -> impl Iterator<Item = (Range<usize>, Open)> {
     let is_open =
         |index: Option<usize>| !index.and_then(|it| atoms.get(it)).is_some_and(Atom::ends_word);
     let mut next = 0;
@@ -105,7 +105,7 @@ fn runs<'a, 'h>(
         range
     });
     ranges.filter(|range| !range.is_empty()).map(move |Range { start, end }| {
-        (&atoms[start..end], Open { start: is_open(start.checked_sub(1)), end: is_open(Some(end)) })
+        (start..end, Open { start: is_open(start.checked_sub(1)), end: is_open(Some(end)) })
     })
 }
 
@@ -165,12 +165,20 @@ fn folded_member(class: &ClassUnicode) -> Option<char> {
         .then_some(folded)
 }
 
-/// The runs of atoms that are characters, each with whether its case is known.
-fn texts(atoms: &[Atom<'_>]) -> Vec<(String, Case, Open)> {
-    let text = |(run, open): (&[Atom<'_>], Open)| {
+/// A run of atoms that are characters.
+struct Text {
+    text: String,
+    case: Case,
+    open: Open,
+    first_atom: usize,
+}
+
+fn texts(atoms: &[Atom<'_>]) -> Vec<Text> {
+    let text = |(range, open): (Range<usize>, Open)| {
+        let (first_atom, run) = (range.start, &atoms[range]);
         let is_exact = run.iter().all(|atom| matches!(atom, Atom::Char(_)));
         let case = if is_exact { Case::Exact } else { Case::Ignore };
-        (run.iter().filter_map(Atom::char).collect(), case, open)
+        Text { text: run.iter().filter_map(Atom::char).collect(), case, open, first_atom }
     };
     runs(atoms, |atom| atom.char().is_some()).map(text).collect()
 }
@@ -190,7 +198,7 @@ pub(super) fn suffix(hir: &Hir) -> String {
 pub(super) fn fragments(hir: &Hir) -> Vec<Vec<String>> {
     let atoms = atoms(hir);
     let mut alternatives =
-        vec![texts(&atoms).iter().map(|(text, ..)| fold(text).into_owned()).collect::<Vec<_>>()];
+        vec![texts(&atoms).iter().map(|it| fold(&it.text).into_owned()).collect::<Vec<_>>()];
     for atom in atoms {
         let Atom::Other(member) = atom else { continue };
         let inner: Vec<Vec<String>> = branches(member).iter().flat_map(fragments).collect();
@@ -266,17 +274,23 @@ struct Narrower {
 impl Narrower {
     fn narrow(&self, hir: &Hir) -> Option<Requirement> {
         let atoms = atoms(hir);
-        let mut needs: Vec<Requirement> = texts(&atoms)
-            .iter()
-            .flat_map(|(text, case, open)| of_text(text, *case, *open))
-            .collect();
-        for (run, open) in runs(&atoms, Atom::is_within_word) {
+        let (mut needs, mut looked_up) = (Vec::new(), Vec::new());
+        for (range, open) in runs(&atoms, Atom::is_within_word) {
+            let run = &atoms[range.clone()];
             // Even one letter at a word's start spares most of the dictionary.
             let is_useful =
                 |need: &Requirement| !need.is_costly || !open.start && run[0].char().is_some();
-            if run.iter().any(|atom| atom.char().is_none()) {
-                needs.extend(self.within_word(run, open).filter(is_useful));
+            if run.iter().any(|atom| atom.char().is_none())
+                && let Some(need) = self.within_word(run, open).filter(is_useful)
+            {
+                needs.push(need);
+                looked_up.push(range);
             }
+        }
+        for text in texts(&atoms) {
+            // The lookup of a whole word says all that one of its literal part would.
+            let is_known = looked_up.iter().any(|range| range.contains(&text.first_atom));
+            needs.extend(of_text(&text).into_iter().skip(usize::from(is_known)));
         }
         for atom in atoms.iter().filter(|atom| !atom.is_within_word()) {
             if let Atom::Other(member) = atom {
@@ -319,8 +333,9 @@ impl Narrower {
         if hir.properties().minimum_len().is_none_or(|length| length == 0) {
             return None;
         }
-        let pattern = match &texts(run)[..] {
-            [(text, Case::Exact, _)] if text.chars().count() == run.len() => {
+        let texts = texts(run);
+        let pattern = match &texts[..] {
+            [Text { text, case: Case::Exact, .. }] if text.chars().count() == run.len() => {
                 TermPattern::partial(text, Case::Exact, open.start, open.end)
             }
             _ => {
@@ -334,7 +349,11 @@ impl Narrower {
         };
         let Requirement { mut lookup, strength, is_costly } = of_word(pattern);
         if reaches_unspaced(&hir) {
-            lookup = Lookup::Any(vec![lookup, Lookup::Unspaced]);
+            // Such a character splits the match into several words, which still hold its literal parts.
+            let parts = texts.iter().flat_map(of_text).filter(|need| !need.is_costly);
+            let split = std::iter::once(Lookup::Unspaced).chain(parts.map(|need| need.lookup));
+            lookup =
+                Lookup::Any(vec![lookup, Lookup::SameChunk(split.take(MOST_LOOKUPS).collect())]);
         }
         // This lookup is stronger than one for the literal text within it.
         Some(Requirement { lookup, strength: strength + 1, is_costly })
@@ -348,7 +367,7 @@ fn of_word(pattern: TermPattern) -> Requirement {
 }
 
 /// What a chunk needs to hold `text`, whose first and last words may be the `open` ends of longer ones.
-fn of_text(text: &str, case: Case, open: Open) -> Vec<Requirement> {
+fn of_text(&Text { ref text, case, open, .. }: &Text) -> Vec<Requirement> {
     let run = |marks: &str, open_start: bool, open_end: bool| {
         TermPattern::partial(marks, Case::Exact, open_start, open_end)
     };

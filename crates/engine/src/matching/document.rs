@@ -1,5 +1,6 @@
 //! A stored file whose chunks are unpacked as they are needed.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 
 use fathom_store::{Chunk, ChunkStart, Content, FileId, Reader};
@@ -34,6 +35,8 @@ pub(crate) struct Document<'a> {
     /// The total length of the unpacked chunks besides the latest.
     kept: Cell<usize>,
     memos: RefCell<HashMap<usize, Memo>>,
+    /// False where the only question is whether anything matches.
+    pub(crate) gives_lines: bool,
 }
 
 struct Unpacked {
@@ -91,7 +94,18 @@ impl<'a> Document<'a> {
         let places = content.places()?;
         let chunks = places.iter().map(|_| OnceCell::new()).collect();
         let (language, (latest, kept, memos)) = (content.language(), Default::default());
-        Ok(Document { reader, file, language, content, places, chunks, latest, kept, memos })
+        Ok(Document {
+            reader,
+            file,
+            language,
+            content,
+            places,
+            chunks,
+            latest,
+            kept,
+            memos,
+            gives_lines: true,
+        })
     }
 
     pub(super) fn path(&self) -> &str {
@@ -163,6 +177,19 @@ impl<'a> Document<'a> {
 
     pub(crate) fn chunk(&self, index: usize) -> Result<&Chunk> {
         Ok(&self.unpacked(index)?.chunk)
+    }
+
+    /// Where a chunk starts, and its text. Unless lines are given, its notes stay packed.
+    pub(crate) fn chunk_text(&self, index: usize) -> Result<(usize, Cow<'_, str>)> {
+        let is_packed = |cell: &OnceCell<_>| cell.get().is_none();
+        if !self.gives_lines && self.chunks.get(index).is_some_and(is_packed) {
+            return Ok((
+                self.places[index].offset as usize,
+                self.content.chunk_text(index)?.into(),
+            ));
+        }
+        let chunk = self.chunk(index)?;
+        Ok((chunk.place().offset as usize, chunk.text().into()))
     }
 
     pub(crate) fn chunk_at(&self, offset: u32) -> Result<&Chunk> {

@@ -243,8 +243,8 @@ impl Finder {
             Finder::Structure(structure) => structure.find(document, index, take),
             Finder::Line(group) => group.find(document, index, take),
             Finder::LineRegex(regex, form) => {
-                let chunk = document.chunk(index)?;
-                offer_matches(regex, *form, chunk.text(), chunk.place().offset as usize, take)
+                let (start, text) = document.chunk_text(index)?;
+                offer_matches(regex, *form, &text, start, take)
             }
             Finder::TextRegex(regex, form) => {
                 offer_matches(regex, *form, &document.text()?, 0, take)

@@ -21,7 +21,8 @@ pub(super) struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub(super) fn holds(&self) -> Result<bool> {
+    pub(super) fn holds(mut self) -> Result<bool> {
+        self.document.get_mut().gives_lines = false;
         self.decide(&self.compiled.plan.filter)
     }
 

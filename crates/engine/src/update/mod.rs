@@ -1,5 +1,6 @@
 //! Brings an index in line with its source.
 
+mod compare;
 mod findings;
 mod ingest;
 mod lost;
@@ -26,6 +27,7 @@ use crate::error::Cause;
 use crate::index::resolved;
 use crate::walk::{Filters, Tree, WalkError, WalkReport};
 use crate::{Config, DefiningMacro, Index, Omission, Progress, Result, UpdateScope};
+pub use compare::Comparison;
 use findings::{Findings, Start};
 use ingest::Context;
 pub(crate) use ingest::UNSETTLED;
@@ -63,6 +65,8 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// What is in the source and not in the index; of a partial update, at least within its part.
     pub left_out: Vec<Omission>,
+    /// The paths among those that were not worth an edition, and that the index knows nothing of.
+    pub unrecorded: Vec<String>,
     /// The projects whose folders are gone, unreadable or empty. They keep the files they had.
     pub unavailable: Vec<String>,
     /// Whether files were taken out on purpose, so that all trace of them was erased.
@@ -242,6 +246,7 @@ fn attempt(
         && omissions.iter().filter(is_news).eq(previous_omissions.iter().filter(is_news))
         && (update.is_shared() || update.allows_path_ranges());
     let totals = if is_same {
+        summary.unrecorded = compare::new_paths(&omissions, &previous_omissions);
         update.keep()?
     } else {
         let label = label.renewed(started);

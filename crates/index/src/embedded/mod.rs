@@ -264,6 +264,10 @@ impl Content for EmbeddedContent<'_> {
         Ok(self.blob.chunk(index)?)
     }
 
+    fn chunk_text(&self, index: usize) -> Result<String> {
+        Ok(self.blob.chunk_text(index)?)
+    }
+
     fn text(&self) -> Result<String> {
         Ok(self.blob.text()?)
     }

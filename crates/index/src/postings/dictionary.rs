@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use fathom_disk::{Container, ContainerWriter, Result, Section, varint};
+use fathom_disk::{Container, ContainerWriter, Result, Section, partition_point, varint};
 use fathom_store::TermPattern;
 use zerocopy::little_endian::U64;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
@@ -16,7 +16,6 @@ use super::interner::push_folded;
 use crate::bits::BitWriter;
 
 const BLOCK_TERMS: usize = 32;
-/// A block of source code's words sets about a quarter of them.
 const FILTER_BITS: usize = 1024;
 /// The filters that older releases wrote have so many bits, and lack the ends of terms.
 const OLD_FILTER_BITS: usize = 256;
@@ -146,23 +145,24 @@ impl<'a> Dictionary<'a> {
         self.count
     }
 
-    /// Calls `visit` for each matching term, in order.
-    pub(crate) fn for_each(
-        self,
-        pattern: &TermPattern,
-        mut visit: impl FnMut(Term<'_>) -> Result<()>,
-    ) -> Result<()> {
-        self.scan(pattern, |cursor| visit(cursor.term()?))
-    }
-
     /// Calls `visit` with a cursor on each matching term, in order. No postings are read.
     pub(super) fn scan(
         self,
         pattern: &TermPattern,
+        visit: impl FnMut(&Cursor<'a>) -> Result<()>,
+    ) -> Result<()> {
+        self.scan_blocks(pattern, &self.blocks_for(pattern)?, visit)
+    }
+
+    /// Like [`scan`](Self::scan), given the [blocks for](Self::blocks_for) the pattern.
+    pub(super) fn scan_blocks(
+        self,
+        pattern: &TermPattern,
+        blocks: &[usize],
         mut visit: impl FnMut(&Cursor<'a>) -> Result<()>,
     ) -> Result<()> {
         let mut cursor = Cursor::new(self);
-        for block in self.blocks_for(pattern)? {
+        for &block in blocks {
             cursor.enter(block)?;
             while cursor.advance()? {
                 if pattern.matches_utf8(cursor.bytes()) {
@@ -171,16 +171,6 @@ impl<'a> Dictionary<'a> {
             }
         }
         Ok(())
-    }
-
-    /// The ranks of the matching terms.
-    pub(super) fn ranks(self, pattern: &TermPattern) -> Result<Vec<u32>> {
-        let mut ranks = Vec::new();
-        self.scan(pattern, |cursor| {
-            ranks.push(cursor.rank());
-            Ok(())
-        })?;
-        Ok(ranks)
     }
 
     fn block_count(self) -> usize {
@@ -196,7 +186,7 @@ impl<'a> Dictionary<'a> {
     }
 
     /// The blocks that may hold a matching term, rising.
-    fn blocks_for(self, pattern: &TermPattern) -> Result<Vec<usize>> {
+    pub(super) fn blocks_for(self, pattern: &TermPattern) -> Result<Vec<usize>> {
         if let Some(cover) = pattern.cover() {
             let each = cover.iter().map(|pattern| self.blocks_for(pattern));
             let mut blocks = each.collect::<Result<Vec<_>>>()?.concat();
@@ -225,10 +215,15 @@ impl<'a> Dictionary<'a> {
             }
             passed.iter_mut().zip(passed_all).for_each(|(bits, more)| *bits |= more);
         }
-        let set = bytes.zip(passed).filter(|&(_, bits)| bits != 0).flat_map(|(byte, bits)| {
-            (0..8).filter(move |bit| bits >> bit & 1 == 1).map(move |bit| byte * 8 + bit)
-        });
-        Ok(set.filter(|block| blocks.contains(block)).collect())
+        let mut found = Vec::new();
+        for (byte, mut bits) in bytes.zip(passed) {
+            while bits != 0 {
+                found.push(byte * 8 + bits.trailing_zeros() as usize);
+                bits &= bits - 1;
+            }
+        }
+        found.retain(|block| blocks.contains(block));
+        Ok(found)
     }
 
     fn blocks_with_prefix(self, pattern: &TermPattern) -> Result<Range<usize>> {
@@ -254,21 +249,15 @@ impl<'a> Dictionary<'a> {
         holds: impl Fn(&[u8]) -> bool,
     ) -> Result<usize> {
         let mut folded = Vec::new();
-        let (mut low, mut high) = (blocks.start, blocks.end);
-        while low < high {
-            let middle = low.midpoint(high);
+        let passed = partition_point(blocks.len(), |place| {
             // The first term of a block shares nothing, so it stands there whole.
-            let mut terms = self.block(middle)?.0;
+            let mut terms = self.block(blocks.start + place)?.0;
             let first = terms.number().and_then(|_| terms.bytes());
             folded.clear();
             push_folded(first.ok_or_else(|| self.terms.malformed())?, &mut folded);
-            if holds(&folded) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        Ok(low)
+            Ok(holds(&folded))
+        });
+        Ok(blocks.start + passed?)
     }
 }
 
@@ -326,6 +315,11 @@ impl<'a> Cursor<'a> {
     pub(super) fn term(&self) -> Result<Term<'_>> {
         let text = str::from_utf8(self.bytes()).map_err(|_| self.dictionary.terms.malformed())?;
         Ok(Term { text, postings: self.postings_start(usize::MAX)? })
+    }
+
+    #[inline]
+    pub(super) fn postings_length(&self) -> usize {
+        self.postings.len()
     }
 
     /// Up to `most` bytes of the term's postings, so that the rest need not be verified.

@@ -205,6 +205,8 @@ pub(super) struct EntryReader {
     chunks: Vec<u32>,
     places: Vec<u32>,
     marks: Vec<u32>,
+    /// For each of `marks`.
+    wanted: Vec<bool>,
     lefts: Vec<u32>,
 }
 
@@ -247,13 +249,13 @@ impl EntryReader {
     }
 
     /// Goes on after [`read_uses`](Self::read_uses), calling `visit` with each chunk where the word
-    /// follows one of the `wanted_marks` and a word that `wants_left` accepts. False if the entry
+    /// follows marks that `wants_marks` accepts and a word that `wants_left` does. False if the entry
     /// has no pairs.
     pub(super) fn read_pairs<E>(
         &mut self,
         input: &mut BitReader<'_>,
         bounds: Bounds,
-        wanted_marks: &[u32],
+        mut wants_marks: impl FnMut(u32) -> Result<bool, E>,
         mut wants_left: impl FnMut(u32) -> Result<bool, E>,
         mut visit: impl FnMut(u32),
     ) -> Result<bool, E> {
@@ -261,9 +263,12 @@ impl EntryReader {
             return Ok(false);
         }
         input.set(bounds.marks, &mut self.marks);
-        let is_wanted = |marks: &u32| wanted_marks.binary_search(marks).is_ok();
-        let needed = self.marks.iter().rposition(is_wanted).map_or(0, |last| last + 1);
-        for marks_are_wanted in self.marks[..needed].iter().map(is_wanted) {
+        self.wanted.clear();
+        for &marks in &self.marks {
+            self.wanted.push(wants_marks(marks)?);
+        }
+        let needed = self.wanted.iter().rposition(|&it| it).map_or(0, |last| last + 1);
+        for &marks_are_wanted in &self.wanted[..needed] {
             input.set(bounds.no_word() + 1, &mut self.lefts);
             for &left in &self.lefts {
                 input.set(self.chunks.len() as u32, &mut self.places);

@@ -4,6 +4,7 @@
 //! give each pair of (marks, word) that comes before it, so that the total for a phrase of two
 //! words needs no content, and a longer phrase needs little.
 
+mod budget;
 mod counting;
 mod dictionary;
 mod entry;

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use fathom_disk::{Container, FileMeta, Result, partition_point};
-use fathom_store::{BlobKey, Chunk, ChunkStart, Original, decompress};
+use fathom_store::{BlobKey, Chunk, ChunkStart, Original, decompress, decompress_first};
 use zerocopy::little_endian::U32;
 
 use super::{
@@ -161,25 +161,25 @@ impl Blob<'_> {
     }
 
     pub fn chunk(&self, index: usize) -> Result<Chunk> {
-        let section = self.container.section(CHUNKS);
-        let record: &ChunkRecord =
-            section.record(self.chunks.clone().nth(index).ok_or_else(|| section.malformed())?)?;
+        let record = self.chunk_record(index)?;
         Chunk::read(self.unpack(record.frame)?, record.text_length.get() as usize, place(record))
-            .ok_or_else(|| section.malformed())
+            .ok_or_else(|| self.container.section(CHUNKS).malformed())
+    }
+
+    /// Leaves the chunk's notes packed.
+    pub fn chunk_text(&self, index: usize) -> Result<String> {
+        let record = self.chunk_record(index)?;
+        let text = decompress_first(self.packed(record.frame)?, record.text_length.get() as usize);
+        let text = text.and_then(|bytes| String::from_utf8(bytes).ok());
+        text.ok_or_else(|| self.container.section(CONTENT).malformed())
     }
 
     pub fn text(&self) -> Result<String> {
-        let section = self.container.section(CHUNKS);
-        let mut text = Vec::with_capacity(self.record.text_length.get() as usize);
-        for record in section.records::<ChunkRecord>(self.chunks.clone())? {
-            let bytes = self.unpack(record.frame)?;
-            text.extend_from_slice(
-                bytes
-                    .get(..record.text_length.get() as usize)
-                    .ok_or_else(|| section.malformed())?,
-            );
+        let mut text = String::with_capacity(self.record.text_length.get() as usize);
+        for index in 0..self.chunks.len() {
+            text.push_str(&self.chunk_text(index)?);
         }
-        String::from_utf8(text).map_err(|_| section.malformed())
+        Ok(text)
     }
 
     pub fn original(&self) -> Result<Original<Vec<u8>>> {
@@ -190,11 +190,19 @@ impl Blob<'_> {
         })
     }
 
+    fn chunk_record(&self, index: usize) -> Result<&ChunkRecord> {
+        let section = self.container.section(CHUNKS);
+        section.record(self.chunks.clone().nth(index).ok_or_else(|| section.malformed())?)
+    }
+
+    fn packed(&self, frame: Frame) -> Result<&[u8]> {
+        let (start, length) = (frame.offset.get() as usize, frame.packed_length.get() as usize);
+        self.container.section(CONTENT).bytes(start..start.saturating_add(length))
+    }
+
     fn unpack(&self, frame: Frame) -> Result<Vec<u8>> {
-        let (section, start) = (self.container.section(CONTENT), frame.offset.get() as usize);
-        let packed =
-            section.bytes(start..start.saturating_add(frame.packed_length.get() as usize))?;
-        decompress(packed, frame.length.get() as usize).ok_or_else(|| section.malformed())
+        decompress(self.packed(frame)?, frame.length.get() as usize)
+            .ok_or_else(|| self.container.section(CONTENT).malformed())
     }
 }
 

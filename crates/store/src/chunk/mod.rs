@@ -13,7 +13,7 @@ use fathom_text::Composition;
 
 pub use identifiers::Identifiers;
 use notes::is_stored;
-pub use packer::{CHUNK_LENGTH, Packer, Piece, decompress};
+pub use packer::{CHUNK_LENGTH, Packer, Piece, decompress, decompress_first};
 pub use text::IndexedText;
 
 /// Where a chunk starts in its blob.

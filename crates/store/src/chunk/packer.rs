@@ -122,6 +122,11 @@ thread_local! {
     static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
 }
 
+/// Unpacks only the first of the parts that were [packed](Packer::pack) together.
+pub fn decompress_first(packed: &[u8], length: usize) -> Option<Vec<u8>> {
+    decompress(packed.get(..zstd::zstd_safe::find_frame_compressed_size(packed).ok()?)?, length)
+}
+
 /// `None` unless `packed` unpacks to exactly `length` bytes.
 pub fn decompress(packed: &[u8], length: usize) -> Option<Vec<u8>> {
     let mut plain = Vec::with_capacity(length);
