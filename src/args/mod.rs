@@ -17,7 +17,7 @@ pub(crate) use index::{CacheCommand, CopyArgs, IndexArgs, Selection, StatusArgs}
 pub(crate) use navigation::{CallPathArgs, NavigationArgs, TargetArgs, TreeArgs, UsesArgs};
 pub(crate) use opengrok::{ImportArgs, IndexerArgs, Remote};
 pub(crate) use places::WhereArgs;
-pub(crate) use search::{FileArgs, LinesArgs, QUERY_HELP, SearchArgs, Sort, SymbolsArgs};
+pub(crate) use search::{LinesArgs, QUERY_HELP, SearchArgs, Sort, SymbolsArgs};
 pub(crate) use serve::ServeArgs;
 
 pub(crate) const EXIT_HELP: &str = "Exit status: 0 found, 1 nothing found, 2 error.";

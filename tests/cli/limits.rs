@@ -105,7 +105,7 @@ fn a_long_line_loses_no_match_and_shows_those_in_its_window() {
 fn a_search_can_be_stopped_within_one_line() {
     let text = "A ".repeat(2000) + "x y z B\n";
     let snapshot = snapshot_of(&Sandbox::indexed(&[("a.txt", &text)]));
-    let (mut search, mut options) = (SearchOptions::default(), LineOptions::default());
+    let (mut search, options) = (SearchOptions::default(), LineOptions::default());
 
     // Each match of this costs a pass over the rest of the line.
     let quadratic = Query::parse("re:/.*Z|A/").unwrap();

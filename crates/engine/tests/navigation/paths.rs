@@ -114,7 +114,7 @@ fn a_tree_opens_each_function_once_and_marks_cycles() {
     let callers = |depth, options: &Options| {
         tree.snapshot().tree(&tree.at("a.c", "leaf"), Relationship::Callers, depth, options)
     };
-    let mut options = Options::default();
+    let options = Options::default();
     assert_eq!(outline(&callers(1, &options).unwrap().top), "odd:closed other:closed");
     let all = callers(100, &options).unwrap();
     assert_eq!(outline(&all.top), "odd[even[odd:recursive top[]] other:repeated] other[]");
