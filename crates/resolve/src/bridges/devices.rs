@@ -7,9 +7,6 @@ use fathom_text::IndexPath;
 
 use crate::{Answer, Certainty, Definition, DefinitionSite, File, Role, Session, Use, cfamily};
 
-/// How many bytes before a string are searched for the start of its statement.
-const MAX_STATEMENT_LENGTH: usize = 4096;
-
 /// What a place that holds a `compatible` string is. The best target is the least.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 enum Place {
@@ -40,10 +37,11 @@ pub(crate) fn compatible_at(file: &File, offset: u32) -> Option<Span> {
     let span = Span::new(start, start + name.len());
     // Properties have vendor prefixes too, so in C the prefix alone does not tell.
     let is_told = || {
-        let statement = statement_before(file, span).to_ascii_lowercase();
+        let statement =
+            file.text[..start].rsplit(';').next().unwrap_or_default().to_ascii_lowercase();
         ["compat", "_declare", "match"].iter().any(|word| statement.contains(word))
     };
-    let place = place(file, span).filter(|_| !name.is_empty())?;
+    let place = place(file, span, &mut Context::default()).filter(|_| !name.is_empty())?;
     (place != Place::Code || is_told()).then_some(span)
 }
 
@@ -83,40 +81,88 @@ pub(crate) fn compatible_uses(file: &File, name: &str) -> Vec<Use> {
 }
 
 fn places<'a>(file: &'a File, name: &'a str) -> impl Iterator<Item = (Place, Span)> {
+    let mut context = Context::default();
     memchr::memmem::find_iter(file.text.as_bytes(), name).filter_map(move |start| {
         let after = file.text[start + name.len()..].trim_start_matches([',', '.']);
         let is_whole = !file.text[..start].ends_with(is_part) && !after.starts_with(is_part);
         let span = Some(Span::new(start, start + name.len())).filter(|_| is_whole)?;
-        Some((place(file, span)?, span))
+        Some((place(file, span, &mut context)?, span))
     })
 }
 
-/// `None` if the text at `span` is not used as a `compatible` string.
-fn place(file: &File, span: Span) -> Option<Place> {
+/// What the text before an offset says of it. It only moves on, so each byte is read once.
+#[derive(Default)]
+struct Context {
+    offset: usize,
+    /// After the last line end or `;`.
+    line_start: usize,
+    /// Whether the offset is in the value of `compatible =`.
+    is_in_property: bool,
+    /// Whether its line has a call that takes a `compatible` string.
+    is_in_call: bool,
+    /// Whether its line has `enum: [`.
+    is_in_enum: bool,
+    /// The indentation of the YAML key `compatible` that it is nested in, at any depth.
+    key_indent: Option<usize>,
+}
+
+impl Context {
+    fn advance(&mut self, file: &File, to: usize) {
+        let (text, from) = (&file.text, std::mem::replace(&mut self.offset, to));
+        let last_of = |marks: &[char]| text[from..to].rfind(marks).map(|at| from + at);
+        if let Some(mark) = last_of(&[';', '{', '=']) {
+            self.is_in_property =
+                text[mark..].starts_with('=') && text[..mark].trim_end().ends_with("compatible");
+        }
+        if let Some(end) = last_of(&[';', '\n']) {
+            (self.line_start, self.is_in_call, self.is_in_enum) = (end + 1, false, false);
+        }
+        let line = &text[from.max(self.line_start)..to];
+        self.is_in_call |= line.contains("compatible(") || line.contains("_DECLARE(");
+        self.is_in_enum |= line.contains("enum: [");
+        if file.language.name() == "yaml" {
+            let later = text[from..to].match_indices('\n').map(|(end, _)| from + end + 1);
+            let starts = (from == 0).then_some(0).into_iter().chain(later);
+            starts.for_each(|start| self.enter_yaml_line(&text[start..]));
+        }
+    }
+
+    /// `rest` is the text from the start of the line.
+    fn enter_yaml_line(&mut self, rest: &str) {
+        let content = rest.trim_start_matches([' ', '\t']);
+        let indent = rest.len() - content.len();
+        if !content.starts_with(['\r', '\n']) && self.key_indent.is_none_or(|key| indent <= key) {
+            let is_key = content.trim_start_matches(['-', ' ']).starts_with("compatible:");
+            self.key_indent = is_key.then_some(indent);
+        }
+    }
+}
+
+/// `None` if the text at `span` is not used as a `compatible` string. `context` must not have
+/// passed it.
+fn place(file: &File, span: Span, context: &mut Context) -> Option<Place> {
     let (before, after) = (&file.text[..span.start as usize], &file.text[span.end as usize..]);
+    context.advance(file, before.len());
     let is_quoted = before.ends_with('"') && after.starts_with('"');
     let has_vendor = span.of(&file.text).contains(',');
-    let statement = statement_before(file, span);
-    let line = statement.rsplit('\n').next().unwrap_or_default();
-    let property = statement.rsplit('{').next().and_then(|it| it.rsplit_once('='));
-    let is_in_property =
-        is_quoted && property.is_some_and(|(name, _)| name.trim_end().ends_with("compatible"));
+    let is_in_property = is_quoted && context.is_in_property;
     if is_tree(file) {
         return is_in_property.then_some(Place::Node);
     }
     if cfamily::reads(file) {
-        let is_named = has_vendor || line.contains("compatible(") || line.contains("_DECLARE(");
+        let is_named = has_vendor || context.is_in_call;
         let place = if is_in_property { Place::Driver } else { Place::Code };
         return (is_in_property || is_quoted && is_named).then_some(place);
     }
     let is_listed = match file.language.name() {
         // A key is a property's name, and prose is no list.
         "yaml" => {
+            let line = &before[context.line_start..];
             let lead = line.trim_matches([' ', '"', '\'']).trim_start_matches('-').trim_start();
             let is_item = lead.is_empty() && line.contains('-');
-            (is_item || lead.starts_with("const:") || lead.contains("enum: ["))
+            (is_item || lead.starts_with("const:") || context.is_in_enum)
                 && !after.starts_with(':')
-                && is_under_compatible(before)
+                && context.key_indent.is_some()
         }
         _ => is_quoted || has_vendor && !after.trim_start_matches(' ').starts_with([':', '=', ';']),
     };
@@ -125,31 +171,6 @@ fn place(file: &File, span: Span) -> Option<Place> {
         (true, _) => Some(Place::Node),
         (false, is_listed) => is_listed.then_some(Place::Binding),
     }
-}
-
-/// Whether the last line of `before` is nested, at any depth, in a YAML key `compatible`.
-fn is_under_compatible(before: &str) -> bool {
-    let mut indent = usize::MAX;
-    for line in before.rsplit('\n').filter(|line| !line.trim().is_empty()) {
-        let text = line.trim_start();
-        if line.len() - text.len() < indent {
-            if text.trim_start_matches(['-', ' ']).starts_with("compatible:") {
-                return true;
-            }
-            indent = line.len() - text.len();
-        }
-        if indent == 0 {
-            break;
-        }
-    }
-    false
-}
-
-/// The text from the last `;` up to `span`.
-fn statement_before(file: &File, span: Span) -> &str {
-    let end = span.start as usize;
-    let start = file.text.ceil_char_boundary(end.saturating_sub(MAX_STATEMENT_LENGTH));
-    file.text[start..end].rsplit(';').next().unwrap_or_default()
 }
 
 fn is_tree(file: &File) -> bool {

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fathom_syntax::{Kind, KindSet};
+use fathom_text::IndexPath;
 use foldhash::HashMap;
 
 use crate::scoped::{Code, Tag};
@@ -19,9 +20,8 @@ pub(super) const UNKNOWN: &str = "*";
 const MAX_STATEMENTS: usize = 1_200_000;
 const MAX_RECORDS: usize = 300_000;
 const MAX_DEPTH: usize = 64;
-/// The later items of a `foreach` count as one [`UNKNOWN`].
-const MAX_LIST_LENGTH: usize = 2048;
-const MAX_NAME_LENGTH: usize = 200;
+/// A longer value counts as [`UNKNOWN`], since each `defvar` can double the length.
+pub(super) const MAX_NAME_LENGTH: usize = 200;
 
 pub(crate) struct TableGenRecord {
     pub(super) name: Box<str>,
@@ -63,7 +63,8 @@ pub(super) fn expand(session: &Session, files: &[Arc<File>], sought: Option<&str
 struct Expander<'a> {
     session: &'a Session<'a>,
     sought: Option<&'a str>,
-    multiclasses: HashMap<String, Option<Definition>>,
+    /// By the folder that names them, and their name.
+    multiclasses: HashMap<(String, String), Option<Definition>>,
     origins: Vec<(FileId, u32)>,
     records: Vec<TableGenRecord>,
     statements: usize,
@@ -117,6 +118,9 @@ impl Expander<'_> {
                     variables.push((code.at(at + 1).to_owned(), item));
                     next = self.statement(code, body, variables);
                     variables.truncate(outer);
+                    if self.statements > MAX_STATEMENTS {
+                        break;
+                    }
                 }
                 next
             }
@@ -197,15 +201,16 @@ impl Expander<'_> {
     }
 
     fn multiclass(&mut self, from: &File, name: &str) -> Option<Definition> {
-        if !self.multiclasses.contains_key(name) {
+        let key = (from.path.folder().to_owned(), name.to_owned());
+        if !self.multiclasses.contains_key(&key) {
             let kinds = KindSet::matching(|kind| kind == Kind::Multiclass);
             let mut files =
                 self.session.nearest_first(&from.path, &self.session.defining(name, kinds));
             files.truncate(1);
             let nearest = self.session.all_symbols_in(&files, name, kinds).into_iter().next();
-            self.multiclasses.insert(name.to_owned(), nearest);
+            self.multiclasses.insert(key.clone(), nearest);
         }
-        self.multiclasses.get(name)?.clone()
+        self.multiclasses.get(&key)?.clone()
     }
 }
 
@@ -233,12 +238,15 @@ fn evaluate(code: Code<'_>, range: Range<usize>, variables: &Variables) -> Strin
 }
 
 /// The values that a `foreach` iterates over. Never empty.
-fn list(code: Code<'_>, range: Range<usize>, variables: &Variables) -> Vec<String> {
-    let mut items: Vec<String> = if code.at(range.start) == "["
-        && code.close(range.start) + 1 == range.end
-    {
-        let items = code.split(range.start + 1..range.end - 1, ",").into_iter();
-        items.map(|item| evaluate(code, item, variables)).take(MAX_LIST_LENGTH).collect()
+fn list(
+    code: Code<'_>,
+    range: Range<usize>,
+    variables: &Variables,
+) -> impl Iterator<Item = String> + use<> {
+    let (mut items, mut spans) = (Vec::new(), Vec::new());
+    if code.at(range.start) == "[" && code.close(range.start) + 1 == range.end {
+        let written = code.split(range.start + 1..range.end - 1, ",").into_iter();
+        items.extend(written.map(|item| evaluate(code, item, variables)));
     } else {
         let text: String = range.map(|at| code.at(at)).collect();
         let numbers = |span: &str| {
@@ -247,17 +255,11 @@ fn list(code: Code<'_>, range: Range<usize>, variables: &Variables) -> Vec<Strin
             let (low, high): (u32, u32) = (low.parse().ok()?, high.parse().ok()?);
             Some(low.min(high)..=low.max(high))
         };
-        let spans: Option<Vec<_>> = text.trim_matches(['{', '}']).split(',').map(numbers).collect();
-        spans
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|it| it.to_string())
-            .take(MAX_LIST_LENGTH)
-            .collect()
-    };
-    if items.is_empty() || items.len() == MAX_LIST_LENGTH {
+        let all: Option<_> = text.trim_matches(['{', '}']).split(',').map(numbers).collect();
+        spans = all.unwrap_or_default();
+    }
+    if items.is_empty() && spans.is_empty() {
         items.push(UNKNOWN.to_owned());
     }
-    items
+    items.into_iter().chain(spans.into_iter().flatten().map(|it| it.to_string()))
 }

@@ -138,10 +138,10 @@ fn intrinsic(session: &Session, file: &File, names: &[String]) -> Option<Answer>
 
 /// The record of an intrinsic in IR, whose name may end in overload types, as `llvm.fma.f32` does.
 fn ir_intrinsic(session: &Session, file: &File, name: &str) -> Option<Answer> {
-    let bare = name.strip_prefix("llvm.").filter(|it| it.len() < 200)?;
-    let ends = bare.rmatch_indices('.').map(|(end, _)| end);
+    let bare = name.strip_prefix("llvm.")?;
+    let ends = std::iter::once(bare.len()).chain(bare.rmatch_indices('.').map(|(end, _)| end));
     let record = |end: usize| format!("{INTRINSIC_PREFIX}{}", bare[..end].replace('.', "_"));
-    let names: Vec<_> = std::iter::once(bare.len()).chain(ends).map(record).collect();
+    let names: Vec<_> = ends.filter(|&end| end <= expansion::MAX_NAME_LENGTH).map(record).collect();
     intrinsic(session, file, &names).or_else(|| {
         let is_own = |own: &str| {
             name.strip_prefix(own).is_some_and(|it| it.is_empty() || it.starts_with('.'))

@@ -1,11 +1,12 @@
 //! Maps TableGen records to the names that are generated from them, and back.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fathom_syntax::{Kind, KindSet, Symbol};
 use fathom_text::IndexPath;
 
-use super::expansion::{self, Expansion, TableGenRecord, UNKNOWN};
+use super::expansion::{self, Expansion, MAX_NAME_LENGTH, TableGenRecord, UNKNOWN};
 use crate::cache::Cache;
 use crate::{Answer, Certainty, Definition, File, FileId, Note, Session};
 
@@ -13,8 +14,14 @@ use crate::{Answer, Certainty, Definition, File, FileId, Note, Session};
 pub(super) const AFFIXES: &[(&str, &str)] =
     &[("", ""), ("", "RegClass"), ("", "RegClassID"), ("OPT_", "")];
 
-/// The longest start of a pasted name that is tried as the name of a `defm`.
-const MAX_START_LENGTH: usize = 200;
+/// How a multiclass writes a fixed piece before the name of its `defm`.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+enum Prefix {
+    /// As in `def V # NAME`.
+    Adjacent,
+    /// As in `def V # size # NAME`.
+    Apart,
+}
 
 pub(crate) struct Caches {
     /// The records of each folder, sorted by name, with partly known names last.
@@ -23,6 +30,7 @@ pub(crate) struct Caches {
     namespaces: Cache<(), Arc<[(String, FileId)]>>,
     /// Whether any TableGen file pastes names.
     pastes_names: Cache<(), bool>,
+    prefixes: Cache<String, Option<Prefix>>,
 }
 
 impl Default for Caches {
@@ -31,12 +39,20 @@ impl Default for Caches {
             records: Cache::new(32 << 20),
             namespaces: Cache::new(1 << 20),
             pastes_names: Cache::new(1 << 10),
+            prefixes: Cache::new(1 << 20),
         }
     }
 }
 
 pub(super) fn is_tablegen(file: &File) -> bool {
     file.language.name() == "tablegen"
+}
+
+/// The pieces that follow the name of `symbol` after a `#`, if any do.
+fn pasted_after<'a>(file: &'a File, symbol: &Symbol) -> Option<&'a str> {
+    let after = &file.text[symbol.name.end as usize..];
+    let pieces = after.trim_start_matches('"').trim_start().strip_prefix('#')?;
+    pieces.split([':', ';', '{']).next()
 }
 
 fn is_partial(record: &TableGenRecord) -> bool {
@@ -80,18 +96,30 @@ impl Session<'_> {
         })
     }
 
-    /// The origins of the records called `name` that begin with the name of their `defm`, as nearly
-    /// all do. It evaluates those alone, and so is quick.
+    /// The origins of the records called `name` that begin with the name of their `defm`, or with
+    /// a piece that a multiclass writes before `NAME`. It evaluates those alone, and so is quick.
     pub(super) fn pasted_after_start(&self, name: &str) -> Option<Answer> {
         let pastes = |file: &Arc<File>, symbol: &Symbol| {
-            let (before, after) = file.text.split_at(symbol.name.start as usize);
-            name.starts_with(symbol.name_in(&file.text))
-                && (before.trim_end_matches([' ', '"']).ends_with("defm")
-                    || after[symbol.name.range().len()..]
-                        .trim_start_matches([' ', '"'])
-                        .starts_with('#'))
+            name.contains(symbol.name_in(&file.text))
+                && (file.text[..symbol.name.start as usize]
+                    .trim_end_matches([' ', '"'])
+                    .ends_with("defm")
+                    || pasted_after(file, symbol).is_some())
         };
-        let mut files = Vec::from_iter(self.tablegen_files(self.defining_start_of(name, false)));
+        let offsets = Vec::from_iter(name.char_indices().take(MAX_NAME_LENGTH).map(|it| it.0));
+        // The places in `offsets` at which the name of the `defm` may begin.
+        let (mut starts, mut files) = (BTreeSet::from([0]), Vec::new());
+        while let Some(start) = starts.pop_first().filter(|&it| it < offsets.len()) {
+            files.extend(self.defining_start_of(&name[offsets[start]..], false));
+            for end in start + 1..offsets.len() {
+                match self.prefix(&name[offsets[start]..offsets[end]]) {
+                    Some(Prefix::Adjacent) => starts.extend([end]),
+                    Some(Prefix::Apart) => starts.extend(end..offsets.len()),
+                    None => {}
+                }
+            }
+        }
+        let mut files = Vec::from_iter(self.tablegen_files(files));
         files.sort_by_cached_key(|(_, path)| (path.is_test(), path.clone()));
         files.dedup();
         let files = files.into_iter().filter_map(|(id, _)| self.load(id));
@@ -100,6 +128,24 @@ impl Session<'_> {
         let expansion = expansion::expand(self, &files, Some(name));
         self.note_if_cut(files.first()?.path.folder(), &expansion);
         self.origins(expansion.records.iter().filter(|it| &*it.name == name), Certainty::Resolved)
+    }
+
+    /// How multiclasses write `piece` before `NAME`, if any does.
+    fn prefix(&self, piece: &str) -> Option<Prefix> {
+        let mut files = self.defining_record(piece).to_vec();
+        files.first()?;
+        self.cached(&self.resolver.bridges.prefixes, piece, || {
+            let using = self.using("NAME");
+            files.retain(|id| using.binary_search(id).is_ok());
+            let in_file = |file: Arc<File>| {
+                let rests = file.symbols_named(piece).filter_map(|it| pasted_after(&file, it.1));
+                let gaps =
+                    rests.filter_map(|rest| rest.split('#').position(|it| it.trim() == "NAME"));
+                gaps.map(|gap| if gap == 0 { Prefix::Adjacent } else { Prefix::Apart }).max()
+            };
+            let files = self.tablegen_files(files).filter_map(|(id, _)| self.load(id));
+            (files.filter_map(in_file).max(), piece.len())
+        })
     }
 
     /// The origins of the records called `name`, in every folder that may paste it.
@@ -125,7 +171,7 @@ impl Session<'_> {
         let shortest = if may_be_letter || is_numbered { 1 } else { 2 };
         let starts = name.char_indices().skip(shortest).map(|(end, _)| &name[..end]).chain([name]);
         starts
-            .take(MAX_START_LENGTH)
+            .take(MAX_NAME_LENGTH)
             .flat_map(|start| self.defining_record(start).to_vec())
             .collect()
     }
@@ -186,7 +232,9 @@ impl Session<'_> {
     /// The record called exactly `name`, in the first of `folders` that has one.
     pub(super) fn record(&self, folders: &[String], name: &str) -> Option<Answer> {
         folders.iter().find_map(|folder| {
-            let records = &self.records_in(folder).records;
+            let expansion = self.records_in(folder);
+            self.note_if_cut(folder, &expansion);
+            let records = &expansion.records;
             let first = records.partition_point(|it| !is_partial(it) && &*it.name < name);
             self.origins(
                 records[first..].iter().take_while(|it| &*it.name == name),

@@ -250,6 +250,45 @@ fn a_pasted_name_has_its_origins_and_only_its_own_uses() {
     );
 }
 
+#[test]
+fn a_pasted_name_is_found_although_a_program_defines_it() {
+    let fixture = Fixture::new(
+        r#"//- A/Formats.td
+multiclass Vector<string size> { def V # NAME # rr; def "X" # size # NAME; }
+multiclass Packed { defm P # NAME : Vector<"8">; }
+//- A/Instructions.td
+defm ADD : Vector<"32">;
+defm SUB : Packed;
+foreach i = 0-3000 in def REG # i;
+//- B/Instructions.td
+multiclass Vector { def ri; }
+defm ADD : Vector;
+//- names.c
+int VADDrr, X32ADD, VPSUBrr, ADDri, REG3000, VADDri;
+"#,
+    );
+    let origins = |name| {
+        let origins = fixture.session().pasted_from(name).unwrap();
+        origins.iter().map(|it| it.name()).collect::<Vec<_>>().join(" ")
+    };
+    let names = ["VADDrr", "X32ADD", "VPSUBrr", "ADDri", "REG3000", "VADDri"];
+    assert_eq!(names.map(origins), ["ADD V", "ADD X", "SUB P V", "ADD ri", "REG", ""]);
+}
+
+#[test]
+fn a_foreach_that_is_too_long_leaves_a_note() {
+    let fixture = Fixture::new("//- A.td\nforeach i = 0-4000000000 in def REG # i;\n");
+    let session = fixture.session();
+    assert!(session.pasted_from("REG3999999999").unwrap().is_empty());
+    assert!(session.take_notes().iter().any(crate::Note::is_limit));
+}
+
+#[test]
+fn an_intrinsic_is_found_whatever_the_length_of_its_types() {
+    let types = ".f32".repeat(100);
+    check(&format!("{INTRINSICS}declare float @llvm.$1fma{types}(float)\n"));
+}
+
 const DEVICES: &str = r#"//- Documentation/devicetree/bindings/uart.yaml
 properties:
   compatible:
@@ -286,4 +325,23 @@ fn a_compatible_string_leads_to_its_driver_and_its_binding() {
     let uses = uses_from(&fixture, "drivers/uart.c", "acme,uart");
     let files: Vec<_> = uses.iter().map(|it| it.rsplit(['/', ' ']).nth(1).unwrap()).collect();
     assert_eq!(files, ["uart.yaml", "uart.yaml", "clock.txt", "early.c", "uart.c", "board.dts"]);
+}
+
+#[test]
+fn a_compatible_string_is_known_however_far_its_statement_began() {
+    let (strings, items) = ("\"acme,other\", ".repeat(1000), "acme,other, ".repeat(1000));
+    let fixture = Fixture::new(&format!(
+        "//- dts/bindings/uart.yaml
+compatible:
+
+  enum: [ {items}acme,uart ]
+other:
+  enum: [ acme,uart ]
+//- board.dts
+/ {{ serial {{ compatible = {strings}\"acme,uart\"; label = \"acme,uart\"; }}; }};
+"
+    ));
+    let uses = uses_from(&fixture, "board.dts", "acme,uart");
+    assert_eq!(uses, ["dts/bindings/uart.yaml acme,uart", "board.dts acme,uart"]);
+    assert_eq!(uses_from(&fixture, "board.dts", "acme,other").len(), 2000);
 }

@@ -91,7 +91,7 @@ impl TranslationUnit<'_> {
         }
         let mut bound = self.bind(function, &mut explicit.to_vec());
         for (parameter, argument) in
-            function.parameters().into_iter().zip(self.argument_types(call)).take(4)
+            function.parameters().into_iter().zip(self.argument_types(call))
         {
             bound.bindings = deduce(code, parameter.written_type, &argument, bound.bindings);
         }

@@ -144,6 +144,11 @@ impl<'a> Checker<'a> {
         result
     }
 
+    /// Spends the budget, so that the name at hand is matched by name, with a note.
+    pub(super) fn give_up(&self) {
+        self.is_exhausted.set(true);
+    }
+
     /// Takes a result from `memo`, or works it out. One that depends on itself is nothing there.
     pub(super) fn remember<K: Copy + Eq + Hash, V: Outcome>(
         &self,

@@ -9,6 +9,9 @@ use super::lookup::{Query, Space};
 use super::node::Node;
 use super::types::{Env, Item, Module, Type, bound};
 
+/// The most supertypes that are searched, since each use of a member walks them all.
+const MAX_ANCESTORS: usize = 256;
+
 impl<'a> Checker<'a> {
     /// Empty if `owner` has no such member, as far as can be seen.
     pub(super) fn member(&self, owner: Type<'a>, query: Query<'a>) -> Vec<Item<'a>> {
@@ -291,6 +294,10 @@ impl<'a> Checker<'a> {
         while let Some(next) = waiting.pop_front().filter(|_| self.step(false, || true)) {
             if order.iter().any(|&it| is_same(it, next)) {
                 continue;
+            }
+            if order.len() > MAX_ANCESTORS {
+                self.give_up();
+                break;
             }
             let bases = self.bases(next);
             // In Python, a base comes after all that derive from it.

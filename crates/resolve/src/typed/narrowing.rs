@@ -315,6 +315,6 @@ fn is_exit(statement: Node) -> bool {
 }
 
 fn is_same_reference(a: Node, b: Node) -> bool {
-    let plain = |it: Node| it.text().replace(['?', '!'], "");
-    a.span().end - a.span().start < 256 && plain(a) == plain(b)
+    let [a, b] = [a.text(), b.text()].map(|text| text.bytes().filter(|it| !b"?!".contains(it)));
+    a.eq(b)
 }

@@ -177,3 +177,19 @@ fn mangled_code_is_answered() {
         assert_eq!(session.resolve(&file, &names).unwrap().len(), names.len());
     }
 }
+
+#[test]
+fn past_the_limit_on_supertypes_a_member_is_matched_by_name_with_a_note() {
+    for (depth, certainty) in [(256, Certainty::Resolved), (257, Certainty::ByName)] {
+        let classes = String::from_iter(
+            (0..depth).map(|it| format!("class C{} extends C{it} {{}}\n", it + 1)),
+        );
+        let fixture = Fixture::new(&format!(
+            "//- A.java\nclass C0 {{ int size; }}\n{classes}class A {{ int f(C{depth} c) {{ return c.size; }} }}"
+        ));
+        let (session, file) = (fixture.session(), fixture.files().last().unwrap());
+        let answer = session.goto(&file, file.text.rfind("size").unwrap() as u32).unwrap().unwrap();
+        assert_eq!((answer.certainty, answer.targets.len()), (certainty, 1));
+        assert_eq!(session.take_notes().is_empty(), certainty == Certainty::Resolved);
+    }
+}
