@@ -206,6 +206,7 @@ impl Expander<'_> {
             let kinds = KindSet::matching(|kind| kind == Kind::Multiclass);
             let mut files =
                 self.session.nearest_first(&from.path, &self.session.defining(name, kinds));
+            files.sort_by_key(|&id| self.session.corpus.path(id).folder() != key.0);
             files.truncate(1);
             let nearest = self.session.all_symbols_in(&files, name, kinds).into_iter().next();
             self.multiclasses.insert(key.clone(), nearest);

@@ -233,13 +233,13 @@ impl Session<'_> {
     pub(super) fn record(&self, folders: &[String], name: &str) -> Option<Answer> {
         folders.iter().find_map(|folder| {
             let expansion = self.records_in(folder);
-            self.note_if_cut(folder, &expansion);
             let records = &expansion.records;
             let first = records.partition_point(|it| !is_partial(it) && &*it.name < name);
-            self.origins(
-                records[first..].iter().take_while(|it| &*it.name == name),
-                Certainty::Resolved,
-            )
+            let named = records[first..].iter().take_while(|it| &*it.name == name);
+            self.origins(named, Certainty::Resolved).or_else(|| {
+                self.note_if_cut(folder, &expansion);
+                None
+            })
         })
     }
 
