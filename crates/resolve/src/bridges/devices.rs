@@ -9,7 +9,7 @@ use crate::{Answer, Certainty, Definition, DefinitionSite, File, Role, Session, 
 
 /// What a place that holds a `compatible` string is. The best target is the least.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-enum Place {
+enum Mention {
     /// An entry in a driver's table.
     Driver,
     Binding,
@@ -42,7 +42,7 @@ pub(crate) fn compatible_at(file: &File, offset: u32) -> Option<Span> {
         ["compat", "_declare", "match"].iter().any(|word| statement.contains(word))
     };
     let place = place(file, span, &mut Context::default()).filter(|_| !name.is_empty())?;
-    (place != Place::Code || is_told()).then_some(span)
+    (place != Mention::Code || is_told()).then_some(span)
 }
 
 /// The drivers, the bindings and the other code that list the device `name`.
@@ -55,7 +55,7 @@ pub(crate) fn devices(session: &Session, from: &File, name: &str) -> Answer {
     for file in
         session.nearest_first(&from.path, &files).into_iter().filter_map(|id| session.load(id))
     {
-        let best = places(&file, name).filter(|(place, _)| *place != Place::Node).min();
+        let best = places(&file, name).filter(|(place, _)| *place != Mention::Node).min();
         found.extend(best.map(|(place, span)| {
             // A binding that is named for the device comes before those that only fall back on it.
             let model = name.rsplit(',').next().unwrap_or(name);
@@ -71,16 +71,16 @@ pub(crate) fn devices(session: &Session, from: &File, name: &str) -> Answer {
 pub(crate) fn compatible_uses(file: &File, name: &str) -> Vec<Use> {
     let describe = |(place, span)| {
         let role = match place {
-            Place::Driver => Role::Definition,
-            Place::Binding => Role::Declaration,
-            Place::Code | Place::Node => Role::Other,
+            Mention::Driver => Role::Definition,
+            Mention::Binding => Role::Declaration,
+            Mention::Code | Mention::Node => Role::Other,
         };
         Use { span, role, is_resolved: true, via: None }
     };
     places(file, name).map(describe).collect()
 }
 
-fn places<'a>(file: &'a File, name: &'a str) -> impl Iterator<Item = (Place, Span)> {
+fn places<'a>(file: &'a File, name: &'a str) -> impl Iterator<Item = (Mention, Span)> {
     let mut context = Context::default();
     memchr::memmem::find_iter(file.text.as_bytes(), name).filter_map(move |start| {
         let after = file.text[start + name.len()..].trim_start_matches([',', '.']);
@@ -140,18 +140,18 @@ impl Context {
 
 /// `None` if the text at `span` is not used as a `compatible` string. `context` must not have
 /// passed it.
-fn place(file: &File, span: Span, context: &mut Context) -> Option<Place> {
+fn place(file: &File, span: Span, context: &mut Context) -> Option<Mention> {
     let (before, after) = (&file.text[..span.start as usize], &file.text[span.end as usize..]);
     context.advance(file, before.len());
     let is_quoted = before.ends_with('"') && after.starts_with('"');
     let has_vendor = span.of(&file.text).contains(',');
     let is_in_property = is_quoted && context.is_in_property;
     if is_tree(file) {
-        return is_in_property.then_some(Place::Node);
+        return is_in_property.then_some(Mention::Node);
     }
     if cfamily::reads(file) {
         let is_named = has_vendor || context.is_in_call;
-        let place = if is_in_property { Place::Driver } else { Place::Code };
+        let place = if is_in_property { Mention::Driver } else { Mention::Code };
         return (is_in_property || is_quoted && is_named).then_some(place);
     }
     let is_listed = match file.language.name() {
@@ -168,8 +168,8 @@ fn place(file: &File, span: Span, context: &mut Context) -> Option<Place> {
     };
     match (is_in_property, is_listed) {
         _ if !is_binding(&file.path) => None,
-        (true, _) => Some(Place::Node),
-        (false, is_listed) => is_listed.then_some(Place::Binding),
+        (true, _) => Some(Mention::Node),
+        (false, is_listed) => is_listed.then_some(Mention::Binding),
     }
 }
 
