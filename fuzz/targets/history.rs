@@ -81,7 +81,7 @@ fn read(repository: &Repository) -> Result<()> {
     let history = repository.history()?;
     black_box((repository.facts()?, history.reachable(None)?, history.renames()?));
     for (path, revision) in [("", None), ("a", Some("first")), ("a/3", None), ("a/2", Some("2"))] {
-        repository.log(path, revision, 0..10)?;
+        repository.steps(path, revision)?.page(0..10)?;
     }
     for number in 0..history.count() {
         black_box((history.changes(number)?, history.authored(number)?));

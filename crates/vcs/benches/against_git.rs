@@ -77,9 +77,9 @@ fn logs(repository: &Repository, git: &Git, head: &str, files: &[&str]) -> Resul
     let (mut times, mut equal) = (Vec::new(), 0);
     for path in files {
         let answer = git.ask(&[&oracle::FOLLOW[..], &[head, "--", path]].concat())?;
-        let page = || repository.log(path, None, 0..100);
+        let page = || repository.steps(path, None)?.page(0..100);
         times.push([answer.seconds, timed(page)?.1, timed(page)?.1]);
-        let log = repository.log(path, None, 0..usize::MAX)?;
+        let log = repository.steps(path, None)?.page(0..usize::MAX)?;
         let commits = log.entries.iter().map(|entry| &entry.commit);
         let ids = commits.filter(|commit| commit.parents.len() < 2).map(|commit| &commit.id);
         if ids.eq(answer.output.lines()) {

@@ -142,13 +142,6 @@ impl Steps {
 }
 
 impl History {
-    /// The commits of a file as of `tip`, through its renames, newest first.
-    ///
-    /// This reads only the cache, so it stops where the file was copied from another.
-    pub fn commits_of(&self, path: &str, tip: Option<u32>) -> Result<Vec<u32>> {
-        Ok(self.file_steps(path, tip)?.iter().map(|step| step.number).collect())
-    }
-
     /// As [`Repository::steps`](crate::Repository::steps), but from the cache alone: a file is not
     /// followed through copies, and a folder has the commits that merges have dropped as well.
     pub fn steps_of(self: &Arc<Self>, path: &str, tip: Option<u32>) -> Result<Steps> {

@@ -113,11 +113,6 @@ impl Catalog {
         self.base.len() + self.positions.len()
     }
 
-    /// A name may stand twice, or for no live row.
-    pub fn projects(&self) -> &[Arc<str>] {
-        &self.projects
-    }
-
     pub fn languages(&self) -> &[Language] {
         &self.languages
     }

@@ -9,7 +9,6 @@ mod update;
 mod working;
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -20,7 +19,7 @@ use parking_lot::Mutex;
 use crate::cache::{Folder, Progress, Writer};
 use crate::git::{Ancestry, EntryKind, Id, Objects};
 use crate::{
-    Backend, Change, ChangeKind, Commit, Error, Facts, History, Log, Options, Result, Step, Steps,
+    Backend, Change, ChangeKind, Commit, Error, Facts, History, Options, Result, Step, Steps,
     System, programs,
 };
 
@@ -175,11 +174,6 @@ impl Repository {
         let history = self.history()?;
         let own = history.scan()?.tags.iter().filter(|tag| tag.commit == id);
         Ok(own.map(|tag| tag.name.clone()).collect())
-    }
-
-    /// The entries in `range` of [`steps`](Repository::steps).
-    pub fn log(&self, path: &str, revision: Option<&str>, range: Range<usize>) -> Result<Log> {
-        self.steps(path, revision)?.page(range)
     }
 
     /// The history of a folder, or of a file through its renames. Empty if there is no such path.

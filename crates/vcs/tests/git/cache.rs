@@ -24,7 +24,7 @@ fn cache_files(checkout: &Checkout) -> Vec<PathBuf> {
 /// Reads every part of the cache.
 fn answers(repository: &Repository) -> fathom_vcs::Result<String> {
     let head = repository.facts()?.head.map(|head| repository.changes(&head.id)).transpose()?;
-    let logs = ["", "d", "d/f"].into_iter().map(|path| repository.log(path, None, 0..9));
+    let logs = ["", "d", "d/f"].into_iter().map(|path| repository.steps(path, None)?.page(0..9));
     let logs = logs.collect::<Result<Vec<_>, _>>()?;
     let renames = repository.history()?.renames()?;
     Ok(format!("{head:?} {logs:?} {renames:?} {:?}", repository.blame("d/f", None)?))

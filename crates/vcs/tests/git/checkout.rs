@@ -135,7 +135,7 @@ pub(crate) fn log(repository: &Repository, path: &str) -> String {
 }
 
 pub(crate) fn log_at(repository: &Repository, path: &str, revision: Option<&str>) -> String {
-    let log = repository.log(path, revision, 0..usize::MAX).unwrap();
+    let log = repository.steps(path, revision).unwrap().page(0..usize::MAX).unwrap();
     assert_eq!(log.total, log.entries.len());
     log.entries.iter().map(|entry| &*entry.commit.message).collect::<Vec<_>>().join(" ")
 }

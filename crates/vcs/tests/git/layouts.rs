@@ -61,7 +61,7 @@ fn linked_work_tree() {
     let repository = open(&checkout.beside("linked"), &checkout.cache);
     assert_filled(&repository);
     assert_eq!(repository.facts().unwrap().branch.unwrap(), "side");
-    assert_eq!(repository.log("d/f", None, 0..1).unwrap().entries[0].tags, ["v1"]);
+    assert_eq!(repository.steps("d/f", None).unwrap().page(0..1).unwrap().entries[0].tags, ["v1"]);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_shallow_clone_ends_early_until_it_is_deepened() {
 
     shallow.git(&["fetch", "--unshallow"]);
     assert_filled(&shallow.open());
-    assert_eq!(reader.log("d/f", None, 0..9).unwrap().total, 2);
+    assert_eq!(reader.steps("d/f", None).unwrap().page(0..9).unwrap().total, 2);
     assert_eq!(reader.read("d/f", Some("HEAD^")).unwrap(), b"1\n");
 }
 

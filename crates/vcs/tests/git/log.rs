@@ -12,7 +12,7 @@ fn rename_keeps_history() {
     let repository = checkout.updated();
 
     assert_eq!(log(&repository, "new/kiln.c"), "C B A");
-    let entries = repository.log("new/kiln.c", None, 1..9).unwrap().entries;
+    let entries = repository.steps("new/kiln.c", None).unwrap().page(1..9).unwrap().entries;
     let renamed = ChangeKind::Renamed { from: "old/kiln.c".into() };
     let found: Vec<_> = entries.iter().map(|entry| (&*entry.path, &entry.kind)).collect();
     assert_eq!(found, [("new/kiln.c", &renamed), ("old/kiln.c", &ChangeKind::Added)]);
@@ -71,7 +71,8 @@ fn a_copy_has_the_history_of_its_original_up_to_then() {
     checkout.commit_file("C", "far/original.c", "rewritten\n");
     let repository = checkout.updated();
     assert_eq!(log(&repository, "near/copy.c"), "B A");
-    assert_eq!(repository.history().unwrap().commits_of("near/copy.c", None).unwrap(), [1]);
+    let cached = repository.history().unwrap().steps_of("near/copy.c", None).unwrap();
+    assert_eq!(cached.page(0..9).unwrap().total, 1);
 }
 
 #[test]
@@ -97,13 +98,13 @@ fn a_tag_goes_with_the_last_change_before_it() {
     checkout.git(&["tag", "v2"]);
     let repository = checkout.updated();
     let tags = |revision| {
-        let entries = repository.log("f", revision, 0..9).unwrap().entries;
+        let entries = repository.steps("f", revision).unwrap().page(0..9).unwrap().entries;
         entries.iter().map(|entry| entry.tags.join(",")).collect::<Vec<_>>()
     };
     assert_eq!(tags(None), ["v2", "v1"]);
     assert_eq!(tags(Some("v1")), ["v1"]);
     assert_eq!(repository.tags(&unrelated).unwrap(), ["v1"]);
-    assert_eq!(repository.log("f", None, 5..9).unwrap().entries, []);
+    assert_eq!(repository.steps("f", None).unwrap().page(5..9).unwrap().entries, []);
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn space_in_diff_path() {
     checkout.commit_file("A", path, "rake\n");
     checkout.commit_file("B", path, "hoe\n");
     let repository = checkout.updated();
-    let entries = repository.log(path, None, 0..9).unwrap().entries;
+    let entries = repository.steps(path, None).unwrap().page(0..9).unwrap().entries;
     let versions = entries.iter().map(|it| repository.read(&it.path, Some(&it.commit.revision)));
     assert_eq!(versions.map(Result::unwrap).collect::<Vec<_>>(), [&b"hoe\n"[..], b"rake\n"]);
 }

@@ -109,7 +109,8 @@ impl Generator {
 }
 
 fn ids(repository: &Repository, path: &str, with_merges: bool) -> String {
-    let entries = repository.log(path, None, 0..usize::MAX).unwrap().entries.into_iter();
+    let entries =
+        repository.steps(path, None).unwrap().page(0..usize::MAX).unwrap().entries.into_iter();
     let shown = entries.filter(|entry| with_merges || entry.commit.parents.len() < 2);
     shown.map(|entry| entry.commit.id).collect::<Vec<_>>().join("\n")
 }

@@ -37,7 +37,7 @@ $(cd ../side; brz log --show-ids -r2 | sed 's/^/  /')""#,
     );
     let repository = checkout.updated();
     assert!(repository.facts().unwrap().head.unwrap().message.ends_with("    Side"));
-    let log = repository.log("new", None, 0..10).unwrap();
+    let log = repository.steps("new", None).unwrap().page(0..10).unwrap();
     let [side] = &log.entries[..] else { panic!("{log:#?}") };
     let side = &side.commit;
     assert_eq!((&*side.revision, &*side.author, side.authored.offset), ("1.1.1", "A Glazer", 7200));
@@ -46,7 +46,10 @@ $(cd ../side; brz log --show-ids -r2 | sed 's/^/  /')""#,
     // To the other branch, these revisions have other numbers.
     checkout.run("(cd ../side; brz merge -q \"$OLDPWD\"; save Back); brz pull -q ../side");
     let repository = checkout.updated();
-    assert_eq!(repository.log("new", None, 0..1).unwrap().entries[0].commit.revision, "2");
+    assert_eq!(
+        repository.steps("new", None).unwrap().page(0..1).unwrap().entries[0].commit.revision,
+        "2"
+    );
 }
 
 #[test]

@@ -160,7 +160,7 @@ pub(crate) fn update(repository: &Repository) -> Result<u64> {
 }
 
 pub(crate) fn messages(repository: &Repository, path: &str) -> Vec<String> {
-    let entries = repository.log(path, None, 0..100).unwrap().entries;
+    let entries = repository.steps(path, None).unwrap().page(0..100).unwrap().entries;
     entries.into_iter().map(|entry| entry.commit.message).collect()
 }
 

@@ -4,7 +4,7 @@ use fathom_vcs::{ChangeKind, Error, Repository};
 use crate::checkout::{Checkout, blamed, messages, server, text};
 
 fn revisions(repository: &Repository, path: &str) -> Vec<String> {
-    let entries = repository.log(path, None, 0..100).unwrap().entries;
+    let entries = repository.steps(path, None).unwrap().page(0..100).unwrap().entries;
     entries.into_iter().map(|entry| entry.commit.revision).collect()
 }
 

@@ -21,7 +21,7 @@ const INVENTORY: &str = r#"find . "$HOME" \( -path "$HOME/cache" -o -name '*cach
 
 fn scenario(system: System) {
     let checkout = Checkout::new(system, "");
-    assert_eq!(checkout.updated().log("kiln.c", None, 0..1).unwrap().total, 0);
+    assert_eq!(checkout.updated().steps("kiln.c", None).unwrap().page(0..1).unwrap().total, 0);
     checkout.run(&format!(
         r"mkdir 'Big Shed'; printf 'rake\nhoe\n' > '{ODD}'; printf 'load\nfire\ncool\n' > kiln.c
         save '{FIRST}' kiln.c '{ODD}'
@@ -37,7 +37,7 @@ fn scenario(system: System) {
     set_mode("a-w");
     let repository = checkout.updated();
 
-    let log = repository.log("kiln.c", None, 0..10).unwrap();
+    let log = repository.steps("kiln.c", None).unwrap().page(0..10).unwrap();
     let [second, first] = &log.entries[..] else { panic!("{log:#?}") };
     assert_eq!([&first.commit.message, &second.commit.message], [FIRST, SECOND]);
     assert!(!first.commit.author.is_empty());
@@ -145,7 +145,13 @@ fn a_renamed_folder_keeps_its_history_whenever_it_is_read() {
             let repository = checkout.updated();
             assert_eq!(messages(&repository, "two/in/f.txt"), ["C", "B", "A"], "{system:?}");
             assert_eq!(blamed(&repository, "two/in/f.txt"), ["A", "A", "A", "C"], "{system:?}");
-            let oldest = repository.log("two/in/f.txt", None, 2..3).unwrap().entries.remove(0);
+            let oldest = repository
+                .steps("two/in/f.txt", None)
+                .unwrap()
+                .page(2..3)
+                .unwrap()
+                .entries
+                .remove(0);
             assert_eq!(text(&repository, &oldest.path, &oldest.commit.id), "1\n2\n3\n");
         }
     }

@@ -77,7 +77,7 @@ fn changes_become_commits_with_moves_and_labels() {
     assert_eq!(update(&repository).unwrap(), 2);
     assert_eq!(repository.facts().unwrap().branch.unwrap(), "//kiln/main");
 
-    let log = repository.log("a@b.c", None, 0..10).unwrap();
+    let log = repository.steps("a@b.c", None).unwrap().page(0..10).unwrap();
     let [second, first] = &log.entries[..] else { panic!("{log:#?}") };
     assert_eq!(
         (&*first.path, &*first.commit.author, &*first.commit.message),
