@@ -57,7 +57,6 @@ impl RevisionSet {
     }
 
     #[inline]
-    #[inline]
     pub fn intersects(&self, other: &RevisionSet) -> bool {
         other.runs.iter().any(|run| self.overlaps(run))
     }
