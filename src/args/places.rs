@@ -23,4 +23,7 @@ pub(crate) struct WhereArgs {
     /// Look in this indexed branch or tag, and not in the working tree
     #[arg(long, value_name = "REVISION")]
     pub(crate) rev: Option<String>,
+    /// Leave the rest of a long text without places after this long; a server has its own limit
+    #[arg(long, value_name = "SECONDS", default_value_t = 10)]
+    pub(crate) timeout: u64,
 }

@@ -70,8 +70,9 @@ impl Backend for Local {
         Ok((!lines.is_empty()).then(|| File::new(file, lines, false)))
     }
 
-    fn places(&self, request: &WhereRequest) -> Result<Vec<Located>> {
-        Ok(request.answer(&self.snapshot)?)
+    fn places(&self, request: &WhereRequest, patience: Duration) -> Result<Vec<Located>> {
+        let started = Instant::now();
+        Ok(request.answer(&self.snapshot.until(move || started.elapsed() >= patience))?)
     }
 
     fn symbols(&self, PathRequest { path, rev }: &PathRequest) -> Result<Vec<Symbol>> {

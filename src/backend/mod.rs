@@ -35,7 +35,8 @@ pub(crate) trait Backend: Send + Sync {
     /// The file with its matching lines, if it has any.
     fn lines(&self, request: &LinesRequest) -> Result<Option<File>>;
 
-    fn places(&self, request: &WhereRequest) -> Result<Vec<Located>>;
+    /// A search on this machine gives up after `patience`.
+    fn places(&self, request: &WhereRequest, patience: Duration) -> Result<Vec<Located>>;
 
     fn symbols(&self, file: &PathRequest) -> Result<Vec<Symbol>>;
 

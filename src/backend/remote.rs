@@ -186,7 +186,7 @@ impl Backend for Remote {
         Ok(results.files.pop())
     }
 
-    fn places(&self, request: &WhereRequest) -> Result<Vec<Located>> {
+    fn places(&self, request: &WhereRequest, _: Duration) -> Result<Vec<Located>> {
         let post = self.agent.post(format!("{}{}/where", self.url, json::ROOT));
         self.read(post.content_type("application/json").send(serde_json::to_string(request)?))
     }

@@ -1,6 +1,7 @@
 //! `fathom where`.
 
 use std::io::{self, IsTerminal, Read, Write};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use fathom::places::{MOST_TEXT_BYTES, check_length};
@@ -23,7 +24,7 @@ pub(super) fn run(args: &WhereArgs, common: &Common, out: &mut Output) -> Result
         project: args.project.clone(),
         rev: args.rev.clone(),
     };
-    let items = backend.places(&request)?;
+    let items = backend.places(&request, Duration::from_secs(args.timeout))?;
     if args.json {
         write_json(out, &items)?;
     } else {
@@ -33,12 +34,17 @@ pub(super) fn run(args: &WhereArgs, common: &Common, out: &mut Output) -> Result
     if items.iter().any(|item| item.has_more) && !args.json {
         report::note("there are more places; --limit shows them");
     }
-    if items.iter().any(|item| !item.is_complete) {
+    let unanswered = items.iter().filter(|it| it.places.is_empty() && !it.is_complete).count();
+    if unanswered > 1 {
+        let all = items.len();
+        report::note(&format!(
+            "a limit left {unanswered} of {all} items without a place; give less text, or a longer --timeout"
+        ));
+    } else if items.iter().any(|item| !item.is_complete) {
         report::note("not every candidate was read, so a better place may exist");
     }
     let found = items.iter().map(|item| item.places.len()).sum();
-    let is_unanswered = |item: &Located| item.places.is_empty() && !item.is_complete;
-    Ok(if items.iter().any(is_unanswered) { Outcome::Incomplete } else { Outcome::of(found) })
+    Ok(if unanswered > 0 { Outcome::Incomplete } else { Outcome::of(found) })
 }
 
 /// Reads no further than the limit, so that an endless input is refused too.

@@ -76,6 +76,38 @@ fn each_language_has_its_own_strings_comments_and_case() {
     );
 }
 
+#[test]
+fn a_dollar_is_part_of_a_name_where_the_language_says_so() {
+    let script = "el = 1;\n$el = 2;\nel$ = 3;\nmy$El = 4;\n$(el).hide();\nclicks$.pipe(a$b);\n";
+    let sandbox = Sandbox::indexed(&[
+        ("a.js", script),
+        ("a.php", "<?php\ncount($a);\n$count($a);\n$$count = $b;\n"),
+        ("a.pl", "open($file);\nopen(file);\n"),
+        ("a.sh", "cp $from$to x\ncp from to\n"),
+        ("a.r", "y <- table$column\n"),
+    ]);
+    check(
+        &sandbox,
+        &[
+            (r#"pattern:"el = $_""#, "a.js:1"),
+            (r#"pattern:"$el = $_""#, "a.js:2"),
+            (r#"pattern:"el$ = $_""#, "a.js:3"),
+            (r#"pattern:"my$El = $_""#, "a.js:4"),
+            ("pattern:$($_) type:javascript", "a.js:5"),
+            ("pattern:pipe(a$b)", "a.js:6"),
+            ("pattern:pipe(a...)", ""),
+            ("pattern:count($_)", "a.php:2"),
+            ("pattern:$count($_)", "a.php:3"),
+            (r#"pattern:"$count = $b""#, "a.php:4"),
+            ("pattern:open(...file)", "a.pl:2"),
+            (r#"pattern:"$from $to""#, "a.sh:1"),
+            (r#"pattern:"cp ... to""#, "a.sh:2"),
+            (r#"pattern:"$_ $ column""#, "a.r:1"),
+        ],
+    );
+    assert_eq!(marked(&sandbox, "pattern:$X.pipe(...)"), ["clicks$.pipe(a$b)"]);
+}
+
 /// The work on a file has a budget that is linear in its size, so these answers show linear work.
 #[test]
 fn patterns_take_linear_work_or_say_that_they_cannot() {

@@ -60,3 +60,11 @@ fn bad_input_is_refused_with_its_cause() {
     sandbox.run(&["where", "load", "--project", "other"]).failed_with("no project other");
     sandbox.run(&["where", "load", "--rev", "v9"]).failed_with("v9");
 }
+
+#[test]
+fn a_long_text_ends_at_the_time_limit_and_says_so() {
+    let sandbox = Sandbox::indexed(&[("io.c", IO)]);
+    let diff = "@@ -1 +1 @@\n+int load(int n)\n".repeat(3);
+    assert_eq!(sandbox.run(&["where", &diff]).code, Some(0));
+    sandbox.run(&["where", &diff, "--timeout", "0"]).failed_with("left 3 of 3 items without");
+}

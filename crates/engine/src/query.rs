@@ -4,6 +4,8 @@ use std::fmt;
 
 use fathom_error::{Field, QueryError};
 use fathom_query::Query as Tree;
+use fathom_store::Role;
+use fathom_syntax::KindSet;
 
 /// A parsed query. It prints in a canonical form.
 #[derive(Clone, Debug)]
@@ -68,6 +70,20 @@ pub(crate) fn error_in(query: &str, fault: fathom_query::Error) -> QueryError {
     let mut error = QueryError::new(query, fault.span, fault.message);
     error.hint = fault.hint;
     error
+}
+
+/// The part that the words of a field play in a file, if it is a field of words.
+pub(crate) fn role_of(field: fathom_query::Field) -> Option<Role> {
+    let symbols = |are_declarations: bool| {
+        Role::Symbol(KindSet::matching(|kind| kind.is_declaration() == are_declarations))
+    };
+    match field {
+        fathom_query::Field::Full => Some(Role::Word),
+        fathom_query::Field::Refs => Some(Role::Identifier),
+        fathom_query::Field::Defs => Some(symbols(false)),
+        fathom_query::Field::Decls => Some(symbols(true)),
+        _ => None,
+    }
 }
 
 /// What the parser calls a search box.

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fathom_store::{FileId, Role, TermPattern};
-use fathom_syntax::KindSet;
 use fathom_text::{Case, compose};
 
+use crate::query::{in_queries, role_of};
 use crate::{Field, LineOptions, Query, Result, SearchOptions, Snapshot};
 
 /// The deadline is looked at after this many files have been read.
@@ -20,15 +20,6 @@ pub struct Completion {
     pub text: String,
     /// How many files hold it.
     pub files: usize,
-}
-
-fn role(field: Field) -> Option<Role> {
-    match field {
-        Field::Full => Some(Role::Word),
-        Field::Refs => Some(Role::Identifier),
-        Field::Defs => Some(Role::Symbol(KindSet::matching(|kind| !kind.is_declaration()))),
-        _ => None,
-    }
 }
 
 impl Snapshot {
@@ -50,7 +41,7 @@ impl Snapshot {
         let prefix = &*compose(prefix);
         let (qualifier, prefix) = split_qualifier(field, prefix);
         let pattern = TermPattern::partial(prefix, Case::Ignore, false, true);
-        let mut terms = match (role(field), field) {
+        let mut terms = match (role_of(in_queries(field)), field) {
             // All that follows `std::` would take reading most files.
             (Some(role), _)
                 if !qualifier.is_empty() && (field == Field::Defs || !prefix.is_empty()) =>

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use fathom_disk::{Container, Error, Result};
 use fathom_store::catalog::{FullRow, Layer};
 use fathom_store::{BlobHits, Entry, Lookup, Role, TermPattern};
+use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -144,9 +145,7 @@ impl Snapshot {
 
     pub fn find(&self, lookup: &Lookup) -> Result<Found<'_>> {
         fn find_in<'a>(open: &'a OpenSegment, lookup: &Lookup) -> Result<SegmentHits<'a>> {
-            let hits = open.segment.postings()?.find(lookup)?;
-            let blob_starts = if hits.is_blank() { &[] } else { open.segment.blob_starts()? };
-            Ok(SegmentHits { hits, blob_starts })
+            SegmentHits::new(open, open.segment.postings()?.find(lookup)?)
         }
         let segments = &self.segments.0;
         let hits = match lookup {
@@ -158,6 +157,15 @@ impl Snapshot {
             _ => segments.par_iter().map(|open| find_in(open, lookup)).collect::<Result<_>>(),
         };
         Ok(Found { segments: &self.segments, hits: hits? })
+    }
+
+    /// Like [`find`](Snapshot::find) for any of `patterns`, but with no certainty and no tiers.
+    pub fn find_candidates(&self, patterns: &[TermPattern], role: Role) -> Result<Found<'_>> {
+        let hits = self.segments.0.par_iter().map(|open| {
+            let hits = open.segment.postings()?.find_candidates(patterns, role)?;
+            SegmentHits::new(open, hits)
+        });
+        Ok(Found { segments: &self.segments, hits: hits.collect::<Result<_>>()? })
     }
 
     /// The matching terms, each with the sum of the `weights` of the blobs where it plays `role`.
@@ -219,7 +227,12 @@ struct SegmentHits<'a> {
     blob_starts: &'a [u32],
 }
 
-impl SegmentHits<'_> {
+impl<'a> SegmentHits<'a> {
+    fn new(open: &'a OpenSegment, hits: Hits) -> Result<SegmentHits<'a>> {
+        let blob_starts = if hits.is_blank() { &[] } else { open.segment.blob_starts()? };
+        Ok(SegmentHits { hits, blob_starts })
+    }
+
     #[inline]
     fn chunks_of(&self, ordinal: usize) -> Option<Range<usize>> {
         Some(*self.blob_starts.get(ordinal)? as usize..*self.blob_starts.get(ordinal + 1)? as usize)
@@ -242,6 +255,22 @@ impl Found<'_> {
                 Some((open.id(ordinal), is_certain))
             })
         })
+    }
+
+    /// The blobs with a candidate chunk, by [`BlobId::index`]. Quicker than
+    /// [`blobs`](Found::blobs) where they are many.
+    pub fn blob_set(&self) -> FixedBitSet {
+        let mut blobs = FixedBitSet::with_capacity(self.segments.blob_end());
+        for (found, open) in self.hits.iter().zip(&self.segments.0) {
+            let mut ordinal = 0;
+            for chunk in found.hits.candidates.ones() {
+                while found.blob_starts[ordinal + 1] as usize <= chunk {
+                    ordinal += 1;
+                }
+                blobs.insert(open.id(ordinal).index());
+            }
+        }
+        blobs
     }
 
     /// The hits of a blob's segment and the blob's chunks, unless that segment has no hit.

@@ -62,7 +62,10 @@ fn parts(source: &str) -> Result<Vec<PatternPart>, Error> {
     let (mut at, mut holes) = (0, 0);
     while let Some(first) = source[at..].chars().next() {
         let rest = &source[at..];
-        if let Some((part, length)) = hole(rest) {
+        // In `a$B` and `$$B`, the `$` is part of a name.
+        let is_in_name =
+            first == '$' && code.ends_with(|c| c == '$' || classify(c) == CharClass::Word);
+        if let Some((part, length)) = hole(rest).filter(|_| !is_in_name) {
             holes += 1;
             if holes > MAX_HOLES {
                 let message = format!("the pattern has more than the limit of {MAX_HOLES} holes");

@@ -21,6 +21,8 @@ pub enum Style {
     Word,
     /// Several words and nothing else.
     Words,
+    /// A query of one or two words with marks, such as `a -b`, unless it is code: `return -1`.
+    Terse,
     /// A query or a piece of code, such as `a.b() && !c`. Only the source can tell.
     Unclear,
     /// Code, a log line, a stack trace, a place in a file or a question.
@@ -58,6 +60,7 @@ impl Style {
         let mut unescaped_terms = terms.iter().filter(|it| !text[it.span.clone()].contains('\\'));
         if unescaped_terms.any(|term| unquoted(term).is_some_and(|it| is_stray(&it)))
             || pieces.iter().any(|piece| !piece.contains('"') && is_place(piece))
+            || is_editor_command(&pieces)
         {
             Style::Text
         } else if has_operator && (has_group || terms.len() <= MOST_OPERANDS) {
@@ -69,7 +72,7 @@ impl Style {
         } else if !has_operator && pieces.len() == terms.len() && pieces.iter().all(is_word) {
             Style::Words
         } else if terms.len() <= 2 && !has_group && terms.iter().all(is_plain) {
-            Style::Query
+            Style::Terse
         } else {
             Style::Unclear
         }
@@ -142,13 +145,23 @@ fn is_stray(term: &str) -> bool {
 fn is_place(term: &str) -> bool {
     term.match_indices([':', '(']).any(|(at, mark)| {
         let (path, rest) = (&term[..at], &term[at + 1..]);
-        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
         // Without a folder, `a.at(0)` is far more likely a call.
         (mark == ":" || path.contains(['/', '\\']))
             && rest.starts_with(|it: char| it.is_ascii_digit())
-            && extension.starts_with(char::is_alphabetic)
-            && extension.chars().all(char::is_alphanumeric)
+            && has_extension(path)
     })
+}
+
+/// Whether the pieces end in a file and its line as an editor takes them: `io.c +12`, `+12 io.c`.
+fn is_editor_command(pieces: &[&str]) -> bool {
+    let is_line = |piece: &str| piece.starts_with('+') && piece.parse::<u32>().is_ok();
+    let ([a, b] | [_, a, b]) = pieces else { return false };
+    has_extension(a) && is_line(b) || is_line(a) && has_extension(b)
+}
+
+fn has_extension(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    extension.starts_with(char::is_alphabetic) && extension.chars().all(char::is_alphanumeric)
 }
 
 fn is_in_word(character: char) -> bool {

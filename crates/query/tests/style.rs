@@ -14,21 +14,16 @@ fn what_is_written_in_the_query_language_is_a_query() {
     assert_all(
         Style::Query,
         &[
-            "a -b",
-            "a !b",
-            "a && b",
             "defs:x",
             "Defs:x",
             "defs:(a",
             "return x; -path:test",
             r#""a b""#,
-            r#""a = b;" c"#,
             r#""if (a)"~3"#,
             "(a OR b) c",
             "if (a OR b)",
             "(a OR",
             "a AND b NOT c",
-            "get* set*",
             "MI.getOperand(0)",
             "free(p);",
             "Map::draw",
@@ -36,6 +31,10 @@ fn what_is_written_in_the_query_language_is_a_query() {
             "[a TO c]",
             "load~1",
         ],
+    );
+    assert_all(
+        Style::Terse,
+        &["a -b", "a !b", "a && b", "-a", r#""a = b;" c"#, "get* set*", "return -1", "char *name"],
     );
     assert_all(Style::Word, &["load", " load_all\n", "_Zone"]);
     assert_all(Style::Words, &["load table", "Deleting base instruction", "where clause"]);
@@ -50,6 +49,9 @@ fn code_logs_places_and_questions_are_text() {
             "while (-n)",
             "return -1;",
             "x = y",
+            "x = -y;",
+            "io.c +12",
+            "vim +12 src/io.c",
             "// Not a query",
             "* Nor is this",
             "char *name,",

@@ -11,6 +11,7 @@ mod category;
 mod chunk;
 mod entry;
 mod file_sets;
+mod holder_set;
 mod lookup;
 mod omission;
 mod path_ranges;
@@ -45,6 +46,7 @@ pub use chunk::{
 pub use entry::{Entry, Totals};
 pub use fathom_disk::Stamp;
 pub use file_sets::{FileSetEdit, FileSets, SCIP_SET, SETTINGS_SET, SetListing, until_first};
+pub use holder_set::HolderSet;
 pub use lookup::{BlobHits, Lookup, MatchTier, Role};
 pub use omission::{LeftOut, Reason};
 pub use path_ranges::PathRanges;
@@ -204,6 +206,23 @@ pub trait Reader: Send + Sync {
         scope: &Scope,
     ) -> Result<Vec<(FileId, Vec<usize>)>>;
 
+    /// The [`holders`](Reader::holders) of any of `patterns`. A store may spare itself listing
+    /// the chunks of each, which for a common word is most of the work.
+    fn holder_set(
+        &self,
+        patterns: &[TermPattern],
+        role: Role,
+        scope: &Scope,
+    ) -> Result<Box<dyn HolderSet + '_>> {
+        let mut all = Vec::new();
+        for pattern in patterns {
+            for (file, chunks) in self.holders(pattern, role, scope)? {
+                all.extend(chunks.into_iter().map(|chunk| (file, chunk)));
+            }
+        }
+        Ok(Box::new(holder_set::ListedHolders::new(all)))
+    }
+
     /// The matching terms that play `role` in any of `files`, each with the number of those files.
     /// Of very many, a store may give only the most widespread.
     fn terms(
@@ -216,6 +235,10 @@ pub trait Reader: Send + Sync {
     fn entry(&self, file: FileId) -> Result<Entry>;
     /// The parts of the entry that cost nothing to ask for.
     fn facts(&self, file: FileId) -> Facts<'_>;
+    /// Gives [`facts`](Reader::facts) for less to a caller that asks about most files.
+    fn all_facts<'a>(&'a self) -> Result<Box<dyn Fn(FileId) -> Facts<'a> + Sync + 'a>> {
+        Ok(Box::new(|file| self.facts(file)))
+    }
     fn stamp(&self, file: FileId) -> Result<Stamp>;
     fn blob(&self, file: FileId) -> Result<BlobKey>;
     fn text_size(&self, file: FileId) -> Result<TextSize>;

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use fathom_query::{Field, Term, Value};
 use fathom_store::{FileId, Role, TermPattern};
-use fathom_syntax::KindSet;
 use fathom_text::{Case, compose, fold, is_word, words};
 
 use super::rewrite::{replaced, value_span, written_value};
 use super::{CauseKind, Guess};
+use crate::query::role_of;
 use crate::{Query, Result, SearchOptions, Snapshot};
 
 const MOST_SPELLINGS: usize = 3;
@@ -172,16 +172,8 @@ impl<'a> Missing<'a> {
 
 /// The one word of `term`, or each word of a phrase of `full:`.
 fn plain_words<'a>(query: &'a Query, term: &'a Term) -> Vec<Word<'a>> {
-    let symbols = |are_declarations: bool| {
-        Role::Symbol(KindSet::matching(|kind| kind.is_declaration() == are_declarations))
-    };
-    let (role, case) = match term.field {
-        Field::Full => (Role::Word, Case::Ignore),
-        Field::Refs => (Role::Identifier, Case::Exact),
-        Field::Defs => (symbols(false), Case::Exact),
-        Field::Decls => (symbols(true), Case::Exact),
-        _ => return Vec::new(),
-    };
+    let Some(role) = role_of(term.field) else { return Vec::new() };
+    let case = if role == Role::Word { Case::Ignore } else { Case::Exact };
     let (Value::Plain(text) | Value::Quoted { text, .. }) = &term.value else { return Vec::new() };
     let word = |text, span, is_in_phrase| Word {
         term,

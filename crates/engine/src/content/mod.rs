@@ -1,5 +1,6 @@
 //! From the bytes of a file to the text that is indexed, and its language.
 
+mod genre;
 mod partial_reason;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use fathom_store::{Original, Reason};
 use fathom_syntax::Language;
 use fathom_text::{Composition, SNIFF_LENGTH, decode_as, is_binary_head};
 
+pub(crate) use genre::Genre;
 pub(crate) use partial_reason::PartialReason;
 
 /// The flag of an entry to which an override applied.

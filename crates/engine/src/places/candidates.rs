@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::features::{Feature, TextFeature};
 use super::hints::Hints;
-use super::lookup::{PlaceSearch, open};
+use super::lookup::PlaceSearch;
 use crate::Result;
 use crate::matching::Document;
 
@@ -24,16 +24,20 @@ pub(super) type ChunkId = (FileId, usize);
 
 /// The sorted chunks of the features that have been looked up.
 #[derive(Default)]
-pub(super) struct PostingsCache(HashMap<Feature, Vec<ChunkId>>);
+pub(super) struct PostingsCache {
+    chunks: HashMap<Feature, Vec<ChunkId>>,
+    /// The sum of their lengths.
+    length: usize,
+}
 
 impl PostingsCache {
     /// Asks for all that is missing at once, which a cluster answers in one request.
     fn fill(&mut self, search: &PlaceSearch<'_>, features: &[TextFeature]) -> Result<()> {
-        if self.0.values().map(Vec::len).sum::<usize>() > MOST_CACHED {
-            self.0.clear();
+        if self.length > MOST_CACHED {
+            *self = PostingsCache::default();
         }
         let features = features.iter().map(|it| &it.feature);
-        let missing: Vec<&Feature> = features.filter(|it| !self.0.contains_key(it)).collect();
+        let missing: Vec<&Feature> = features.filter(|it| !self.chunks.contains_key(it)).collect();
         if missing.is_empty() {
             return Ok(());
         }
@@ -58,9 +62,10 @@ impl PostingsCache {
                 let own = selection.candidate_chunks.chunks(clause, file);
                 chunks.extend(own.into_iter().map(|chunk| (file, chunk)));
             }
-            self.0.insert(feature.clone(), chunks);
+            self.length += chunks.len();
+            self.chunks.insert(feature.clone(), chunks);
         }
-        snapshot.reserve(self.0.values().map(|it| 3 * size_of_val(&it[..])).sum())
+        snapshot.reserve(3 * self.length * size_of::<ChunkId>())
     }
 }
 
@@ -94,7 +99,7 @@ impl Candidates {
         postings.fill(search, features)?;
         let (mut weights, mut all) = (Vec::new(), Vec::new());
         for (index, feature) in features.iter().enumerate().take(u64::BITS as usize) {
-            let chunks = postings.0.get(&feature.feature).map_or(&[][..], Vec::as_slice);
+            let chunks = postings.chunks.get(&feature.feature).map_or(&[][..], Vec::as_slice);
             let weight = (1.0 + NOMINAL_CHUNKS / chunks.len().max(1) as f64).ln() * 16.0;
             weights.push(if chunks.is_empty() {
                 0
@@ -180,7 +185,8 @@ impl<'a, T: Send> ChunkScan<'a, T> {
                 ordered += equal;
             }
             let batch = &queue[done..end];
-            let found = batch.par_iter().map(|&(chunk, _)| read(&open(snapshot, chunk.0)?, chunk));
+            let found =
+                batch.par_iter().map(|&(chunk, _)| read(&snapshot.document(chunk.0)?, chunk));
             self.found.extend(found.collect::<Result<Vec<_>>>()?.into_iter().flatten());
             self.read.extend(batch.iter().map(|&(chunk, _)| chunk));
             done = end;

@@ -23,6 +23,8 @@ const COMMON_WORDS: &[&str] = &[
     "length", "list", "memory", "mode", "name", "number", "only", "read", "register", "ret", "set",
     "size", "state", "status", "string", "type", "use", "used", "value", "write",
 ];
+/// The marks that usually stand between a string and the word before it. Quotes are no marks.
+const BEFORE_STRINGS: [&str; 6] = ["(", "!(", ",", "),", "=", "<<"];
 /// A longer word is no likelier to be rare.
 const RAREST_LENGTH: usize = 12;
 
@@ -42,6 +44,8 @@ pub(super) enum Feature {
         marks: String,
         right: String,
     },
+    /// A word where it may be the first of a string.
+    Opening(String),
     /// Part of a run of punctuation.
     Marks(String),
 }
@@ -58,6 +62,12 @@ impl Feature {
             }
             Feature::Pair { left, marks, right } => {
                 Lookup::Pair { left: whole(left), marks: whole(marks), right: whole(right) }
+            }
+            Feature::Opening(text) => {
+                let after =
+                    |left, marks| Lookup::Pair { left, marks: whole(marks), right: whole(text) };
+                let after_marks = BEFORE_STRINGS.map(|marks| after(TermPattern::any(), marks));
+                Lookup::Any(after_marks.into_iter().chain([after(whole("f"), "")]).collect())
             }
             Feature::Marks(text) => {
                 Lookup::Marks(TermPattern::partial(text, Case::Exact, true, true))

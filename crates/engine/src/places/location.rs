@@ -3,27 +3,38 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use fathom_store::FileId;
+use fathom_store::{FileFilter, FileId, Filter, Order, PathPattern, PathStep, Plan, TermPattern};
+use fathom_text::{Case, IndexPath, compose};
 use percent_encoding::percent_decode_str;
 
 use super::lookup::{Found, Hit, PlaceSearch};
 use super::{How, Reading};
-use crate::Result;
+use crate::{Result, Snapshot};
 
-/// What stands between a path and its line.
-const LINE_MARKS: [&str; 11] = [
-    ":",
-    "(",
-    ":[",
-    "#L",
-    "\", line ",
-    ":line ",
-    ": line ",
-    ", line ",
-    ",line=",
-    " line ",
-    " on line ",
+/// What stands between a path and its line, and what closes that after any column.
+const LINE_MARKS: [(&str, &str); 19] = [
+    (":", ""),
+    ("(", ")"),
+    (": (", ")"),
+    (":(", ")"),
+    (" (line ", ")"),
+    (":[", "]"),
+    ("#", ""),
+    ("#L", ""),
+    ("#n", ""),
+    ("#lines-", ""),
+    (";l=", ""),
+    ("\", line ", ""),
+    (":line ", ""),
+    (": line ", ""),
+    (", line ", ""),
+    (",line=", ""),
+    (" line ", ""),
+    (" at line ", ""),
+    (" on line ", ""),
 ];
+/// What stands between a line and its column, or the end of its range.
+const COLUMN_MARKS: [&str; 5] = [":", ",", "C", "-", "-L"];
 /// In bytes.
 const LONGEST_PATH: usize = 512;
 /// In bytes. A frame with templates may take thousands before its path.
@@ -36,6 +47,8 @@ pub(super) struct Location {
     path: String,
     /// Counted from 1.
     pub(super) line: Option<u32>,
+    /// Whether it is written as on Windows, where tools print a path in whatever case they got it.
+    ignores_case: bool,
 }
 
 /// An indexed file that has the name of a location's.
@@ -71,6 +84,8 @@ impl Namesake {
 
 impl Location {
     pub(super) fn new(path: &str, line: Option<u32>) -> Location {
+        let drive = path.trim_start_matches("file://").trim_start_matches('/');
+        let ignores_case = path.contains('\\') || drive.get(1..3) == Some(":/");
         let path = match path.split_once("://") {
             Some((_, address)) => {
                 let address = address.split('?').next().unwrap_or_default();
@@ -78,7 +93,7 @@ impl Location {
             }
             None => path.replace('\\', "/"),
         };
-        Location { path, line }
+        Location { path, line, ignores_case }
     }
 
     /// The first path with a line in `text`, and the bytes that the two take.
@@ -88,21 +103,25 @@ impl Location {
             |&at: &usize| bytes[at].is_ascii_digit() && !bytes[at - 1].is_ascii_digit();
         (1..bytes.len()).filter(starts_number).find_map(|at| {
             let (line, after) = split_number(&text[at..])?;
-            let path_before = |mark: &&str| {
+            LINE_MARKS.iter().find_map(|&(mark, closer)| {
                 let before = text[..at].strip_suffix(mark)?;
-                let is_closed = *mark != "(" || after.starts_with([')', ',']);
-                let start = path_start(before);
-                (is_closed && is_file_name(&before[start..])).then_some(start..before.len())
-            };
-            let path = LINE_MARKS.iter().find_map(path_before)?;
-            let column = after.strip_prefix([':', ',']).and_then(split_number);
-            let after = column.map_or(after, |(_, after)| after);
-            let after = after.strip_prefix(')').filter(|_| bytes[at - 1] == b'(').unwrap_or(after);
-            Some((
-                Location::new(&text[path.clone()], Some(line)),
-                path.start..text.len() - after.len(),
-            ))
+                let (start, after) = (path_start(before), after_columns(after, closer)?);
+                is_file_name(&before[start..]).then(|| {
+                    let mut location = Location::new(&before[start..], Some(line));
+                    location.ignores_case |= mark == "(";
+                    (location, start..text.len() - after.len())
+                })
+            })
         })
+    }
+
+    /// The location that is all of `text` as an editor takes it: `a.c +12` or `vim +12 a.c`.
+    pub(super) fn for_editor(text: &str) -> Option<Location> {
+        let mut words = text.split_whitespace().rev();
+        let (last, other) = (words.next()?, words.next()?);
+        let (path, line) = if last.starts_with('+') { (other, last) } else { (last, other) };
+        let line = line.strip_prefix('+')?.parse().ok()?;
+        (words.count() <= 1 && is_file_name(path)).then(|| Location::new(path, Some(line)))
     }
 
     /// The location that is all of `text`, which need not have a line.
@@ -126,18 +145,50 @@ impl Location {
 
     /// How many of the last names of `path` this has too.
     pub(super) fn shared_names(&self, path: &str) -> usize {
-        if !path.ends_with(self.file_name()) {
+        let case = if self.ignores_case { Case::Ignore } else { Case::Exact };
+        self.shared_names_in(case, path)
+    }
+
+    fn shared_names_in(&self, case: Case, path: &str) -> usize {
+        let is_same = |own: &str, other: &str| case.apply(own) == case.apply(other);
+        if !is_same(self.file_name(), path.file_name()) {
             return 0;
         }
         let own = names(&self.path);
-        own.iter().rev().zip(path.rsplit('/')).take_while(|(own, other)| *own == other).count()
+        own.iter()
+            .rev()
+            .zip(path.rsplit('/'))
+            .take_while(|(own, other)| is_same(own, other))
+            .count()
+    }
+
+    /// The files that have its name, sorted by path.
+    fn files_named(&self, snapshot: &Snapshot) -> Result<Vec<FileId>> {
+        let (name, reader) = (self.file_name(), &snapshot.reader);
+        if !self.ignores_case {
+            return Ok(reader.files_ending(name, &snapshot.scope));
+        }
+        let pattern = PathPattern::Steps {
+            steps: vec![PathStep::PartOrName(TermPattern::whole(&compose(name), Case::Ignore))],
+            required_literal: if name.is_ascii() {
+                name.to_ascii_lowercase()
+            } else {
+                String::new()
+            },
+        };
+        let filter = Filter::File(FileFilter::Path(pattern));
+        let plan = Plan { typed: None, filter, clauses: Vec::new(), order: Order::Path };
+        let selection = reader.select(&plan, &snapshot.scope, &snapshot.cancellation)?;
+        let files = selection.slice(0..selection.count())?;
+        let files = files.iter().map(|it| it.file);
+        Ok(files.filter(|&file| self.shared_names(reader.facts(file).path) > 0).collect())
     }
 
     /// The files of the same name, the best first.
-    pub(super) fn namesakes(&self, search: &PlaceSearch<'_>) -> Vec<Namesake> {
+    pub(super) fn namesakes(&self, search: &PlaceSearch<'_>) -> Result<Vec<Namesake>> {
         let (snapshot, given) = (search.snapshot, names(&self.path).len());
         if self.file_name().is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let folder = &search.options.folder;
         let from_here = (!folder.is_empty() && !self.path.starts_with('/'))
@@ -154,12 +205,13 @@ impl Location {
                 is_from_here: from_here.as_deref() == Some(path),
             }
         };
-        let files = snapshot.reader.files_ending(self.file_name(), &snapshot.scope);
+        let files = self.files_named(snapshot)?;
         let mut namesakes: Vec<Namesake> = files.into_iter().map(describe).collect();
         namesakes.sort_by_cached_key(|it| {
-            Reverse((it.fit(), it.has_all_indexed, search.is_program(it.file)))
+            let in_its_case = self.shared_names_in(Case::Exact, search.path(it.file));
+            Reverse((it.fit(), in_its_case, it.has_all_indexed, search.is_program(it.file)))
         });
-        namesakes
+        Ok(namesakes)
     }
 
     /// This line in each of the best of the sorted `namesakes`. Those that have it come first.
@@ -202,6 +254,16 @@ fn names(path: &str) -> Vec<&str> {
 pub(super) fn split_number(text: &str) -> Option<(u32, &str)> {
     let rest = text.trim_start_matches(|it: char| it.is_ascii_digit());
     Some((text[..text.len() - rest.len()].parse().ok()?, rest))
+}
+
+/// What follows a line's columns, and then the `closer` that must come after them.
+fn after_columns<'a>(mut text: &'a str, closer: &str) -> Option<&'a str> {
+    let spaced = (!closer.is_empty()).then_some(", ");
+    let marks = || COLUMN_MARKS.into_iter().chain(spaced);
+    while let Some((_, rest)) = marks().find_map(|mark| split_number(text.strip_prefix(mark)?)) {
+        text = rest;
+    }
+    text.strip_prefix(closer)
 }
 
 /// Where the path starts that `text` ends in. Brackets may enclose a name, as in `[id]/page.tsx`.
@@ -256,6 +318,10 @@ mod tests {
             ("[ERROR] /src/A.java:[12,9] cannot find symbol", "/src/A.java", 12),
             ("./run.sh: line 3: x: command not found", "./run.sh", 3),
             ("Fatal error: no in /srv/a.php on line 5", "/srv/a.php", 5),
+            ("e: /src/A.kt: (12, 9): Unresolved reference: x", "/src/A.kt", 12),
+            ("A.cs(12,9,12,15): error CS0103", "A.cs", 12),
+            ("https://example.test/tree/src/a.c?h=v2#n12", "/example.test/tree/src/a.c", 12),
+            ("https://example.test/main/src/a.c#L12C3-L14C9", "/example.test/main/src/a.c", 12),
             ("::error file=src/a.c,line=12::no", "src/a.c", 12),
         ] {
             let found = Location::first_in(text).map(|(it, _)| (it.path, it.line));

@@ -14,6 +14,9 @@ const LEVELS: [&str; 16] = [
     "crit", "critical", "debug", "err", "error", "fatal", "fine", "info", "note", "notice",
     "panic", "remark", "severe", "trace", "warn", "warning",
 ];
+/// What runtimes print before the name of an exception.
+const BEFORE_EXCEPTIONS: [&str; 7] =
+    ["Caused by", "E ", "Exception in thread", "PHP ", "Suppressed", "Uncaught", "Unhandled"];
 /// The fields of a structured log line that hold text from the source, the main one first.
 const TEXT_FIELDS: [&str; 8] = ["msg", "message", "MESSAGE", "@m", "event", "log", "err", "error"];
 
@@ -85,8 +88,10 @@ pub(super) fn label_length(message: &str) -> usize {
             && (word == "-"
                 || !name.contains(['/', '(', '='])
                     && (name.contains("::") || name.matches('.').count() > 1));
-        let is_exception = word.ends_with("Error:") || word.ends_with("Exception:");
         let is_next = end - piece.len() == length;
+        // After other words it is a value, or part of the format: `Cannot load. Error: %s`.
+        let is_exception = (word.ends_with("Error:") || word.ends_with("Exception:"))
+            && (is_next || BEFORE_EXCEPTIONS.iter().any(|it| message[length..].starts_with(it)));
         let is_level =
             index < 4 && is_marked_level(word) && (is_next || !name.contains(char::is_lowercase));
         is_after_level |= is_level;
@@ -161,14 +166,18 @@ pub(super) fn without_time(line: &str) -> &str {
         let Some((field, after)) = end.map(|end| start.split_at(end)) else { break };
         let next = after.trim_start();
         let is_after_time = rest.len() < line.len();
-        let is_date = MONTHS_AND_DAYS.contains(&field)
+        let is_date = is_month_or_day(field)
             && (next.starts_with(|it: char| it.is_ascii_digit())
                 || MONTHS_AND_DAYS.iter().any(|it| next.starts_with(it)));
         let is_day = is_syslog && field.trim_end_matches(',').parse::<u16>().is_ok();
+        let is_day_before_month =
+            field.parse::<u8>().is_ok() && next.split(' ').next().is_some_and(is_month_or_day);
         if !(is_date
             || is_day
             || is_time(field)
-            || is_after_time && matches!(field, "AM" | "PM" | "-"))
+            || is_process(field) && next.split(' ').nth(1).is_some_and(is_month_or_day)
+            || is_after_time
+                && (is_day_before_month || matches!(field, "AM" | "PM" | "-" | "#" | "*")))
         {
             break;
         }
@@ -186,6 +195,15 @@ pub(super) fn without_time(line: &str) -> &str {
         }
         _ => rest,
     }
+}
+
+fn is_month_or_day(word: &str) -> bool {
+    MONTHS_AND_DAYS.contains(&word)
+}
+
+/// Redis starts each line with its process and a letter for its role: `12:M`.
+fn is_process(field: &str) -> bool {
+    field.split_once(':').is_some_and(|(id, role)| id.parse::<u32>().is_ok() && role.len() == 1)
 }
 
 /// The kernel's own time, which syslog keeps after its own.
@@ -270,6 +288,7 @@ mod tests {
             ("Jan  2 16:00:01 box kernel: [ 1.200000] link is down", &["link is down"]),
             ("2027-01-02T16:00:01+0100 box sshd[12]: bad key", &["bad key"]),
             ("2027-01-02 16:00:01,123 [core] INFO: 3 items", &["[core] INFO: 3 items"]),
+            ("12:M 02 Jan 2027 16:00:01.123 # no route", &["no route"]),
             ("web-1  | 2027/01/02 16:00:01 no route", &["no route"]),
             ("a.c:3:9: warning: unused 'x' [-Wunused]", &["warning: unused 'x'"]),
             (r#"level=info msg="no \"a\"" n=3 err="bad key""#, &["no \"a\"", "bad key"]),

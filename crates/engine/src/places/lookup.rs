@@ -8,15 +8,9 @@ use foldhash::HashSet;
 
 use super::candidates::PostingsCache;
 use super::{How, Options, Reading};
+use crate::content::Genre;
 use crate::matching::Document;
 use crate::{Result, Snapshot};
-
-/// Reading a chunk takes about this many times its length in memory.
-const MEMORY_PER_BYTE: usize = 4;
-
-/// The languages of prose and data, in which a message is far more often quoted than made.
-const PROSE_AND_DATA: [&str; 9] =
-    ["plain", "markdown", "mandoc", "troff", "toml", "html", "xml", "json", "yaml"];
 
 /// One call of [`Snapshot::places`].
 pub(super) struct PlaceSearch<'a> {
@@ -24,7 +18,7 @@ pub(super) struct PlaceSearch<'a> {
     pub(super) options: &'a Options,
     pub(super) postings: RefCell<PostingsCache>,
     /// The files that match [`Options::within`].
-    within: Option<HashSet<FileId>>,
+    pub(super) within: Option<HashSet<FileId>>,
 }
 
 impl<'a> PlaceSearch<'a> {
@@ -44,11 +38,6 @@ impl<'a> PlaceSearch<'a> {
         self.options.limit + 1
     }
 
-    /// Opens a file, once there is time and memory to read its chunks.
-    pub(super) fn open(&self, file: FileId) -> Result<Document<'a>> {
-        open(self.snapshot, file)
-    }
-
     pub(super) fn path(&self, file: FileId) -> &'a str {
         self.snapshot.reader.facts(file).path
     }
@@ -63,16 +52,9 @@ pub(super) fn is_program(file: Facts<'_>) -> bool {
     rank::is_source(file.flags) && is_code(file.language)
 }
 
-pub(super) fn open(snapshot: &Snapshot, file: FileId) -> Result<Document<'_>> {
-    snapshot.cancellation.check()?;
-    let document = Document::open(&*snapshot.reader, file)?;
-    let size = snapshot.reader.text_size(file)?.bytes as usize;
-    snapshot.reserve(document.longest_chunk(size) * MEMORY_PER_BYTE)?;
-    Ok(document)
-}
-
 pub(super) fn is_code(language: Language) -> bool {
-    !PROSE_AND_DATA.contains(&language.name()) && !fathom_extract::is_extracted(language)
+    matches!(Genre::of(language), Genre::Program | Genre::Description)
+        && !fathom_extract::is_extracted(language)
 }
 
 /// A place, before its line is read for the answer.

@@ -76,6 +76,14 @@ impl Snapshot {
         self.reader.check().map(|()| items)
     }
 
+    /// Whether a program has this line, or part of one, just as it is: with its spacing, in whole
+    /// words, and outside comments and strings. It reads no more than [`places`](Snapshot::places).
+    pub fn has_code(&self, text: &str) -> Result<bool> {
+        check_length(text.len())?;
+        let found = code::is_in_code(&PlaceSearch::new(self, &Options::default())?, text.trim())?;
+        self.reader.check().map(|()| found)
+    }
+
     fn place(&self, hit: &Hit) -> Result<Place> {
         let (document, file) = (Document::open(&*self.reader, hit.file)?, self.describe(hit.file)?);
         let line = document.line(hit.line)?.map_or_else(|| document.line_at(u32::MAX), Ok)?;

@@ -1,7 +1,6 @@
 //! Tries the readings of one line that is no frame, the most certain first.
 
 use fathom_extract::QualifiedName;
-use fathom_syntax::Span;
 
 use super::features::is_compound;
 use super::hints::Hints;
@@ -10,7 +9,8 @@ use super::log_line::LogLine;
 use super::lookup::{Found, Hit, PlaceSearch};
 use super::message::{self, Expectation, Formats};
 use super::{How, Reading, code, frames, shape};
-use crate::{Result, questions};
+use crate::Result;
+use crate::questions::{self, Answer};
 
 /// This many plain words in a row are a quotation, where a file has them.
 const SHORTEST_QUOTATION: usize = 5;
@@ -55,9 +55,15 @@ pub(super) fn unforced(search: &PlaceSearch<'_>, line: &str, is_alone: bool) -> 
     if let Some(found) = assertion(search, line, &hints)? {
         return Ok(found);
     }
-    let (location, name) = (Location::whole(line), shape::bare_name(line));
-    let located =
-        location.as_ref().map_or(Ok(Found::nothing(Reading::Path)), |it| path(search, it))?;
+    let logged = log_line.messages.first().filter(|_| log_line.has_prefix);
+    let name = shape::bare_name(line)
+        .or_else(|| shape::linked(line))
+        .or_else(|| shape::logging_method(logged?));
+    let location = Location::whole(line);
+    let located = match location.clone().or_else(|| Location::for_editor(line)) {
+        Some(location) => path(search, &location)?,
+        None => Found::nothing(Reading::Path),
+    };
     let found = located.or_else(|| named(search, name))?;
     if !found.is_empty() || location.is_some_and(|it| it.line.is_some()) && !line.ends_with(')') {
         return Ok(found);
@@ -138,7 +144,7 @@ fn formats(search: &PlaceSearch<'_>, log_line: &LogLine, hints: &Hints) -> Resul
 /// fault, which then comes first; a logger names the file of the format, which says no more.
 fn with_location(search: &PlaceSearch<'_>, log_line: &LogLine, formats: Found) -> Result<Found> {
     let Some(location) = &log_line.location else { return Ok(formats) };
-    let mut namesakes = location.namesakes(search);
+    let mut namesakes = location.namesakes(search)?;
     if formats.hits.first().is_some_and(|best| namesakes.iter().any(|it| it.file == best.file)) {
         return Ok(formats);
     }
@@ -157,27 +163,16 @@ fn with_location(search: &PlaceSearch<'_>, log_line: &LogLine, formats: Found) -
 
 pub(super) fn path(search: &PlaceSearch<'_>, location: &Location) -> Result<Found> {
     search.snapshot.cancellation.check()?;
-    location.places(search, &location.namesakes(search))
+    location.places(search, &location.namesakes(search)?)
 }
 
 pub(super) fn question(search: &PlaceSearch<'_>, text: &str) -> Result<Found> {
-    let mut hits = Vec::new();
-    for answer in
-        questions::answer(search.snapshot, text, search.wanted(), &|file| search.admits(file))?
-    {
-        let document = search.open(answer.file)?;
-        let start = document.line(answer.line)?.map_or(0, |line| line.span.start as usize);
-        let spans =
-            answer.ranges.iter().map(|it| Span::new(start + it.start, start + it.end)).collect();
-        hits.push(Hit {
-            file: answer.file,
-            line: answer.line,
-            spans,
-            how: How::Relevant,
-            note: None,
-        });
-    }
-    Ok(Found::new(Reading::Question, hits))
+    let within = search.within.as_ref();
+    let admits = |file| within.is_none_or(|files| files.contains(&file));
+    let answers = questions::answer(search.snapshot, text, search.wanted(), &admits)?;
+    let hit =
+        |Answer { file, line, spans }| Hit { file, line, spans, how: How::Relevant, note: None };
+    Ok(Found::new(Reading::Question, answers.into_iter().map(hit)))
 }
 
 pub(super) fn message(search: &PlaceSearch<'_>, line: &str) -> Result<Found> {

@@ -37,6 +37,7 @@ pub(super) fn route(
         }
         Some(Reading::Path) => each_line(search, &lines, Reading::Path, |line| {
             let location = Location::first_in(line).map(|(location, _)| location);
+            let location = location.or_else(|| Location::for_editor(line));
             one_line::path(search, &location.unwrap_or_else(|| Location::new(line, None)))
         }),
         Some(Reading::Frame) => match trace(search, &text, &lines, false)? {
@@ -145,14 +146,15 @@ fn blocks(search: &PlaceSearch<'_>, text: &str) -> Result<Items> {
     if hunks.is_empty() {
         hunks.push(Hunk { path: None, text: text.to_owned() });
     }
-    let mut items = Vec::new();
-    for Hunk { path, text } in hunks {
+    let find = |Hunk { path, text }: &Hunk<'_>| {
+        search.snapshot.cancellation.check()?;
         let hints = Hints::new("", path.map(|path| Location::new(path, None)));
-        let exact = code::exact(search, &text, &hints);
-        let found = exact.and_then(|it| it.found.or_else(|| code::similar(search, &text, &hints)));
-        items.push((text.trim().to_owned(), settle(search, Reading::Code, found)?));
-    }
-    Ok(items)
+        code::exact(search, text, &hints)?.found.or_else(|| code::similar(search, text, &hints))
+    };
+    let item = |hunk: &Hunk<'_>| {
+        Ok((hunk.text.trim().to_owned(), settle(search, Reading::Code, find(hunk))?))
+    };
+    hunks.iter().map(item).collect()
 }
 
 /// An item for each frame and, `with_messages`, for each other line that leads somewhere. `None`

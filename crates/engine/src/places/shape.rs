@@ -17,6 +17,15 @@ const ASSERTIONS: [(&str, &str); 7] = [
     ("Check failed: ", ""),
 ];
 
+/// What linkers and loaders print before a symbol.
+const LINKER_ERRORS: [&str; 5] = [
+    "duplicate symbol: ",
+    "multiple definition of ",
+    "undefined hidden symbol: ",
+    "undefined reference to ",
+    "undefined symbol: ",
+];
+
 const SHORTEST_SENTENCE: usize = 5;
 
 /// Whether a text is a question, or only words such as people search with.
@@ -52,12 +61,31 @@ pub(super) fn is_mostly_words(text: &str) -> bool {
 
 /// The name that is all of `text`, if it is written as no word of a language is.
 pub(super) fn bare_name(text: &str) -> Option<QualifiedName> {
-    let is_name = text.chars().all(|it| it.is_alphanumeric() || "_:.$~@".contains(it));
+    // Go writes a method as `example.test/db.(*Head).Init`, and Javadoc as `a.b.Head#init`.
+    if text.contains(".(*") && !text.contains(' ') && !text.ends_with(')') {
+        return QualifiedName::parse(text);
+    }
+    let is_name = text.chars().all(|it| it.is_alphanumeric() || "_:.$~@#".contains(it))
+        && !text.starts_with('#');
     let is_class = text.rsplit_once('.').is_some_and(|(package, name)| {
         package.contains('.') && name.starts_with(char::is_uppercase)
     });
     let is_marked = is_compound(text) || is_class || text.contains("::");
     QualifiedName::parse(text).filter(|_| is_name && is_marked && !text.ends_with(':'))
+}
+
+/// The symbol that a linker complains of.
+pub(super) fn linked(line: &str) -> Option<QualifiedName> {
+    let (_, rest) = LINKER_ERRORS.iter().find_map(|it| line.split_once(it))?;
+    let symbol = rest.trim_start_matches(['`', '\'', '‘']).split(['\'', '’']).next()?;
+    QualifiedName::parse(symbol).filter(|_| !line.contains('"'))
+}
+
+/// The class and method that `java.util.logging` prints on a line above its message.
+pub(super) fn logging_method(message: &str) -> Option<QualifiedName> {
+    let (class, method) = message.split_once(' ')?;
+    let is_method = class.matches('.').count() > 1 && fathom_text::is_word(method);
+    bare_name(class).and_then(|_| QualifiedName::parse(&format!("{class}.{method}"))).filter(|_| is_method)
 }
 
 /// The qualified name or call that is all of `text`, such as `ns::Type::f(int) const`.

@@ -28,7 +28,7 @@ pub(super) struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
-    pub(super) fn new(chunk: &'a Chunk, question: &Question) -> Passage<'a> {
+    pub(super) fn new(chunk: &'a Chunk, question: &Question<'_>) -> Passage<'a> {
         let text = start_of(chunk.text());
         Passage { chunk, text, found: question.finder.in_text(text) }
     }

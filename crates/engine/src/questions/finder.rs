@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::automaton::{Automaton, StateID};
+use aho_corasick::dfa::DFA;
+use aho_corasick::{Anchored, PatternID};
 
 use super::parts::is_boundary;
 use super::terms::Term;
@@ -25,7 +27,8 @@ pub(super) struct Occurrence {
 }
 
 pub(super) struct Finder {
-    automaton: AhoCorasick,
+    automaton: DFA,
+    start: StateID,
     /// By pattern, the terms that it is a form of, each with its strength.
     meanings: Vec<Vec<(usize, f32)>>,
 }
@@ -45,10 +48,11 @@ impl Finder {
                 }
             }
         }
-        let mut builder = AhoCorasick::builder();
-        builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::DFA));
-        let automaton = builder.build(patterns.keys()).ok()?;
-        Some(Finder { automaton, meanings: patterns.into_values().collect() })
+        let mut builder = DFA::builder();
+        let built = builder.ascii_case_insensitive(true).prefilter(false).build(patterns.keys());
+        let automaton = built.ok()?;
+        let start = automaton.start_state(Anchored::No).ok()?;
+        Some(Finder { automaton, start, meanings: patterns.into_values().collect() })
     }
 
     /// The terms that are whole parts of words in `text`, by their starts.
@@ -62,19 +66,35 @@ impl Finder {
         self.find(path, true)
     }
 
-    fn find(&self, text: &str, allows_joined: bool) -> Vec<Occurrence> {
-        let mut found = Vec::new();
-        for hit in self.automaton.find_overlapping_iter(text) {
-            let factor = match (is_boundary(text, hit.start()), is_boundary(text, hit.end())) {
-                (true, true) => 1.0,
-                (true, _) | (_, true) if allows_joined && hit.len() >= SHORTEST_JOINED => JOINED,
-                _ => continue,
-            };
-            let meanings = self.meanings[hit.pattern()].iter();
-            for &(term, strength) in meanings.filter(|it| factor == 1.0 || it.1 >= SURE) {
-                found.push(Occurrence { range: hit.range(), term, strength: strength * factor });
+    /// Calls `visit` with each pattern and its bytes, also where they overlap. Stepping by hand
+    /// spares setting up a search, which would take longer than reading a file's name.
+    #[inline]
+    fn for_each_form(&self, text: &str, mut visit: impl FnMut(PatternID, Range<usize>)) {
+        let (automaton, mut state) = (&self.automaton, self.start);
+        for (end, byte) in (1..).zip(text.bytes()) {
+            state = automaton.next_state(Anchored::No, state, byte);
+            if automaton.is_special(state) && automaton.is_match(state) {
+                for index in 0..automaton.match_len(state) {
+                    let pattern = automaton.match_pattern(state, index);
+                    visit(pattern, end - automaton.pattern_len(pattern)..end);
+                }
             }
         }
+    }
+
+    fn find(&self, text: &str, allows_joined: bool) -> Vec<Occurrence> {
+        let mut found = Vec::new();
+        self.for_each_form(text, |pattern, range| {
+            let factor = match (is_boundary(text, range.start), is_boundary(text, range.end)) {
+                (true, true) => 1.0,
+                (true, _) | (_, true) if allows_joined && range.len() >= SHORTEST_JOINED => JOINED,
+                _ => return,
+            };
+            let meanings = self.meanings[pattern].iter();
+            for &(term, strength) in meanings.filter(|it| factor == 1.0 || it.1 >= SURE) {
+                found.push(Occurrence { range: range.clone(), term, strength: strength * factor });
+            }
+        });
         // Of the forms of one term that start alike, the best is kept.
         found.sort_by(|a, b| {
             let place = |it: &Occurrence| (it.range.start, it.term);

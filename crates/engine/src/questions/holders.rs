@@ -1,6 +1,6 @@
 //! Which files hold each term, by the postings.
 
-use fathom_store::{FileId, Role, TermPattern};
+use fathom_store::{HolderSet, Role, TermPattern};
 use fathom_syntax::KindSet;
 use fathom_text::Case;
 use rayon::prelude::*;
@@ -19,83 +19,55 @@ const THREE_TRIGRAMS: usize = 5;
 /// How much more a term weighs for being written as a name.
 const NAME_FACTOR: f32 = 1.3;
 
-/// Files with some of their chunks, both rising.
-#[derive(Default)]
-pub(super) struct Holders(Vec<(FileId, Vec<usize>)>);
+pub(super) type Holders<'a> = Box<dyn HolderSet + 'a>;
 
-impl Holders {
-    pub(super) fn count(&self) -> usize {
-        self.0.len()
-    }
+pub(super) fn count(holders: &Holders<'_>) -> usize {
+    holders.files().count_ones(..)
+}
 
-    pub(super) fn files(&self) -> impl Iterator<Item = FileId> {
-        self.0.iter().map(|&(file, _)| file)
+/// For each term, the holders of its forms, among the `files` in scope.
+pub(super) fn of_terms<'a>(
+    snapshot: &'a Snapshot,
+    terms: &[Term],
+    files: usize,
+) -> Result<Vec<Holders<'a>>> {
+    let affordable = (INSIDE_BUDGET / files.max(1)).max(1);
+    let find = |term: &Term, shortest_inside| {
+        snapshot.cancellation.check()?;
+        snapshot.reader.holder_set(&term.patterns(shortest_inside), Role::Word, &snapshot.scope)
+    };
+    if affordable >= terms.len() && files < LARGE_INDEX {
+        return terms.par_iter().map(|term| find(term, ONE_TRIGRAM)).collect();
     }
+    let at_starts = terms.par_iter().map(|term| find(term, usize::MAX));
+    let mut holders: Vec<Holders<'a>> = at_starts.collect::<Result<_>>()?;
+    let most: usize =
+        std::env::var("INSIDE").ok().and_then(|it| it.parse().ok()).unwrap_or(usize::MAX);
+    let is_long =
+        |&term: &usize| terms[term].stem.len() >= THREE_TRIGRAMS && count(&holders[term]) < most;
+    let mut rarest: Vec<usize> = (0..terms.len()).filter(is_long).collect();
+    rarest.sort_by_key(|&term| count(&holders[term]));
+    for term in rarest.into_iter().take(affordable) {
+        holders[term] = find(&terms[term], THREE_TRIGRAMS)?;
+    }
+    Ok(holders)
+}
 
-    pub(super) fn chunks(&self, file: FileId) -> &[usize] {
-        self.0.binary_search_by_key(&file, |it| it.0).map_or(&[], |place| &self.0[place].1)
-    }
-
-    /// For each term, the holders of its forms, among the `files` in scope.
-    pub(super) fn of_terms(
-        snapshot: &Snapshot,
-        terms: &[Term],
-        files: usize,
-    ) -> Result<Vec<Holders>> {
-        let affordable = (INSIDE_BUDGET / files.max(1)).max(1);
-        let find = |term, shortest_inside| Holders::of_term(snapshot, term, shortest_inside);
-        if affordable >= terms.len() && files < LARGE_INDEX {
-            return terms.par_iter().map(|term| find(term, ONE_TRIGRAM)).collect();
-        }
-        let at_starts = terms.par_iter().map(|term| find(term, usize::MAX));
-        let mut holders: Vec<Holders> = at_starts.collect::<Result<_>>()?;
-        let is_long = |&term: &usize| terms[term].stem.len() >= THREE_TRIGRAMS;
-        let mut rarest: Vec<usize> = (0..terms.len()).filter(is_long).collect();
-        rarest.sort_by_key(|&term| holders[term].count());
-        for term in rarest.into_iter().take(affordable) {
-            holders[term] = find(&terms[term], THREE_TRIGRAMS)?;
-        }
-        Ok(holders)
-    }
-
-    fn of_term(snapshot: &Snapshot, term: &Term, shortest_inside: usize) -> Result<Holders> {
-        let mut holders = Vec::new();
-        for pattern in term.patterns(shortest_inside) {
-            snapshot.cancellation.check()?;
-            holders.extend(snapshot.reader.holders(&pattern, Role::Word, &snapshot.scope)?);
-        }
-        holders.sort_by_key(|&(file, _)| file);
-        holders.dedup_by(|next, kept| {
-            let is_same = next.0 == kept.0;
-            if is_same {
-                kept.1.append(&mut next.1);
-                kept.1.sort_unstable();
-                kept.1.dedup();
-            }
-            is_same
-        });
-        Ok(Holders(holders))
-    }
-
-    /// The files that define a term, if it is a name.
-    pub(super) fn defining(snapshot: &Snapshot, term: &Term) -> Result<Holders> {
-        if !term.is_name {
-            return Ok(Holders::default());
-        }
-        let role = Role::Symbol(KindSet::matching(|it| !it.is_local() && !it.is_declaration()));
-        let name = TermPattern::whole(&term.written, Case::Exact);
-        snapshot.reader.holders(&name, role, &snapshot.scope).map(Holders)
-    }
+/// The files that define a term, if it is a name.
+pub(super) fn defining<'a>(snapshot: &'a Snapshot, term: &Term) -> Result<Option<Holders<'a>>> {
+    let role = Role::Symbol(KindSet::matching(|it| !it.is_local() && !it.is_declaration()));
+    let name = [TermPattern::whole(&term.written, Case::Exact)];
+    term.is_name.then(|| snapshot.reader.holder_set(&name, role, &snapshot.scope)).transpose()
 }
 
 /// The weights of the terms, which add up to 1.
 ///
 /// They go by the square root of the inverse document frequency, because a question's rarest word is
 /// often just one that the code's authors did not choose. One that no file has may still be in a path.
-pub(super) fn weigh_terms(terms: &[Term], holders: &[Holders], files: usize) -> ByTerm {
+pub(super) fn weigh_terms(terms: &[Term], holders: &[Holders<'_>], files: usize) -> ByTerm {
     let mut weights = ByTerm::default();
     for ((weight, term), holders) in weights.iter_mut().zip(terms).zip(holders) {
-        let rarity = match holders.count() {
+        let rarity = match count(holders) {
             0 => 1.0,
             count => files as f32 / count as f32,
         };

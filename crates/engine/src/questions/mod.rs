@@ -14,9 +14,8 @@ mod paths;
 mod signals;
 mod terms;
 
-use std::ops::Range;
-
 use fathom_store::FileId;
+use fathom_syntax::Span;
 use rayon::prelude::*;
 
 use crate::matching::Document;
@@ -38,16 +37,17 @@ pub(crate) struct Answer {
     pub(crate) file: FileId,
     /// Counted from 0.
     pub(crate) line: u32,
-    /// The bytes of the line to mark, rising and disjoint.
-    pub(crate) ranges: Vec<Range<usize>>,
+    /// The bytes of the file to mark, rising and disjoint.
+    pub(crate) spans: Vec<Span>,
 }
 
 /// The terms of a question, with what the postings say of each.
-struct Question {
+struct Question<'a> {
     terms: Vec<Term>,
     finder: Finder,
-    holders: Vec<Holders>,
-    definers: Vec<Holders>,
+    holders: Vec<Holders<'a>>,
+    /// For each term that is a name.
+    definers: Vec<Option<Holders<'a>>>,
     weights: ByTerm,
 }
 
@@ -57,75 +57,64 @@ pub(crate) fn answer(
     snapshot: &Snapshot,
     question: &str,
     limit: usize,
-    admits: &dyn Fn(FileId) -> bool,
+    admits: &(dyn Fn(FileId) -> bool + Sync),
 ) -> Result<Vec<Answer>> {
-    let mut files = snapshot.reader.files(&snapshot.scope)?;
-    files.sort();
+    let files = snapshot.reader.files(&snapshot.scope)?;
     let Some(question) = Question::new(snapshot, question, files.len())? else {
         return snapshot.reader.check().map(|()| Vec::new());
     };
     let candidates =
         candidates::choose(snapshot, &question, &files, FILES_READ.max(limit), admits)?;
     let words = question.terms.iter().filter(|term| term.share == 1.0).count();
-    let score = |mut candidate: Candidate| {
-        let document = open(snapshot, candidate.file)?;
-        let passages = question.passages(&document, &candidate.chunks)?;
-        content::weigh(&passages, &question.weights, &mut candidate.signals);
-        Ok((candidate.signals.after_reading(words), candidate))
+    let score = |Candidate { file, mut signals }| {
+        let document = snapshot.document(file)?;
+        content::weigh(&question.passages(&document, file)?, &question.weights, &mut signals);
+        Ok((signals.after_reading(words), file))
     };
     let mut scored = candidates.into_par_iter().map(score).collect::<Result<Vec<_>>>()?;
-    signals::keep_best(&mut scored, limit, |candidate| candidate.file);
+    signals::keep_best(&mut scored, limit, |&file| file);
     snapshot.reader.check()?;
-    scored.par_iter().map(|(_, candidate)| question.answer_in(snapshot, candidate)).collect()
+    scored.par_iter().map(|&(_, file)| question.answer_in(snapshot, file)).collect()
 }
 
-fn open(snapshot: &Snapshot, file: FileId) -> Result<Document<'_>> {
-    snapshot.cancellation.check()?;
-    let document = Document::open(&*snapshot.reader, file)?;
-    snapshot.reserve(document.longest_chunk(snapshot.reader.text_size(file)?.bytes as usize))?;
-    Ok(document)
-}
-
-impl Question {
+impl<'a> Question<'a> {
     /// `None` if most of its words are in none of the `files`, so that it is about something else.
-    fn new(snapshot: &Snapshot, text: &str, files: usize) -> Result<Option<Question>> {
+    fn new(snapshot: &'a Snapshot, text: &str, files: usize) -> Result<Option<Question<'a>>> {
         let terms = terms::of(text);
-        let Some(finder) = Finder::new(&terms).filter(|_| !terms.is_empty()) else {
-            return Ok(None);
-        };
-        snapshot.reserve(terms.len() * files * HOLDER_BYTES)?;
-        let holders = Holders::of_terms(snapshot, &terms, files)?;
-        if 2 * holders.iter().filter(|it| it.count() == 0).count() > terms.len() {
+        if terms.is_empty() {
             return Ok(None);
         }
-        let definers = terms.iter().map(|term| Holders::defining(snapshot, term));
+        snapshot.reserve(terms.len() * files * HOLDER_BYTES)?;
+        let (holders, finder) =
+            rayon::join(|| holders::of_terms(snapshot, &terms, files), || Finder::new(&terms));
+        let (holders, Some(finder)) = (holders?, finder) else { return Ok(None) };
+        if 2 * holders.iter().filter(|it| it.files().is_clear()).count() > terms.len() {
+            return Ok(None);
+        }
+        let definers = terms.iter().map(|term| holders::defining(snapshot, term));
         let definers = definers.collect::<Result<_>>()?;
         let weights = holders::weigh_terms(&terms, &holders, files);
         Ok(Some(Question { terms, finder, holders, definers, weights }))
     }
 
-    fn passages<'a>(
-        &self,
-        document: &'a Document<'_>,
-        chunks: &[usize],
-    ) -> Result<Vec<Passage<'a>>> {
-        chunks.iter().map(|&chunk| Ok(Passage::new(document.chunk(chunk)?, self))).collect()
+    fn passages<'d>(&self, document: &'d Document<'_>, file: FileId) -> Result<Vec<Passage<'d>>> {
+        let chunks = candidates::chunks_to_read(self, file).into_iter();
+        chunks.map(|chunk| Ok(Passage::new(document.chunk(chunk)?, self))).collect()
     }
 
-    fn answer_in(&self, snapshot: &Snapshot, candidate: &Candidate) -> Result<Answer> {
-        let document = open(snapshot, candidate.file)?;
-        let passages = self.passages(&document, &candidate.chunks)?;
+    fn answer_in(&self, snapshot: &Snapshot, file: FileId) -> Result<Answer> {
+        let document = snapshot.document(file)?;
+        let passages = self.passages(&document, file)?;
         let line = document.line_at(content::best_line(&passages, &self.weights))?;
-        let mut ranges: Vec<Range<usize>> = Vec::new();
+        let (start, mut spans) = (line.span.start as usize, Vec::<Span>::new());
         for found in self.finder.in_text(content::start_of(line.chunk.slice(line.span))) {
-            match ranges.last_mut() {
+            let span = Span::new(start + found.range.start, start + found.range.end);
+            match spans.last_mut() {
                 _ if found.strength < finder::SURE => {}
-                Some(last) if found.range.start <= last.end => {
-                    last.end = last.end.max(found.range.end)
-                }
-                _ => ranges.push(found.range),
+                Some(last) if span.start <= last.end => last.end = last.end.max(span.end),
+                _ => spans.push(span),
             }
         }
-        Ok(Answer { file: candidate.file, line: line.index, ranges })
+        Ok(Answer { file, line: line.index, spans })
     }
 }

@@ -3,6 +3,7 @@
 //! Unless it says otherwise, a signal is a share of the question: the sum, over the terms that it
 //! holds for, of their weights. `docs/performance.md` says what the table was fitted to.
 
+use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
 
 use super::finder::Occurrence;
@@ -73,8 +74,11 @@ const LONG_QUESTION: usize = 9;
 pub(super) struct Signals([f32; LONG.len()]);
 
 impl Signals {
+    #[inline]
     pub(super) fn before_reading(&self) -> f32 {
-        dot(&self.0, BEFORE_READING)
+        // The weights are constants, so the signals that take reading cost nothing here.
+        let counted = self.0.iter().zip(BEFORE_READING).filter(|&(_, &weight)| weight != 0.0);
+        counted.map(|(value, weight)| value * weight).sum()
     }
 
     /// For a question of so many `words`.
@@ -114,12 +118,24 @@ pub(super) fn strongest<'a>(occurrences: impl IntoIterator<Item = &'a Occurrence
     strengths
 }
 
-/// Keeps the `count` items with the greatest scores, the best first. Equals go by `key`.
-pub(super) fn keep_best<T, K: Ord>(items: &mut Vec<(f32, T)>, count: usize, key: fn(&T) -> K) {
-    let order = |a: &(f32, T), b: &(f32, T)| b.0.total_cmp(&a.0).then(key(&a.1).cmp(&key(&b.1)));
+/// Keeps the `count` items with the greatest scores, in no order. Equals go by `key`.
+pub(super) fn select_best<T, K: Ord>(
+    items: &mut Vec<(f32, T)>,
+    count: usize,
+    key: impl Fn(&T) -> K,
+) {
     if count < items.len() {
-        items.select_nth_unstable_by(count, order);
+        items.select_nth_unstable_by(count, best_first(key));
         items.truncate(count);
     }
-    items.sort_unstable_by(order);
+}
+
+/// Like [`select_best`], and puts the best first.
+pub(super) fn keep_best<T, K: Ord>(items: &mut Vec<(f32, T)>, count: usize, key: impl Fn(&T) -> K) {
+    select_best(items, count, &key);
+    items.sort_unstable_by(best_first(key));
+}
+
+fn best_first<T, K: Ord>(key: impl Fn(&T) -> K) -> impl Fn(&(f32, T), &(f32, T)) -> Ordering {
+    move |a, b| b.0.total_cmp(&a.0).then_with(|| key(&a.1).cmp(&key(&b.1)))
 }

@@ -16,6 +16,7 @@ use quick_cache::sync::Cache;
 
 use crate::config::GlobTable;
 use crate::error::Cause;
+use crate::matching::Document;
 use crate::walk::Filters;
 use crate::{Config, Error, File, ProjectConfig, Result, history_data, scip_store};
 
@@ -23,6 +24,8 @@ pub(crate) use overlay::{Past, PastFile};
 
 /// For how many files the encoding is kept, which it takes all their bytes to tell.
 const MOST_ENCODINGS: usize = 1024;
+/// Reading a chunk takes about this many times its length in memory.
+const MEMORY_PER_CHUNK_BYTE: usize = 4;
 
 /// An index at one moment, as one caller may see it. Cheap to clone.
 #[derive(Clone)]
@@ -108,6 +111,15 @@ impl Snapshot {
 
     pub(crate) fn reserve(&self, bytes: usize) -> Result<()> {
         if (self.reserve)(bytes) { Ok(()) } else { Err(Error::stopped()) }
+    }
+
+    /// Opens a file, once there is time and memory to read its chunks.
+    pub(crate) fn document(&self, file: FileId) -> Result<Document<'_>> {
+        self.cancellation.check()?;
+        let document = Document::open(&*self.reader, file)?;
+        let size = self.reader.text_size(file)?.bytes as usize;
+        self.reserve(document.longest_chunk(size) * MEMORY_PER_CHUNK_BYTE)?;
+        Ok(document)
     }
 
     /// Whether no update has been published since this was opened.

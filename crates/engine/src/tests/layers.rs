@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use fathom_store::{FileId, Role, TermPattern};
 use fathom_text::IndexPath;
 
 use super::*;
@@ -29,7 +30,12 @@ fn catalog_of(snapshot: &Snapshot, tree: &Tree) -> impl PartialEq + std::fmt::De
     let namesakes =
         tree.keys().flat_map(|path| snapshot.reader.files_ending(path.file_name(), scope));
     let namesakes: Vec<_> = namesakes.map(|it| snapshot.reader.facts(it).path.to_owned()).collect();
-    (status.projects, status.left_out, snapshot.projects(), listings, namesakes)
+    let (files, facts) = (snapshot.reader.files(scope).unwrap(), snapshot.reader.all_facts().unwrap());
+    let paths: BTreeSet<_> = files.iter().map(|&file| facts(file).path.to_owned()).collect();
+    let words = snapshot.reader.holder_set(&[TermPattern::any()], Role::Word, scope).unwrap();
+    let with_words = words.files().ones().map(|file| facts(FileId(file)).path.to_owned());
+    let with_words: BTreeSet<_> = with_words.collect();
+    (status.projects, status.left_out, snapshot.projects(), listings, namesakes, paths, with_words)
 }
 
 pub(super) fn partial_updates_answer_as_a_fresh_index(backend: Backend) {

@@ -5,7 +5,7 @@ use super::{Tree, update, write};
 use crate::places::{Item, MOST_TEXT_BYTES, Options, Reading};
 use crate::{ErrorKind, Query, Snapshot};
 
-const FILES: [(&str, &str); 26] = [
+const FILES: [(&str, &str); 29] = [
     ("lib/note.c", "/*\n * COPYRIGHT HEADER END\n */\n"),
     ("tests/note.json", "[\"* COPYRIGHT HEADER END\"]\n"),
     (
@@ -142,6 +142,24 @@ func lock() error { return fmt.Errorf("lock directory %q: %v", dir, err) }
 }
 "#,
     ),
+    (
+        "web/fetch.ts",
+        r#"throw new Error(`HTTP ${status}`);
+log(`Stored ${name}`);
+log(`${step} (took ${time})`);
+log(`Cannot reach the peer. Error: ${error}`);
+log(`Adding repository ${name}`);
+log(`failed to ${action}: ${reason}`);
+"#,
+    ),
+    (
+        "web/texts.ts",
+        r#"reply(500, "Internal server error");
+log(`Failed to open socket: ${reason}`);
+// The nightly backup was stored.
+"#,
+    ),
+    ("app/Main.kt", "fun main() {\n    run()\n}\n"),
     ("run.sh", "echo \"Copying $count files to ${target} now\"\n"),
     ("docs/log.md", "You will see: usb 1-1: new full-speed USB device number 2 using xhci\n"),
     ("a/util.h", "int a;\nint b;\n"),
@@ -206,6 +224,17 @@ const CASES: &[(&str, &str)] = &[
     ("2027-01-02 10:00:00 [app.main] INFO: Enabled extensions:", "format app/main.py:2"),
     ("ignoring empty repository old drafts", "format app/main.py:3"),
     ("Job mail has no id", "format app/main.py:4"),
+    ("Error: HTTP 404", "format web/fetch.ts:1"),
+    ("INFO: Stored nightly backup", "format web/fetch.ts:2"),
+    ("INFO: reading the tree (took very long)", "format web/fetch.ts:3"),
+    ("INFO: Stored nothing that any format here would print", "-"),
+    ("Cannot reach the peer. Error: timeout", "format web/fetch.ts:4"),
+    ("Adding repository nightly backup", "format web/fetch.ts:5"),
+    ("12:M 02 Jan 2027 10:00:00.123 # Stored backup", "format web/fetch.ts:2"),
+    // A string in another case did not print the message, if a format did.
+    ("HTTP 500: Internal Server Error", "format web/fetch.ts:1"),
+    ("error: failed to open socket: busy", "format web/fetch.ts:6"),
+    ("error: Failed to open socket: busy", "format web/texts.ts:2"),
     // What compilers print.
     (
         "x.c:4:7: error: too few arguments to 'f', expected 2\n    warn(LOST);\n    ^~~~",
@@ -222,6 +251,12 @@ const CASES: &[(&str, &str)] = &[
         "\tat org.acme.Task$1.run(Task.java:6)\n\tat org.acme.Task.lambda$new$0(Task.java:40)",
         "line src/org/acme/Task.java:6, definition src/org/acme/Task.java:2",
     ),
+    ("org.acme.Store#load", "definition src/org/acme/Store.java:6"),
+    ("Jan 02, 2027 10:00:00 AM org.acme.Store load", "definition src/org/acme/Store.java:6"),
+    ("example.test/db/tsdb.(*Head).Init", "definition tsdb/head.go:2"),
+    ("x.o:(.text+0x1d): undefined reference to `cc::Sema::check(int)'", "definition sema/Sema.cpp:2"),
+    ("ld.lld: error: undefined symbol: hub_init", "definition drivers/usb/hub.c:2"),
+    (r"03 0018fe80 cc!cc::Sema::check+0x1c [d:\a\sema\sema.cpp @ 3]", "line sema/Sema.cpp:3"),
     ("org.acme.Task", "definition src/org/acme/Task.java:2"),
     ("a.test/tsdb.init.func1()\n\t/app/tsdb/head.go:1 +0x59", "line tsdb/head.go:1"),
     ("RIP: 0010:die+0x2/0x7", "definition arch/x86/traps.c:1"),
@@ -282,6 +317,14 @@ const CASES: &[(&str, &str)] = &[
     ("/home/kim/b/util.h", "file b/util.h:1"),
     ("b/util.h:99", "file b/util.h:1"),
     ("../a/util.h:2:1: error: nobody prints these words", "line a/util.h:2"),
+    (r"C:\WORK\SEMA\sema.CPP(6,3): error C2065: nobody prints this", "line sema/Sema.cpp:6"),
+    ("c:/work/B/UTIL.H:2", "line b/util.h:2"),
+    ("/work/B/UTIL.H:2", "-"),
+    ("b/util.h +2", "line b/util.h:2"),
+    ("vim +2 b/util.h", "line b/util.h:2"),
+    ("b/util.h#L2-L3", "line b/util.h:2"),
+    ("/work/app/Main.kt: (2, 5)", "line app/Main.kt:2"),
+    ("e: /work/app/Main.kt: (2, 5): Unresolved reference: run", "line app/Main.kt:2"),
     ("gone/away.c:3", "-"),
 ];
 

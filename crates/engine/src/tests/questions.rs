@@ -1,5 +1,7 @@
 //! Questions in plain words.
 
+use fathom_syntax::Span;
+
 use super::{Backend, Tree, indexed};
 use crate::{Snapshot, questions};
 
@@ -62,9 +64,10 @@ pub(super) fn a_question_leads_to_the_best_line_of_the_best_file(backend: Backen
         let question = "Where are session cookies signed?";
         assert_eq!(ask(snapshot, question)[0], "p/src/a.c:5");
         assert_eq!(ask(snapshot, "tests of signing session cookies")[0], "p/tests/a.c:5");
+        let marked = code.find("sign").unwrap();
         assert_eq!(
-            questions::answer(snapshot, question, 1, &|_| true).unwrap()[0].ranges,
-            [std::ops::Range { start: 4, end: 21 }]
+            questions::answer(snapshot, question, 1, &|_| true).unwrap()[0].spans,
+            [Span::new(marked, marked + "signSessionCookie".len())]
         );
         assert!(questions::answer(&snapshot.until(|| true), question, 1, &|_| true).is_err());
     });

@@ -1,5 +1,6 @@
 //! The embedded store: [`fathom_store::Store`] on an index in a folder.
 
+mod holder_set;
 mod select;
 mod update;
 
@@ -8,8 +9,8 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use fathom_error::{Error, Result};
 use fathom_store::{
-    Chunk, ChunkStart, Content, ContentVerifier, Entry, Facts, FileId, Label, LeftOut, Lookup,
-    Original, PathRanges, Plan, Reader, Role, Scope, Selection, SourceMeta, Stamp, Store,
+    Chunk, ChunkStart, Content, ContentVerifier, Entry, Facts, FileId, HolderSet, Label, LeftOut,
+    Lookup, Original, PathRanges, Plan, Reader, Role, Scope, Selection, SourceMeta, Stamp, Store,
     TermPattern, TextSize, Update,
 };
 use fathom_syntax::Language;
@@ -183,6 +184,15 @@ impl Reader for EmbeddedReader {
         self.check().map(|()| holders)
     }
 
+    fn holder_set(
+        &self,
+        patterns: &[TermPattern],
+        role: Role,
+        scope: &Scope,
+    ) -> Result<Box<dyn HolderSet + '_>> {
+        Ok(Box::new(holder_set::Holders::find(&self.snapshot, patterns, role, scope)?))
+    }
+
     fn terms(
         &self,
         pattern: &TermPattern,
@@ -201,6 +211,12 @@ impl Reader for EmbeddedReader {
     fn facts(&self, file: FileId) -> Facts<'_> {
         let catalog = self.snapshot.catalog();
         catalog.facts(catalog.row(file.0))
+    }
+
+    fn all_facts<'a>(&'a self) -> Result<Box<dyn Fn(FileId) -> Facts<'a> + Sync + 'a>> {
+        let catalog = self.snapshot.catalog();
+        let row = catalog.all_rows()?;
+        Ok(Box::new(move |file| catalog.facts(row(file.0))))
     }
 
     fn stamp(&self, file: FileId) -> Result<Stamp> {

@@ -221,6 +221,17 @@ impl EntryReader {
         }
     }
 
+    /// The chunks where the word is written, which is the first of its uses.
+    pub(super) fn read_written(
+        &mut self,
+        input: &mut BitReader<'_>,
+        bounds: Bounds,
+    ) -> impl Iterator<Item = usize> + use<'_> {
+        input.set(bounds.chunks, &mut self.chunks);
+        input.subset(self.chunks.len() as u32, &mut self.places);
+        self.places.iter().map(|&place| self.chunks[place as usize] as usize)
+    }
+
     /// The chunks of the entry whose uses were read last.
     pub(super) fn chunks(&self) -> &[u32] {
         &self.chunks

@@ -114,6 +114,24 @@ impl Postings<'_> {
         Ok(hits)
     }
 
+    /// Only the candidates of the terms that match any of `patterns`, which spares reading what
+    /// else a word is.
+    pub(crate) fn find_candidates(&self, patterns: &[TermPattern], role: Role) -> Result<Hits> {
+        let (mut hits, mut entry) = (self.none(), EntryReader::default());
+        for pattern in patterns {
+            if role != Role::Word {
+                hits.candidates |= self.find_terms(pattern, role)?.candidates;
+                continue;
+            }
+            self.words.for_each(pattern, |term| {
+                let chunks = entry.read_written(&mut BitReader::new(term.postings), self.bounds());
+                chunks.for_each(|chunk| hits.candidates.insert(chunk));
+                Ok(())
+            })?;
+        }
+        Ok(hits)
+    }
+
     fn find_marks(&self, pattern: &TermPattern) -> Result<Hits> {
         let (mut hits, mut chunks) = (self.none(), Vec::new());
         self.marks.for_each(pattern, |term| {

@@ -199,8 +199,10 @@ impl Form {
     /// Makes links say that the main box holds a query, if they could be read otherwise.
     pub(super) fn keep_as_query(&mut self) {
         let text = self.main_text();
-        let is_in_doubt =
-            !text.is_empty() && matches!(Style::of(text), Style::Unclear | Style::Text);
+        let is_in_doubt = match Style::of(text) {
+            Style::Terse => self.read_as == Some(ReadAs::Query),
+            style => !text.is_empty() && matches!(style, Style::Unclear | Style::Text),
+        };
         self.read_as = is_in_doubt.then_some(ReadAs::Query);
     }
 

@@ -80,6 +80,25 @@ fn real_queries_stay_queries_even_where_the_source_has_their_text() {
 }
 
 #[test]
+fn a_short_query_is_code_where_code_has_it_as_typed() {
+    let site = Site::new(&[
+        ("a.c", "int f(char *name) {\n  x = -y;\n  return -1;\n}\n// char -name\n"),
+        ("b.c", "int g(char c, int x) { return x -yz; }\nint h(char c) { return x; }\n"),
+    ]);
+    for (text, line) in [("return -1", 3), ("x = -y;", 2), ("char *name", 1), ("a.c +2", 2)] {
+        let page = Page::of(&search(&site, text, &[]), 200);
+        assert_eq!(page.places()[0], format!("/xref/a.c#{line}"), "{text}");
+    }
+    let as_code = Page::of(&search(&site, "return -1", &[]), 200);
+    let as_query = as_code.follow(&site, ".summary a", "Read as a query");
+    assert_eq!(as_query.follow(&site, ".summary a", "Path").hits(), ["b.c"]);
+    for query in ["char -name", "x -y"] {
+        let page = Page::of(&site.query("/search", &[("full", query)]), 200);
+        assert!(page.reading().starts_with("Searched"), "{query}: {}", page.reading());
+    }
+}
+
+#[test]
 fn each_reading_links_to_the_other() {
     let site = compiler();
     let as_code = Page::of(&search(&site, GUARD, &[]), 200);

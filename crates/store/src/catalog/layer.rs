@@ -67,8 +67,25 @@ impl Layer {
             };
         let path = start as usize..record.path_end.get() as usize;
         let path = self.container.section(PATHS).bytes(path)?;
+        let row = str::from_utf8(path).ok().and_then(|path| self.sound_row(record, path));
+        row.ok_or_else(|| section.malformed())
+    }
+
+    /// Verifies all rows at once. The function gives one of them, unless it is malformed.
+    pub(super) fn all_rows<'a>(&'a self) -> Result<impl Fn(usize) -> Option<Row<'a>>> {
+        let (records, paths) = (self.records()?, self.container.section(PATHS));
+        let paths = str::from_utf8(paths.all()?).map_err(|_| paths.malformed())?;
+        Ok(move |index: usize| {
+            let record = records.get(index)?;
+            let start = records[..index].last().map_or(0, |before| before.path_end.get());
+            self.sound_row(record, paths.get(start as usize..record.path_end.get() as usize)?)
+        })
+    }
+
+    #[inline]
+    fn sound_row<'a>(&self, record: &RowRecord, path: &'a str) -> Option<Row<'a>> {
         let row = Row {
-            path: str::from_utf8(path).map_err(|_| section.malformed())?,
+            path,
             blob: BlobId(record.blob.get()),
             project: record.project.get() as usize,
             language: record.language.into(),
@@ -78,7 +95,7 @@ impl Layer {
         let is_sound = row.project < self.projects.len()
             && row.language < self.languages.len()
             && row.revision_set < self.revision_sets.len();
-        if is_sound { Ok(row) } else { Err(section.malformed()) }
+        is_sound.then_some(row)
     }
 
     pub(super) fn full_row(&self, index: usize) -> Result<FullRow<'_>> {

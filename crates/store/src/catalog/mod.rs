@@ -199,6 +199,17 @@ impl Catalog {
         }
     }
 
+    /// Gives [`row`](Catalog::row) for less to a caller that reads most rows.
+    pub fn all_rows<'a>(&'a self) -> Result<impl Fn(usize) -> Row<'a>> {
+        let base = self.noting_damage(self.base.all_rows())?;
+        Ok(move |number| match self.locate(number) {
+            place @ InLayer::Base(own) if !self.is_dead(place) => {
+                base(own).unwrap_or_else(|| self.row(number))
+            }
+            _ => self.row(number),
+        })
+    }
+
     #[inline]
     pub fn facts<'a>(&'a self, row: Row<'a>) -> Facts<'a> {
         Facts {
@@ -334,6 +345,17 @@ impl Catalog {
             }
         }
         Ok(blobs)
+    }
+
+    /// The rows that name any of `blobs`, dead ones included. No path is read.
+    pub fn rows_naming(&self, blobs: &FixedBitSet) -> Result<FixedBitSet> {
+        let mut rows = FixedBitSet::with_capacity(self.row_count());
+        for (layer, place) in self.layers() {
+            let records = layer.records()?.iter().enumerate();
+            let naming = records.filter(|(_, record)| blobs.contains(record.blob.get() as usize));
+            naming.for_each(|(own, _)| rows.insert(self.number(place(own))));
+        }
+        Ok(rows)
     }
 
     /// Calls `visit` with each live row that names `blob`, in no order.

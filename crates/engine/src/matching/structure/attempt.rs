@@ -10,7 +10,7 @@ use fathom_syntax::Span;
 use fathom_text::Case;
 use foldhash::HashMap;
 
-use super::tokens::{CodeToken, Direction, Position, TokenReader, is_within_word, token_around};
+use super::tokens::{CodeToken, Direction, Position, TokenReader, token_around};
 use super::{Step, Structure, uncovered};
 use crate::error::Cause;
 use crate::matching::Document;
@@ -236,12 +236,17 @@ impl<'a, 't> Attempt<'a, 't> {
             let start = if is_forward { code.len() - left } else { spare };
             let own = start..start + text.len();
             let is_cut_alike = |attempt: &mut Self| -> Result<bool> {
+                let names = attempt.reader.names;
                 // Whether `>>` is one token or two depends on what stands around it.
                 if token.mark.is_some() {
-                    return Ok(matches!(text, ">" | ">>") || token_around(code, start) == own);
+                    return Ok(
+                        matches!(text, ">" | ">>") || token_around(code, start, names) == own
+                    );
                 }
-                Ok(is_within_word(code, own.start) == attempt.reader.is_within_word(token.start)?
-                    && is_within_word(code, own.end) == attempt.reader.is_within_word(token.end)?)
+                Ok(names.is_within(code, own.start)
+                    == attempt.reader.is_within_word(token.start)?
+                    && names.is_within(code, own.end)
+                        == attempt.reader.is_within_word(token.end)?)
             };
             if !code.get(own.clone()).is_some_and(|it| self.are_equal(it, text))
                 || !is_cut_alike(self)?

@@ -5,6 +5,7 @@
 //! few tokens as it can.
 
 mod attempt;
+mod names;
 mod tokens;
 
 use std::cmp::Reverse;

@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use fathom_syntax::{Class, Span};
-use fathom_text::{CharClass, classify};
 
+use super::names::{Names, is_in_word};
 use crate::Result;
 use crate::matching::Document;
 
@@ -67,6 +67,7 @@ struct Stretch {
 
 pub(super) struct TokenReader<'a> {
     document: &'a Document<'a>,
+    pub(super) names: Names,
     /// The chunk that was read last, and its composed text.
     latest_text: Option<(u32, &'a str)>,
     latest_stretch: Stretch,
@@ -78,8 +79,15 @@ pub(super) struct TokenReader<'a> {
 
 impl<'a> TokenReader<'a> {
     pub(super) fn new(document: &'a Document<'a>) -> TokenReader<'a> {
-        let latest_stretch = Stretch::default();
-        TokenReader { document, latest_text: None, latest_stretch, bounds: None, furthest: 0 }
+        let (names, latest_stretch) = (Names::of(document.language()), Stretch::default());
+        TokenReader {
+            document,
+            names,
+            latest_text: None,
+            latest_stretch,
+            bounds: None,
+            furthest: 0,
+        }
     }
 
     /// The first token from `at` on, or the last before it.
@@ -126,7 +134,7 @@ impl<'a> TokenReader<'a> {
     }
 
     pub(super) fn is_within_word(&mut self, at: Position) -> Result<bool> {
-        Ok(is_within_word(self.chunk_text(at.chunk)?, at.offset as usize))
+        Ok(self.names.is_within(self.chunk_text(at.chunk)?, at.offset as usize))
     }
 
     /// Where a place lies in the file as it is written.
@@ -192,12 +200,15 @@ impl<'a> TokenReader<'a> {
                 (token(range.clone(), None), range.len() <= longest)
             }
             _ => {
-                let own = token_around(&text[range.clone()], offset - range.start);
+                let own = token_around(&text[range.clone()], offset - range.start, self.names);
                 let own = range.start + own.start..range.start + own.end;
                 let first = text.as_bytes()[own.start];
                 let continues_line = first == b'\\' && text[own.end..].starts_with(['\n', '\r']);
                 (
-                    token(own, Some(first).filter(|it| it.is_ascii_punctuation() && *it != b'_')),
+                    token(
+                        own,
+                        Some(first).filter(|it| it.is_ascii_punctuation() && !b"_$".contains(it)),
+                    ),
                     !continues_line,
                 )
             }
@@ -242,25 +253,12 @@ impl<'a> TokenReader<'a> {
     }
 }
 
-fn joins_words(character: char) -> bool {
-    classify(character) == CharClass::Word
-}
-
-/// Whether `offset` lies between two characters of one word.
-pub(super) fn is_within_word(text: &str, offset: usize) -> bool {
-    let halves = text.split_at_checked(offset);
-    halves.is_some_and(|(before, after)| {
-        before.ends_with(joins_words) && after.starts_with(joins_words)
-    })
-}
-
-/// The word, operator or mark that holds the character at `offset` of `code`.
-pub(super) fn token_around(code: &str, offset: usize) -> Range<usize> {
-    let (before, after) = code.split_at(offset);
-    if after.starts_with(joins_words) {
-        let end = code.len() - after.trim_start_matches(joins_words).len();
-        return before.trim_end_matches(joins_words).len()..end;
+/// The name, operator or mark that holds the character at `offset` of `code`.
+pub(super) fn token_around(code: &str, offset: usize, names: Names) -> Range<usize> {
+    if let Some(name) = names.around(code, offset) {
+        return name;
     }
+    let (before, after) = code.split_at(offset);
     let alone = offset..code.ceil_char_boundary(offset + 1);
     let length = |bytes: &mut dyn Iterator<Item = u8>| {
         bytes.take(LONGEST_OPERATOR_ROW + 1).take_while(|it| OPERATOR_MARKS.contains(it)).count()
@@ -275,7 +273,7 @@ pub(super) fn token_around(code: &str, offset: usize) -> Range<usize> {
         let (before, rest) = code.split_at(start);
         // Unless it looks like a shift, `>>` closes two lists of type arguments.
         let is_shift =
-            || before.ends_with(char::is_whitespace) || rest[2..].starts_with(joins_words);
+            || before.ends_with(char::is_whitespace) || rest[2..].starts_with(is_in_word);
         let stands =
             |operator: &&str| rest.starts_with(operator) && (*operator != ">>" || is_shift());
         let end = start + OPERATORS.into_iter().find(stands).map_or(1, str::len);

@@ -149,6 +149,29 @@ pub(super) fn exact(search: &PlaceSearch<'_>, text: &str, hints: &Hints) -> Resu
     Ok(rank(search, Vec::new(), hints, is_complete))
 }
 
+/// Whether code has `text` just as it is, in whole words and outside comments and strings.
+pub(super) fn is_in_code(search: &PlaceSearch<'_>, text: &str) -> Result<bool> {
+    let features = most_promising(&Snippet::new(text).features, EXACT_FEATURES);
+    let (candidates, hints) = (Candidates::find(search, &features, 0)?, Hints::default());
+    let read = |document: &Document<'_>, (_, chunk): ChunkId| {
+        if !is_code(document.language()) || !document.chunk(chunk)?.text().contains(text) {
+            return Ok(Vec::new());
+        }
+        let window = Window::read(document, chunk, (0, 0))?;
+        let ranges = window.text.match_indices(text).map(|(at, _)| at..at + text.len());
+        let counts = |range: &Range<usize>| {
+            extent(&window.text, range) != Extent::PartOfWord && !window.is_quoted(range)
+        };
+        Ok(ranges.filter(counts).take(1).collect())
+    };
+    let mut scan = ChunkScan::<Range<usize>>::new(search, &hints);
+    let floor = |found: &[_]| if found.is_empty() { candidates.total_weight() } else { u32::MAX };
+    if !candidates.weights.contains(&0) {
+        scan.run(&candidates, MOST_EXACT_CHUNKS, floor, read)?;
+    }
+    Ok(!scan.found.is_empty())
+}
+
 fn rank(
     search: &PlaceSearch<'_>,
     mut all: Vec<Occurrence>,

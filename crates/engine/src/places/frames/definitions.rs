@@ -88,7 +88,7 @@ pub(super) fn find(
 
     let mut found = Vec::new();
     for (file, chunks) in holders.iter().take(MOST_FILES) {
-        let (document, path) = (search.open(*file)?, search.path(*file));
+        let (document, path) = (search.snapshot.document(*file)?, search.path(*file));
         for &chunk in chunks {
             let chunk = document.chunk(chunk)?;
             for symbol in chunk.symbols().filter(|it| it.name == name).map(|it| it.symbol) {

@@ -37,7 +37,7 @@ pub(super) fn places(search: &PlaceSearch<'_>, frame: &Frame, hints: &Hints) -> 
             !frame.is_native || COMPILED.contains(&language.name())
         })?,
         (None, Some(location)) => {
-            let mut namesakes = location.namesakes(search);
+            let mut namesakes = location.namesakes(search)?;
             namesakes.retain(|it| it.is_whole() || it.is_convincing());
             let mut found = location.places(search, &namesakes)?;
             for hit in found.hits.iter_mut().take(search.wanted()) {
@@ -74,7 +74,7 @@ fn in_file(
     location: &Location,
     hints: &Hints,
 ) -> Result<Found> {
-    let mut namesakes = location.namesakes(search);
+    let mut namesakes = location.namesakes(search)?;
     let namesake = |file| namesakes.iter().find(|it: &&Namesake| it.file == file);
     let (defined, is_complete) = match namesakes.is_empty() {
         true => (Vec::new(), true),
@@ -177,7 +177,7 @@ fn line_within(
     if let Some(moved) = source_line(search, frame, &given, extent)? {
         return Ok(Some(moved));
     }
-    let span = search.open(file)?.line(line)?.map(|line| line.span);
+    let span = search.snapshot.document(file)?.line(line)?.map(|line| line.span);
     Ok(span
         .is_some_and(|span| extent.start <= span.end && span.start < extent.end)
         .then_some(given))
@@ -191,7 +191,7 @@ fn source_line(
     extent: Span,
 ) -> Result<Option<Hit>> {
     let Some(source) = &frame.source else { return Ok(None) };
-    let document = search.open(given.file)?;
+    let document = search.snapshot.document(given.file)?;
     let mut same = Vec::new();
     for index in document.line_at(extent.start)?.index..=document.line_at(extent.end)?.index {
         let line = document.line(index)?;

@@ -68,7 +68,8 @@ impl Frame {
             });
         }
         let frame = valgrind(line).or_else(|| after_at(line)).or_else(|| kernel(line));
-        Some((frame.or_else(|| glibc(line)).or_else(|| located(line))?, 1))
+        let frame = frame.or_else(|| glibc(line)).or_else(|| windbg(line));
+        Some((frame.or_else(|| located(line))?, 1))
     }
 }
 
@@ -262,6 +263,19 @@ fn glibc(line: &str) -> Option<Frame> {
     let (_, rest) = line.strip_suffix(']')?.rsplit_once('(')?;
     let (function, rest) = rest.split_once("+0x")?;
     rest.contains("[0x").then(|| Frame::native(function, None))
+}
+
+/// `03 0018fe80 00007ff6 app!ns::f+0x1c [C:\src\a.cpp @ 12]`
+fn windbg(line: &str) -> Option<Frame> {
+    let (before, rest) = line.split_once('!')?;
+    let (function, rest) = rest.split_once("+0x")?;
+    let is_after_module = before.ends_with(char::is_alphanumeric) && !before.contains(['(', '"']);
+    let location = || {
+        let (path, number) = rest.split_once(" [")?.1.split_once(" @ ")?;
+        Some(Location::new(path, Some(split_number(number)?.0)))
+    };
+    (is_after_module && function.starts_with(|it: char| it.is_alphabetic() || it == '_'))
+        .then(|| Frame::native(function, location()))
 }
 
 /// `a.rb:12:in 'f'` of Ruby, `a.py:12: in f` of pytest, `f@http://host/a.js:12:5` of browsers, and

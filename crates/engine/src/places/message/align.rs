@@ -50,6 +50,10 @@ pub(super) struct Alignment {
     pub(super) words: u128,
     /// The same for the words from its first literal to its last, with the values between them.
     pub(super) covered: u128,
+    /// How many marks of the message the format's literal text holds.
+    pub(super) marks: usize,
+    /// Whether the message has some of the literal text only in another case.
+    pub(super) is_recased: bool,
     /// Whether the message lacks the format's start or its end.
     pub(super) is_cut: bool,
     /// Whether a value takes whatever stands before the literal text.
@@ -177,7 +181,10 @@ impl<'a> Subject<'a> {
                 .filter(|state| state.is_open || fits(state.at))
                 .collect();
         }
-        let exactness = match self.padded.contains(text.as_str()) {
+        let is_exact = self.padded.contains(text.as_str());
+        let is_recased =
+            !is_exact && self.padded.to_ascii_lowercase().contains(&text.to_ascii_lowercase());
+        let exactness = match is_exact {
             true if ends_in_opening_quote(text) => OPENING_QUOTE,
             true => 0,
             false => INEXACT,
@@ -185,13 +192,14 @@ impl<'a> Subject<'a> {
         let starts = memmem::find_iter(&self.squeezed, bytes).filter(|&at| fits(at));
         let taken = |at: usize| {
             let reaching = states.iter().filter(|it| it.at == at || it.is_open && it.at < at);
-            let best = reaching.max_by_key(|state| state.alignment.score)?;
+            let mut best = *reaching.max_by_key(|state| state.alignment.score)?;
+            best.alignment.is_recased |= is_recased;
             let end = at + bytes.len();
             // `irq%d` prints no space before its number.
             let is_parted = !text.ends_with(is_gap)
                 && !self.is_within_word[end]
                 && self.squeezed.get(end).is_some_and(u8::is_ascii_alphanumeric);
-            Some(self.taking(*best, at..end).gaining(if is_parted { INEXACT } else { exactness }))
+            Some(self.taking(best, at..end).gaining(if is_parted { INEXACT } else { exactness }))
         };
         starts.filter_map(taken).collect()
     }
@@ -206,6 +214,8 @@ impl<'a> Subject<'a> {
             state.alignment.covered |=
                 u128::from(from < word.end && word.start < range.end) << index;
         }
+        let is_mark = |byte: &&u8| byte.is_ascii_punctuation() && **byte != b'_';
+        state.alignment.marks += self.squeezed[range.clone()].iter().filter(is_mark).count();
         State { at: range.end, is_open: false, has_begun: true, ..state }
             .gaining(BYTE * range.len() as i32)
     }

@@ -18,7 +18,9 @@ const IMPORTS: [&str; 6] = ["use ", "pub use ", "pub(crate) use ", "using ", "im
 /// the search wants.
 pub(super) fn of(search: &PlaceSearch<'_>, format: &Hit) -> Result<Vec<Hit>> {
     let Some(span) = format.spans.first() else { return Ok(Vec::new()) };
-    let Some(name) = name_of(&search.open(format.file)?, *span)? else { return Ok(Vec::new()) };
+    let Some(name) = name_of(&search.snapshot.document(format.file)?, *span)? else {
+        return Ok(Vec::new());
+    };
     let (reader, scope) = (&search.snapshot.reader, &search.snapshot.scope);
     let pattern = TermPattern::whole(&name, Case::Exact);
     let defining =
@@ -30,7 +32,7 @@ pub(super) fn of(search: &PlaceSearch<'_>, format: &Hit) -> Result<Vec<Hit>> {
     holders.sort_by_key(|&(file, _)| !search.is_program(file));
     let mut hits = Vec::new();
     for (file, chunks) in holders {
-        let document = search.open(file)?;
+        let document = search.snapshot.document(file)?;
         for chunk in chunks {
             if hits.len() >= search.wanted() {
                 return Ok(hits);

@@ -29,6 +29,8 @@ pub(super) use words::has_words;
 /// Each round looks up more, until one gives a convincing format: so many of the most promising
 /// features, or all with the single words, and then at most so many chunks.
 const ROUNDS: [(Option<usize>, usize); 3] = [(Some(3), 48), (Some(8), 400), (None, 1000)];
+/// How many chunks are read for a format that has only the message's first word.
+const MOST_OPENINGS: usize = 400;
 /// How many times the words that no format explains yet are looked up by themselves.
 const MOST_OTHER_PARTS: usize = 3;
 /// The last round reads this many chunks of programs, however many tests and documents fit better.
@@ -74,7 +76,8 @@ pub(super) fn formats(
     }
     sort(&mut matches, hints);
     let is_convincing = matches.first().is_some_and(|Match { alignment, .. }| {
-        message.is_convincing(alignment) || message.is_whole(alignment)
+        message.is_enough(alignment)
+            && (message.is_convincing(alignment) || message.is_whole(alignment))
     });
     is_complete &= add_other_parts(search, &message, hints, &mut matches)?;
     let found = Found::new(Reading::Message, choose(search, &message, matches)?);
@@ -129,6 +132,7 @@ fn find(
         Expectation::Likely => &ROUNDS[..],
         Expectation::Doubtful | Expectation::Remainder => &ROUNDS[1..2],
     };
+    let read = |document: &Document<'_>, chunk| read(snapshot, document, chunk, message, hints);
     for &(count, most_chunks) in rounds {
         let features = match count {
             Some(count) => most_promising(&all, count),
@@ -148,7 +152,6 @@ fn find(
             let held = programs.map(|it| held_weight(&it.alignment, &features, &candidates));
             lowest.max(held.max().unwrap_or(0) * 4 / 5)
         };
-        let read = |document: &Document<'_>, chunk| read(snapshot, document, chunk, message, hints);
         is_complete = scan.run(&candidates, most_chunks, floor, read)?;
         let best = scan.found.iter().max_by_key(|it| it.score);
         // Single words are tried for a likely question only if values have spoilt all its pairs.
@@ -158,6 +161,19 @@ fn find(
         {
             break;
         }
+    }
+    // A format of one word has no pairs, and the rare words of its values outweigh it.
+    let is_settled = |found: &[Match]| {
+        let mut programs = found.iter().filter(|it| it.is_program).map(|it| &it.alignment);
+        programs.any(|it| message.is_convincing(it) && !it.is_recased || message.frames(it))
+    };
+    if expectation == Expectation::Likely
+        && !is_settled(&scan.found)
+        && let Some(opening) = message.opening()
+    {
+        let candidates = Candidates::find(search, &[opening], 0)?;
+        let floor = |found: &[Match]| if is_settled(found) { u32::MAX } else { 0 };
+        is_complete &= scan.run(&candidates, MOST_OPENINGS, floor, read)?;
     }
     Ok((scan.found, is_complete))
 }
@@ -198,7 +214,8 @@ fn read(
     for line in lines.into_iter().filter(|line| line.text.len() <= LONGEST_FORMAT) {
         snapshot.cancellation.check()?;
         let aligned = message.subject.align(&template::parse(&line.text, is_diagnostic));
-        let Some(alignment) = aligned.filter(|it| message.is_enough(it)) else { continue };
+        let counts = |it: &Alignment| message.is_enough(it) || is_program && message.frames(it);
+        let Some(alignment) = aligned.filter(counts) else { continue };
         let spans: Vec<_> = line.literals.into_iter().map(|it| window.span_of(it)).collect();
         let Some(&first) = spans.first() else { continue };
         let function = document.chunk_at(first.start)?.function_at(first.start);
@@ -214,7 +231,8 @@ fn read(
 
 /// Of the sorted `matches`: the best with its emitters, those that are nearly as good, and the best
 /// for each other part of the message, as where one error wraps another. A string that is only a
-/// value comes after the format that prints it, however much longer it is.
+/// value comes after the format that prints it, however much longer it is, and so does one that
+/// could not have printed the message, since its case differs.
 fn choose(
     search: &PlaceSearch<'_>,
     message: &Message<'_>,
@@ -223,14 +241,19 @@ fn choose(
     let Some(&Match { score: best, alignment: inner, .. }) = matches.first() else {
         return Ok(Vec::new());
     };
-    let is_outer = |it: &Match| it.is_program && message.encloses(&it.alignment, &inner);
+    let is_outer = |Match { alignment, is_program, .. }: &Match| {
+        *is_program
+            && (message.encloses(alignment, &inner)
+                || inner.is_recased && message.frames(alignment))
+    };
     if let Some(outer) = matches.iter().position(is_outer) {
         matches[..=outer].rotate_right(1);
     }
     let (mut hits, mut explained) = (Vec::new(), 0);
     for found in matches {
         let words = message.held(&found.alignment);
-        let is_other_part = words & explained == 0 && words.count_ones() >= 2 && found.is_program;
+        let says_much = words.count_ones() >= 2 || message.frames(&found.alignment);
+        let is_other_part = words & explained == 0 && says_much && found.is_program;
         if hits.is_empty() {
             let emitters = emitters::of(search, &found.hit)?;
             hits.extend([found.hit].into_iter().chain(emitters));

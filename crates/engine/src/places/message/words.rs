@@ -11,6 +11,8 @@ const MOST_FEATURES: usize = 32;
 const MOST_CONVERSIONS: usize = 3;
 /// A message of no more words of its own has too few pairs to be found by.
 const FEW_WORDS: u32 = 3;
+/// Values with no more words than this do not drown a format of one word.
+const FEW_IN_VALUES: u32 = 3;
 /// So many stop words say as much as a keyword.
 const TELLING_STOP_WORDS: u32 = 4;
 /// A format with this many of a message's words is convincing, however long its values are.
@@ -35,9 +37,13 @@ pub(super) struct Message<'a> {
     stop_words: Vec<&'a str>,
 }
 
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|it: char| it.is_ascii_digit())
+}
+
 /// Whether a word is a number, an address or a hash.
 fn is_number(word: &str) -> bool {
-    word.starts_with(|it: char| it.is_ascii_digit())
+    starts_with_digit(word)
         || word.len() >= 4
             && word.contains(|it: char| it.is_ascii_digit())
             && word.bytes().all(|it| it.is_ascii_hexdigit())
@@ -86,7 +92,8 @@ impl<'a> Message<'a> {
             let is_like_value = word.contains(|it: char| it.is_ascii_digit())
                 || before.ends_with(['/', '\\', '.', '=', '-', '"'])
                 || before.ends_with(" '")
-                || after.starts_with(['/', '\\']);
+                || after.starts_with(['/', '\\'])
+                || after.strip_prefix('-').is_some_and(starts_with_digit);
             like_values |= u128::from(is_like_value) << index;
             // `cpu3` may come from `cpu%d`.
             let stem = word.split(|it: char| it.is_ascii_digit()).next().unwrap_or(word);
@@ -168,6 +175,22 @@ impl<'a> Message<'a> {
         Some(TextFeature { feature, words: index..index + 1, promise: 1 })
     }
 
+    /// Its first own word as the start of a string, if a format might have no other word.
+    pub(super) fn opening(&self) -> Option<TextFeature> {
+        let own = self.own_words(u128::MAX);
+        let index = members(own).next()?;
+        let (word, after) = (self.subject.word(index), self.subject.words[index].end);
+        let is_set_off =
+            self.subject.text[after..].starts_with(|it: char| it.is_ascii_punctuation());
+        (!is_stop_word(word) && (is_set_off || own.count_ones() <= 1 + FEW_IN_VALUES)).then(|| {
+            TextFeature {
+                feature: Feature::Opening(word.to_owned()),
+                words: index..index + 1,
+                promise: 1,
+            }
+        })
+    }
+
     /// What a feature's weight is divided by. A value is often rare, and says nothing of its format.
     pub(super) fn discount(&self, feature: &TextFeature) -> u32 {
         let is_conversion = matches!(&feature.feature, Feature::Pair { left, .. } if left != self.subject.word(feature.words.start));
@@ -241,7 +264,21 @@ impl<'a> Message<'a> {
             && (inner.covered & !outer.covered == 0 || is_quoted())
     }
 
-    /// Whether a format matches by more than chance.
+    /// Whether a format prints all of the message in its very case, and more than its few words
+    /// speaks for it: two of its marks, its start at the message's start, and short values.
+    pub(super) fn frames(&self, alignment: &Alignment) -> bool {
+        let (held, all) = self.share(alignment);
+        let is_telling = |index| rarity(self.subject.word(index)) > COMMON;
+        let signs = alignment.marks
+            + usize::from(!alignment.starts_with_value)
+            + usize::from(all - held <= FEW_IN_VALUES);
+        self.is_whole(alignment)
+            && !alignment.is_recased
+            && signs >= 2
+            && members(self.held(alignment)).any(is_telling)
+    }
+
+    /// Whether a format holds more of the words than it would by chance.
     pub(super) fn is_enough(&self, alignment: &Alignment) -> bool {
         let (held, all) = self.share(alignment);
         let rarities = members(self.held(alignment)).map(|index| rarity(self.subject.word(index)));
@@ -275,5 +312,11 @@ impl<'a> Message<'a> {
                 && self.is_whole(alignment)
                 && !alignment.starts_with_value
                 && self.stop_words.is_empty()
+            || is_sentence
+                && 2 * held >= all
+                && members(self.held(alignment)).all(|it| !is_stop_word(self.subject.word(it)))
+                && held >= 2
+                && !alignment.starts_with_value
+                && self.frames(alignment)
     }
 }

@@ -108,13 +108,17 @@ pub(super) fn answer(
     Ok(Answer::Content { title: query.text().to_owned(), html })
 }
 
-/// Text that could be either is code if the source has its words and marks in a row.
+/// Text that could be either is code if the source has its words and marks in a row. A terse query
+/// is likelier meant as one, so code must have it just as it is typed.
 fn style_in(snapshot: &Snapshot, text: &str, budget: &Budget) -> Style {
-    let style = Style::of(text);
-    let is_code = style == Style::Unclear
-        && Query::parse(text).is_ok()
-        && is_in_source(snapshot, text, budget);
-    if is_code { Style::Text } else { style }
+    match Style::of(text) {
+        Style::Unclear if Query::parse(text).is_ok() && is_in_source(snapshot, text, budget) => {
+            Style::Text
+        }
+        Style::Terse if snapshot.has_code(text).unwrap_or(false) => Style::Text,
+        Style::Terse => Style::Query,
+        style => style,
+    }
 }
 
 /// Whether it is certain that nothing matches.
