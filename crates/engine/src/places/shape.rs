@@ -85,7 +85,9 @@ pub(super) fn linked(line: &str) -> Option<QualifiedName> {
 pub(super) fn logging_method(message: &str) -> Option<QualifiedName> {
     let (class, method) = message.split_once(' ')?;
     let is_method = class.matches('.').count() > 1 && fathom_text::is_word(method);
-    bare_name(class).and_then(|_| QualifiedName::parse(&format!("{class}.{method}"))).filter(|_| is_method)
+    bare_name(class)
+        .and_then(|_| QualifiedName::parse(&format!("{class}.{method}")))
+        .filter(|_| is_method)
 }
 
 /// The qualified name or call that is all of `text`, such as `ns::Type::f(int) const`.

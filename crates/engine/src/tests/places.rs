@@ -254,7 +254,10 @@ const CASES: &[(&str, &str)] = &[
     ("org.acme.Store#load", "definition src/org/acme/Store.java:6"),
     ("Jan 02, 2027 10:00:00 AM org.acme.Store load", "definition src/org/acme/Store.java:6"),
     ("example.test/db/tsdb.(*Head).Init", "definition tsdb/head.go:2"),
-    ("x.o:(.text+0x1d): undefined reference to `cc::Sema::check(int)'", "definition sema/Sema.cpp:2"),
+    (
+        "x.o:(.text+0x1d): undefined reference to `cc::Sema::check(int)'",
+        "definition sema/Sema.cpp:2",
+    ),
     ("ld.lld: error: undefined symbol: hub_init", "definition drivers/usb/hub.c:2"),
     (r"03 0018fe80 cc!cc::Sema::check+0x1c [d:\a\sema\sema.cpp @ 3]", "line sema/Sema.cpp:3"),
     ("org.acme.Task", "definition src/org/acme/Task.java:2"),

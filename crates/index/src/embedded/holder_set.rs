@@ -35,6 +35,6 @@ impl HolderSet for Holders<'_> {
         if !self.rows.contains(row) {
             return Vec::new();
         }
-        self.found.chunks(self.catalog.row(row).blob)
+        self.found.chunks(self.catalog.row_without_path(row).blob)
     }
 }
