@@ -101,7 +101,7 @@ fn a_dollar_is_part_of_a_name_where_the_language_says_so() {
             (r#"pattern:"$count = $b""#, "a.php:4"),
             ("pattern:open(...file)", "a.pl:2"),
             (r#"pattern:"$from $to""#, "a.sh:1"),
-            (r#"pattern:"cp ... to""#, "a.sh:2"),
+            (r#"pattern:"to x""#, ""),
             (r#"pattern:"$_ $ column""#, "a.r:1"),
         ],
     );

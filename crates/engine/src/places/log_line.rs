@@ -14,6 +14,8 @@ const LEVELS: [&str; 16] = [
     "crit", "critical", "debug", "err", "error", "fatal", "fine", "info", "note", "notice",
     "panic", "remark", "severe", "trace", "warn", "warning",
 ];
+/// What Kotlin, Maven and sbt print before the location of a compiler's message.
+const BUILD_LEVELS: [&str; 6] = ["e: ", "w: ", "[ERROR] ", "[WARNING] ", "[error] ", "[warn] "];
 /// What runtimes print before the name of an exception.
 const BEFORE_EXCEPTIONS: [&str; 7] =
     ["Caused by", "E ", "Exception in thread", "PHP ", "Suppressed", "Uncaught", "Unhandled"];
@@ -51,6 +53,9 @@ impl LogLine {
         }
         let rest = without_time(line).trim();
         let has_time = rest.len() < line.trim().len();
+        let after_level = BUILD_LEVELS.iter().find_map(|level| rest.strip_prefix(level));
+        let is_at_start = |text: &&str| Location::first_in(text).is_some_and(|it| it.1.start == 0);
+        let rest = after_level.filter(is_at_start).unwrap_or(rest);
         let located =
             Location::first_in(rest).filter(|(_, range)| !rest[..range.start].contains(' '));
         let rest = match &located {

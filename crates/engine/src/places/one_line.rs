@@ -55,10 +55,12 @@ pub(super) fn unforced(search: &PlaceSearch<'_>, line: &str, is_alone: bool) -> 
     if let Some(found) = assertion(search, line, &hints)? {
         return Ok(found);
     }
+    let symbol = named(search, shape::linked(line))?;
+    if !symbol.is_empty() {
+        return Ok(symbol.followed_by(formats(search, &log_line, &hints)?.found));
+    }
     let logged = log_line.messages.first().filter(|_| log_line.has_prefix);
-    let name = shape::bare_name(line)
-        .or_else(|| shape::linked(line))
-        .or_else(|| shape::logging_method(logged?));
+    let name = shape::bare_name(line).or_else(|| shape::logging_method(logged?));
     let location = Location::whole(line);
     let located = match location.clone().or_else(|| Location::for_editor(line)) {
         Some(location) => path(search, &location)?,

@@ -149,13 +149,13 @@ log(`Stored ${name}`);
 log(`${step} (took ${time})`);
 log(`Cannot reach the peer. Error: ${error}`);
 log(`Adding repository ${name}`);
-log(`failed to ${action}: ${reason}`);
+log(`refused to ${action}: ${reason}`);
 "#,
     ),
     (
         "web/texts.ts",
         r#"reply(500, "Internal server error");
-log(`Failed to open socket: ${reason}`);
+log(`Refused to open socket: ${reason}`);
 // The nightly backup was stored.
 "#,
     ),
@@ -233,8 +233,8 @@ const CASES: &[(&str, &str)] = &[
     ("12:M 02 Jan 2027 10:00:00.123 # Stored backup", "format web/fetch.ts:2"),
     // A string in another case did not print the message, if a format did.
     ("HTTP 500: Internal Server Error", "format web/fetch.ts:1"),
-    ("error: failed to open socket: busy", "format web/fetch.ts:6"),
-    ("error: Failed to open socket: busy", "format web/texts.ts:2"),
+    ("error: refused to open socket: busy", "format web/fetch.ts:6"),
+    ("error: Refused to open socket: busy", "format web/texts.ts:2"),
     // What compilers print.
     (
         "x.c:4:7: error: too few arguments to 'f', expected 2\n    warn(LOST);\n    ^~~~",

@@ -126,10 +126,16 @@ pub(super) fn exact(search: &PlaceSearch<'_>, text: &str, hints: &Hints) -> Resu
             ranges.into_iter().map(describe).collect()
         };
         let mut scan = ChunkScan::<Occurrence>::new(search, hints);
+        let mut missing = Vec::new();
         for features in [snippet.features.clone(), snippet.features_if_cut()] {
+            if features.iter().any(|it| missing.contains(&it.feature)) {
+                break;
+            }
             let features = most_promising(&features, EXACT_FEATURES);
             let candidates = Candidates::find(search, &features, snippet.reach())?;
-            if candidates.weights.contains(&0) {
+            let weighed = features.into_iter().zip(&candidates.weights);
+            missing = weighed.filter(|(_, weight)| **weight == 0).map(|it| it.0.feature).collect();
+            if !missing.is_empty() {
                 continue;
             }
             let floor = |found: &[Occurrence]| {

@@ -162,13 +162,14 @@ fn find(
             break;
         }
     }
-    // A format of one word has no pairs, and the rare words of its values outweigh it.
+    // A format of few words may have no pair, and the rare words of its values outweigh it.
     let is_settled = |found: &[Match]| {
         let mut programs = found.iter().filter(|it| it.is_program).map(|it| &it.alignment);
         programs.any(|it| message.is_convincing(it) && !it.is_recased || message.frames(it))
     };
     if expectation == Expectation::Likely
         && !is_settled(&scan.found)
+        && (message.may_have_one_word() || scan.found.iter().any(|it| it.alignment.is_recased))
         && let Some(opening) = message.opening()
     {
         let candidates = Candidates::find(search, &[opening], 0)?;

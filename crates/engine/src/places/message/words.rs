@@ -175,20 +175,22 @@ impl<'a> Message<'a> {
         Some(TextFeature { feature, words: index..index + 1, promise: 1 })
     }
 
-    /// Its first own word as the start of a string, if a format might have no other word.
+    /// Its first own word, as the start of a string.
     pub(super) fn opening(&self) -> Option<TextFeature> {
+        let index = members(self.own_words(u128::MAX)).next()?;
+        let word = Some(self.subject.word(index)).filter(|word| !is_stop_word(word))?;
+        let feature = Feature::Opening(word.to_owned());
+        Some(TextFeature { feature, words: index..index + 1, promise: 1 })
+    }
+
+    /// Whether a format with no other word than its first could [frame](Message::frames) it.
+    pub(super) fn may_have_one_word(&self) -> bool {
         let own = self.own_words(u128::MAX);
-        let index = members(own).next()?;
-        let (word, after) = (self.subject.word(index), self.subject.words[index].end);
-        let is_set_off =
-            self.subject.text[after..].starts_with(|it: char| it.is_ascii_punctuation());
-        (!is_stop_word(word) && (is_set_off || own.count_ones() <= 1 + FEW_IN_VALUES)).then(|| {
-            TextFeature {
-                feature: Feature::Opening(word.to_owned()),
-                words: index..index + 1,
-                promise: 1,
-            }
-        })
+        let is_set_off = |index: usize| {
+            let after = &self.subject.text[self.subject.words[index].end..];
+            after.trim_start().starts_with(|it: char| it.is_ascii_punctuation())
+        };
+        own.count_ones() <= 1 + FEW_IN_VALUES || members(own).next().is_some_and(is_set_off)
     }
 
     /// What a feature's weight is divided by. A value is often rare, and says nothing of its format.
