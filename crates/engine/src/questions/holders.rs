@@ -12,8 +12,10 @@ use crate::{Result, Snapshot};
 /// Finding a term inside longer names costs a pass over the dictionary. This, divided by the number
 /// of files, is for how many terms that is done, the rarest first.
 const INSIDE_BUDGET: usize = 100_000;
-/// From this many files on, it is done only for terms that let most of the dictionary be skipped.
+/// From this many files on, it is done only for terms that let most of the dictionary be skipped:
+/// long ones that start names in no more than one of [`RARE`] files.
 const LARGE_INDEX: usize = 20_000;
+const RARE: usize = 50;
 const ONE_TRIGRAM: usize = 3;
 const THREE_TRIGRAMS: usize = 5;
 /// How much more a term weighs for being written as a name.
@@ -41,11 +43,11 @@ pub(super) fn of_terms<'a>(
     }
     let at_starts = terms.par_iter().map(|term| find(term, usize::MAX));
     let mut holders: Vec<Holders<'a>> = at_starts.collect::<Result<_>>()?;
-    let most: usize =
-        std::env::var("INSIDE").ok().and_then(|it| it.parse().ok()).unwrap_or(usize::MAX);
-    let is_long =
-        |&term: &usize| terms[term].stem.len() >= THREE_TRIGRAMS && count(&holders[term]) < most;
-    let mut rarest: Vec<usize> = (0..terms.len()).filter(is_long).collect();
+    let most = if files < LARGE_INDEX { files } else { files / RARE };
+    let most: usize = std::env::var("INSIDE").ok().and_then(|it| it.parse().ok()).unwrap_or(most);
+    let is_worth =
+        |&term: &usize| terms[term].stem.len() >= THREE_TRIGRAMS && count(&holders[term]) <= most;
+    let mut rarest: Vec<usize> = (0..terms.len()).filter(is_worth).collect();
     rarest.sort_by_key(|&term| count(&holders[term]));
     for term in rarest.into_iter().take(affordable) {
         holders[term] = find(&terms[term], THREE_TRIGRAMS)?;
