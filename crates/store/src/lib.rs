@@ -12,6 +12,7 @@ mod chunk;
 mod entry;
 mod file_sets;
 mod gallop;
+mod holder_set;
 mod lookup;
 mod omission;
 mod path_ranges;
@@ -40,13 +41,14 @@ use serde::{Deserialize, Serialize};
 pub use blob::{BlobKey, NewBlob, Original};
 pub use category::{Category, category_in, guess_category};
 pub use chunk::{
-    CHUNK_LENGTH, Chunk, ChunkStart, ChunkSymbol, Identifiers, IndexedText, Packer, Piece,
+    decompress_first,    CHUNK_LENGTH, Chunk, ChunkStart, ChunkSymbol, Identifiers, IndexedText, Packer, Piece,
     decompress,
 };
 pub use entry::{Entry, Totals};
 pub use fathom_disk::Stamp;
 pub use file_sets::{FileSetEdit, FileSets, SCIP_SET, SETTINGS_SET, SetListing, until_first};
 pub use gallop::gallop;
+pub use holder_set::HolderSet;
 pub use lookup::{BlobHits, Lookup, MatchTier, Role};
 pub use omission::{LeftOut, Reason};
 pub use path_ranges::PathRanges;
@@ -212,6 +214,23 @@ pub trait Reader: Send + Sync {
         scope: &Scope,
     ) -> Result<Vec<(FileId, Vec<usize>)>>;
 
+    /// The [`holders`](Reader::holders) of any of `patterns`. A store may spare itself listing
+    /// the chunks of each, which for a common word is most of the work.
+    fn holder_set(
+        &self,
+        patterns: &[TermPattern],
+        role: Role,
+        scope: &Scope,
+    ) -> Result<Box<dyn HolderSet + '_>> {
+        let mut all = Vec::new();
+        for pattern in patterns {
+            for (file, chunks) in self.holders(pattern, role, scope)? {
+                all.extend(chunks.into_iter().map(|chunk| (file, chunk)));
+            }
+        }
+        Ok(Box::new(holder_set::ListedHolders::new(all)))
+    }
+
     /// The matching terms that play `role` in any of `files`, each with the number of those files.
     /// Of very many, a store may give only the most widespread.
     fn terms(
@@ -236,6 +255,10 @@ pub trait Reader: Send + Sync {
     fn entry(&self, file: FileId) -> Result<Entry>;
     /// The parts of the entry that cost nothing to ask for.
     fn facts(&self, file: FileId) -> Facts<'_>;
+    /// Gives [`facts`](Reader::facts) for less to a caller that asks about most files.
+    fn all_facts<'a>(&'a self) -> Result<Box<dyn Fn(FileId) -> Facts<'a> + Sync + 'a>> {
+        Ok(Box::new(|file| self.facts(file)))
+    }
     /// For a pass over many files. A store may spare itself reading the path.
     fn project_and_language(&self, file: FileId) -> (&str, Language) {
         let Facts { project, language, .. } = self.facts(file);

@@ -79,6 +79,17 @@ impl Layer {
         self.decode(self.container.section(ROWS).record(index)?, "")
     }
 
+    /// Verifies all rows at once. The function gives one of them, unless it is malformed.
+    pub(super) fn all_rows<'a>(&'a self) -> Result<impl Fn(usize) -> Option<Row<'a>>> {
+        let (records, paths) = (self.records()?, self.container.section(PATHS));
+        let paths = str::from_utf8(paths.all()?).map_err(|_| paths.malformed())?;
+        Ok(move |index: usize| {
+            let record = records.get(index)?;
+            let start = records[..index].last().map_or(0, |before| before.path_end.get());
+            self.decode(record, paths.get(start as usize..record.path_end.get() as usize)?).ok()
+        })
+    }
+
     #[inline]
     fn decode<'a>(&self, record: &RowRecord, path: &'a str) -> Result<Row<'a>> {
         let row = Row {

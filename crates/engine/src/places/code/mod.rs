@@ -126,10 +126,16 @@ pub(super) fn exact(search: &PlaceSearch<'_>, text: &str, hints: &Hints) -> Resu
             ranges.into_iter().map(describe).collect()
         };
         let mut scan = ChunkScan::<Occurrence>::new(search, hints);
+        let mut missing = Vec::new();
         for features in [snippet.features.clone(), snippet.features_if_cut()] {
+            if features.iter().any(|it| missing.contains(&it.feature)) {
+                break;
+            }
             let features = most_promising(&features, EXACT_FEATURES);
             let candidates = Candidates::find(search, &features, snippet.reach())?;
-            if candidates.weights.contains(&0) {
+            let weighed = features.into_iter().zip(&candidates.weights);
+            missing = weighed.filter(|(_, weight)| **weight == 0).map(|it| it.0.feature).collect();
+            if !missing.is_empty() {
                 continue;
             }
             let floor = |found: &[Occurrence]| {
@@ -147,6 +153,29 @@ pub(super) fn exact(search: &PlaceSearch<'_>, text: &str, hints: &Hints) -> Resu
         }
     }
     Ok(rank(search, Vec::new(), hints, is_complete))
+}
+
+/// Whether code has `text` just as it is, in whole words and outside comments and strings.
+pub(super) fn is_in_code(search: &PlaceSearch<'_>, text: &str) -> Result<bool> {
+    let features = most_promising(&Snippet::new(text).features, EXACT_FEATURES);
+    let (candidates, hints) = (Candidates::find(search, &features, 0)?, Hints::default());
+    let read = |document: &Document<'_>, (_, chunk): ChunkId| {
+        if !is_code(document.language()) || !document.chunk(chunk)?.text().contains(text) {
+            return Ok(Vec::new());
+        }
+        let window = Window::read(document, chunk, (0, 0))?;
+        let ranges = window.text.match_indices(text).map(|(at, _)| at..at + text.len());
+        let counts = |range: &Range<usize>| {
+            extent(&window.text, range) != Extent::PartOfWord && !window.is_quoted(range)
+        };
+        Ok(ranges.filter(counts).take(1).collect())
+    };
+    let mut scan = ChunkScan::<Range<usize>>::new(search, &hints);
+    let floor = |found: &[_]| if found.is_empty() { candidates.total_weight() } else { u32::MAX };
+    if !candidates.weights.contains(&0) {
+        scan.run(&candidates, MOST_EXACT_CHUNKS, floor, read)?;
+    }
+    Ok(!scan.found.is_empty())
 }
 
 fn rank(
