@@ -20,6 +20,7 @@ mod reader;
 mod root;
 mod search;
 mod stored;
+mod summary;
 mod vocabulary;
 mod write;
 
@@ -29,13 +30,13 @@ use std::time::Instant;
 
 use fathom_error::{ErrorKind, Result};
 use fathom_opensearch::{Cluster, Collection};
-use fathom_store::{FileSets, Label, Progress, Reader, Store, Update};
+use fathom_store::{FileSets, Label, Progress, Reader, SourceMeta, Store, Update};
 
-use catalog::Catalog;
+use catalog::{Catalog, Loader};
 use content::Cache;
 use fault::{Fault, LOST_CATALOG, LOST_DOCUMENTS};
 use inventory::Inventory;
-use parts::PartCache;
+use parts::{Fetching, PartCache, Parts};
 use reader::ClusterReader;
 use root::{Root, Seen};
 
@@ -125,12 +126,17 @@ impl Clustered {
     }
 
     /// The catalog that `root` names, without the projects whose own are lost.
-    fn load(&self, root: &Root) -> Result<Catalog> {
-        Ok(Catalog::assemble(self.parts.load(&self.collection, root)?, &root.settings))
+    fn load(&self, root: &Root, fetching: Fetching) -> Result<Catalog> {
+        self.assemble(self.parts.load(&self.collection, root, fetching)?, &root.settings)
+    }
+
+    fn assemble(&self, parts: Parts, settings: &SourceMeta) -> Result<Catalog> {
+        let loader = Loader::new(self.collection.clone(), Arc::clone(&self.parts));
+        Catalog::assemble(parts, settings, loader)
     }
 
     fn open(&self, seen: Seen, asked: Instant) -> Result<ClusterReader> {
-        let (root, catalog) = (&seen.root, self.load(&seen.root)?);
+        let (root, catalog) = (&seen.root, self.load(&seen.root, Fetching::Lazy)?);
         if catalog.projects.len() < root.parts.len() {
             return Err(Fault::damaged(&self.collection, LOST_CATALOG));
         }

@@ -20,6 +20,10 @@ pub(super) fn catalog_id(number: u32) -> String {
     format!("{number}.catalog")
 }
 
+pub(super) fn summary_id(number: u32) -> String {
+    format!("{number}.summary")
+}
+
 fn piece_id(id: &str, piece: usize) -> String {
     if piece == 0 { id.to_owned() } else { format!("{id}+{piece}") }
 }

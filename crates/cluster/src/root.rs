@@ -81,6 +81,11 @@ impl Listed {
     pub(super) fn layers(&self) -> impl Iterator<Item = &StoredLayer> {
         std::iter::once(&self.base).chain(&self.delta)
     }
+
+    /// The layer whose summary describes the catalog.
+    pub(super) fn newest(&self) -> &StoredLayer {
+        self.delta.as_ref().unwrap_or(&self.base)
+    }
 }
 
 /// Numbers that an update under way may use.

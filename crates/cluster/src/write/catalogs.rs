@@ -13,13 +13,14 @@ use super::{Added, ClusterUpdate};
 use crate::catalog::Project;
 use crate::chunk_terms::pack;
 use crate::part::{Base, Part, ProjectMeta, RevisionName, name_of};
-use crate::parts::in_memory;
+use crate::parts::{KnownPart, digest, in_memory};
 use crate::root::{Listed, StoredLayer};
 use crate::stored::Stored;
+use crate::summary::Summary;
 use crate::{Fault, objects};
 
 /// A project's new catalog, or `None` if it is gone.
-type Change = Option<(Listed, Arc<Part>)>;
+type Change = Option<KnownPart>;
 /// By project.
 pub(super) type Changes = BTreeMap<String, Change>;
 
@@ -81,17 +82,17 @@ impl CatalogWriter<'_> {
         let Commit { path_ranges, purges, .. } = *self.commit;
         // Rows keep their revisions' numbers until a revision goes.
         let is_current = |it: &&Project| {
-            let names = &it.part.meta.revision_names;
+            let names = &it.summary.meta.revision_names;
             !path_ranges.is_all() || names.iter().all(|name| self.revisions.contains(name))
         };
         let old = old.filter(is_current);
         let mut revision_names =
-            old.map(|it| it.part.meta.revision_names.clone()).unwrap_or_default();
+            old.map(|it| it.summary.meta.revision_names.clone()).unwrap_or_default();
         let revision_sets = self.renumber(&share.entries, &mut revision_names);
         let meta = ProjectMeta { source_meta: share.source_meta, revision_names };
 
         let edit = Edit::between(
-            old.map(|it| &it.part.catalog),
+            old.and_then(Project::part).map(|part| &part.catalog),
             path_ranges,
             &share.entries,
             share.omissions,
@@ -103,13 +104,13 @@ impl CatalogWriter<'_> {
             it.listed.is_layered && it.listed.layers().all(|it| !incomplete.contains(it.number))
         };
         let old = old.filter(is_sound);
-        if old.is_some_and(|it| edit.is_empty() && *it.part.meta == meta) {
+        if old.is_some_and(|it| edit.is_empty() && it.summary.meta == meta) {
             return Ok(None);
         }
         // A base would go on naming the files that are purged.
         let is_short = !purges && edit.delta_length() <= Some(store.options.longest_delta);
-        let (part, bytes, base) = match old.filter(|_| is_short) {
-            Some(Project { part, listed, .. }) => {
+        let (part, bytes, base) = match old.filter(|_| is_short).and_then(|it| Some((it.part()?, &it.listed))) {
+            Some((part, listed)) => {
                 let bytes = part.write_delta(&edit, meta)?;
                 let part = Part::new(Arc::clone(&part.base), Some(in_memory(&bytes)?))?;
                 (part, bytes, Some(listed.base.clone()))
@@ -119,20 +120,21 @@ impl CatalogWriter<'_> {
                 (Part::new(store.parts.keep(&digest(&bytes), &bytes)?, None)?, bytes, None)
             }
         };
-        if part.is_empty()? {
+        if part.is_empty() {
             return Ok(Some(None));
         }
-        let layer = self.send_layer(&bytes, bulk)?;
+        let layer = self.send_layer(&bytes, &part.summary, bulk)?;
         let (base, delta) = match base {
             Some(base) => (base, Some(layer)),
             None => (layer, None),
         };
-        Ok(Some(Some((Listed { base, delta, is_layered: true, generation: 0 }, Arc::new(part)))))
+        let listed = Listed { base, delta, is_layered: true, generation: 0 };
+Ok(Some(Some(KnownPart::whole(listed, part))))
     }
 
-    fn send_layer(&self, bytes: &[u8], bulk: &mut Bulk) -> Result<StoredLayer> {
+    fn send_layer(&self, bytes: &[u8], summary: &Summary, bulk: &mut Bulk) -> Result<StoredLayer> {
         let (number, packed) = (self.update.numbers.take()?, pack(bytes).map_err(Fault::Packing)?);
-        let documents = objects::put(bulk, number, &objects::catalog_id(number), &packed)?;
+        let documents = objects::put(bulk, number, &objects::catalog_id(number), &packed)? + objects::put(bulk, number, &objects::summary_id(number), &summary.to_bytes()?)?;
         Ok(StoredLayer { number, documents, digest: digest(bytes) })
     }
 
@@ -174,10 +176,6 @@ impl CatalogWriter<'_> {
         let revisions = revision_sets.get(&entry.revisions).unwrap_or(&entry.revisions);
         Ok(FullRow { revisions, details, ..row })
     }
-}
-
-fn digest(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..32].to_owned()
 }
 
 /// Also gives the source metadata that is left. What lies in no project's top folder goes to a

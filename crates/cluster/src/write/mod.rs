@@ -10,7 +10,6 @@ pub(super) mod purge;
 mod sink;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fathom_error::{Error, ErrorKind, Result};
@@ -24,6 +23,7 @@ use roaring::RoaringBitmap;
 
 use super::catalog::Catalog;
 use super::fault::{LOST_CATALOG, LOST_DOCUMENTS};
+use super::parts::Fetching;
 use super::root::{Listed, Purge, Root, now};
 use super::search::dsl::{self, Condition};
 use super::stored::Stored;
@@ -64,7 +64,7 @@ impl ClusterUpdate {
         // Reads turn patient only now, so that a cluster that is down is reported at once.
         store.collection = store.collection.patient();
         let (began, base) = (Instant::now(), numbers::founded_root(&store.collection)?);
-        let previous = store.load(&base)?;
+        let previous = store.load(&base, Fetching::Eager)?;
         let is_lost = |name: &&String| previous.project(name).is_none();
         let lost: BTreeSet<String> = base.parts.keys().filter(is_lost).cloned().collect();
         let is_trusted = !is_thorough && store.update_inventory.is_recent(&base);
@@ -145,13 +145,13 @@ impl ClusterUpdate {
         let (Commit { label, .. }, added) = (commit, std::mem::take(&mut *self.added.lock()));
         let (changes, settings) = self.send_catalogs(commit, &added)?;
         let files = added.values().flatten().flat_map(|details| Stored::of(details).holdings());
-        let newest = changes.values().flatten().filter_map(|(listed, _)| listed.layers().last());
+        let newest = changes.values().flatten().map(|it| it.listed.newest());
         self.reveal(&files.chain(newest.map(|it| (it.number, it.documents))).collect())?;
 
-        let next = self.catalog_after(&changes, &settings);
+        let next = self.catalog_after(&changes, &settings)?;
         let (before, live) = (inventory::numbers(&self.previous), inventory::numbers(&next));
         let vocabularies = |catalog: &Catalog, name: &str| {
-            catalog.project(name).map(|it| it.part.holdings.vocabularies()).unwrap_or_default()
+            catalog.project(name).map(|it| it.summary.holdings.vocabularies()).unwrap_or_default()
         };
         let given_up =
             |name: &String| vocabularies(&self.previous, name) - vocabularies(&next, name);
@@ -167,7 +167,7 @@ impl ClusterUpdate {
             let mut dead = self.numbers.settle(root)? | &before;
             for (name, change) in changes.clone() {
                 let replaced = match change {
-                    Some((listed, _)) => root.parts.insert(name, Listed { generation, ..listed }),
+                    Some(new) => root.parts.insert(name, Listed { generation, ..new.listed }),
                     None => root.parts.remove(&name),
                 };
                 dead.extend(replaced.iter().flat_map(Listed::layers).map(|layer| layer.number));
@@ -205,16 +205,16 @@ impl ClusterUpdate {
         // The update stands even if this fails, and the next one tries again.
         let _ = numbers::collect(&self.store.collection, &published, None);
         let totals = next.totals();
-        let parts = next.projects.into_iter().map(|it| (it.name, (it.listed, it.part)));
+        let parts = next.projects.iter().map(|it| (it.name.clone(), it.known()));
         self.store.parts.remember(parts.collect());
         Ok(totals)
     }
 
-    fn catalog_after(&self, changes: &Changes, settings: &SourceMeta) -> Catalog {
+    fn catalog_after(&self, changes: &Changes, settings: &SourceMeta) -> Result<Catalog> {
         let kept = self.previous.projects.iter().filter(|it| !changes.contains_key(&it.name));
-        let kept = kept.map(|it| (it.name.clone(), (it.listed.clone(), Arc::clone(&it.part))));
+        let kept = kept.map(|it| (it.name.clone(), it.known()));
         let new = changes.iter().filter_map(|(name, part)| Some((name.clone(), part.clone()?)));
-        Catalog::assemble(kept.chain(new).collect(), settings)
+        self.store.assemble(kept.chain(new).collect(), settings)
     }
 }
 

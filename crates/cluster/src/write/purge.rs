@@ -12,6 +12,7 @@ use foldhash::HashSet;
 
 use super::{ClusterUpdate, numbers};
 use crate::Fault;
+use crate::parts::Fetching;
 use crate::reader::{ClusterReader, LONGEST_TRUST};
 use crate::root::{Purge, Root, Seen, now};
 
@@ -55,7 +56,7 @@ impl ClusterUpdate {
         let abandoned = self.base.abandoned_vocabularies.iter().copied();
         let abandoned = abandoned.filter(|_| !losers.is_empty());
         let tainted: HashSet<u32> =
-            of_losers.flat_map(|it| it.part.holdings.vocabularies()).chain(abandoned).collect();
+            of_losers.flat_map(|it| it.summary.holdings.vocabularies()).chain(abandoned).collect();
 
         let shares = |&file: &FileId| {
             tainted.contains(&previous.stored(file).header.vocabulary.get()) && self.is_whole(file)
@@ -64,7 +65,7 @@ impl ClusterUpdate {
             Some((self.previously(&entry.path, entry.blob).filter(shares)?, entry.clone()))
         });
         let (seen, catalog) =
-            (Seen { root: self.base.clone(), version: None }, self.store.load(&self.base)?);
+            (Seen { root: self.base.clone(), version: None }, self.store.load(&self.base, Fetching::Eager)?);
         let reader = ClusterReader::new(self.store.clone(), seen, self.began, catalog);
         transfer(&reader, self, &Vec::from_iter(staying), analysis, &Progress::default())?;
         Ok(!losers.is_empty())

@@ -348,6 +348,10 @@ impl Catalog {
         delta.holders(blob, |own| visit(self.number(InLayer::Delta(own))))
     }
 
+    pub fn has_omissions(&self) -> bool {
+        self.base.omission_count() + self.delta_omission_count() > self.dead_omissions.len()
+    }
+
     /// What is left out within the ranges. Sorted.
     pub fn left_out(&self, path_ranges: &PathRanges) -> fathom_error::Result<Vec<LeftOut>> {
         let omissions = self.omissions(path_ranges)?.into_iter();
