@@ -1,12 +1,12 @@
 //! `fathom serve` with no index of its own.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use serde_json::json;
 
 use crate::http::{Act, Server, ask};
-use crate::proxy::Switch;
+use crate::proxy::{Switch, relay};
 use crate::site::{Served, Site, eventually, json, remove_indexes};
 
 fn total(server: &Served, word: &str) -> Option<u64> {
@@ -117,4 +117,56 @@ fn the_first_page_of_a_common_word_costs_no_more_for_having_more_hits() {
     };
     let (few, many) = (cost("common+project:a", 50), cost("common+project:b", 2000));
     assert!(many < 2 * few && many < 40_000, "{few} bytes for 50 hits, and {many} for 2,000");
+}
+
+#[test]
+#[ignore = "needs a cluster; run scripts/test-cluster"]
+fn a_server_holds_only_the_catalogs_that_it_is_asked_about() {
+    let site = Site::new();
+    for (project, edition) in [("c", 3), ("d", 4), ("e", 5)] {
+        site.edit(project, 20, edition);
+    }
+    site.run(&["index", "."]).succeeded();
+    let server = site.serve("server", &site.nodes[0], &[]);
+    let folder = site.path("server").join("shelf/catalogs").join(&site.name);
+    let held = || std::fs::read_dir(&folder).map_or(0, Iterator::count);
+
+    assert!(server.get("/metrics").text().contains("project_files{project=\"e\"} 20"));
+    let freshness = json(&server.get("/api/fathom/v1/freshness"));
+    assert_eq!(freshness["projects"][4]["lines"], 100, "{freshness}");
+    assert_eq!((total(&server, "nowhere"), held()), (Some(0), 0));
+    assert_eq!((total(&server, "common+project:a"), held()), (Some(20), 1));
+    assert_eq!((total(&server, "path:file_1.c+project:a"), held()), (Some(1), 1));
+    assert!(server.get("/xref/b/file_3.c").text().contains("load_3"));
+    assert_eq!(held(), 2, "a file's page");
+    assert_eq!((total(&server, "edition_3"), held()), (Some(20), 3), "the project of the hits");
+
+    site.edit("c", 2, 6);
+    site.edit("d", 3, 7);
+    site.run(&["index", "."]).succeeded();
+    eventually(|| total(&server, "edition_6") == Some(2));
+    let freshness = json(&server.get("/api/fathom/v1/freshness"));
+    assert_eq!((&freshness["projects"][3]["lines"], held()), (&json!(100), 3), "an update");
+    assert_eq!((total(&server, "edition_4"), held()), (Some(17), 4));
+    assert_eq!((total(&server, "path:file_1.c"), held()), (Some(5), 5));
+}
+
+#[test]
+#[ignore = "needs a cluster; run scripts/test-cluster"]
+fn a_catalog_that_cannot_be_fetched_is_an_outage_and_not_an_empty_project() {
+    let site = Site::indexed();
+    let (node, is_withheld) = (site.nodes[0].clone(), Arc::new(AtomicBool::new(true)));
+    let withholds = is_withheld.clone();
+    let proxy =
+        Server::new(move |it| match withholds.load(SeqCst) && it.text().contains(".catalog") {
+            true => Act::HangUp,
+            false => relay(it, &node),
+        });
+    let server = site.serve("server", &proxy.url, &[]);
+    for path in ["/raw/a/file_3.c", "/xref/b/", "/api/fathom/v1/search?q=path:file_1.c"] {
+        let reply = server.get(path);
+        assert!(reply.is(" 503 "), "{path}: {}", reply.head[0]);
+    }
+    is_withheld.store(false, SeqCst);
+    eventually(|| total(&server, "path:file_1.c") == Some(2));
 }

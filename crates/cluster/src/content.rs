@@ -19,6 +19,7 @@ const USUAL_CHUNK_BYTES: u64 = 3 << 10;
 /// How many chunks a miss fetches. Each further miss in a file fetches eight times as many.
 const FIRST_READ_AHEAD: usize = 8;
 pub(super) const MOST_CHUNKS_AT_ONCE: usize = 2048;
+pub(super) const MOST_PREFETCHED: usize = (CACHE_BYTES / USUAL_CHUNK_BYTES / 4) as usize;
 
 /// The number of a file, its blob and the place of a chunk. An index that is made anew or restored
 /// from a backup gives its numbers to other files.
@@ -54,7 +55,7 @@ impl ClusterReader {
     }
 
     /// Brings these chunks into the cache.
-    pub(super) fn prefetch(&self, chunks: impl Iterator<Item = (FileId, usize)>) -> Result<()> {
+    pub(super) fn cache_chunks(&self, chunks: impl Iterator<Item = (FileId, usize)>) -> Result<()> {
         let missing: Vec<_> =
             chunks.filter(|&(file, chunk)| self.cached(file, chunk).is_none()).collect();
         missing.chunks(MOST_CHUNKS_AT_ONCE).try_for_each(|batch| self.fetch(batch).map(drop))
@@ -81,9 +82,9 @@ pub(super) struct ClusterContent<'a> {
 }
 
 impl<'a> ClusterContent<'a> {
-    pub(super) fn new(reader: &'a ClusterReader, file: FileId) -> Self {
-        let stored = reader.catalog.stored(file);
-        ClusterContent { reader, file, stored, read_ahead: Mutex::new(FIRST_READ_AHEAD) }
+    pub(super) fn new(reader: &'a ClusterReader, file: FileId) -> Result<Self> {
+        let stored = reader.catalog.try_stored(file)?;
+        Ok(ClusterContent { reader, file, stored, read_ahead: Mutex::new(FIRST_READ_AHEAD) })
     }
 
     fn packed(&self, index: usize) -> Result<Option<Arc<[u8]>>> {

@@ -88,8 +88,12 @@ impl Holdings {
 
     /// How many documents have one of the [`numbers`](Self::numbers).
     pub(crate) fn documents(&self) -> u64 {
-        let vocabularies = self.vocabularies.values().map(|it| u64::from(it.documents));
-        self.file_documents + vocabularies.sum::<u64>()
+        self.file_documents + self.vocabulary_documents()
+    }
+
+    /// How many blocks of words the vocabularies have.
+    pub(crate) fn vocabulary_documents(&self) -> u64 {
+        self.vocabularies.values().map(|it| u64::from(it.documents)).sum()
     }
 }
 

@@ -53,6 +53,8 @@ pub struct Options {
     pub document_length: usize,
     /// A project's catalog is written anew once its delta would have more rows than this.
     pub longest_delta: usize,
+    /// An update that sends so many documents, and doubles the index, has its segments merged.
+    pub merging_documents: u64,
     /// Whether the end of a purge waits until OpenSearch has freed the bytes.
     pub erases: bool,
 }
@@ -66,6 +68,7 @@ impl Default for Options {
             chunk_length: fathom_store::CHUNK_LENGTH,
             document_length: 6 << 20,
             longest_delta: 4096,
+            merging_documents: 20_000,
             erases: true,
         }
     }

@@ -94,7 +94,8 @@ impl Base {
             lines += current_lines(&row);
             holdings.add(Stored::of(row.details), row.flags);
         }
-        let attachment = Attachment { meta: Some(meta), holdings: Some(holdings), lines: Some(lines) };
+        let attachment =
+            Attachment { meta: Some(meta), holdings: Some(holdings), lines: Some(lines) };
         let attachment = serde_json::to_vec(&attachment).map_err(Error::malformed)?;
         edit.write_base(&mut out, &attachment, None, Ok)?;
         Ok(out.into_bytes()?)

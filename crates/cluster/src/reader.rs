@@ -1,5 +1,7 @@
 //! One generation of an index in a cluster.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,15 +10,15 @@ use std::time::{Duration, Instant};
 use fathom_error::{Error, ErrorKind, Result};
 use fathom_opensearch::{Collection, Version};
 use fathom_store::{
-    Content, ContentVerifier, Entry, Facts, FileId, Label, LeftOut, PathRanges, Plan, Reader, Role,
-    Scope, Selection, SourceMeta, Stamp, TermPattern, TextSize,
+    Content, ContentVerifier, Entry, Facts, FileId, Label, LeftOut, PathRanges, Plan, ProjectSize,
+    Reader, Role, Scope, Selection, SourceMeta, Stamp, TermPattern, TextSize,
 };
 use parking_lot::Mutex;
 
 use super::catalog::Catalog;
-use super::content::{ClusterContent, MOST_CHUNKS_AT_ONCE};
+use super::content::{ClusterContent, MOST_CHUNKS_AT_ONCE, MOST_PREFETCHED};
 use super::root::{self, Root, Seen};
-use super::search::{self, SearchedFilesCache};
+use super::search::{self, SearchedFiles, SearchedFilesCache, dsl};
 use super::{Clustered, Fault, objects};
 
 /// For so long after it was known to be the newest, a reader counts on its generation being whole.
@@ -103,6 +105,11 @@ impl ClusterReader {
         objects.into_iter().collect::<Option<_>>().ok_or_else(|| self.lost())
     }
 
+    /// The files whose documents have these numbers, which the cluster gave.
+    pub(super) fn numbered(&self, numbers: &[u64]) -> Result<Vec<FileId>> {
+        self.catalog.numbered(numbers)?.ok_or_else(|| dsl::unintelligible(&self.store.collection))
+    }
+
     pub(super) fn lost(&self) -> Error {
         Fault::damaged(&self.store.collection, "the content of a file is lost")
     }
@@ -113,6 +120,7 @@ impl ClusterReader {
         })? {
             return Err(self.lost());
         }
+        self.catalog.load(&self.catalog.projects)?;
         let mut ids: Vec<_> =
             self.catalog.layers().map(|(it, _)| objects::catalog_id(it)).collect();
         for file in self.catalog.files() {
@@ -174,22 +182,28 @@ impl Reader for ClusterReader {
         prefix: &str,
         scope: &Scope,
     ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_> {
-        let (files, scope) = (self.catalog.rows_under(prefix).map(FileId), scope.clone());
-        let files = files.map(|file| (file, self.catalog.facts(file)));
-        Box::new(files.filter_map(move |(file, it)| scope.holds(it).then_some((file, it.path))))
+        Box::new(self.catalog.files_under(prefix, scope).map(|(file, it)| (file, it.path)))
+    }
+
+    fn files(&self, scope: &Scope) -> Result<Vec<FileId>> {
+        self.catalog.files_in(scope)
+    }
+
+    fn file_count(&self, scope: &Scope) -> Result<usize> {
+        Ok(self.catalog.holdings_in(scope)?.files.len() as usize)
+    }
+
+    fn project_sizes(&self, scope: &Scope) -> Result<BTreeMap<String, ProjectSize>> {
+        self.catalog.sizes_in(scope).map_or_else(|| ProjectSize::count(self, scope), Ok)
     }
 
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str> {
-        fathom_store::names_under(
-            prefix,
-            scope,
-            |prefix| self.catalog.rows_under(prefix),
-            |file| self.catalog.facts(file),
-        )
+        // The check reports a failure, here and below.
+        self.catalog.names_under(prefix, scope).unwrap_or_default()
     }
 
     fn files_ending(&self, ending: &str, scope: &Scope) -> Vec<FileId> {
-        self.catalog.files_ending(ending, scope)
+        self.catalog.files_ending(ending, scope).unwrap_or_default()
     }
 
     fn select(
@@ -207,7 +221,7 @@ impl Reader for ClusterReader {
         role: Role,
         scope: &Scope,
     ) -> Result<Vec<(FileId, Vec<usize>)>> {
-        search::holders(self, pattern, role, scope)
+        search::holders(self, std::slice::from_ref(pattern), role, scope)
     }
 
     fn terms(
@@ -216,7 +230,19 @@ impl Reader for ClusterReader {
         role: Role,
         files: &[FileId],
     ) -> Result<Vec<(String, usize)>> {
-        search::terms(self, pattern, role, files)
+        let searched = SearchedFiles::new(self.catalog.holdings_of(files)?);
+        search::terms(self, (pattern, role), &searched, usize::MAX)
+    }
+
+    fn commonest_terms(
+        &self,
+        pattern: &TermPattern,
+        role: Role,
+        scope: &Scope,
+        limit: usize,
+    ) -> Result<Vec<(String, usize)>> {
+        let searched = self.searched_files.of(&self.catalog, scope)?;
+        search::terms(self, (pattern, role), &searched, limit)
     }
 
     fn entry(&self, file: FileId) -> Result<Entry> {
@@ -228,7 +254,7 @@ impl Reader for ClusterReader {
     }
 
     fn blob(&self, file: FileId) -> Result<fathom_store::BlobKey> {
-        Ok(self.catalog.stored(file).blob())
+        Ok(self.catalog.try_stored(file)?.blob())
     }
 
     fn stamp(&self, file: FileId) -> Result<Stamp> {
@@ -236,11 +262,20 @@ impl Reader for ClusterReader {
     }
 
     fn text_size(&self, file: FileId) -> Result<TextSize> {
-        let header = self.catalog.stored(file).header;
+        let header = self.catalog.try_stored(file)?.header;
         Ok(TextSize { lines: header.lines.get(), bytes: header.bytes.get() })
     }
 
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>> {
-        Ok(Box::new(ClusterContent::new(self, file)))
+        Ok(Box::new(ClusterContent::new(self, file)?))
+    }
+
+    fn prefetch(&self, chunks: &[(FileId, Range<usize>)]) -> Result<()> {
+        let existing = chunks.iter().flat_map(|(file, Range { start, end })| {
+            let end = self.catalog.stored(*file).chunk_count().min(*end);
+            (*start..end).map(|chunk| (*file, chunk))
+        });
+        // More could push the first out of the cache before they are read.
+        self.cache_chunks(existing.take(MOST_PREFETCHED))
     }
 }

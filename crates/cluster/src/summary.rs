@@ -4,10 +4,10 @@
 use fathom_store::{ProjectSize, RevisionSet, Scope, WORKING_TREE};
 use serde::{Deserialize, Serialize};
 
+use crate::Fault;
 use crate::chunk_terms::{pack, unpack};
 use crate::holdings::Holdings;
 use crate::part::ProjectMeta;
-use crate::Fault;
 
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Summary {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use fathom_store::{LeftOut, Reason};
+use fathom_store::{LeftOut, ProjectSize, Reason};
 
 use crate::content::PartialReason;
 use crate::{Error, File, Result, Snapshot, Tally};
@@ -86,7 +86,7 @@ fn read(snapshot: &Snapshot) -> Result<Status> {
     let mut status = Status {
         source: label.source.clone().into(),
         updated: snapshot.updated(),
-        index_size: scope.projects.is_none().then(|| reader.size()),
+        index_size: snapshot.index_size(),
         total: Tally::default(),
         projects: BTreeMap::new(),
         languages: BTreeMap::new(),
@@ -117,6 +117,18 @@ impl Snapshot {
     /// How many files there are. It is far quicker than [`status`](Snapshot::status).
     pub fn file_count(&self) -> Result<usize> {
         self.reader.file_count(&self.scope)
+    }
+
+    /// The [`projects`](Status::projects) of the status, for which a cluster needs no catalogs.
+    pub fn project_sizes(&self) -> Result<BTreeMap<String, Tally>> {
+        let tally = |ProjectSize { files, lines, bytes }| Tally { files, lines, bytes };
+        let sizes = self.reader.project_sizes(&self.scope)?;
+        Ok(sizes.into_iter().map(|(project, size)| (project, tally(size))).collect())
+    }
+
+    /// The [`index_size`](Status::index_size) of the status.
+    pub fn index_size(&self) -> Option<u64> {
+        self.scope.projects.is_none().then(|| self.reader.size())
     }
 
     /// Checks every stored byte against its checksum, and gives one error for each damaged part.

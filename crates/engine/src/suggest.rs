@@ -69,6 +69,7 @@ impl Snapshot {
             (None, Field::Hist) if !prefix.is_empty() => self.commit_words(&pattern, &files()?)?,
             (None, _) => Vec::new(),
         };
+        self.reader.check()?;
         terms.retain(|(text, _)| text.len() <= fathom_query::MAX_LENGTH);
         terms.sort_unstable_by(|(a, a_files), (b, b_files)| {
             (b.starts_with(prefix), b_files, a).cmp(&(a.starts_with(prefix), a_files, b))

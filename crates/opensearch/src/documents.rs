@@ -3,6 +3,7 @@
 //! Unlike a search, a read by id sees a write at once, with no refresh.
 
 use std::borrow::Cow;
+use std::{panic, thread};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -18,6 +19,10 @@ use crate::retry::Patience;
 
 /// How many documents one request asks for. The node holds its whole reply in memory.
 const IDS: usize = 256;
+/// One thread of a node serves a request, so up to so many share the documents.
+const REQUESTS_AT_ONCE: usize = 4;
+/// Fewer documents are not worth a request of their own.
+const LEAST_SHARE: usize = 32;
 /// While a write is under way, two replicas in a row could give the new state, then the old.
 const PRIMARY_FIRST: &str = "&preference=_primary_first";
 
@@ -58,6 +63,24 @@ struct Base64<'a>(#[serde(borrow)] Cow<'a, str>);
 impl Collection {
     /// The bytes of each document, in the order of `ids`; `None` only for one that does not exist.
     pub fn fetch(&self, ids: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
+        let mut shares = ids.chunks(ids.len().div_ceil(REQUESTS_AT_ONCE).max(LEAST_SHARE));
+        let own = shares.next().unwrap_or_default();
+        thread::scope(|scope| {
+            let start =
+                |ids| thread::Builder::new().spawn_scoped(scope, move || self.fetch_in_turn(ids));
+            let others: Vec<_> = shares.map(start).collect();
+            let mut all = self.fetch_in_turn(own)?;
+            for other in others {
+                let other = other.map_err(|error| {
+                    Kind::Busy.because(format!("no thread to read with: {error}")).of(&self.cluster)
+                })?;
+                all.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
+            }
+            Ok(all)
+        })
+    }
+
+    fn fetch_in_turn(&self, ids: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
         let mut all = Vec::with_capacity(ids.len());
         let options = format!("stored_fields=data{}", self.preference(""));
         for ids in ids.chunks(IDS) {

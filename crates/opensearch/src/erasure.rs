@@ -1,4 +1,4 @@
-//! Gets the bytes of deleted documents off the disks.
+//! Has segments rewritten, which gets the bytes of deleted documents off the disks.
 //!
 //! Lucene drops them when it rewrites their segment, unless a replica may still need them to catch
 //! up. What each replica needs is its retention lease.
@@ -70,10 +70,20 @@ impl Collection {
         let setting = json!({ "index.merge.policy.expunge_deletes_allowed": 0 });
         let request = self.request(Method::Put, "/_settings").with(setting.to_string());
         self.persist(self.writing(), |send| send(&request)?.parse().map(|IgnoredAny| ()))?;
+        self.force_merge("only_expunge_deletes=true")
+    }
+
+    /// Merges each shard into one segment. That drops the copies of the requests which were kept
+    /// for replicas, and leaves one dictionary for a search to try.
+    pub fn merge_segments(&self) -> Result<()> {
+        self.force_merge("max_num_segments=1")
+    }
+
+    fn force_merge(&self, option: &str) -> Result<()> {
         // The last commit retains all later changes. Old segments stay while a commit or a
         // searcher has them.
         let flush = "/_flush?force=true";
-        for step in [flush, "/_forcemerge?only_expunge_deletes=true", "/_refresh", flush] {
+        for step in [flush, &format!("/_forcemerge?{option}"), "/_refresh", flush] {
             self.broadcast(&self.request(Method::Post, step), self.writing())?;
         }
         Ok(())

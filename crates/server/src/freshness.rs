@@ -21,7 +21,7 @@ struct Stored {
 
 impl Stored {
     fn read(snapshot: &Snapshot) -> fathom_engine::Result<Stored> {
-        let sizes = snapshot.status()?.projects.into_iter().collect();
+        let sizes = snapshot.project_sizes()?.into_iter().collect();
         let mut history_errors: HashMap<_, Vec<_>> = HashMap::new();
         for repository in snapshot.repositories()? {
             if let State::Failed(cause) = repository.state {

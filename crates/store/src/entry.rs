@@ -1,11 +1,13 @@
 //! What a catalog knows of one version of one file.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fathom_error::Result;
 use fathom_syntax::Language;
 use serde::{Deserialize, Serialize};
 
-use crate::{BlobKey, RevisionSet, Stamp, WORKING_TREE};
+use crate::{BlobKey, Reader, RevisionSet, Scope, Stamp, WORKING_TREE};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -40,5 +42,31 @@ impl Totals {
             self.files = self.files.wrapping_add(sign);
             self.bytes = self.bytes.wrapping_add((stamp.size as i64).wrapping_mul(sign));
         }
+    }
+}
+
+/// The number, lines and size on disk of a project's files.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub struct ProjectSize {
+    pub files: u64,
+    pub lines: u64,
+    pub bytes: u64,
+}
+
+impl ProjectSize {
+    /// [`Reader::project_sizes`], by a pass over the files.
+    pub fn count(
+        reader: &(impl Reader + ?Sized),
+        scope: &Scope,
+    ) -> Result<BTreeMap<String, ProjectSize>> {
+        let mut sizes = BTreeMap::<&str, ProjectSize>::new();
+        for file in reader.files(scope)? {
+            let size = sizes.entry(reader.project_and_language(file).0).or_default();
+            size.files += 1;
+            size.lines += u64::from(reader.text_size(file)?.lines);
+            size.bytes += reader.stamp(file)?.size;
+        }
+        reader.check()?;
+        Ok(sizes.into_iter().map(|(name, size)| (name.to_owned(), size)).collect())
     }
 }

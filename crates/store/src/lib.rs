@@ -43,7 +43,7 @@ pub use chunk::{
     CHUNK_LENGTH, Chunk, ChunkStart, ChunkSymbol, Identifiers, IndexedText, Packer, Piece,
     decompress,
 };
-pub use entry::{Entry, Totals};
+pub use entry::{Entry, ProjectSize, Totals};
 pub use fathom_disk::Stamp;
 pub use file_sets::{FileSetEdit, FileSets, SCIP_SET, SETTINGS_SET, SetListing, until_first};
 pub use gallop::gallop;
@@ -186,6 +186,10 @@ pub trait Reader: Send + Sync {
     fn file_count(&self, scope: &Scope) -> Result<usize> {
         Ok(self.files(scope)?.len())
     }
+    /// For each project that has files in `scope`.
+    fn project_sizes(&self, scope: &Scope) -> Result<BTreeMap<String, ProjectSize>> {
+        ProjectSize::count(self, scope)
+    }
     /// The names directly below `prefix`, a folder's with its slash. Sorted, each once.
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str>;
     /// The files whose paths are `ending`, or end in a slash and that. Sorted by path.
@@ -245,6 +249,11 @@ pub trait Reader: Send + Sync {
     fn blob(&self, file: FileId) -> Result<BlobKey>;
     fn text_size(&self, file: FileId) -> Result<TextSize>;
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>>;
+    /// Says that these chunks are read next, as far as their files have them, so that a distant
+    /// store can send them together.
+    fn prefetch(&self, _chunks: &[(FileId, Range<usize>)]) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// [`Reader::names_under`], given the ids of the files under a prefix and the facts of each.

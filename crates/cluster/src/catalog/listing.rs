@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use fathom_error::Result;
 use fathom_store::{Facts, FileId, PathRanges, ProjectSize, Scope};
 
-use super::project::{Project, Run};
 use super::Catalog;
+use super::project::{Project, Run};
 use crate::holdings::Holdings;
 
 impl Catalog {
     /// The projects that may have files in `scope`.
     pub(crate) fn projects_in(&self, scope: &Scope) -> impl Iterator<Item = &Project> + Clone {
-        let projects = self.projects.iter();
-        projects.filter(|it| scope.allows(&it.name) && it.summary.lies_in(scope) != Some(false))
+        self.projects.iter().filter(|project| project.may_lie_in(scope))
     }
 
     /// The live rows, rising.
@@ -62,7 +62,7 @@ impl Catalog {
         let start = self.runs.partition_point(|run| *run.first_path < *prefix);
         let later = self.runs[start..].iter().take_while(|run| run.first_path.starts_with(prefix));
         let runs = self.runs[..start].last().into_iter().chain(later);
-        let runs = runs.filter(|run| scope.allows(&self.projects[run.project].name));
+        let runs = runs.filter(|run| self.projects[run.project].may_lie_in(scope));
         let runs = runs.map(|run| (run, self.rows_under(run, prefix)));
         runs.filter(|(_, rows)| !rows.is_empty()).collect()
     }
@@ -98,7 +98,9 @@ impl Catalog {
             }
             let rows = self.loader.rows(project)?;
             let rows_under = |prefix: &str| self.rows_under(run, prefix);
-            names.extend(fathom_store::names_under(prefix, scope, rows_under, |it| rows.facts(it.0)));
+            names.extend(fathom_store::names_under(prefix, scope, rows_under, |it| {
+                rows.facts(it.0)
+            }));
         }
         names.dedup();
         Ok(names)
@@ -169,7 +171,7 @@ impl Catalog {
         let (whole, partial): (Vec<_>, Vec<_>) =
             self.projects_in(scope).partition(|it| it.summary.lies_in(scope).is_some());
         let partial = partial.into_iter().map(|project| project.name.clone()).collect();
-        let partial = Scope { projects: Some(std::sync::Arc::new(partial)), ..scope.clone() };
+        let partial = Scope { projects: Some(Arc::new(partial)), ..scope.clone() };
         let mut holdings = self.holdings_of(&self.files_in(&partial)?)?;
         whole.iter().for_each(|project| holdings.absorb(&project.summary.holdings));
         Ok(holdings)
@@ -184,6 +186,10 @@ impl Catalog {
 }
 
 impl Project {
+    fn may_lie_in(&self, scope: &Scope) -> bool {
+        scope.allows(&self.name) && self.summary.lies_in(scope) != Some(false)
+    }
+
     /// The folder directly below `prefix`, if it has all the project's files and some are in `scope`.
     fn sole_folder(&self, prefix: &str, scope: &Scope) -> Option<&str> {
         let summary = &self.summary;

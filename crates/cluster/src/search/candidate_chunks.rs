@@ -72,6 +72,16 @@ struct Ids {
     ids: Buckets,
 }
 
+impl Findings {
+    /// The whole length of the longest list that the cluster has cut short, if it has cut any.
+    fn longest_cut_list(&self) -> Option<u64> {
+        let of_chunks = self.chunks.iter().flat_map(|it| it.clauses.buckets.values());
+        let lists = of_chunks.map(|it| &it.ids).chain([&self.files]);
+        let left_out = lists.map(|list| list.sum_other_doc_count).filter(|&count| count > 0);
+        left_out.max().map(|count| count + dsl::MOST_BUCKETS as u64)
+    }
+}
+
 impl<'a> ClusterCandidateChunks<'a> {
     pub(super) fn new(reader: &'a ClusterReader, clauses: &[Clause], probes: Vec<Probe>) -> Self {
         let are_exact = probes.iter().map(Probe::is_exact).collect();
@@ -106,11 +116,6 @@ impl<'a> ClusterCandidateChunks<'a> {
         clauses: Range<usize>,
         found: &mut HashMap<FileId, Known>,
     ) -> Result<()> {
-        let is_whole = |it: &Findings| {
-            let lists =
-                it.chunks.iter().flat_map(|it| it.clauses.buckets.values().map(|it| &it.ids));
-            lists.chain([&it.files]).all(|list| list.sum_other_doc_count == 0)
-        };
         let findings = match self.ask(chunk_request, clauses.clone()) {
             Err(error) if Fault::is_too_large(&error) && clauses.len() > 1 => {
                 let middle = clauses.start.midpoint(clauses.end);
@@ -119,17 +124,17 @@ impl<'a> ClusterCandidateChunks<'a> {
             }
             findings => findings?,
         };
-        if is_whole(&findings) || chunk_request.files.len() == 1 {
+        let Some(longest) = findings.longest_cut_list().filter(|_| chunk_request.files.len() > 1)
+        else {
             return self.note(findings, found);
-        }
-        let half = (chunk_request.files.len() / 2) as usize;
-        let first: RoaringBitmap = chunk_request.files.iter().take(half).collect();
-        for files in [&first, &(chunk_request.files - &first)] {
-            self.divide(
-                &ChunkRequest { files, numbers: None, ..*chunk_request },
-                clauses.clone(),
-                found,
-            )?;
+        };
+        // Files differ in their numbers of chunks, so each part is to fill half of a list.
+        let parts = (2 * longest).div_ceil(dsl::MOST_BUCKETS as u64);
+        let numbers = Vec::from_iter(chunk_request.files);
+        for part in numbers.chunks(numbers.len().div_ceil(parts as usize)) {
+            let files = &part.iter().collect();
+            let of_part = ChunkRequest { files, numbers: None, ..*chunk_request };
+            self.divide(&of_part, clauses.clone(), found)?;
         }
         Ok(())
     }
@@ -164,10 +169,12 @@ impl<'a> ClusterCandidateChunks<'a> {
 
     fn note(&self, findings: Findings, found: &mut HashMap<FileId, Known>) -> Result<()> {
         let catalog = &self.reader.catalog;
+        let numbers = Vec::from_iter(findings.files.buckets.iter().map(|bucket| bucket.key));
+        let files: HashMap<u64, FileId> =
+            numbers.iter().copied().zip(self.reader.numbered(&numbers)?).collect();
         let file = |number| {
-            catalog
-                .numbered(number)
-                .ok_or_else(|| dsl::unintelligible(self.reader.store.collection()))
+            let file = files.get(&number).copied();
+            file.ok_or_else(|| dsl::unintelligible(self.reader.store.collection()))
         };
         for bucket in findings.files.buckets {
             let known = found.entry(file(bucket.key)?).or_default();
@@ -265,7 +272,7 @@ impl CandidateChunks for ClusterCandidateChunks<'_> {
             restriction: &Condition::Always,
             wants_tier: false,
         })?;
-        self.reader.prefetch(files.iter().flat_map(|&file| self.wanted(file, reading)))
+        self.reader.cache_chunks(files.iter().flat_map(|&file| self.wanted(file, reading)))
     }
 
     fn batch_length(&self) -> usize {

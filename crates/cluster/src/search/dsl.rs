@@ -193,6 +193,6 @@ pub(crate) fn count(collection: &Collection, query: Condition) -> Result<u64> {
     Ok(search::<IgnoredAny, IgnoredAny>(collection, &body)?.hits.total.value)
 }
 
-pub(super) fn unintelligible(collection: &Collection) -> fathom_error::Error {
+pub(crate) fn unintelligible(collection: &Collection) -> fathom_error::Error {
     Fault::Unintelligible(collection.to_string()).into()
 }

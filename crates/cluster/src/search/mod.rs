@@ -4,7 +4,10 @@
 //! Files in doubt come with their candidate chunks, for the engine to read.
 
 mod candidate_chunks;
+mod catalog_filters;
 pub(super) mod dsl;
+mod expansion;
+mod members;
 mod probe;
 mod question;
 mod regexp;
@@ -17,21 +20,21 @@ use std::sync::Arc;
 use fathom_error::{CancellationToken, Result};
 use fathom_store::rank::{self, Scorer};
 use fathom_store::{
-    Candidate, CandidateChunks, Clause, ContentVerifier, Facts, FileId, Filter, Lookup, Plan, Role,
-    Scope, Selection, TermPattern,
+    Candidate, CandidateChunks, Clause, ContentVerifier, FileId, Filter, Lookup, Plan, Role, Scope,
+    Selection, TermPattern,
 };
 
 use super::Fault;
 use super::reader::ClusterReader;
-use super::vocabulary::LastPage;
 use candidate_chunks::{ChunkRequest, ClusterCandidateChunks};
+use catalog_filters::{files_passing, is_about_projects, narrowed, reads};
 use dsl::Condition;
+use expansion::Expander;
 use probe::Prober;
 use question::{SearchQuery, Verdicts};
 use remainder::Counted;
-use searched::SearchedFiles;
 
-pub(super) use searched::SearchedFilesCache;
+pub(super) use searched::{SearchedFiles, SearchedFilesCache};
 pub(super) use terms::terms;
 
 pub(super) fn select<'a>(
@@ -44,17 +47,22 @@ pub(super) fn select<'a>(
     conjuncts(&plan.filter, &mut members);
     let (on_content, on_catalog): (Vec<_>, Vec<_>) = members.into_iter().partition(|it| reads(it));
 
+    let (on_projects, on_files): (Vec<_>, Vec<_>) =
+        on_catalog.into_iter().partition(|it| is_about_projects(it));
+
     let catalog = &reader.catalog;
-    let searched = if on_catalog.is_empty() {
-        reader.searched_files.of(catalog, scope)
+    let scope = &narrowed(catalog, scope, &on_projects);
+    let files = || files_passing(catalog, scope, &on_files);
+    let searched = if on_files.is_empty() || plan.clauses.is_empty() {
+        reader.searched_files.of(catalog, scope)?
     } else {
-        let passes = |facts| scope.holds(facts) && on_catalog.iter().all(|it| accepts(it, facts));
-        let files = catalog.files().filter(|&file| passes(catalog.facts(file)));
-        Arc::new(SearchedFiles::new(catalog.holdings_of(files)))
+        Arc::new(SearchedFiles::new(catalog.holdings_of(&files()?)?))
     };
+    let (conjuncts, searched) = (&on_content[..], &*searched);
     let search =
-        Search { reader, plan, conjuncts: &on_content, searched: &searched, content_verifier };
-    with_fallback(|is_cautious| search.run(is_cautious))
+        Search { reader, plan, conjuncts, scope, searched, files: &files, content_verifier };
+    let selection = with_fallback(|is_cautious| search.run(is_cautious))?;
+    catalog.check().map(|()| selection)
 }
 
 /// The cluster may find a query too large or too complex, and is then asked in smaller pieces.
@@ -72,48 +80,24 @@ fn conjuncts<'a>(filter: &'a Filter, found: &mut Vec<&'a Filter>) {
     }
 }
 
-/// Whether a filter asks about content.
-fn reads(filter: &Filter) -> bool {
-    match filter {
-        Filter::Clause(_) => true,
-        Filter::File(_) => false,
-        Filter::And(members) | Filter::Or(members) => members.iter().any(reads),
-        Filter::Not(inner) => reads(inner),
-    }
-}
-
-/// Decides a filter that does not ask about content.
-fn accepts(filter: &Filter, file: Facts<'_>) -> bool {
-    match filter {
-        Filter::Clause(_) => false,
-        Filter::File(filter) => filter.accepts(file),
-        Filter::And(members) => members.iter().all(|member| accepts(member, file)),
-        Filter::Or(members) => members.iter().any(|member| accepts(member, file)),
-        Filter::Not(inner) => !accepts(inner, file),
-    }
-}
-
 struct Search<'a, 'b> {
     reader: &'a ClusterReader,
     plan: &'b Plan,
     /// What is left of the plan's filter for the searched files.
     conjuncts: &'b [&'b Filter],
+    scope: &'b Scope,
     searched: &'b SearchedFiles,
+    /// Lists the searched files, rising, which takes the catalogs of all projects in scope.
+    files: &'b dyn Fn() -> Result<Vec<FileId>>,
     content_verifier: &'b dyn ContentVerifier,
 }
 
 impl<'a> Search<'a, '_> {
     fn run(&self, is_cautious: bool) -> Result<Selection<'a>> {
         let Search { reader, plan, searched, .. } = *self;
-        let (vocabularies, cancellation) =
-            (&searched.vocabularies, self.content_verifier.cancellation());
-        let prober = Prober {
-            reader,
-            vocabularies,
-            is_cautious,
-            cancellation,
-            last_page: LastPage::default(),
-        };
+        let cancellation = self.content_verifier.cancellation();
+        let expander = Expander::new(reader, &searched.vocabularies, cancellation);
+        let prober = Prober { reader, expander, is_cautious };
         let probe = |clause: &Clause| {
             self.go_on()?;
             prober.probe(&clause.lookup, clause.is_exact)
@@ -122,7 +106,7 @@ impl<'a> Search<'a, '_> {
         let (candidate_chunks, scorer) =
             (ClusterCandidateChunks::new(reader, &plan.clauses, probes), Scorer::new(plan));
         let (files, remainder) = if plan.clauses.is_empty() {
-            (searched.all(&reader.catalog).collect(), None)
+            ((self.files)()?, None)
         } else {
             self.ask(&candidate_chunks, &scorer, is_cautious)?
         };
@@ -155,9 +139,10 @@ impl<'a> Search<'a, '_> {
             plan,
             probes: candidate_chunks.probes(),
             catalog: &reader.catalog,
-            searched,
+            scope: self.scope,
         };
-        let members = self.conjuncts.iter().map(|member| question.verdicts(member)).collect();
+        let members =
+            self.conjuncts.iter().map(|member| question.verdicts(member)).collect::<Result<_>>()?;
         let mut verdicts = Verdicts::join(members, Condition::all);
         if is_cautious {
             verdicts = Verdicts { possible: Condition::Always, certain: Condition::Never };
@@ -169,7 +154,7 @@ impl<'a> Search<'a, '_> {
         let count = (certain != Condition::Never).then(|| {
             self.go_on()?;
             let scores = question.relevance(scorer, &searched.source_files);
-            Counted::new(reader, (certain, searched), scores, plan.order)
+            Counted::new(reader, (certain, self.files), scores, plan.order)
         });
         let remainder = count.transpose()?;
 
@@ -196,25 +181,20 @@ impl<'a> Search<'a, '_> {
     }
 }
 
+/// The files where a term that matches any of `patterns` plays `role`, each with its chunks.
 pub(super) fn holders(
     reader: &ClusterReader,
-    pattern: &TermPattern,
+    patterns: &[TermPattern],
     role: Role,
     scope: &Scope,
 ) -> Result<Vec<(FileId, Vec<usize>)>> {
-    let lookup = Lookup::Term(pattern.clone(), role);
+    let lookup = Lookup::Any(patterns.iter().map(|it| Lookup::Term(it.clone(), role)).collect());
     let clauses = [Clause { lookup, is_exact: true, languages: None, boost: None }];
-    let searched = reader.searched_files.of(&reader.catalog, scope);
+    let searched = reader.searched_files.of(&reader.catalog, scope)?;
+    let never = CancellationToken::default();
     with_fallback(|is_cautious| {
-        let vocabularies = &searched.vocabularies;
-        let prober = Prober {
-            reader,
-            vocabularies,
-            is_cautious,
-            cancellation: &CancellationToken::default(),
-            last_page: LastPage::default(),
-        };
-        let probe = prober.probe(&clauses[0].lookup, true)?;
+        let expander = Expander::new(reader, &searched.vocabularies, &never);
+        let probe = Prober { reader, expander, is_cautious }.probe(&clauses[0].lookup, true)?;
         let restriction = &probe.possible.clone().in_some_chunk();
         let candidate_chunks = ClusterCandidateChunks::new(reader, &clauses, vec![probe]);
         let chunk_request = ChunkRequest {

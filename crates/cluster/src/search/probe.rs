@@ -2,20 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use fathom_error::{CancellationToken, Error, Result};
+use fathom_error::Result;
 use fathom_store::{Lookup, MatchTier, Role, TermPattern, Test};
 use fathom_syntax::Kind;
 use fathom_text::Case;
 use serde_json::json;
 
 use super::dsl::Condition;
-use super::regexp;
+use super::expansion::{Expander, Words};
+use super::members;
+use super::regexp::{self, matching};
 use crate::mapping::{self, ChunkFlag, IDENTIFIER, LONGEST_TERM, WORD, symbol_use};
 use crate::reader::ClusterReader;
-use crate::vocabulary::{self, Expansion, LastPage, Usage};
+use crate::vocabulary::Usage;
 
 /// OpenSearch takes 65,536 terms in one clause.
 const MOST_TERMS_PER_CLAUSE: usize = 50_000;
+/// In bytes. A longer regexp has a class such as `\w`, and takes milliseconds to compile each time.
+const LONGEST_QUICK_REGEXP: usize = 500;
 
 /// What the cluster can tell of one lookup.
 pub(super) struct Probe {
@@ -41,7 +45,7 @@ impl Probe {
 
 /// The terms that a pattern stands for.
 enum Terms {
-    Listed(BTreeMap<String, Usage>),
+    Listed(Words),
     Regexp(String),
 }
 
@@ -66,10 +70,6 @@ impl Terms {
     }
 }
 
-fn matching(field: &str, regexp: &str) -> Condition {
-    json!({ "regexp": { field: { "value": regexp, "flags": regexp::FLAGS } } }).into()
-}
-
 /// The letters of the uses in which a term plays `role`.
 pub(super) fn letters_of(role: Role) -> Vec<char> {
     match role {
@@ -81,19 +81,16 @@ pub(super) fn letters_of(role: Role) -> Vec<char> {
     }
 }
 
-/// The condition that a chunk has exactly `word` in one of these uses.
-pub(super) fn word_used_as(word: &str, usage: Usage, letters: &[char]) -> Condition {
-    Terms::Listed([(word.to_owned(), usage)].into()).used_as(letters)
+/// The condition that a chunk has one of `words` in one of these uses.
+pub(super) fn words_used_as(words: &[(String, Usage)], letters: &[char]) -> Condition {
+    Terms::Listed(words.iter().cloned().collect()).used_as(letters)
 }
 
 pub(super) struct Prober<'a> {
     pub(super) reader: &'a ClusterReader,
-    /// The vocabularies of the files in scope.
-    pub(super) vocabularies: &'a Condition,
+    pub(super) expander: Expander<'a>,
     /// Whether to send no regexp that the cluster could find too complex.
     pub(super) is_cautious: bool,
-    pub(super) cancellation: &'a CancellationToken,
-    pub(super) last_page: LastPage,
 }
 
 impl Prober<'_> {
@@ -131,11 +128,19 @@ impl Prober<'_> {
                 }
             }
             Lookup::SameChunk(members) | Lookup::SameBlob(members) => {
-                let Some((first, others)) = members.split_first() else {
+                let kept = match is_exact {
+                    true => members.iter().take(1).collect(),
+                    false => members::worthwhile(members, matches!(lookup, Lookup::SameBlob(_))),
+                };
+                let Some((first, others)) = kept.split_first() else {
                     return Ok(Probe::doubtful(Condition::Always));
                 };
                 let mut probe = self.narrow(first, is_exact)?;
-                for other in others.iter().filter(|_| !is_exact) {
+                // A pair gives no tier, and neither does a word that takes its place.
+                if matches!(members.first(), Some(Lookup::Pair { .. })) {
+                    probe.tiers.clear();
+                }
+                for other in others {
                     let other = self.narrow(other, false)?.possible;
                     if matches!(lookup, Lookup::SameChunk(_)) {
                         probe.possible = Condition::all([probe.possible, other]);
@@ -188,21 +193,18 @@ impl Prober<'_> {
             return Ok(Terms::Listed(listable.into_iter().collect()));
         }
         let regexp = self.regexp(pattern);
-        let is_plain = matches!(test, Test::Text { open_start: false, .. } | Test::Between(..));
-        let needs_no_list = || is_plain || vocabulary::required_literal(pattern).is_none();
-        if let Some(regexp) = regexp.as_ref().filter(|_| needs_no_list()) {
-            return Ok(Terms::Regexp(regexp.clone()));
+        let is_quick = |regexp: &String| match test {
+            Test::Text { open_start, .. } => !open_start,
+            Test::Regex(_) => !pattern.prefix().is_empty() && regexp.len() <= LONGEST_QUICK_REGEXP,
+            Test::Between(..) | Test::Near { .. } => true,
+        };
+        if let Some(regexp) = regexp.clone().filter(|it| is_quick(it) || pattern.is_any()) {
+            return Ok(Terms::Regexp(regexp));
         }
-        let mut expansion = Expansion::new(self.vocabularies.clone(), pattern);
-        loop {
-            self.reader.ask(|collection| expansion.read_page(collection, &self.last_page))?;
-            match regexp {
-                _ if expansion.is_whole => return Ok(Terms::Listed(expansion.words)),
-                // For so many words, it is quicker to let the cluster try its dictionary.
-                Some(regexp) => return Ok(Terms::Regexp(regexp)),
-                None if self.cancellation.is_cancelled() => return Err(Error::stopped()),
-                None => {}
-            }
+        let blocks = self.expander.find(pattern, !self.is_cautious)?;
+        match regexp.filter(|_| self.expander.are_too_many(&blocks)) {
+            Some(regexp) => Ok(Terms::Regexp(regexp)),
+            None => self.expander.words(pattern, blocks, u64::MAX).map(Terms::Listed),
         }
     }
 

@@ -1,12 +1,13 @@
 //! A whole plan as OpenSearch's queries: which files match, in three values, and how they rank.
 
+use fathom_error::Result;
 use fathom_store::rank::{self, SOURCE_BONUS, Scorer, TIER_STEP, TYPED_BONUS, WORD_STEP};
-use fathom_store::{Clause, Filter, Lookup, MatchTier, Plan};
+use fathom_store::{Clause, Filter, Lookup, MatchTier, Plan, Scope};
 use serde_json::{Value, json};
 
+use super::catalog_filters::{files_passing, is_about_projects, narrowed};
 use super::dsl::Condition;
 use super::probe::Probe;
-use super::searched::SearchedFiles;
 use crate::catalog::Catalog;
 
 /// Must agree with [`Scorer::weigh`]. `_score` is the number of chunks that hold the term.
@@ -19,7 +20,7 @@ pub(super) struct SearchQuery<'a> {
     pub(super) probes: &'a [Probe],
     pub(super) catalog: &'a Catalog,
     /// No other files are asked about.
-    pub(super) searched: &'a SearchedFiles,
+    pub(super) scope: &'a Scope,
 }
 
 /// The files where a filter may hold, and those among them where it certainly does.
@@ -43,34 +44,37 @@ impl Verdicts {
 }
 
 impl SearchQuery<'_> {
-    pub(super) fn verdicts(&self, filter: &Filter) -> Verdicts {
-        let each = |members: &[Filter]| members.iter().map(|it| self.verdicts(it)).collect();
-        match filter {
-            Filter::Clause(index) => {
-                let (probe, language) =
-                    (&self.probes[*index], in_language(&self.plan.clauses[*index]));
-                let needed = [&probe.possible].into_iter().chain(&probe.elsewhere).cloned();
-                Verdicts {
-                    possible: Condition::all(
-                        needed.map(Condition::in_some_chunk).chain([language.clone()]),
-                    ),
-                    certain: Condition::all([probe.certain.clone().in_some_chunk(), language]),
-                }
-            }
-            Filter::File(filter) => {
-                let accepted = self
-                    .searched
-                    .all(self.catalog)
-                    .filter(|&it| filter.accepts(self.catalog.facts(it)));
-                let files = Condition::numbers("file", self.catalog.numbers(accepted));
+    pub(super) fn verdicts(&self, filter: &Filter) -> Result<Verdicts> {
+        let each =
+            |members: &[Filter]| members.iter().map(|it| self.verdicts(it)).collect::<Result<_>>();
+        Ok(match filter {
+            Filter::Clause(index) => self.verdicts_of_clause(*index),
+            Filter::File(_) => {
+                let SearchQuery { catalog, scope, .. } = *self;
+                let numbers = match is_about_projects(filter) {
+                    true => catalog.holdings_in(&narrowed(catalog, scope, &[filter]))?.files,
+                    false => catalog.numbers(files_passing(catalog, scope, &[filter])?),
+                };
+                let files = Condition::numbers("file", numbers);
                 Verdicts { possible: files.clone(), certain: files }
             }
             Filter::Not(inner) => {
-                let Verdicts { possible, certain } = self.verdicts(inner);
+                let Verdicts { possible, certain } = self.verdicts(inner)?;
                 Verdicts { possible: certain.negated(), certain: possible.negated() }
             }
-            Filter::And(members) => Verdicts::join(each(members), Condition::all),
-            Filter::Or(members) => Verdicts::join(each(members), Condition::any),
+            Filter::And(members) => Verdicts::join(each(members)?, Condition::all),
+            Filter::Or(members) => Verdicts::join(each(members)?, Condition::any),
+        })
+    }
+
+    fn verdicts_of_clause(&self, index: usize) -> Verdicts {
+        let (probe, language) = (&self.probes[index], in_language(&self.plan.clauses[index]));
+        let needed = [&probe.possible].into_iter().chain(&probe.elsewhere).cloned();
+        Verdicts {
+            possible: Condition::all(
+                needed.map(Condition::in_some_chunk).chain([language.clone()]),
+            ),
+            certain: Condition::all([probe.certain.clone().in_some_chunk(), language]),
         }
     }
 
@@ -101,7 +105,7 @@ impl SearchQuery<'_> {
 
     /// Must agree with [`Scorer::weigh_closeness`].
     fn closeness(&self, scorer: &Scorer<'_>) -> impl Iterator<Item = Value> {
-        let typed = self.plan.typed.map(|clause| self.verdicts(&Filter::Clause(clause)).possible);
+        let typed = self.plan.typed.map(|clause| self.verdicts_of_clause(clause).possible);
         let words: Vec<Value> =
             scorer.words.iter().filter_map(|&it| self.holding(it).scoring(WORD_STEP)).collect();
         let best_chunk = (!words.is_empty()).then(|| {

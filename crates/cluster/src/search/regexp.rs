@@ -5,19 +5,32 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use fathom_store::{TermPattern, Test};
-use fathom_text::{Case, fold_char};
+use fathom_text::{Case, fold, fold_char, rewrite_leaves};
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look};
+use serde_json::json;
 
+use super::dsl::Condition;
 use crate::mapping::LONGEST_REGEXP;
 
 /// The optional operators that are in use.
-pub(super) const FLAGS: &str = "INTERSECTION|EMPTY";
+const FLAGS: &str = "INTERSECTION|EMPTY";
 /// Matches no text, not even the empty one.
 const NOTHING: &str = "#";
 /// Lucene copies what is repeated.
 const MOST_REPEATS: u32 = 32;
 /// Lucene's parser recurses on each member, and each letter of a bound nests.
 const LONGEST_TEXT: usize = 200;
+
+/// Each character that folds to another, and its fold. No script after Adlam has cases.
+static FOLDS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+    let all = ('\0'..'\u{1f000}').map(|character| (character, fold_char(character)));
+    all.filter(|(character, folded)| character != folded).collect()
+});
+
+/// The condition that a term in `field` matches `regexp`.
+pub(super) fn matching(field: &str, regexp: &str) -> Condition {
+    json!({ "regexp": { field: { "value": regexp, "flags": FLAGS } } }).into()
+}
 
 /// A regexp that matches exactly the terms of `pattern`, if there is one cheap enough.
 pub(super) fn of(pattern: &TermPattern) -> Option<String> {
@@ -35,6 +48,38 @@ pub(super) fn of(pattern: &TermPattern) -> Option<String> {
     };
     // A pair joins three regexps.
     Some(regexp).filter(|regexp| regexp.len() < LONGEST_REGEXP / 4)
+}
+
+/// A regexp that matches the folded form of each term of `pattern`, and perhaps more. It is small
+/// even where the exact one has a class such as `\w`, with its hundreds of ranges.
+pub(super) fn of_folded(pattern: &TermPattern) -> Option<String> {
+    match pattern.test().0 {
+        Test::Text { text, open_start, open_end } => {
+            of(&TermPattern::partial(&fold(text), Case::Exact, *open_start, *open_end))
+        }
+        Test::Regex(regex) => of_search(&rewrite_leaves(regex.hir(), &folded_leaf))
+            .filter(|regexp| regexp.len() < LONGEST_REGEXP),
+        Test::Between(..) | Test::Near { .. } => None,
+    }
+}
+
+fn folded_leaf(leaf: &Hir) -> Hir {
+    let class = match leaf.kind() {
+        HirKind::Literal(bytes) => {
+            let folded = str::from_utf8(&bytes.0).map(|text| Hir::literal(fold(text).as_bytes()));
+            return folded.unwrap_or_else(|_| leaf.clone());
+        }
+        HirKind::Class(Class::Unicode(class)) => Some(class.clone()),
+        HirKind::Class(Class::Bytes(class)) => class.to_unicode_class(),
+        _ => None,
+    };
+    let Some(mut class) = class else { return leaf.clone() };
+    let has = |it: &char| class.iter().any(|range| (range.start()..=range.end()).contains(it));
+    let folds = FOLDS.iter().filter(|(own, folded)| folded.is_ascii() && has(own));
+    let mut more: Vec<_> = folds.map(|&(_, it)| ClassUnicodeRange::new(it, it)).collect();
+    more.extend((!class.is_ascii()).then(|| ClassUnicodeRange::new('\u{80}', char::MAX)));
+    class.union(&ClassUnicode::new(more));
+    Hir::class(Class::Unicode(class))
 }
 
 fn short(text: &str) -> Option<&str> {
@@ -108,11 +153,6 @@ fn below(high: &Bound<String>, case: Case) -> Option<String> {
 
 /// The characters that lie in `range` once `case` has been applied to them.
 fn class(range: RangeInclusive<char>, case: Case) -> String {
-    /// Each character that folds to another, and its fold. No script after Adlam has cases.
-    static FOLDS: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
-        let all = ('\0'..'\u{1f000}').map(|character| (character, fold_char(character)));
-        all.filter(|(character, folded)| character != folded).collect()
-    });
     let mut class = ClassUnicode::new([ClassUnicodeRange::new(*range.start(), *range.end())]);
     if case == Case::Ignore {
         // The characters that folding takes into the range or out of it.
@@ -152,4 +192,23 @@ fn written_range(range: &ClassUnicodeRange) -> String {
 /// A backslash before a letter would make it a class, or an error.
 pub(super) fn escaped(character: char) -> String {
     if character.is_ascii_punctuation() { format!("\\{character}") } else { character.to_string() }
+}
+
+#[cfg(test)]
+mod tests {
+    use fathom_text::LazyRegex;
+
+    use super::*;
+
+    fn folded(source: &str) -> Option<String> {
+        let regex = LazyRegex::new(&regex_syntax::parse(source).unwrap()).unwrap();
+        of_folded(&TermPattern::regex(regex, String::new(), vec![Vec::new()]))
+    }
+
+    #[test]
+    fn the_regexp_for_folded_words_has_the_folds_and_one_range_beyond_ascii() {
+        assert_eq!(folded("^Größe[A-C]$").unwrap(), "(größe[A-Ca-c])");
+        assert_eq!(folded(r"X\d").unwrap(), ".*(x[0-9\u{80}-\u{10ffff}]).*");
+        assert_eq!(folded("^[\u{212a}é]$").unwrap(), "([k\u{80}-\u{10ffff}])");
+    }
 }

@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 
 use super::dsl::{self, Condition, Metric};
 use super::question;
-use super::searched::SearchedFiles;
 use crate::reader::ClusterReader;
 
 /// Enough for a first page, so that it needs no second request.
@@ -43,10 +42,10 @@ struct Fetched {
 }
 
 impl<'a> Counted<'a> {
-    /// `filter` admits none but the `searched` files.
+    /// `filter` admits none but the files that `searched` lists.
     pub(super) fn new(
         reader: &'a ClusterReader,
-        (filter, searched): (Condition, &SearchedFiles),
+        (filter, searched): (Condition, &dyn Fn() -> Result<Vec<FileId>>),
         scores: Vec<Value>,
         order: Order,
     ) -> Result<Counted<'a>> {
@@ -55,7 +54,7 @@ impl<'a> Counted<'a> {
         let mut fetched = Fetched::default();
         if order == Order::Modified {
             // A file's time is in the catalog only, so that touching it changes no document.
-            fetched.untried = searched.all(&reader.catalog).collect();
+            fetched.untried = searched()?;
             fetched.untried.sort_by_cached_key(|&file| (counted.time_of(file), Reverse(file)));
             counted.len = reader.ask(|it| dsl::count(it, counted.filter.clone()))? as usize;
         } else {
@@ -86,14 +85,12 @@ impl<'a> Counted<'a> {
         }
         let hits = self.reader.ask(|it| dsl::search::<IgnoredAny, IgnoredAny>(it, &body))?.hits;
         let is_last = hits.hits.len() < count;
-        for hit in hits.hits {
+        let numbers = hits.hits.iter().map(|hit| hit.sort.last()?.as_u64());
+        let numbers: Vec<u64> =
+            numbers.collect::<Option<_>>().ok_or_else(|| self.unintelligible())?;
+        for (hit, file) in hits.hits.into_iter().zip(self.reader.numbered(&numbers)?) {
             let score = hit.score.or_else(|| hit.sort.first()?.as_f64());
-            let file = hit
-                .sort
-                .last()
-                .and_then(Value::as_u64)
-                .and_then(|it| self.reader.catalog.numbered(it));
-            let (file, score) = file.zip(score).ok_or_else(|| self.unintelligible())?;
+            let score = score.ok_or_else(|| self.unintelligible())?;
             let rank = match self.order {
                 Order::Relevance => score as i64,
                 Order::Modified => self.time_of(file),
@@ -177,10 +174,9 @@ impl Remainder for Counted<'_> {
             let aggregations = json!({ "groups": { "composite": composite, "aggs": one_file } });
             let page: Page =
                 self.reader.ask(|it| dsl::aggregate(it, self.filter.clone(), aggregations))?;
-            for group in &page.groups.buckets {
-                let file = self.reader.catalog.numbered(group.file.value as u64);
-                groups.push((file.ok_or_else(|| self.unintelligible())?, group.doc_count));
-            }
+            let (numbers, counts): (Vec<_>, Vec<_>) =
+                page.groups.buckets.iter().map(|it| (it.file.value as u64, it.doc_count)).unzip();
+            groups.extend(self.reader.numbered(&numbers)?.into_iter().zip(counts));
             match page.groups.after_key.filter(|_| page.groups.buckets.len() == MOST_HITS) {
                 Some(after) => composite["after"] = after,
                 None => return Ok(groups),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fathom_error::Result;
 use fathom_store::{FileId, Scope};
 use quick_cache::sync::Cache;
 use roaring::RoaringBitmap;
@@ -12,7 +13,7 @@ use crate::holdings::Holdings;
 
 const SCOPES_KEPT: usize = 16;
 
-pub(super) struct SearchedFiles {
+pub(crate) struct SearchedFiles {
     /// The numbers of the files that the cluster can judge.
     pub(super) files: RoaringBitmap,
     /// `files` as a condition.
@@ -26,7 +27,7 @@ pub(super) struct SearchedFiles {
 }
 
 impl SearchedFiles {
-    pub(super) fn new(holdings: Holdings) -> SearchedFiles {
+    pub(crate) fn new(holdings: Holdings) -> SearchedFiles {
         let vocabularies = Condition::numbers("owner", holdings.vocabularies());
         let (files, split) = (holdings.files - &holdings.split_files, holdings.split_files);
         SearchedFiles {
@@ -36,14 +37,6 @@ impl SearchedFiles {
             files,
             split,
         }
-    }
-
-    /// The members of `files` and `split`, rising. It passes over the whole catalog.
-    pub(super) fn all(&self, catalog: &Catalog) -> impl Iterator<Item = FileId> {
-        catalog.files().filter(|&file| {
-            let number = catalog.stored(file).number();
-            self.files.contains(number) || self.split.contains(number)
-        })
     }
 }
 
@@ -57,11 +50,8 @@ impl Default for SearchedFilesCache {
 }
 
 impl SearchedFilesCache {
-    pub(super) fn of(&self, catalog: &Catalog, scope: &Scope) -> Arc<SearchedFiles> {
-        self.0.get(scope).unwrap_or_else(|| {
-            let searched = Arc::new(SearchedFiles::new(catalog.holdings_in(scope)));
-            self.0.insert(scope.clone(), Arc::clone(&searched));
-            searched
-        })
+    pub(crate) fn of(&self, catalog: &Catalog, scope: &Scope) -> Result<Arc<SearchedFiles>> {
+        let gather = || Ok(Arc::new(SearchedFiles::new(catalog.holdings_in(scope)?)));
+        self.0.get_or_insert_with(scope, gather)
     }
 }

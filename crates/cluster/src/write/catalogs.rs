@@ -109,17 +109,18 @@ impl CatalogWriter<'_> {
         }
         // A base would go on naming the files that are purged.
         let is_short = !purges && edit.delta_length() <= Some(store.options.longest_delta);
-        let (part, bytes, base) = match old.filter(|_| is_short).and_then(|it| Some((it.part()?, &it.listed))) {
-            Some((part, listed)) => {
-                let bytes = part.write_delta(&edit, meta)?;
-                let part = Part::new(Arc::clone(&part.base), Some(in_memory(&bytes)?))?;
-                (part, bytes, Some(listed.base.clone()))
-            }
-            None => {
-                let bytes = Base::write(&edit, meta)?;
-                (Part::new(store.parts.keep(&digest(&bytes), &bytes)?, None)?, bytes, None)
-            }
-        };
+        let (part, bytes, base) =
+            match old.filter(|_| is_short).and_then(|it| Some((it.part()?, &it.listed))) {
+                Some((part, listed)) => {
+                    let bytes = part.write_delta(&edit, meta)?;
+                    let part = Part::new(Arc::clone(&part.base), Some(in_memory(&bytes)?))?;
+                    (part, bytes, Some(listed.base.clone()))
+                }
+                None => {
+                    let bytes = Base::write(&edit, meta)?;
+                    (Part::new(store.parts.keep(&digest(&bytes), &bytes)?, None)?, bytes, None)
+                }
+            };
         if part.is_empty() {
             return Ok(Some(None));
         }
@@ -129,12 +130,13 @@ impl CatalogWriter<'_> {
             None => (layer, None),
         };
         let listed = Listed { base, delta, is_layered: true, generation: 0 };
-Ok(Some(Some(KnownPart::whole(listed, part))))
+        Ok(Some(Some(KnownPart::whole(listed, part))))
     }
 
     fn send_layer(&self, bytes: &[u8], summary: &Summary, bulk: &mut Bulk) -> Result<StoredLayer> {
         let (number, packed) = (self.update.numbers.take()?, pack(bytes).map_err(Fault::Packing)?);
-        let documents = objects::put(bulk, number, &objects::catalog_id(number), &packed)? + objects::put(bulk, number, &objects::summary_id(number), &summary.to_bytes()?)?;
+        let documents = objects::put(bulk, number, &objects::catalog_id(number), &packed)?
+            + objects::put(bulk, number, &objects::summary_id(number), &summary.to_bytes()?)?;
         Ok(StoredLayer { number, documents, digest: digest(bytes) })
     }
 

@@ -204,6 +204,11 @@ impl ClusterUpdate {
         self.numbers.forget();
         // The update stands even if this fails, and the next one tries again.
         let _ = numbers::collect(&self.store.collection, &published, None);
+        let (old, new) = (self.previous.holdings.documents(), next.holdings.documents());
+        if new >= (2 * old).max(old + self.store.options.merging_documents) {
+            // A merge that outlasts the time limit goes on in the cluster.
+            let _ = self.store.collection.merge_segments();
+        }
         let totals = next.totals();
         let parts = next.projects.iter().map(|it| (it.name.clone(), it.known()));
         self.store.parts.remember(parts.collect());

@@ -64,8 +64,10 @@ impl ClusterUpdate {
         let staying = entries.iter().filter_map(|entry| {
             Some((self.previously(&entry.path, entry.blob).filter(shares)?, entry.clone()))
         });
-        let (seen, catalog) =
-            (Seen { root: self.base.clone(), version: None }, self.store.load(&self.base, Fetching::Eager)?);
+        let (seen, catalog) = (
+            Seen { root: self.base.clone(), version: None },
+            self.store.load(&self.base, Fetching::Eager)?,
+        );
         let reader = ClusterReader::new(self.store.clone(), seen, self.began, catalog);
         transfer(&reader, self, &Vec::from_iter(staying), analysis, &Progress::default())?;
         Ok(!losers.is_empty())

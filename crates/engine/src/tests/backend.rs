@@ -42,6 +42,7 @@ impl Backend {
             chunk_length,
             document_length: batch_bytes / 4,
             longest_delta: 12,
+            merging_documents: 100,
             erases: false,
         };
         let name = format!("conformance-{:x}", fastrand::u64(..));

@@ -1,8 +1,9 @@
 //! The state of the index, read at each scrape and as far as the caller may see it.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
 
-use fathom_engine::{Status, Tally};
+use fathom_engine::Tally;
 use fathom_sync::ProjectState;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -18,7 +19,10 @@ pub(super) async fn read(session: &Session) -> Registry {
     let is_ready = super::obstacle(&session.app).is_none();
     gauges.one("ready", "Whether an index is served", is_ready.into());
     // A server that is too busy for this needs its other metrics read all the more.
-    let status = session.run(|snapshot, _| Ok(snapshot.status()?));
+    let status = session.run(|snapshot, _| {
+        let (updated, index_size) = (snapshot.updated(), snapshot.index_size());
+        Ok(Sizes { updated, index_size, projects: snapshot.project_sizes()? })
+    });
     if let Ok(Ok(status)) = tokio::time::timeout(LONGEST_WAIT, status).await {
         gauges.add_index(&status, session.sees_all());
     }
@@ -35,10 +39,17 @@ fn count(number: u64) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }
 
+/// The parts of the index's status that have gauges.
+struct Sizes {
+    updated: SystemTime,
+    index_size: Option<u64>,
+    projects: BTreeMap<String, Tally>,
+}
+
 struct Gauges(Registry);
 
 impl Gauges {
-    fn add_index(&mut self, status: &Status, sees_all: bool) {
+    fn add_index(&mut self, status: &Sizes, sees_all: bool) {
         if sees_all {
             let age = count(status.updated.elapsed().unwrap_or_default().as_secs());
             self.one("index_age_seconds", "Time since an update changed the index", age);

@@ -143,7 +143,7 @@ pub(super) fn extent(reader: &dyn Reader, key: &str) -> Result<Extent> {
         let stamp = reader.stamp(file)?;
         extent = Extent { epoch: stamp.inode, count: stamp.size as u32 };
     }
-    Ok(extent)
+    reader.check().map(|()| extent)
 }
 
 /// Stores the batches that are new. Gives the entries of all, but a warning for those that cannot
