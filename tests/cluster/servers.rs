@@ -170,3 +170,25 @@ fn a_catalog_that_cannot_be_fetched_is_an_outage_and_not_an_empty_project() {
     is_withheld.store(false, SeqCst);
     eventually(|| total(&server, "path:file_1.c") == Some(2));
 }
+
+#[test]
+#[ignore = "needs a cluster; run scripts/test-cluster"]
+fn a_pasted_name_takes_no_more_requests_for_being_long() {
+    let site = Site::new();
+    let names = ["ADD", "MULTIPLY_AND_ACCUMULATE"];
+    let records = names.map(|name| format!("defm {name} : Binary;\n")).concat();
+    site.sandbox.write("a/ops.td", format!("multiclass Binary {{ def rr; }}\n{records}"));
+    site.run(&["index", "."]).succeeded();
+    let (node, searches) = (site.nodes[0].clone(), Arc::new(AtomicUsize::new(0)));
+    let counter = searches.clone();
+    let meter = Server::new(move |request| {
+        counter.fetch_add(request.is("_search").into(), SeqCst);
+        relay(request, &node)
+    });
+    let [short, long] = names.map(|name| {
+        let found = site.run_at(&meter.url, &["search", "-l", &format!("defs:{name}rr")]);
+        assert!(found.succeeded().contains("ops.td"));
+        searches.swap(0, SeqCst)
+    });
+    assert_eq!(short, long);
+}

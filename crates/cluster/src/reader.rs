@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 use fathom_error::{Error, ErrorKind, Result};
 use fathom_opensearch::{Collection, Version};
 use fathom_store::{
-    Content, ContentVerifier, Entry, Facts, FileId, Label, LeftOut, PathRanges, Plan, ProjectSize,
-    Reader, Role, Scope, Selection, SourceMeta, Stamp, TermPattern, TextSize,
+    Content, ContentVerifier, Entry, Facts, FileId, HolderSet, Label, LeftOut, ListedHolders,
+    PathRanges, Plan, ProjectSize, Reader, Role, Scope, Selection, SourceMeta, Stamp, TermPattern,
+    TextSize,
 };
 use parking_lot::Mutex;
 
@@ -222,6 +223,15 @@ impl Reader for ClusterReader {
         scope: &Scope,
     ) -> Result<Vec<(FileId, Vec<usize>)>> {
         search::holders(self, std::slice::from_ref(pattern), role, scope)
+    }
+
+    fn holder_set(
+        &self,
+        patterns: &[TermPattern],
+        role: Role,
+        scope: &Scope,
+    ) -> Result<Box<dyn HolderSet + '_>> {
+        Ok(Box::new(ListedHolders::new(search::holders(self, patterns, role, scope)?)))
     }
 
     fn terms(

@@ -42,6 +42,12 @@ pub trait Corpus: Sync {
     /// The files with a symbol of this name, in this case, and of one of these kinds.
     fn defining(&self, name: &str, kinds: KindSet) -> Result<Vec<FileId>>;
 
+    /// The files [`defining`](Corpus::defining) any of these names, some perhaps twice.
+    fn defining_any(&self, names: &[&str], kinds: KindSet) -> Result<Vec<FileId>> {
+        let files = names.iter().map(|name| self.defining(name, kinds));
+        Ok(files.collect::<Result<Vec<_>>>()?.concat())
+    }
+
     /// The files in which this word is an identifier, those that define it included.
     fn using(&self, name: &str) -> Result<Vec<FileId>>;
 

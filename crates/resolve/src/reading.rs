@@ -48,6 +48,14 @@ impl Session<'_> {
         self.list(&self.resolver.defining, &key, || self.sorted(self.corpus.defining(name, kinds)))
     }
 
+    /// The files that define any of `names`, in one lookup.
+    pub(crate) fn defining_any(&self, names: &[&str], kinds: KindSet) -> Arc<[FileId]> {
+        // No name has a line break, so this is no single name's key.
+        let key = (names.join("\n"), kinds);
+        let find = || self.sorted(self.corpus.defining_any(names, kinds));
+        self.list(&self.resolver.defining, &key, find)
+    }
+
     pub(crate) fn named(&self, file_name: &str) -> Arc<[FileId]> {
         self.list(&self.resolver.named, file_name, || self.sorted(self.corpus.named(file_name)))
     }

@@ -13,14 +13,17 @@ pub trait HolderSet: Send + Sync {
 }
 
 /// A set whose chunks are all known already.
-pub(crate) struct ListedHolders {
+pub struct ListedHolders {
     files: FixedBitSet,
     /// Sorted.
     chunks: Vec<(FileId, usize)>,
 }
 
 impl ListedHolders {
-    pub(crate) fn new(mut chunks: Vec<(FileId, usize)>) -> ListedHolders {
+    pub fn new(holders: Vec<(FileId, Vec<usize>)>) -> ListedHolders {
+        let each =
+            |(file, chunks): (FileId, Vec<usize>)| chunks.into_iter().map(move |it| (file, it));
+        let mut chunks = Vec::from_iter(holders.into_iter().flat_map(each));
         chunks.sort();
         chunks.dedup();
         ListedHolders { files: chunks.iter().map(|(file, _)| file.0).collect(), chunks }

@@ -48,7 +48,7 @@ pub use entry::{Entry, ProjectSize, Totals};
 pub use fathom_disk::Stamp;
 pub use file_sets::{FileSetEdit, FileSets, SCIP_SET, SETTINGS_SET, SetListing, until_first};
 pub use gallop::gallop;
-pub use holder_set::HolderSet;
+pub use holder_set::{HolderSet, ListedHolders};
 pub use lookup::{BlobHits, Lookup, MatchTier, Role};
 pub use omission::{LeftOut, Reason};
 pub use path_ranges::PathRanges;
@@ -228,11 +228,9 @@ pub trait Reader: Send + Sync {
     ) -> Result<Box<dyn HolderSet + '_>> {
         let mut all = Vec::new();
         for pattern in patterns {
-            for (file, chunks) in self.holders(pattern, role, scope)? {
-                all.extend(chunks.into_iter().map(|chunk| (file, chunk)));
-            }
+            all.extend(self.holders(pattern, role, scope)?);
         }
-        Ok(Box::new(holder_set::ListedHolders::new(all)))
+        Ok(Box::new(ListedHolders::new(all)))
     }
 
     /// The matching terms that play `role` in any of `files`, each with the number of those files.

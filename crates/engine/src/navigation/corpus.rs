@@ -205,6 +205,13 @@ impl Corpus for Files<'_> {
         self.holders(TermPattern::whole(&compose(name), Case::Exact), Role::Symbol(kinds))
     }
 
+    fn defining_any(&self, names: &[&str], kinds: KindSet) -> Result<Vec<resolve::FileId>> {
+        let Snapshot { reader, scope, .. } = self.snapshot;
+        let names = names.iter().map(|name| TermPattern::whole(&compose(name), Case::Exact));
+        let holders = reader.holder_set(&Vec::from_iter(names), Role::Symbol(kinds), scope)?;
+        Ok(holders.files().ones().map(FileId).chain(self.unindexed).map(resolver_id).collect())
+    }
+
     fn using(&self, name: &str) -> Result<Vec<resolve::FileId>> {
         self.holders(TermPattern::whole(&compose(name), Case::Exact), Role::Identifier)
     }

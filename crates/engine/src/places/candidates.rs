@@ -185,6 +185,8 @@ impl<'a, T: Send> ChunkScan<'a, T> {
                 ordered += equal;
             }
             let batch = &queue[done..end];
+            let chunks = batch.iter().map(|&((file, chunk), _)| (file, chunk..chunk + 1));
+            snapshot.reader.prefetch(&Vec::from_iter(chunks))?;
             let found =
                 batch.par_iter().map(|&(chunk, _)| read(&snapshot.document(chunk.0)?, chunk));
             self.found.extend(found.collect::<Result<Vec<_>>>()?.into_iter().flatten());

@@ -65,6 +65,10 @@ pub(crate) fn answer(
     };
     let candidates =
         candidates::choose(snapshot, &question, &files, FILES_READ.max(limit), admits)?;
+    let chunks = candidates.iter().flat_map(|&Candidate { file, .. }| {
+        candidates::chunks_to_read(&question, file).into_iter().map(move |it| (file, it..it + 1))
+    });
+    snapshot.reader.prefetch(&Vec::from_iter(chunks))?;
     let words = question.terms.iter().filter(|term| term.share == 1.0).count();
     let score = |Candidate { file, mut signals }| {
         let document = snapshot.document(file)?;

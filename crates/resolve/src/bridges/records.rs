@@ -124,10 +124,8 @@ impl Session<'_> {
         let is_numbered = name.chars().nth(1).is_some_and(|it| it.is_ascii_digit());
         let shortest = if may_be_letter || is_numbered { 1 } else { 2 };
         let starts = name.char_indices().skip(shortest).map(|(end, _)| &name[..end]).chain([name]);
-        starts
-            .take(MAX_START_LENGTH)
-            .flat_map(|start| self.defining_record(start).to_vec())
-            .collect()
+        let starts = Vec::from_iter(starts.take(MAX_START_LENGTH));
+        self.defining_any(&starts, KindSet::matching(|kind| kind == Kind::Record)).to_vec()
     }
 
     /// The files that give records a `Namespace` which `is_wanted`.
