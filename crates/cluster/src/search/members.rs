@@ -3,7 +3,7 @@
 //! A lookup takes the cluster as long however few chunks the others leave, and reading a chunk
 //! takes it a tenth of a millisecond.
 
-use fathom_store::{Lookup, TermPattern};
+use fathom_store::{Lookup, TermPattern, Test};
 
 /// With less known text than a trigram, a pattern has to try much of a dictionary.
 const SHORTEST_SELECTIVE: usize = 3;
@@ -39,10 +39,10 @@ fn is_costly(lookup: &Lookup) -> bool {
     }
 }
 
-/// Whether the lookup pins down so much text that few chunks are likely to have it.
+/// Whether few chunks are likely to have it. Even a long word may be in thousands.
 fn is_selective(lookup: &Lookup) -> bool {
-    let length: usize = words_of(lookup).iter().map(|word| word.certain_length()).sum();
-    length >= 2 * SHORTEST_SELECTIVE
+    let Lookup::Pair { left, right, .. } = lookup else { return false };
+    left.certain_length() + right.certain_length() >= 2 * SHORTEST_SELECTIVE
 }
 
 fn words_of(lookup: &Lookup) -> Vec<&TermPattern> {
@@ -60,7 +60,7 @@ fn adds_little(member: &Lookup, kept: &[&Lookup]) -> bool {
     let known: Vec<&str> = others.filter_map(known_texts).flatten().collect();
     let is_known = |text: &str| known.iter().any(|other| other.contains(text));
     !has_long_start(word)
-        && matches!(word.test().0, fathom_store::Test::Text { .. })
+        && matches!(word.test().0, Test::Text { .. })
         && known_texts(word).is_some_and(|mut texts| texts.all(is_known))
 }
 
@@ -105,9 +105,10 @@ mod tests {
     }
 
     #[test]
-    fn a_costly_pair_gives_way_only_to_a_selective_word_and_never_as_an_anchor() {
-        assert_eq!(kept(&["*_unlock d*", "*_unlock"], false), ["*_unlock"]);
-        assert_eq!(kept(&["*_unlock d*", "*_unlock"], true), ["*_unlock d*"]);
-        assert_eq!(kept(&["if d*", "if"], false), ["if d*", "if"]);
+    fn a_costly_pair_gives_way_only_to_a_selective_one_and_never_as_an_anchor() {
+        assert_eq!(kept(&["unlock d*", "*ex unlock"], false), ["*ex unlock"]);
+        assert_eq!(kept(&["unlock d*", "*ex unlock"], true), ["unlock d*", "*ex unlock"]);
+        assert_eq!(kept(&["*_unlock d*", "*_unlock"], false), ["*_unlock d*"]);
+        assert_eq!(kept(&["if d*", "*e if"], false), ["if d*", "*e if"]);
     }
 }
