@@ -20,6 +20,7 @@ mod reader;
 mod root;
 mod search;
 mod stored;
+mod summary;
 mod vocabulary;
 mod write;
 
@@ -29,13 +30,13 @@ use std::time::Instant;
 
 use fathom_error::{ErrorKind, Result};
 use fathom_opensearch::{Cluster, Collection};
-use fathom_store::{FileSets, Label, Progress, Reader, Store, Update};
+use fathom_store::{FileSets, Label, Progress, Reader, SourceMeta, Store, Update};
 
-use catalog::Catalog;
+use catalog::{Catalog, Loader};
 use content::Cache;
 use fault::{Fault, LOST_CATALOG, LOST_DOCUMENTS};
 use inventory::Inventory;
-use parts::PartCache;
+use parts::{Fetching, PartCache, Parts};
 use reader::ClusterReader;
 use root::{Root, Seen};
 
@@ -52,6 +53,8 @@ pub struct Options {
     pub document_length: usize,
     /// A project's catalog is written anew once its delta would have more rows than this.
     pub longest_delta: usize,
+    /// An update that sends so many documents, and doubles the index, has its segments merged.
+    pub merging_documents: u64,
     /// Whether the end of a purge waits until OpenSearch has freed the bytes.
     pub erases: bool,
 }
@@ -65,6 +68,7 @@ impl Default for Options {
             chunk_length: fathom_store::CHUNK_LENGTH,
             document_length: 6 << 20,
             longest_delta: 4096,
+            merging_documents: 20_000,
             erases: true,
         }
     }
@@ -125,12 +129,17 @@ impl Clustered {
     }
 
     /// The catalog that `root` names, without the projects whose own are lost.
-    fn load(&self, root: &Root) -> Result<Catalog> {
-        Ok(Catalog::assemble(self.parts.load(&self.collection, root)?, &root.settings))
+    fn load(&self, root: &Root, fetching: Fetching) -> Result<Catalog> {
+        self.assemble(self.parts.load(&self.collection, root, fetching)?, &root.settings)
+    }
+
+    fn assemble(&self, parts: Parts, settings: &SourceMeta) -> Result<Catalog> {
+        let loader = Loader::new(self.collection.clone(), Arc::clone(&self.parts));
+        Catalog::assemble(parts, settings, loader)
     }
 
     fn open(&self, seen: Seen, asked: Instant) -> Result<ClusterReader> {
-        let (root, catalog) = (&seen.root, self.load(&seen.root)?);
+        let (root, catalog) = (&seen.root, self.load(&seen.root, Fetching::Lazy)?);
         if catalog.projects.len() < root.parts.len() {
             return Err(Fault::damaged(&self.collection, LOST_CATALOG));
         }

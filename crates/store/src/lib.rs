@@ -44,11 +44,11 @@ pub use chunk::{
     decompress_first,    CHUNK_LENGTH, Chunk, ChunkStart, ChunkSymbol, Identifiers, IndexedText, Packer, Piece,
     decompress,
 };
-pub use entry::{Entry, Totals};
+pub use entry::{Entry, ProjectSize, Totals};
 pub use fathom_disk::Stamp;
 pub use file_sets::{FileSetEdit, FileSets, SCIP_SET, SETTINGS_SET, SetListing, until_first};
 pub use gallop::gallop;
-pub use holder_set::HolderSet;
+pub use holder_set::{HolderSet, ListedHolders};
 pub use lookup::{BlobHits, Lookup, MatchTier, Role};
 pub use omission::{LeftOut, Reason};
 pub use path_ranges::PathRanges;
@@ -188,6 +188,10 @@ pub trait Reader: Send + Sync {
     fn file_count(&self, scope: &Scope) -> Result<usize> {
         Ok(self.files(scope)?.len())
     }
+    /// For each project that has files in `scope`.
+    fn project_sizes(&self, scope: &Scope) -> Result<BTreeMap<String, ProjectSize>> {
+        ProjectSize::count(self, scope)
+    }
     /// The names directly below `prefix`, a folder's with its slash. Sorted, each once.
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str>;
     /// The files whose paths are `ending`, or end in a slash and that. Sorted by path.
@@ -224,11 +228,9 @@ pub trait Reader: Send + Sync {
     ) -> Result<Box<dyn HolderSet + '_>> {
         let mut all = Vec::new();
         for pattern in patterns {
-            for (file, chunks) in self.holders(pattern, role, scope)? {
-                all.extend(chunks.into_iter().map(|chunk| (file, chunk)));
-            }
+            all.extend(self.holders(pattern, role, scope)?);
         }
-        Ok(Box::new(holder_set::ListedHolders::new(all)))
+        Ok(Box::new(ListedHolders::new(all)))
     }
 
     /// The matching terms that play `role` in any of `files`, each with the number of those files.
@@ -268,6 +270,11 @@ pub trait Reader: Send + Sync {
     fn blob(&self, file: FileId) -> Result<BlobKey>;
     fn text_size(&self, file: FileId) -> Result<TextSize>;
     fn content(&self, file: FileId) -> Result<Box<dyn Content + '_>>;
+    /// Says that these chunks are read next, as far as their files have them, so that a distant
+    /// store can send them together.
+    fn prefetch(&self, _chunks: &[(FileId, Range<usize>)]) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// [`Reader::names_under`], given the ids of the files under a prefix and the facts of each.
