@@ -20,7 +20,7 @@ pub mod trace;
 pub use address::{Address, Server};
 pub use backend::{Annotation, Backend, Feed, Scan};
 pub use blame::with_plain_ends;
-pub use cache::{Cursor, History, cache_files, copy_cache, verify_cache};
+pub use cache::{Cursor, History, Renames, cache_files, copy_cache, verify_cache};
 pub use error::{Error, Gap, Result};
 pub use fathom_error::CancellationToken;
 pub use log::{Step, Steps};

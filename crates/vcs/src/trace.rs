@@ -119,7 +119,7 @@ impl<'a> Trace<'a> {
             bytes => bytes?,
         };
         let Ok(text) = self.repository.decode(maker.step().path(), &bytes) else { return Ok(None) };
-        let lines = self.differ.lines_like(without_lone_returns(&text).as_bytes(), later);
+        let lines = self.differ.lines(without_lone_returns(&text).as_bytes());
         let (range, touching) = carry_back(range, self.differ.plain_hunks(&lines, later));
         Ok(Some((Suspect { maker, lines, range }, touching)))
     }

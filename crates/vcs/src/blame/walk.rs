@@ -36,7 +36,7 @@ pub(crate) fn walk<L: Lineage>(
     let text = decode(&version.path, &blamed)?;
     let mut differ = Differ::default();
     let mut bytes = blamed.clone();
-    let lines = differ.lines(comparable(&mut bytes));
+    let lines = differ.take_lines(comparable(&mut bytes));
     let (mut writers, mut places) = (Vec::new(), vec![None; lines.len()]);
     let sought =
         (0..lines.len() as u32).map(|line| PendingLine { here: line, blamed: line }).collect();
@@ -54,7 +54,7 @@ pub(crate) fn walk<L: Lineage>(
             for (parent, earlier) in lineage.before(&version)? {
                 previous.get_or_insert_with(|| (parent, earlier.path.clone()));
                 lineage.read(&earlier, &mut bytes)?;
-                let lines = differ.lines_like(comparable(&mut bytes), &lines);
+                let lines = differ.take_lines(comparable(&mut bytes));
                 parents.push(Suspect { version: earlier, lines, sought: Vec::new() });
             }
             Ok(())
@@ -132,6 +132,7 @@ fn move_lines(
     to: &mut Vec<PendingLine>,
     mut earlier_line: impl FnMut(u32) -> Option<u32>,
 ) {
+    to.reserve(from.len());
     from.retain(|line| {
         earlier_line(line.here).map(|here| to.push(PendingLine { here, ..*line })).is_none()
     });
@@ -139,7 +140,7 @@ fn move_lines(
 
 /// Makes an LF end every line. Only UTF-16 and UTF-32 are decoded for that, since the guess at
 /// another encoding may differ between versions that hardly do.
-fn comparable(bytes: &mut Vec<u8>) -> &[u8] {
+fn comparable(bytes: &mut Vec<u8>) -> &mut Vec<u8> {
     if memchr::memchr(0, &bytes[..bytes.len().min(fathom_text::SNIFF_LENGTH)]).is_some()
         && let Some(text) = fathom_text::decode(bytes)
     {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::codec::Encoder;
-use super::segment::{GRAPH, GROUP, IDS, IdEntry, RENAMES, Segment, hash_id, split_paths};
+use super::codec::{Decoder, Encoder};
+use super::segment::{Column, GRAPH, GROUP, IDS, IdEntry, RENAMES, Segment, hash_id, split_paths};
 use super::{Touch, blocks};
 use crate::{Change, ChangeKind, Commit, Result};
 
@@ -63,7 +63,10 @@ impl Builder {
         self.ids.extend(segment.blocks.get(IDS)?.as_chunks().0);
         self.renames.0.extend(segment.blocks.get(RENAMES)?);
         for group in 0..segment.group_count() {
-            for (commit, changes) in segment.commits(group)?.iter().zip(segment.changes(group)?) {
+            let block = |column| segment.group_block(group, column);
+            let commits = Decoder::new(&block(Column::Commits)?).all(Decoder::commit)?;
+            let changes = Decoder::new(&block(Column::Changes)?).all(Decoder::changes)?;
+            for (commit, changes) in commits.iter().zip(changes) {
                 self.add_to_group(commit, &changes);
             }
         }

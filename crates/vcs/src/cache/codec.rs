@@ -116,6 +116,29 @@ impl<'a> Decoder<'a> {
         })
     }
 
+    pub(super) fn skip_commit(&mut self) -> Result<()> {
+        // The id, the revision, the author, the address and the message; two times with offsets.
+        (0..5).try_for_each(|_| self.bytes().map(drop))?;
+        (0..4).try_for_each(|_| self.signed().map(drop))?;
+        (0..self.number::<usize>()?).try_for_each(|_| self.bytes().map(drop))
+    }
+
+    /// Reads a commit's changes, and gives `visit` the path of each.
+    pub(super) fn changed_paths(&mut self, mut visit: impl FnMut(&'a [u8])) -> Result<()> {
+        for _ in 0..self.number::<usize>()? {
+            visit(self.bytes()?);
+            if self.array()? == *b"R" {
+                self.bytes()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many bytes are yet to be read.
+    pub(super) fn remaining(&self) -> usize {
+        self.0.0.len()
+    }
+
     pub(super) fn changes(&mut self) -> Result<Vec<Change>> {
         self.list(|decoder| Ok(Change { path: decoder.string()?, kind: decoder.kind()? }))
     }

@@ -8,13 +8,16 @@ use foldhash::HashMap;
 use quick_cache::sync::Cache;
 
 use super::codec::Decoder;
-use super::segment::{GROUP, RENAMES, Segment, hash_id};
-use super::{DECODING, Graph, Manifest, Order, Touch, get_or_load};
+use super::segment::{RENAMES, Segment, hash_id};
+use super::{Cursor, DECODING, Graph, Manifest, Order, Touch, get_or_load};
 use crate::git::Mailmap;
 use crate::{Change, Commit, Error, Result, Scan, Tag};
 
 /// For how many revisions the order of the commits is kept.
 const MAX_ORDERS: usize = 4;
+
+/// By path, each commit that moved a file there and the path that it had, the oldest first.
+pub type Renames = HashMap<String, Vec<(u32, String)>>;
 
 /// The cached commits at one moment, numbered from 0 with parents first.
 pub struct History {
@@ -27,6 +30,7 @@ pub struct History {
     /// By tip; `None` is the checkout.
     orders: Cache<Option<u32>, Arc<Order>>,
     tagged: OnceLock<Vec<Option<u32>>>,
+    renames: OnceLock<Renames>,
 }
 
 impl History {
@@ -40,6 +44,7 @@ impl History {
             heads: OnceLock::new(),
             orders: Cache::new(MAX_ORDERS),
             tagged: OnceLock::new(),
+            renames: OnceLock::new(),
         }
     }
 
@@ -92,7 +97,7 @@ impl History {
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
-        Cursor { history: self, commits: Group::default(), changes: Group::default() }
+        Cursor::new(self)
     }
 
     /// When a commit was authored, in seconds since 1970. Cheap.
@@ -133,16 +138,18 @@ impl History {
         Ok(self.without_trees().any(|number| order.rank(number).is_some()))
     }
 
-    /// Every cached rename: the commit, the old path and the new.
-    pub fn renames(&self) -> Result<Vec<(u32, String, String)>> {
-        let mut renames = Vec::new();
-        for segment in &self.segments {
-            let block = segment.blocks.get(RENAMES)?;
-            renames.extend(
-                Decoder::new(&block).all(|it| Ok((it.number()?, it.string()?, it.string()?)))?,
-            );
-        }
-        Ok(renames)
+    pub fn renames(&self) -> Result<&Renames> {
+        get_or_load(&self.renames, || {
+            let mut renames = Renames::default();
+            for segment in &self.segments {
+                let block = segment.blocks.get(RENAMES)?;
+                let rename = |it: &mut Decoder| Ok((it.number()?, it.string()?, it.string()?));
+                for (number, from, to) in Decoder::new(&block).all(rename)? {
+                    renames.entry(to).or_default().push((number, from));
+                }
+            }
+            Ok(renames)
+        })
     }
 
     pub(crate) fn scan(&self) -> Result<&Scan> {
@@ -212,50 +219,6 @@ impl History {
     }
 }
 
-fn unknown(number: u32) -> Error {
+pub(super) fn unknown(number: u32) -> Error {
     Error::UnknownRevision(format!("#{number}"))
-}
-
-/// Reads commits, and is quickest when their numbers are near each other.
-pub struct Cursor<'a> {
-    history: &'a History,
-    commits: Group<Commit>,
-    changes: Group<Vec<Change>>,
-}
-
-impl Cursor<'_> {
-    pub fn commit(&mut self, number: u32) -> Result<Commit> {
-        let mut commit = self.commits.get(self.history, number, Segment::commits)?;
-        self.history.mailmap().apply(&mut commit);
-        Ok(commit)
-    }
-
-    pub fn changes(&mut self, number: u32) -> Result<Vec<Change>> {
-        self.changes.get(self.history, number, Segment::changes)
-    }
-}
-
-/// What was unpacked last.
-#[derive(Default)]
-pub(super) struct Group<T> {
-    first: u32,
-    items: Vec<T>,
-}
-
-impl<T: Clone> Group<T> {
-    pub(super) fn get(
-        &mut self,
-        history: &History,
-        number: u32,
-        unpack: fn(&Segment, usize) -> Result<Vec<T>>,
-    ) -> Result<T> {
-        if number.wrapping_sub(self.first) as usize >= self.items.len() {
-            let index = history.segments.partition_point(|segment| segment.numbers.end <= number);
-            let segment = history.segments.get(index).ok_or_else(|| unknown(number))?;
-            let group = (number - segment.numbers.start) / GROUP;
-            self.items = unpack(segment, group as usize)?;
-            self.first = segment.numbers.start + group * GROUP;
-        }
-        self.items.get((number - self.first) as usize).cloned().ok_or(Error::DamagedCache)
-    }
 }

@@ -6,6 +6,7 @@
 mod blocks;
 mod builder;
 mod codec;
+mod cursor;
 mod folder;
 mod graph;
 mod history;
@@ -13,10 +14,11 @@ mod memo;
 mod segment;
 mod writer;
 
+pub use cursor::Cursor;
 pub(crate) use folder::{Folder, Manifest};
 pub use folder::{cache_files, copy_cache, verify_cache};
 pub(crate) use graph::{Graph, Order};
-pub use history::{Cursor, History};
+pub use history::{History, Renames};
 pub(crate) use memo::Memo;
 pub(crate) use writer::{Progress, Writer};
 

@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 use super::blocks::Blocks;
 use super::codec::Decoder;
 use super::{Touch, get_or_load};
-use crate::{Change, Commit, Error, Result};
+use crate::{Error, Result};
 
 pub(super) const GRAPH: usize = 0;
 pub(super) const IDS: usize = 1;
@@ -25,6 +25,13 @@ const GROUPS: usize = 4;
 
 /// How many commits are packed together.
 pub(super) const GROUP: u32 = 16;
+
+/// The two blocks of a group.
+#[derive(Clone, Copy)]
+pub(super) enum Column {
+    Commits,
+    Changes,
+}
 
 /// Long enough for no two ids to share one.
 pub(super) type IdHash = [u8; 16];
@@ -62,12 +69,8 @@ impl Segment {
         self.numbers.len().div_ceil(GROUP as usize)
     }
 
-    pub(super) fn commits(&self, group: usize) -> Result<Vec<Commit>> {
-        Decoder::new(&self.blocks.get(GROUPS + 2 * group)?).all(Decoder::commit)
-    }
-
-    pub(super) fn changes(&self, group: usize) -> Result<Vec<Vec<Change>>> {
-        Decoder::new(&self.blocks.get(GROUPS + 2 * group + 1)?).all(Decoder::changes)
+    pub(super) fn group_block(&self, group: usize, column: Column) -> Result<Vec<u8>> {
+        self.blocks.get(GROUPS + 2 * group + column as usize)
     }
 
     pub(super) fn touches(&self, key: &str) -> Result<Vec<Touch>> {

@@ -9,9 +9,8 @@ use foldhash::HashMap;
 
 use super::blocks::Blocks;
 use super::builder::Builder;
-use super::history::Group;
 use super::segment::{IdHash, Segment, hash_id};
-use super::{ABSENT, DECODING, Folder, History, Manifest, Touch};
+use super::{ABSENT, Cursor, DECODING, Folder, History, Manifest, Touch};
 use crate::git::Settings;
 use crate::{Change, ChangeKind, Commit, Error, Feed, Result, Scan};
 
@@ -49,7 +48,7 @@ pub(crate) struct Writer<'a> {
     segments: Vec<Arc<Segment>>,
     builder: Builder,
     added: HashMap<IdHash, u32>,
-    cached: Group<Commit>,
+    cached: Cursor<'a>,
 }
 
 impl<'a> Writer<'a> {
@@ -66,7 +65,7 @@ impl<'a> Writer<'a> {
             segments: base.segments.clone(),
             builder: Builder::starting_at(base.count()),
             added: HashMap::default(),
-            cached: Group::default(),
+            cached: base.cursor(),
         }
     }
 
@@ -190,7 +189,7 @@ impl Feed for Writer<'_> {
         match self.number(&commit.id)? {
             Some(number) if number >= self.base.count() => return Ok(()),
             Some(number) => {
-                let cached = self.cached.get(self.base, number, Segment::commits)?;
+                let cached = self.cached.commit(number)?;
                 let is_same = cached.committed.seconds == commit.committed.seconds
                     && cached.revision == commit.revision;
                 return if is_same { Ok(()) } else { Err(Error::DamagedCache) };

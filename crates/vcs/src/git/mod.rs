@@ -13,6 +13,7 @@ mod filters;
 mod import;
 mod layout;
 mod objects;
+mod packs;
 mod references;
 mod reftable;
 mod renames;

@@ -9,11 +9,12 @@ use gix_odb::Header;
 use gix_pack::Find;
 use gix_pack::cache::lru::MemoryCappedHashmap;
 
+use super::packs::{Packs, Unpacker};
 use super::store::Store;
 use super::{Id, Layout, damaged, read_regular, references};
 use crate::{Error, Result};
 
-/// How many bytes of objects a reader keeps, since the next is usually a delta of one of them.
+/// How many bytes of objects gix keeps for a reader, since the next is usually a delta of one of them.
 const DELTA_CACHE_SIZE: usize = 24 << 20;
 
 /// No object is larger. A damaged header could otherwise ask for all the memory there is.
@@ -30,6 +31,7 @@ pub struct Objects {
     pub(super) hash: gix_hash::Kind,
     pub(super) references: Store,
     store: Arc<gix_odb::Store>,
+    packs: Arc<Packs>,
     /// The commits whose parents a shallow clone lacks.
     shallow: Arc<BTreeSet<Id>>,
     /// Changes when the same commits come to have other parents or content.
@@ -54,6 +56,8 @@ impl Objects {
         let mut pairs = replacements.iter().copied();
         let store = gix_odb::Store::at_opts(folder.clone(), hash, &mut pairs, options)
             .map_err(Error::io(&folder))?;
+        let replaced = replacements.iter().map(|&(old, _)| old).collect();
+        let packs = Arc::new(Packs::new(folder.join("pack"), hash, replaced));
         let shallow = read_regular(&layout.common.join("shallow")).unwrap_or_default();
         let shallow: Arc<BTreeSet<_>> = Arc::new(listed_ids(&shallow).collect());
         let mut basis = blake3::Hasher::new();
@@ -61,7 +65,7 @@ impl Objects {
             basis.update(id.as_slice());
         }
         let basis = basis.finalize().to_string();
-        Ok(Objects { layout, hash, references, store: Arc::new(store), shallow, basis })
+        Ok(Objects { layout, hash, references, store: Arc::new(store), packs, shallow, basis })
     }
 
     /// Whether it is a partial clone, which lacks objects by design.
@@ -73,7 +77,7 @@ impl Objects {
 
     /// A reader for one thread. Keep it for as long as you can.
     pub fn reader(&self) -> Reader {
-        Reader::new(self.hash, self.store.to_handle_arc(), self.shallow.clone())
+        Reader::new(self.hash, self.store.to_handle_arc(), self.packs.clone(), self.shallow.clone())
     }
 }
 
@@ -87,6 +91,7 @@ pub(super) fn listed_ids(text: &[u8]) -> impl Iterator<Item = Id> {
 pub struct Reader {
     pub(super) hash: gix_hash::Kind,
     pub(super) handle: Handle,
+    unpacker: Unpacker,
     deltas: MemoryCappedHashmap,
     pub(super) shallow: Arc<BTreeSet<Id>>,
     pub(super) buffer: Vec<u8>,
@@ -95,19 +100,38 @@ pub struct Reader {
 
 impl Clone for Reader {
     fn clone(&self) -> Reader {
-        Reader::new(self.hash, self.handle.clone(), self.shallow.clone())
+        Reader::new(
+            self.hash,
+            self.handle.clone(),
+            self.unpacker.packs.clone(),
+            self.shallow.clone(),
+        )
     }
 }
 
 impl Reader {
-    fn new(hash: gix_hash::Kind, handle: Handle, shallow: Arc<BTreeSet<Id>>) -> Reader {
-        let deltas = MemoryCappedHashmap::new(DELTA_CACHE_SIZE);
-        Reader { hash, handle, deltas, shallow, buffer: Vec::new(), other_buffer: Vec::new() }
+    fn new(
+        hash: gix_hash::Kind,
+        handle: Handle,
+        packs: Arc<Packs>,
+        shallow: Arc<BTreeSet<Id>>,
+    ) -> Reader {
+        let (unpacker, deltas) = (Unpacker::new(packs), MemoryCappedHashmap::new(DELTA_CACHE_SIZE));
+        Reader {
+            hash,
+            handle,
+            unpacker,
+            deltas,
+            shallow,
+            buffer: Vec::new(),
+            other_buffer: Vec::new(),
+        }
     }
 
     /// The length of a blob, without reading it.
     pub fn size(&mut self, id: Id) -> Result<u64> {
-        Ok(self.header(id)?.size())
+        self.check_kind_of_id(id)?;
+        self.unpacker.size(id).map_or_else(|| Ok(self.header(id)?.size()), Ok)
     }
 
     /// Replaces the content of `bytes` with a blob.
@@ -134,6 +158,9 @@ impl Reader {
         // Git knows the empty tree without storing it.
         if kind == Kind::Tree && id.is_empty_tree() {
             bytes.clear();
+            return Ok(());
+        }
+        if self.unpacker.read(id, bytes) == Some(kind) {
             return Ok(());
         }
         let found = self.handle.try_find_cached(&id, bytes, &mut self.deltas);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use fathom_text::IndexPath;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use super::compare::Difference;
@@ -105,7 +106,17 @@ impl Reader {
         if items.len() < 2 * LEAST_SHARE {
             return items.iter().map(|item| work(self, item)).collect();
         }
-        items.par_iter().with_min_len(LEAST_SHARE).map_with(self.clone(), &work).collect()
+        // Readers are used again, for the bases of deltas that they have unpacked.
+        let (model, idle) = (Mutex::new(self), Mutex::new(Vec::new()));
+        let work_on = |share: &[T]| {
+            let reader = idle.lock().pop();
+            let mut reader = reader.unwrap_or_else(|| Reader::clone(&model.lock()));
+            let done: Result<Vec<U>> = share.iter().map(|item| work(&mut reader, item)).collect();
+            idle.lock().push(reader);
+            done
+        };
+        let shares: Vec<_> = items.par_chunks(LEAST_SHARE).map(work_on).collect::<Result<_>>()?;
+        Ok(shares.into_iter().flatten().collect())
     }
 }
 

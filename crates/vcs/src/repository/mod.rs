@@ -115,6 +115,15 @@ impl Repository {
         Progress::silent(&self.cancellation)
     }
 
+    /// The objects of a Git repository, which are costly to open again.
+    pub fn objects(&self) -> Result<Arc<Objects>> {
+        match &*self.source {
+            Source::Git(_, objects) => Ok(current(objects)),
+            Source::Absent(reason, _) => Err(Error::Absent(reason.clone())),
+            Source::Backend(_) => Err(Error::Unsupported("this is no Git repository".into())),
+        }
+    }
+
     /// The cached commits, by number.
     pub fn history(&self) -> Result<Arc<History>> {
         let heading = self.cache.heading();

@@ -26,7 +26,8 @@ fn answers(repository: &Repository) -> fathom_vcs::Result<String> {
     let head = repository.facts()?.head.map(|head| repository.changes(&head.id)).transpose()?;
     let logs = ["", "d", "d/f"].into_iter().map(|path| repository.log(path, None, 0..9));
     let logs = logs.collect::<Result<Vec<_>, _>>()?;
-    let renames = repository.history()?.renames()?;
+    let history = repository.history()?;
+    let renames = std::collections::BTreeMap::from_iter(history.renames()?);
     Ok(format!("{head:?} {logs:?} {renames:?} {:?}", repository.blame("d/f", None)?))
 }
 

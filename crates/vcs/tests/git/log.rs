@@ -18,8 +18,8 @@ fn rename_keeps_history() {
     assert_eq!(found, [("new/kiln.c", &renamed), ("old/kiln.c", &ChangeKind::Added)]);
     let change = Change { path: "new/kiln.c".into(), kind: renamed };
     assert_eq!(repository.changes(&moved).unwrap(), [change]);
-    let renames = repository.history().unwrap().renames().unwrap();
-    assert_eq!(renames, [(1, "old/kiln.c".into(), "new/kiln.c".into())]);
+    let renames = Vec::from_iter(repository.history().unwrap().renames().unwrap().clone());
+    assert_eq!(renames, [("new/kiln.c".into(), vec![(1, "old/kiln.c".into())])]);
 
     let blame = repository.blame("new/kiln.c", None).unwrap();
     assert_eq!(owners(&blame), "AAACAAAAAA");

@@ -8,6 +8,7 @@ mod checkout;
 mod layouts;
 mod log;
 mod oracle;
+mod packs;
 mod random;
 mod reftable;
 mod resuming;
