@@ -49,14 +49,14 @@ impl Index {
             }
             draft.keep_only(&keys, &*copied_code);
 
-            let settings = Settings { covered: None, ..records.settings() };
+            let settings = Settings { covered: None, coverage: None, ..records.settings() };
             draft.write_settings(&settings)?;
             if records.cover(&*code, &Scope::default()) {
                 draft.cover(settings, &*copied_code, |_| true)?;
             }
             draft.sets.publish()?;
             let (entries, unread) = search::add_batches(&*update, &batches, progress)?;
-            search::commit(update, &entries)?;
+            search::commit(update, &entries, String::new())?;
             Ok([warnings, unread].concat())
         })
     }

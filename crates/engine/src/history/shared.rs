@@ -6,6 +6,7 @@ use fathom_store::{Checkout, Reader};
 
 use super::Links;
 use crate::history_data::Shared;
+use crate::history_data::coverage::Keys;
 use crate::history_data::records::Records;
 use crate::{ErrorKind, HistoryConfig, Result, Snapshot};
 
@@ -43,6 +44,13 @@ impl Snapshot {
 
     pub(super) fn key_of(&self, checkout: &Checkout) -> String {
         self.shared.history.storage.key_of(checkout)
+    }
+
+    /// Those of all repositories, whatever the scope.
+    pub(super) fn keys(&self) -> Result<&Keys> {
+        let Shared { storage, keys, .. } = &self.shared.history;
+        let checkouts = &self.reader.source_meta()?.checkouts;
+        Ok(keys.get_or_init(|| Keys::of(storage, checkouts)))
     }
 
     /// The store of the commit search as it is now, if there is one yet.

@@ -8,15 +8,16 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use fathom_store::{Checkout, PathRanges, Reporter, SETTINGS_SET, until_first};
+use fathom_store::{Checkout, Entry, PathRanges, Reporter, SETTINGS_SET, until_first};
 use fathom_vcs::{Facts, Gap, History, Repository};
 use foldhash::{HashMap, HashSet};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
 use super::opening::is_missing;
-use super::search::{self, Batch};
+use super::search::{self, Batch, Extent};
 use crate::error::Cause;
+use crate::history_data::coverage::{Coverage, Keys, digest_of_entries};
 use crate::history_data::draft::Draft;
 use crate::history_data::fault::{is_of_cache, name_of};
 use crate::history_data::records::{self, Record, Settings};
@@ -107,12 +108,13 @@ impl Run<'_> {
         let (source_meta, key_of) = (code.source_meta()?, |checkout| storage.key_of(checkout));
         let (site, walk_scope) = (&self.config.history, WalkScope::new(self.scope, code.label()));
         // Where history was deleted, the other projects have none that could stay.
-        let is_new = !storage.is_shared()
-            && (draft.covered().is_none() || update.previous_label().is_none());
+        let Settings { covered, coverage, .. } = draft.settings();
+        let is_new =
+            !storage.is_shared() && (covered.is_none() || update.previous_label().is_none());
         let own = self.own_settings();
         let own_of = |it: &Checkout| it.folder.split_once('/').and_then(|(name, _)| own.get(name));
         let has_exceptions = !site.enabled && own.values().any(|config| config.enabled);
-        let settings = Settings { config: site.clone(), has_exceptions, covered: draft.covered() };
+        let settings = Settings { config: site.clone(), has_exceptions, covered, coverage };
         draft.write_settings(&settings)?;
 
         let stays =
@@ -184,11 +186,30 @@ impl Run<'_> {
         let is_done = |project: &str| {
             walk_scope.touches(project) && !elsewhere.iter().any(|it| is_part_of(it, project))
         };
+        let coverage =
+            (!storage.is_shared()).then(|| self.coverage(&draft, &source_meta.checkouts, &entries));
+        let digest = coverage.as_ref().map(|it| it.store.clone()).unwrap_or_default();
         // Until the commit, each record's count tells a search that the store lags behind.
-        draft.cover(settings, &*code, is_done)?;
+        draft.cover(Settings { coverage, ..settings }, &*code, is_done)?;
         draft.sets.publish()?;
-        search::commit(update, &entries)?;
+        search::commit(update, &entries, digest)?;
         Ok(summary)
+    }
+
+    /// What the commit search will lack once it has these entries.
+    fn coverage(&self, draft: &Draft<'_>, checkouts: &[Checkout], entries: &[Entry]) -> Coverage {
+        let (store, keys) = (digest_of_entries(entries), Keys::of(&self.index.history, checkouts));
+        if let Some(same) = draft.settings().coverage.filter(|it| it.describes(&store, &keys)) {
+            return same;
+        }
+        let is_whole = |key: &String| {
+            let stored = Extent::among(entries, key);
+            records::parse::<Record>(draft.sets.published_note(key))
+                .is_some_and(|it| it.failure.is_none() && stored.covers(it.epoch, it.count))
+        };
+        let mut incomplete: Vec<_> = keys.all.into_par_iter().filter(|it| !is_whole(it)).collect();
+        incomplete.sort_unstable();
+        Coverage { store, repositories: keys.digest, incomplete }
     }
 
     /// By name, the settings of the projects whose own differ from the site's.

@@ -100,6 +100,21 @@ impl<'a> View<'a> {
         View::with(snapshot, checkout, repository)
     }
 
+    /// The commits and logs of the repository with this key. Opening its cache alone is far quicker.
+    pub(super) fn of_cache(
+        snapshot: &'a Snapshot,
+        checkout: &'a Checkout,
+        key: &str,
+    ) -> Result<View<'a>> {
+        let shared = &snapshot.shared.history;
+        let folder = shared.storage.sets.copy(key)?;
+        let repository = shared.caches.get_or_insert_with(&folder, || {
+            let reason = "the commit search reads no files".to_owned();
+            Ok::<_, Error>(Arc::new(vcs::Repository::absent(&folder, reason, Vec::new())))
+        })?;
+        View::with(snapshot, checkout, repository)
+    }
+
     fn with(
         snapshot: &'a Snapshot,
         checkout: &'a Checkout,

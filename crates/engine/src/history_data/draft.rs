@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use fathom_store::{FileSetEdit, Reader, SETTINGS_SET, Scope};
 use foldhash::HashSet;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::records::{self, Edition, Record, Settings};
@@ -17,22 +18,24 @@ use crate::{Error, Progress, Result};
 pub(crate) struct Draft<'a> {
     storage: &'a HistoryStorage,
     pub(crate) sets: Box<dyn FileSetEdit + 'a>,
+    /// Held by the thread that withdraws [`Settings::coverage`].
+    withdrawing: Mutex<()>,
 }
 
 impl HistoryStorage {
     pub(crate) fn draft<'a>(&'a self, progress: &'a Progress) -> Result<Draft<'a>> {
-        Ok(Draft { storage: self, sets: self.sets.edit(progress)? })
+        Ok(Draft { storage: self, sets: self.sets.edit(progress)?, withdrawing: Mutex::default() })
     }
 }
 
 impl Draft<'_> {
-    /// What [`Settings::covered`] is until this draft [covers](Draft::cover) more.
-    pub(crate) fn covered(&self) -> Option<Edition> {
-        records::parse::<Settings>(self.sets.published_note(SETTINGS_SET))?.covered
+    /// The settings that a reader finds now.
+    pub(crate) fn settings(&self) -> Settings {
+        records::parse(self.sets.published_note(SETTINGS_SET)).unwrap_or_default()
     }
 
     pub(crate) fn write_settings(&self, settings: &Settings) -> Result<()> {
-        self.put(SETTINGS_SET, settings, Vec::new)
+        self.put(SETTINGS_SET, settings, || Ok(Vec::new()))
     }
 
     /// Removes the records and caches of all other repositories. What resists goes the next time.
@@ -59,7 +62,15 @@ impl Draft<'_> {
 
     /// Writes a repository's record, and with it the cache as it is now.
     pub(crate) fn write_record(&self, key: &str, record: &Record) -> Result<()> {
-        self.put(key, record, || fathom_vcs::cache_files(&self.sets.folder(key)))
+        self.put(key, record, || {
+            self.withdraw_coverage()?;
+            Ok(fathom_vcs::cache_files(&self.sets.folder(key)))
+        })
+    }
+
+    fn withdraw_coverage(&self) -> Result<()> {
+        let (_turn, mut settings) = (self.withdrawing.lock(), self.settings());
+        settings.coverage.take().map_or(Ok(()), |_| self.write_settings(&settings))
     }
 
     /// Notes that the history has caught up with `code`, for the projects that `is_done` names.
@@ -73,22 +84,23 @@ impl Draft<'_> {
             return self.write_settings(&Settings { covered: Some(Edition::of(code)), ..settings });
         }
         for project in code.projects(&Scope::default()).iter().filter(|it| is_done(it)) {
-            self.put(&storage::project_set(project), &code.generation(project), Vec::new)?;
+            self.put(&storage::project_set(project), &code.generation(project), || Ok(Vec::new()))?;
         }
         Ok(())
     }
 
     /// A record changes whenever an answer from its cache may, so an equal note needs no new files.
+    /// `prepare` is called only before a change, and names the files.
     fn put(
         &self,
         set: &str,
         note: &impl Serialize,
-        files: impl FnOnce() -> Vec<String>,
+        prepare: impl FnOnce() -> Result<Vec<String>>,
     ) -> Result<()> {
         let note = serde_json::to_string(note).map_err(Error::malformed)?;
         if self.sets.published_note(set).as_ref() == Some(&note) {
             return Ok(());
         }
-        self.sets.put(set, note, &files())
+        self.sets.put(set, note, &prepare()?)
     }
 }

@@ -2,6 +2,7 @@
 //! questions from this.
 
 pub(crate) mod commit;
+pub(crate) mod coverage;
 pub(crate) mod draft;
 pub(crate) mod fault;
 pub(crate) mod links;

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Fault;
+use super::coverage::Coverage;
 use super::storage::{self, HistoryStorage};
 use crate::{HistoryConfig, Result};
 
@@ -23,6 +24,9 @@ pub(crate) struct Settings {
     pub(crate) has_exceptions: bool,
     /// The state of the code's index that it finished with. A cluster has one for each project.
     pub(crate) covered: Option<Edition>,
+    /// `None` while records change, and in a cluster, where several indexers write them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) coverage: Option<Coverage>,
 }
 
 /// Puts states of the code's index in order.

@@ -1,24 +1,30 @@
 //! What a snapshot keeps open between calls.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fathom_store::{Reader, Scope};
 use fixedbitset::FixedBitSet;
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 
+use super::coverage::Keys;
 use super::{HistoryStorage, Links};
 use crate::{HistoryConfig, Result};
 
 const MOST_FOLDER_LOGS: usize = 32;
 /// Each open repository maps a few files, and a process may map only so many.
 const MOST_OPEN: usize = 1024;
+/// A cache without its repository maps fewer, and one search may need thousands.
+const MOST_OPEN_CACHES: usize = 8192;
 
 /// What all views of a snapshot share.
 pub(crate) struct Shared {
     pub(crate) storage: Arc<HistoryStorage>,
     pub(crate) repositories: Cache<Opening, Arc<fathom_vcs::Repository>>,
+    /// The caches that the commit search reads, by folder.
+    pub(crate) caches: Cache<PathBuf, Arc<fathom_vcs::Repository>>,
+    pub(crate) keys: OnceLock<Keys>,
     pub(crate) commits: Mutex<Option<Arc<dyn Reader>>>,
     pub(crate) links: Mutex<Vec<(HistoryConfig, Links)>>,
     /// The commits that may show in the log of each folder.
@@ -43,6 +49,8 @@ impl Shared {
         Shared {
             storage,
             repositories: Cache::new(MOST_OPEN),
+            caches: Cache::new(MOST_OPEN_CACHES),
+            keys: OnceLock::new(),
             commits: Mutex::default(),
             links: Mutex::default(),
             folder_logs: Cache::new(MOST_FOLDER_LOGS),

@@ -1,5 +1,7 @@
 //! Finds the commit that a revision gives a path, through submodules.
 
+use std::sync::Arc;
+
 use fathom_store::Checkout;
 use fathom_vcs::git::{EntryKind, Id, Objects};
 use fathom_vcs::{Error, System};
@@ -12,14 +14,11 @@ pub(super) fn find_commit<'a>(
     snapshot: &Snapshot,
     around: &[&'a Checkout],
     revision: &str,
-) -> Result<Option<(&'a Checkout, Objects, Id)>> {
-    let open = |checkout, revision: &str| {
-        Ok::<_, crate::Error>(Objects::open(&snapshot.locate(checkout, Some(revision))?)?)
-    };
+) -> Result<Option<(&'a Checkout, Arc<Objects>, Id)>> {
     let in_git = around.iter().take_while(|checkout| checkout.system == System::Git.name());
     for (depth, &checkout) in in_git.enumerate() {
-        let objects = open(checkout, revision)?;
         let repository = snapshot.open_repository(checkout, Some(revision))?;
+        let objects = repository.objects()?;
         let id = match snapshot.resolve(&repository, "", revision) {
             Err(Error::UnknownRevision(_)) => continue,
             id => id?,
@@ -32,7 +31,8 @@ pub(super) fn find_commit<'a>(
             let root = reader.root_tree(*commit)?;
             match reader.find(root, &outer.own_path(&inner.folder))? {
                 Some((EntryKind::Submodule, id)) => {
-                    found = (inner, open(inner, &id.to_string())?, id)
+                    let repository = snapshot.open_repository(inner, Some(&id.to_string()))?;
+                    found = (inner, repository.objects()?, id);
                 }
                 _ => break,
             }

@@ -24,7 +24,7 @@ pub(crate) struct Past {
     /// When it was committed, in seconds since 1970.
     pub(crate) time: i64,
     /// Only Git can list the folders of a commit.
-    pub(crate) commit: Option<(Objects, Id)>,
+    pub(crate) commit: Option<(Arc<Objects>, Id)>,
 }
 
 pub(crate) struct PastFile {

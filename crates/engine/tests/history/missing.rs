@@ -61,6 +61,38 @@ fn a_repository_that_cannot_be_read_keeps_its_commits_and_answers_say_so() {
 }
 
 #[test]
+fn a_search_knows_of_a_failure_where_it_finds_nothing_until_that_is_mended() {
+    let mut site = Site::new();
+    let app = with_two_projects(&mut site);
+    let (objects, aside) = (app.folder.join(".git/objects"), site.beside("objects"));
+    fs::rename(&objects, &aside).unwrap();
+    let snapshot = site.update_code();
+    site.update_history();
+    let lib = UpdateScope::of_projects(["lib".to_owned()]);
+    site.index.update_history_part(&site.config, &lib, &Progress::default()).unwrap();
+    assert!(search(&snapshot, "hist:chert").lacks_history());
+
+    fs::rename(&aside, &objects).unwrap();
+    site.update_history();
+    assert_eq!(hits(&snapshot, "hist:chert"), ["lib/b.txt"]);
+}
+
+#[test]
+fn a_search_reads_nothing_of_a_repository_without_its_words() {
+    let mut site = Site::embedded();
+    with_two_projects(&mut site);
+    let stored = crate::updates::files_below(&site.index.folder().join("history"));
+    let is_of_app = |file: &&std::path::PathBuf| {
+        file.ends_with("record.json") && fs::read_to_string(file).unwrap().contains("flint")
+    };
+    fs::remove_dir_all(stored.iter().find(is_of_app).unwrap().parent().unwrap()).unwrap();
+
+    let snapshot = site.index.snapshot().unwrap();
+    assert_eq!(hits(&snapshot, "hist:chert"), ["lib/b.txt"]);
+    assert!(search(&snapshot, "hist:flint").lacks_history());
+}
+
+#[test]
 fn any_update_builds_deleted_history_again() {
     for folder in ["history", "history/search"] {
         let mut site = Site::embedded();

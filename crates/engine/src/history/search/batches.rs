@@ -117,33 +117,42 @@ pub(super) fn part_at(line: &str, offset: usize) -> (Part, usize) {
 
 /// How much of a repository the store holds.
 #[derive(Default)]
-pub(super) struct Extent {
+pub(in crate::history) struct Extent {
     epoch: u64,
     /// All the commits with a lower number are there.
     pub(super) count: u32,
 }
 
 impl Extent {
+    /// That of the repository with this key, among sorted entries.
+    pub(in crate::history) fn among(entries: &[Entry], key: &str) -> Extent {
+        let rest = &entries[entries.partition_point(|entry| *entry.path < *key)..];
+        let own = rest.iter().take_while(|entry| *entry.project == *key);
+        own.fold(Extent::default(), |extent, entry| extent.with(&entry.path, entry.stamp))
+    }
+
+    /// Takes in a batch, unless some before it are missing.
+    fn with(self, path: &str, stamp: Stamp) -> Extent {
+        let is_next = first_number(path) == self.count;
+        if is_next { Extent { epoch: stamp.inode, count: stamp.size as u32 } } else { self }
+    }
+
     /// Fails if the cache has been numbered anew, and the store not yet.
     pub(super) fn require_epoch_of(&self, history: &History) -> Result<()> {
         if self.epoch == history.epoch() { Ok(()) } else { Err(fathom_vcs::Error::NotBuilt.into()) }
     }
 
-    pub(super) fn covers(&self, epoch: u64, count: u32) -> bool {
+    pub(in crate::history) fn covers(&self, epoch: u64, count: u32) -> bool {
         count == 0 || self.epoch == epoch && self.count >= count
     }
 }
 
 pub(super) fn extent(reader: &dyn Reader, key: &str) -> Result<Extent> {
-    let mut extent = Extent::default();
-    for (file, path) in reader.files_under(key, &Scope::default()) {
-        if first_number(path) != extent.count {
-            break;
-        }
-        let stamp = reader.stamp(file)?;
-        extent = Extent { epoch: stamp.inode, count: stamp.size as u32 };
-    }
-    Ok(extent)
+    let scope = Scope::default();
+    let mut own = reader.files_under(key, &scope);
+    own.try_fold(Extent::default(), |extent, (file, path)| {
+        Ok(extent.with(path, reader.stamp(file)?))
+    })
 }
 
 /// Stores the batches that are new. Gives the entries of all, but a warning for those that cannot
@@ -206,8 +215,14 @@ fn add(
     Ok(outcomes)
 }
 
-pub(in crate::history) fn commit(update: Box<dyn Update>, entries: &[Entry]) -> Result<()> {
-    let is_whole = update.previous_label().is_some() && update.damage().is_empty();
+/// `digest` is what a [`Coverage`](crate::history_data::coverage::Coverage) knows the store by.
+pub(in crate::history) fn commit(
+    update: Box<dyn Update>,
+    entries: &[Entry],
+    digest: String,
+) -> Result<()> {
+    let is_whole =
+        update.previous_label().is_some_and(|it| it.recipe == digest) && update.damage().is_empty();
     if is_whole && update.previous_entries(&PathRanges::ALL)? == entries {
         return update.keep().map(drop);
     }
@@ -215,7 +230,7 @@ pub(in crate::history) fn commit(update: Box<dyn Update>, entries: &[Entry]) -> 
         path_ranges: &PathRanges::ALL,
         entries,
         omissions: &[],
-        label: &Label::default(),
+        label: &Label { recipe: digest, ..Label::default() },
         source_meta: &SourceMeta::default(),
         settings: &Settings::default(),
         purges: false,

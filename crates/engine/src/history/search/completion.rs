@@ -4,7 +4,6 @@
 //! chunks, and the newest few of those are read.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use fathom_store::{
     Checkout, Clause, FileId, Filter, Lookup, Plan, Reader, Reading, Role, Scope, TermPattern,
@@ -33,10 +32,14 @@ impl Snapshot {
     ) -> Result<Vec<(String, usize)>> {
         let Some(reader) = self.commit_reader()? else { return Ok(Vec::new()) };
         let paths: HashSet<&str> = files.iter().map(|&file| self.reader.facts(file).path).collect();
-        let checkouts: HashMap<_, _> = self.checkouts()?.map(|it| (self.key_of(it), it)).collect();
+        let (checkouts, places) = (&self.reader.source_meta()?.checkouts, &self.keys()?.places);
         let mut changed: HashMap<String, HashSet<&str>> = HashMap::default();
-        for (key, words) in newest_words(&*reader, pattern, checkouts.keys())? {
-            match self.add_changed(&*reader, checkouts[key], words, &paths, &mut changed) {
+        for (key, words) in newest_words(&*reader, pattern, &self.commit_scope()?)? {
+            let checkout = places.get(key).map(|&place| &checkouts[place]);
+            let Some(checkout) = checkout.filter(|it| self.sees_repository(&it.folder)) else {
+                continue;
+            };
+            match self.add_changed(&*reader, checkout, words, &paths, &mut changed) {
                 Err(error) if is_passing(&error) => {}
                 outcome => outcome?,
             }
@@ -53,8 +56,9 @@ impl Snapshot {
         paths: &HashSet<&'a str>,
         changed: &mut HashMap<String, HashSet<&'a str>>,
     ) -> Result<()> {
-        let view = View::as_last_read(self, checkout)?;
-        batches::extent(reader, &self.key_of(checkout))?.require_epoch_of(&view.history)?;
+        let key = self.key_of(checkout);
+        let view = View::of_cache(self, checkout, &key)?;
+        batches::extent(reader, &key)?.require_epoch_of(&view.history)?;
         let tips = files::tips(&view, &self.scope.revisions, &SearchOptions::default())?;
         let mut cursor = view.history.cursor();
         for (number, words) in words {
@@ -72,17 +76,16 @@ impl Snapshot {
 }
 
 /// By the key of the repository. Each has its newest chunks read before any has older ones.
-fn newest_words<'a, 'k>(
+fn newest_words<'a>(
     reader: &'a dyn Reader,
     pattern: &TermPattern,
-    keys: impl Iterator<Item = &'k String>,
+    scope: &Scope,
 ) -> Result<HashMap<&'a str, WordsOfCommits>> {
     let lookup = Lookup::Term(pattern.clone(), Role::Word);
     let clauses = vec![Clause { lookup, is_exact: true, languages: None, boost: None }];
     let plan = Plan { filter: Filter::Clause(0), clauses, order: Order::Path, typed: None };
-    let scope = Scope { projects: Some(Arc::new(keys.cloned().collect())), ..Scope::default() };
     let selection = reader
-        .select(&plan, &scope, &SearchOptions::default().cancellation())?
+        .select(&plan, scope, &SearchOptions::default().cancellation())?
         .whole(Reading::UpToFirstMatch)?;
 
     let (mut chunks, mut counts) = (Vec::new(), HashMap::<&str, usize>::default());

@@ -1,16 +1,19 @@
 //! From the commits that a term finds in one repository to the files that have them.
 
-use fathom_store::{Facts, RevisionSet, Scope, Versions, WORKING_TREE};
+use fathom_store::{Facts, RevisionSet, Scope, WORKING_TREE};
 use fathom_vcs::{self as vcs, Steps};
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
 use super::check;
-use super::lineage::{ChangesByPath, Estimate, RenamesByPath};
+use super::lineage::{ChangesByPath, Estimate};
 use super::words::Words;
 use crate::compile::{CommitFilter, CommitQuery};
 use crate::history::view::View;
 use crate::{Result, SearchOptions};
+
+/// Fewer files are not worth a thread.
+const LEAST_SHARE: usize = 64;
 
 /// One repository, and what the terms of a query find in it.
 pub(super) struct Searched<'a> {
@@ -23,7 +26,6 @@ pub(super) struct Searched<'a> {
     pub(super) wanted: FixedBitSet,
     /// For each term, what its commits changed.
     touches: Vec<ChangesByPath>,
-    arrivals: RenamesByPath,
 }
 
 /// A revision of the index, in one repository.
@@ -60,8 +62,7 @@ impl<'a> Searched<'a> {
             touches.push(ChangesByPath::read(&view.history, &set, shows, options)?);
             sets.push(set);
         }
-        let arrivals = RenamesByPath::read(&view.history)?;
-        Ok(Searched { view, tips, sets, wanted, touches, arrivals })
+        Ok(Searched { view, tips, sets, wanted, touches })
     }
 
     pub(super) fn any(&self) -> bool {
@@ -74,54 +75,53 @@ impl<'a> Searched<'a> {
         self.view.history.without_trees().any(is_reached)
     }
 
-    /// Adds to the list of each term the files of this repository that have one of its commits.
-    pub(super) fn add_files(
+    /// For each term, the files of this repository that have one of its commits.
+    pub(super) fn files(
         &self,
         scope: &Scope,
-        lists: &mut [Versions],
         options: &SearchOptions,
-    ) -> Result<()> {
+    ) -> Result<Vec<Vec<Facts<'a>>>> {
         let View { snapshot, checkout, .. } = self.view;
         let (reader, source_meta) = (&*snapshot.reader, snapshot.reader.source_meta()?);
-        let own = reader.files_under(&checkout.folder, scope);
-        let own = own.filter(|(_, path)| {
-            source_meta.checkout_of(path).is_some_and(|it| it.folder == checkout.folder)
+        let (renames, mut own) = (self.view.history.renames()?, String::new());
+        // Most files were neither changed by the commits nor ever moved.
+        let files = reader.files_under(&checkout.folder, scope).filter(|(_, path)| {
+            own.clone_from(&checkout.inner);
+            own.push_str(&path[checkout.folder.len()..]);
+            (renames.contains_key(&own) || self.touches.iter().any(|it| it.contains(&own)))
+                && source_meta.checkout_of(path).is_some_and(|it| it.folder == checkout.folder)
         });
-        let files: Vec<Facts<'_>> = own.map(|(file, _)| reader.facts(file)).collect();
-        for (term, list) in lists.iter_mut().enumerate() {
-            let mut open = files.clone();
+        let files: Vec<Facts<'a>> = files.map(|(file, _)| reader.facts(file)).collect();
+        let of_term = |term: usize| {
+            let (mut open, mut found) = (files.clone(), Vec::new());
             for tip in self.tips.iter().filter(|tip| !tip.reached.is_disjoint(&self.sets[term])) {
                 let has_one = |file: &Facts<'_>| {
                     check(options)?;
                     Ok(file.revisions.contains(tip.revision)
                         && self.has_commit(term, file.path, tip)?)
                 };
-                let verdicts: Vec<bool> = open.par_iter().map(has_one).collect::<Result<_>>()?;
-                let mut verdicts = verdicts.into_iter();
-                for file in open.extract_if(.., |_| verdicts.next() == Some(true)) {
-                    list.add(file);
-                }
+                let verdicts = open.par_iter().with_min_len(LEAST_SHARE).map(has_one);
+                let mut verdicts = verdicts.collect::<Result<Vec<bool>>>()?.into_iter();
+                found.extend(open.extract_if(.., |_| verdicts.next() == Some(true)));
             }
-        }
-        Ok(())
+            Ok(found)
+        };
+        (0..self.sets.len()).map(of_term).collect()
     }
 
     fn has_commit(&self, term: usize, path: &str, tip: &Tip) -> Result<bool> {
-        let estimate = self.estimate(term, path, tip);
+        let estimate = self.estimate(term, path, tip)?;
         Ok(!estimate.certain.is_empty() || !self.settle(estimate, term, path, tip)?.is_empty())
     }
 
     /// The commits of a term that are in the history of a file, some perhaps twice.
     pub(super) fn commits_of(&self, term: usize, path: &str, tip: &Tip) -> Result<Vec<u32>> {
-        self.settle(self.estimate(term, path, tip), term, path, tip)
+        self.settle(self.estimate(term, path, tip)?, term, path, tip)
     }
 
-    fn estimate(&self, term: usize, path: &str, tip: &Tip) -> Estimate {
-        self.touches[term].estimate(
-            &self.view.checkout.own_path(path),
-            &tip.reached,
-            &self.arrivals,
-        )
+    fn estimate(&self, term: usize, path: &str, tip: &Tip) -> Result<Estimate> {
+        let (own, renames) = (self.view.checkout.own_path(path), self.view.history.renames()?);
+        Ok(self.touches[term].estimate(&own, &tip.reached, renames))
     }
 
     fn settle(&self, estimate: Estimate, term: usize, path: &str, tip: &Tip) -> Result<Vec<u32>> {

@@ -11,21 +11,24 @@ mod lineage;
 mod listing;
 mod words;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use fathom_store::{Checkout, FileFilter, Filter, Reader, Scope, Versions};
+use fathom_store::{Checkout, Facts, FileFilter, Filter, Reader, Scope, Versions};
+use rayon::prelude::*;
 
 use super::Entry;
 use super::view::View;
 use crate::compile::Compiled;
 use crate::history_data::Fault;
 use crate::history_data::fault::is_of_history;
-use crate::history_data::records::Record;
+use crate::history_data::records::{Record, Records};
 use crate::{Error, ErrorKind, Result, SearchOptions, Snapshot};
 use files::Searched;
+use words::Words;
 
-pub(super) use batches::{Batch, add_batches, commit};
+pub(super) use batches::{Batch, Extent, add_batches, commit};
 
 /// A commit that `hist:`, `author:`, `after:` or `before:` found.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,6 +56,17 @@ pub(crate) struct Found<'a> {
 }
 
 impl Snapshot {
+    /// The part of the store of commits that may be in sight. It can hold excluded repositories.
+    fn commit_scope(&self) -> Result<Scope> {
+        if self.scope.projects.is_none() {
+            return Ok(Scope::default());
+        }
+        let all = self.reader.source_meta()?.checkouts.iter().zip(&self.keys()?.all);
+        let seen = all.filter(|(checkout, _)| self.sees_repository(&checkout.folder));
+        let projects = Some(Arc::new(seen.map(|(_, key)| key.clone()).collect()));
+        Ok(Scope { projects, ..Scope::default() })
+    }
+
     /// Why the history terms of a query can mean nothing here, if that is so.
     pub(crate) fn lack_of_history(&self) -> Result<Option<String>> {
         let settings = self.records()?.settings();
@@ -77,7 +91,7 @@ pub(crate) fn run<'a>(
         is_partial: false,
         listed: OnceLock::new(),
     };
-    let Compiled { commits: query, scope, plan, .. } = compiled;
+    let query = &compiled.commits;
     if query.terms.is_empty() {
         return Ok(found);
     }
@@ -88,45 +102,106 @@ pub(crate) fn run<'a>(
     found.is_partial = !records.cover(&*snapshot.at_working_tree().reader, &snapshot.scope);
     let Some(reader) = &found.reader else { return Ok(Found { is_partial: true, ..found }) };
 
-    let checkouts: Vec<_> = snapshot.checkouts()?.map(|it| (snapshot.key_of(it), it)).collect();
-    let keys = checkouts.iter().map(|(key, _)| key.clone());
-    let mut all_words = words::find(&**reader, query, keys, options)?;
+    let (checkouts, keys) = (&snapshot.reader.source_meta()?.checkouts, snapshot.keys()?);
+    let words = words::find(&**reader, query, &snapshot.commit_scope()?, options)?;
+    let coverage = records.settings().coverage;
+    let coverage = coverage.filter(|it| it.describes(&reader.label().recipe, keys));
+    let incomplete = coverage.as_ref().map(|it| &it.incomplete);
+
+    // Only a repository that has one of the words, or that lacks commits, has a say in the answer.
+    let no_words = Words::default();
+    let places: BTreeSet<usize> = match incomplete {
+        Some(incomplete) if !no_words.may_satisfy_any(query) => {
+            words.keys().chain(incomplete).filter_map(|key| keys.places.get(key)).copied().collect()
+        }
+        _ => (0..checkouts.len()).collect(),
+    };
+    let run = Run { snapshot, compiled, options, reader: &**reader, records: &records };
+    let seen = places.into_iter().filter(|&it| snapshot.sees_repository(&checkouts[it].folder));
+    let search = |place: usize| {
+        let key = &keys.all[place];
+        let is_whole = incomplete.is_some_and(|keys| keys.binary_search(key).is_err());
+        run.search(&checkouts[place], key, words.get(key).unwrap_or(&no_words), is_whole)
+    };
+    let outcomes: Vec<_> =
+        Vec::from_iter(seen).into_par_iter().map(search).collect::<Result<_>>()?;
+
     let mut versions = vec![Versions::default(); query.terms.len()];
-    for (key, checkout) in checkouts {
-        let record = records.record(checkout);
-        if let Some(Record { failure: Some(_), count, .. }) = record {
-            found.is_partial |= bears_on(snapshot, checkout, &plan.filter, scope)?;
-            if count == 0 {
-                continue;
-            }
-        }
-        let stored = batches::extent(&**reader, &key)?;
-        found.is_partial |= record.is_none_or(|it| !stored.covers(it.epoch, it.count));
-        let words = all_words.remove(&key).unwrap_or_default();
-        if stored.count == 0 || !query.terms.iter().any(|term| words.may_satisfy(&term.filter)) {
-            continue;
-        }
-        let mut search = || {
-            let view = View::as_last_read(snapshot, checkout)?;
-            stored.require_epoch_of(&view.history)?;
-            let count = stored.count.min(view.history.count());
-            let searched = Searched::new(view, query, &words, count, &scope.revisions, options)?;
-            searched.add_files(scope, &mut versions, options)?;
-            Ok::<_, Error>(searched)
-        };
-        match search() {
-            Ok(searched) if searched.any() => {
-                found.is_partial |=
-                    searched.lacks_changes() && bears_on(snapshot, checkout, &plan.filter, scope)?;
-                found.repositories.push(searched);
-            }
-            Ok(_) => {}
-            Err(error) if is_passing(&error) => found.is_partial = true,
-            Err(error) => return Err(error),
+    for Outcome { searched, files, is_partial } in outcomes {
+        found.is_partial |= is_partial;
+        found.repositories.extend(searched.map(|searched| *searched));
+        for (list, files) in versions.iter_mut().zip(files) {
+            files.into_iter().for_each(|file| list.add(file));
         }
     }
-    plan.filter.fill_lists(&mut versions);
+    compiled.plan.filter.fill_lists(&mut versions);
     Ok(found)
+}
+
+/// One query, for which each repository is searched by itself.
+struct Run<'a, 'b> {
+    snapshot: &'a Snapshot,
+    compiled: &'b Compiled,
+    options: &'b SearchOptions,
+    /// The store of the commits.
+    reader: &'b dyn Reader,
+    records: &'b Records<'a>,
+}
+
+/// What one repository adds to the answer.
+#[derive(Default)]
+struct Outcome<'a> {
+    /// `None` if no term finds a commit in it.
+    searched: Option<Box<Searched<'a>>>,
+    /// For each term, the files that have one of its commits.
+    files: Vec<Vec<Facts<'a>>>,
+    is_partial: bool,
+}
+
+impl<'a> Run<'a, '_> {
+    /// `is_whole` says that the store is known to have all of the repository's commits.
+    fn search(
+        &self,
+        checkout: &'a Checkout,
+        key: &str,
+        words: &Words,
+        is_whole: bool,
+    ) -> Result<Outcome<'a>> {
+        let Run { snapshot, compiled, options, .. } = *self;
+        let Compiled { commits: query, scope, plan, .. } = compiled;
+        let bears_on_hits = || bears_on(snapshot, checkout, &plan.filter, scope);
+        let (mut outcome, stored) = (Outcome::default(), batches::extent(self.reader, key)?);
+        if !is_whole {
+            let record = self.records.record(checkout);
+            if let Some(Record { failure: Some(_), count, .. }) = record {
+                outcome.is_partial = bears_on_hits()?;
+                if count == 0 {
+                    return Ok(outcome);
+                }
+            }
+            outcome.is_partial |= record.is_none_or(|it| !stored.covers(it.epoch, it.count));
+        }
+        if stored.count == 0 || !words.may_satisfy_any(query) {
+            return Ok(outcome);
+        }
+        let search = || {
+            let view = View::of_cache(snapshot, checkout, key)?;
+            stored.require_epoch_of(&view.history)?;
+            let count = stored.count.min(view.history.count());
+            let searched = Searched::new(view, query, words, count, &scope.revisions, options)?;
+            Ok::<_, Error>((searched.files(scope, options)?, searched))
+        };
+        match search() {
+            Ok((files, searched)) if searched.any() => {
+                outcome.is_partial |= searched.lacks_changes() && bears_on_hits()?;
+                (outcome.searched, outcome.files) = (Some(Box::new(searched)), files);
+            }
+            Ok(_) => {}
+            Err(error) if is_passing(&error) => outcome.is_partial = true,
+            Err(error) => return Err(error),
+        }
+        Ok(outcome)
+    }
 }
 
 /// Whether a repository has a file that its history could make or keep from being a hit.

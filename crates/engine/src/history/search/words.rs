@@ -1,7 +1,6 @@
 //! The commits whose text each clause of a query matches.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use fathom_store::{CandidateChunks, FileId, Reader, Reading, Scope};
 use fathom_syntax::Span;
@@ -22,8 +21,12 @@ impl Words {
         self.0.get(&clause).map_or(&[], Vec::as_slice)
     }
 
-    /// False if it is plain, without opening the repository, that no commit passes `filter`.
-    pub(super) fn may_satisfy(&self, filter: &CommitFilter) -> bool {
+    /// False if it is plain, without opening the repository, that no term finds a commit.
+    pub(super) fn may_satisfy_any(&self, query: &CommitQuery) -> bool {
+        query.terms.iter().any(|term| self.may_satisfy(&term.filter))
+    }
+
+    fn may_satisfy(&self, filter: &CommitFilter) -> bool {
         match filter {
             CommitFilter::Clause(clause) => !self.of(*clause).is_empty(),
             CommitFilter::And(members) => members.iter().all(|it| self.may_satisfy(it)),
@@ -37,13 +40,11 @@ impl Words {
 pub(super) fn find(
     reader: &dyn Reader,
     query: &CommitQuery,
-    keys: impl Iterator<Item = String>,
+    scope: &Scope,
     options: &SearchOptions,
 ) -> Result<HashMap<String, Words>> {
-    let projects = Some(Arc::new(keys.collect()));
-    let scope = Scope { projects, ..Scope::default() };
     let selection =
-        reader.select(&query.plan, &scope, &options.cancellation())?.whole(Reading::AllLines)?;
+        reader.select(&query.plan, scope, &options.cancellation())?.whole(Reading::AllLines)?;
     let files: Vec<FileId> = selection.candidates.iter().map(|it| it.file).collect();
     let read =
         |&file: &FileId| read_batch(reader, query, &*selection.candidate_chunks, file, options);
