@@ -122,6 +122,45 @@ visit("only what is in view of a huge file is laid out", { start: "/" }, async (
   assert.ok((await line(page, 1).textContent()).endsWith("far_end };"));
 });
 
+const TALL = "/xref/big/tall.c";
+
+visit("a long file comes to be whole by itself", { start: `${TALL}#30005` }, async (page) => {
+  await page.waitForFunction(() => !document.querySelector(".deferred"));
+  assert.equal(await page.locator(".code > div > div").count(), 60_000);
+  assert.equal(await page.locator(".code .twist").count(), 6000);
+  assert.ok(await isInView(line(page, 30_005)));
+});
+
+visit("a long file can be used before all of it is parsed", { start: "/" }, async (page) => {
+  // Without timers, only what is needed gets parsed.
+  await page.addInitScript(() => Object.assign(globalThis, { setTimeout: () => 0 }));
+  await page.goto(`${TALL}#part_5000`);
+  assert.deepEqual(await page.locator(".selected > .l").allTextContents(), ["50001"]);
+  assert.equal(await line(page, 20_001).count(), 0);
+
+  await page.goto(`${TALL}#20090-20400`);
+  await page.waitForFunction(() => document.querySelectorAll(".selected").length === 311);
+  await page.goto(`${TALL}#38399`);
+  await page.locator(".pinned").getByText("part_383").first().waitFor({ state: "attached" });
+  await press(page, "z");
+  assert.ok(await line(page, 38_400).isHidden());
+
+  await page.evaluate(() => scrollTo(0, document.body.scrollHeight / 6));
+  await line(page, 10_000).waitFor({ state: "attached" });
+  assert.equal(await line(page, 5001).count(), 0);
+
+  await page.evaluate(() => dispatchEvent(new Event("blur")));
+  assert.equal(await page.locator(".deferred").count(), 0);
+  assert.ok(await page.locator(".code").evaluate((code) => code.textContent.includes("part_500(")));
+});
+
+const plain = { start: `${TALL}#59005`, javaScriptEnabled: false };
+visit("a long file has its lines without scripts", plain, async (page) => {
+  const { x, y } = await line(page, 59_005).getByText("n", { exact: true }).boundingBox();
+  const number = await page.locator('a[name="59005"]').boundingBox();
+  assert.ok(y > 0 && y < page.viewportSize().height && number.x + number.width < x);
+});
+
 const phone = { start: MAIN, viewport: { width: 360, height: 700 }, hasTouch: true };
 visit("every page fits a phone", phone, async (page) => {
   await page.getByRole("button", { name: "Show or hide the outline" }).tap();

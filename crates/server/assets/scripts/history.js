@@ -30,7 +30,9 @@ export function setUpFunctionHistory(lines) {
   if (!document.querySelector("[data-action=function-history]")) return;
   command("function-history", "f", () => {
     const number = lines.current();
-    const isInFunction = lines.scopesAt(number).some(({ head }) => head.querySelector(".xf"));
+    const isInFunction = lines
+      .scopesAt(number)
+      .some(({ first }) => lines.at(first)?.querySelector(".xf"));
     if (isInFunction || lines.at(number)?.querySelector(".xf")) {
       location.assign(addressOfPath("/history", { line: String(number) }));
     } else {

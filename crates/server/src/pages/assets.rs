@@ -21,6 +21,7 @@ pub(super) const SCRIPTS: &[(&str, &str)] = embedded_scripts![
     "code/blame.js",
     "code/folding.js",
     "code/lines.js",
+    "code/runs.js",
     "code/scopes.js",
     "code/selection.js",
     "code/symbols.js",

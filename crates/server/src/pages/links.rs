@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 use fathom_text::IndexPath;
 
@@ -13,7 +13,7 @@ use super::assets;
 const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub(super) fn encoded(text: &str) -> impl Display {
+pub(super) fn encoded(text: &str) -> PercentEncode<'_> {
     utf8_percent_encode(text, ENCODED)
 }
 
@@ -25,7 +25,7 @@ pub(super) fn query_string<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str
 
 /// `text` as one term of a query, in which nothing has a meaning of its own.
 pub(super) fn term(text: &str) -> Cow<'_, str> {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_./".contains(c));
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.' | '/'));
     if is_plain && !text.starts_with('/') && !matches!(text, "AND" | "OR" | "NOT") {
         return Cow::Borrowed(text);
     }

@@ -141,6 +141,12 @@ impl Visit {
         self.headers.get(name.try_into().ok()?)?.to_str().ok()
     }
 
+    /// Whether a browser is opening the page, and not a client that reads its markup. Unlike
+    /// `Sec-Fetch-Dest`, browsers send this header over plain HTTP too.
+    pub(super) fn is_browser(&self) -> bool {
+        self.header("upgrade-insecure-requests").is_some()
+    }
+
     pub(super) fn cookie(&self, name: &str) -> Option<String> {
         cookie(&self.headers, name)
     }

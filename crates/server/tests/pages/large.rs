@@ -23,3 +23,18 @@ fn a_streamed_page_has_every_line_and_links_across_its_parts() {
     assert!(page.all(".notice").is_empty());
     assert_eq!(page.all("#live-status").len(), 1);
 }
+
+#[test]
+fn only_a_browser_gets_the_same_lines_deferred() {
+    let site = Site::new(&[("long.c", "int a; /* </noscript> */\n".repeat(4000))]);
+    let plain = site.get("/xref/long.c");
+    let opened = site.get_with("/xref/long.c", &[("upgrade-insecure-requests", "1")]);
+    assert_ne!(plain.header("etag"), opened.header("etag"));
+
+    let start = r#"<div class="deferred"><noscript>"#;
+    assert_eq!(opened.text.matches(start).count(), 4000 / 128);
+    assert_eq!(
+        opened.text.replace(start, "<div>").replace("</noscript></div>", "</div>"),
+        plain.text
+    );
+}

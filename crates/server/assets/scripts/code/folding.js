@@ -1,36 +1,40 @@
 /** Folds the bodies of definitions. */
 
-import { onAction } from "../dom.js";
+import { all, onAction } from "../dom.js";
 import { onKey } from "../keys.js";
 
 /** @import { Lines, Scope } from "./lines.js" */
 
-/** @param {Scope} scope */
-function isFolded({ head }) {
-  return head.classList.contains("folded");
+/**
+ * Shows the lines from `first` to `last`, but for those in the bodies of the `folded` scopes.
+ * @param {Lines} lines
+ * @param {Set<Scope>} folded
+ * @param {Scope} range
+ */
+function hideBodies(lines, folded, { first, last }) {
+  const hidden = new Uint8Array(lines.count);
+  for (const scope of folded) hidden.fill(1, scope.first, scope.last);
+  const runs = new Set();
+  for (const [place, line] of lines.between(first, last).entries()) {
+    line.toggleAttribute("hidden", hidden[first + place - 1] === 1);
+    runs.add(line.parentElement);
+  }
+  // A run that is off the screen would keep its old height.
+  for (const run of runs) run.hidden = !run.querySelector(":scope > div:not([hidden])");
 }
 
 /**
  * @param {Lines} lines
- * @param {Scope[]} scopes
- * @param {boolean} folded
+ * @param {HTMLElement} head
  */
-function setFolded(lines, scopes, folded) {
-  if (scopes.length === 0) return;
-  for (const { head } of scopes) {
-    head.classList.toggle("folded", folded);
-    head.querySelector(".twist")?.setAttribute("aria-expanded", String(!folded));
-  }
-
-  const hidden = new Uint8Array(lines.elements.length);
-  for (const { first, last } of lines.scopes.filter(isFolded)) hidden.fill(1, first, last);
-  const runsInUse = new Set();
-  for (const [index, line] of lines.elements.entries()) {
-    line.toggleAttribute("hidden", hidden[index] === 1);
-    if (!hidden[index]) runsInUse.add(line.parentElement);
-  }
-  // A run that is off the screen would keep its old height.
-  for (const run of lines.code.children) run.toggleAttribute("hidden", !runsInUse.has(run));
+function addTwist(lines, head) {
+  const { first, last } = lines.scopeOf(head);
+  const twist = document.createElement("button");
+  twist.className = "twist";
+  twist.ariaLabel = `Lines ${first} to ${last}`;
+  twist.ariaExpanded = "true";
+  twist.dataset.action = "fold";
+  head.querySelector("a")?.after(twist);
 }
 
 /**
@@ -38,19 +42,34 @@ function setFolded(lines, scopes, folded) {
  * @returns {(number: number) => void} Unfolds whatever hides a line.
  */
 export function setUpFolding(lines) {
-  for (const { head, first, last } of lines.scopes) {
-    const twist = document.createElement("button");
-    twist.className = "twist";
-    twist.ariaLabel = `Lines ${first} to ${last}`;
-    twist.ariaExpanded = "true";
-    twist.dataset.action = "fold";
-    head.querySelector("a")?.after(twist);
-  }
+  lines.runs.onParsed((run) => {
+    for (const head of all("[data-end]", HTMLElement, run)) addTwist(lines, head);
+  });
+
+  /** @type {Set<Scope>} */
+  const folded = new Set();
+  /**
+   * @param {Scope[]} scopes
+   * @param {boolean} isFolded
+   */
+  const setFolded = (scopes, isFolded) => {
+    const range = { first: lines.count, last: 0 };
+    for (const scope of scopes) {
+      if (isFolded) folded.add(scope);
+      else folded.delete(scope);
+      const head = lines.at(scope.first);
+      head?.classList.toggle("folded", isFolded);
+      head?.querySelector(".twist")?.setAttribute("aria-expanded", String(!isFolded));
+      range.first = Math.min(range.first, scope.first);
+      range.last = Math.max(range.last, scope.last);
+    }
+    if (scopes.length > 0) hideBodies(lines, folded, range);
+  };
 
   /** @param {number} number */
   const toggleAround = (number) => {
     const scope = lines.scopesAt(number).at(-1);
-    if (scope) setFolded(lines, [scope], !isFolded(scope));
+    if (scope) setFolded([scope], !folded.has(scope));
     return scope;
   };
   onAction("fold", (twist) => toggleAround(lines.numberOf(twist)));
@@ -59,12 +78,11 @@ export function setUpFolding(lines) {
     const innermost = lines.scopes.filter(
       ({ last }, place) => (lines.scopes[place + 1]?.first ?? Infinity) > last,
     );
-    const folded = lines.scopes.filter(isFolded);
-    setFolded(lines, folded.length > 0 ? folded : innermost, folded.length === 0);
+    setFolded(folded.size > 0 ? [...folded] : innermost, folded.size === 0);
   });
 
   return (number) => {
-    const hiding = lines.scopesAt(number).filter((scope) => scope.first < number);
-    setFolded(lines, hiding.filter(isFolded), false);
+    const hiding = [...folded].filter(({ first, last }) => first < number && number <= last);
+    setFolded(hiding, false);
   };
 }

@@ -1,29 +1,70 @@
 /** The lines of the file on the page, and the definitions that span them. */
 
 import { all, around } from "../dom.js";
+import { Runs } from "./runs.js";
 
 const LINE = ".code > div > div";
+/** The markup of a line that opens a scope, up to its number. */
+const HEAD = /<div data-end="(\d+)"><a class="h?l" name="(\d+)"/g;
 
-/** @typedef {{ first: number, last: number, head: HTMLElement }} Scope */
+/** @typedef {{ first: number, last: number }} Scope */
 
 export class Lines {
+  /** @type {Map<Element, HTMLElement[]>} The lines of each run that is parsed. */
+  #inRun = new Map();
+
   /** @param {HTMLElement} code */
   constructor(code) {
     this.code = code;
-    this.elements = all(":scope > div > div", HTMLElement, code);
+    this.runs = new Runs(code);
+    this.runs.onParsed((run) => this.#inRun.set(run, all(":scope > div", HTMLElement, run)));
+    const runs = this.runs.elements;
+    /** How many lines each run but the last has. */
+    this.runLength = this.#linesOf(runs[0]).length;
+    this.count = (runs.length - 1) * this.runLength + this.#linesOf(runs.at(-1)).length;
     /** @type {HTMLElement[]} Kept here, since looking for them would mean a pass over the file. */
     this.selected = [];
     /** @type {Scope[]} In the order of their first lines. */
-    this.scopes = all("[data-end]", HTMLElement, code).map((head) => ({
-      first: this.numberOf(head),
-      last: Number(head.dataset.end),
-      head,
-    }));
+    this.scopes = runs.flatMap((run) => this.#scopesIn(run));
+  }
+
+  /** @param {Element | undefined} run */
+  #linesOf(run) {
+    if (!run) return [];
+    this.runs.parse(run);
+    return this.#inRun.get(run) ?? [];
+  }
+
+  /** @param {Element} run */
+  #scopesIn(run) {
+    const markup = this.runs.deferredMarkup(run);
+    if (markup === undefined) return all("[data-end]", HTMLElement, run).map(this.scopeOf, this);
+    const heads = [...markup.matchAll(HEAD)];
+    return heads.map(([, last, first]) => ({ first: Number(first), last: Number(last) }));
+  }
+
+  /**
+   * @param {HTMLElement} head A line that opens a scope.
+   * @returns {Scope}
+   */
+  scopeOf(head) {
+    return { first: this.numberOf(head), last: Number(head.dataset.end) };
   }
 
   /** @param {number} number */
   at(number) {
-    return this.elements[number - 1];
+    const run = this.runs.elements[Math.floor((number - 1) / this.runLength)];
+    return this.#linesOf(run)[(number - 1) % this.runLength];
+  }
+
+  /**
+   * The lines from `first` to `last`, as far as the page has them.
+   * @param {number} first
+   * @param {number} last
+   */
+  between(first, last) {
+    const length = Math.min(last, this.count) - first + 1;
+    return Array.from({ length }, (_, place) => this.at(first + place) ?? []).flat();
   }
 
   /**

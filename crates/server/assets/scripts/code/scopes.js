@@ -9,12 +9,13 @@ const MOST_PINNED = 3;
 
 /**
  * A line's text and colours, without its links and controls.
+ * @param {Lines} lines
  * @param {Scope} scope
  */
-function pictureOf({ head, first }) {
+function pictureOf(lines, { first }) {
   const picture = document.createElement("div");
   picture.dataset.line = String(first);
-  picture.append(...head.cloneNode(true).childNodes);
+  picture.append(...(lines.at(first)?.cloneNode(true).childNodes ?? []));
   for (const part of all(".twist, .piece, .blame", Element, picture)) part.remove();
   for (const link of all("a", Element, picture)) {
     link.removeAttribute("href");
@@ -53,7 +54,7 @@ export function setUpScopes(lines) {
     const state = [current, ...scopes].map((scope) => scope?.first).join();
     if (state === shown) return;
     shown = state;
-    pinned.replaceChildren(...scopes.slice(-MOST_PINNED).map(pictureOf));
+    pinned.replaceChildren(...scopes.slice(-MOST_PINNED).map((scope) => pictureOf(lines, scope)));
     for (const outline of outlines) markInOutline(outline, current);
   };
 

@@ -5,15 +5,19 @@ import { onKey } from "../keys.js";
 
 /** @import { Lines } from "./lines.js" */
 
+const NUMBERS = /^L?(\d+)(?:-L?(\d+))?$/;
+
 /**
- * The definition or the line number that a fragment names.
+ * The definition that a fragment names.
  * @param {Lines} lines
  * @param {string} fragment
  */
 function anchorNamed(lines, fragment) {
   // Unlike decodeURIComponent, this takes a stray % sign as it is.
   const name = new URLSearchParams(`name=${fragment.replaceAll("+", "%2B")}`).get("name");
-  return name ? (all(`a[name="${CSS.escape(name)}"]`, HTMLElement, lines.code)[0] ?? null) : null;
+  if (!name || NUMBERS.test(name)) return null;
+  lines.runs.parseHolding(name);
+  return all(`a[name="${CSS.escape(name)}"]`, HTMLElement, lines.code)[0] ?? null;
 }
 
 /**
@@ -23,10 +27,10 @@ function anchorNamed(lines, fragment) {
  * @returns {[number, number] | null}
  */
 function rangeOf(lines, fragment) {
-  const [, from, to = from] = /^L?(\d+)(?:-L?(\d+))?$/.exec(fragment) ?? [];
+  const [, from, to = from] = NUMBERS.exec(fragment) ?? [];
   if (from) {
     /** @param {unknown} number */
-    const inFile = (number) => Math.max(1, Math.min(Number(number), lines.elements.length));
+    const inFile = (number) => Math.max(1, Math.min(Number(number), lines.count));
     return [Math.min(inFile(from), inFile(to)), Math.max(inFile(from), inFile(to))];
   }
   const number = lines.numberOf(anchorNamed(lines, fragment));
@@ -59,7 +63,7 @@ export function setUpSelection(lines, reveal) {
   /** @param {[number, number] | null} range */
   const paint = (range) => {
     for (const line of lines.selected) line.classList.remove("selected");
-    lines.selected = range ? lines.elements.slice(range[0] - 1, range[1]) : [];
+    lines.selected = range ? lines.between(...range) : [];
     for (const line of lines.selected) line.classList.add("selected");
   };
 

@@ -20,19 +20,24 @@ const JUMPS = {
   m: "lines",
 };
 
-/** @param {HTMLElement} identifier */
-function occurrences(identifier) {
-  const name = identifier.textContent;
+/**
+ * @param {Lines} lines
+ * @param {HTMLElement} identifier
+ */
+function occurrences(lines, identifier) {
+  const name = identifier.textContent ?? "";
+  lines.runs.parseHolding(name);
   return all(IDENTIFIER, HTMLElement).filter((other) => other.textContent === name);
 }
 
 /**
+ * @param {Lines} lines
  * @param {HTMLElement} identifier
  * @param {string} colour
  */
-function toggleMark(identifier, colour) {
+function toggleMark(lines, identifier, colour) {
   const isMarked = identifier.dataset.mark === colour;
-  for (const other of occurrences(identifier)) {
+  for (const other of occurrences(lines, identifier)) {
     if (isMarked) delete other.dataset.mark;
     else other.dataset.mark = colour;
   }
@@ -69,7 +74,7 @@ function setUpJumps(code) {
  */
 export function setUpSymbols(lines, reveal) {
   const inquiry = new Inquiry();
-  const menu = new Menu(inquiry, toggleMark);
+  const menu = new Menu(inquiry, (identifier, colour) => toggleMark(lines, identifier, colour));
   const card = new HoverCard(inquiry);
   setUpJumps(lines.code);
 
@@ -102,7 +107,7 @@ export function setUpSymbols(lines, reveal) {
 
   /** @param {number} step */
   const stepFrom = (step) => (/** @type {HTMLElement} */ identifier) => {
-    const next = neighbour(occurrences(identifier), identifier, step);
+    const next = neighbour(occurrences(lines, identifier), identifier, step);
     reveal(lines.numberOf(next ?? null));
     next?.focus({ preventScroll: true });
     next?.scrollIntoView({ block: "nearest" });
@@ -118,7 +123,9 @@ export function setUpSymbols(lines, reveal) {
   onIdentifierKey("n", stepFrom(1));
   onIdentifierKey("b", stepFrom(-1));
   for (const colour of COLOURS) {
-    onIdentifierKey(String(Number(colour) + 1), (identifier) => toggleMark(identifier, colour));
+    onIdentifierKey(String(Number(colour) + 1), (identifier) =>
+      toggleMark(lines, identifier, colour),
+    );
   }
   onKey("8", () => {
     for (const marked of all("[data-mark]", HTMLElement, lines.code)) delete marked.dataset.mark;

@@ -3,12 +3,12 @@
 //! A large file has 100,000 identifiers, so this writes terse markup straight into one buffer; a
 //! template would spend its time on white space and calls. `code.css` says what the tags mean.
 
-use std::collections::HashMap;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
 use fathom_engine::{File, Mark, MarkKind, Part, Snapshot, Symbol};
 use fathom_text::{IndexPath, LineTable};
+use foldhash::HashMap;
 
 use super::symbols::{self, Targets};
 use crate::pages::LINES_PER_RUN;
@@ -24,6 +24,8 @@ const MOST_MARKED_HTML: usize = 24 << 20;
 /// No browser is happy with more of a file than this.
 pub(super) const MOST_TEXT: usize = 24 << 20;
 pub(super) const MOST_LINES: u32 = 300_000;
+/// A browser that runs scripts parses the lines of a longer file only as `runs.js` asks for them.
+const MOST_UNDEFERRED_LINES: u32 = 3000;
 const LONGEST_SIGNATURE: usize = 400;
 
 /// Writes the parts of a file, one after the other.
@@ -37,6 +39,10 @@ pub(super) struct CodeWriter {
     targets: Targets,
     /// The number of the page's last line.
     last_line: u32,
+    /// Whether the runs after the first go in `<noscript>`, which is mere text where scripts run.
+    defers: bool,
+    /// What ends the run that is being written.
+    run_end: &'static str,
     /// How many symbols, and how many bytes of HTML, the earlier parts have.
     symbol_count: usize,
     written: usize,
@@ -62,6 +68,8 @@ impl CodeWriter {
             strip,
             targets,
             last_line,
+            defers: last_line > MOST_UNDEFERRED_LINES && visit.is_browser(),
+            run_end: "",
             symbol_count: 0,
             written: 0,
         }
@@ -69,6 +77,11 @@ impl CodeWriter {
 
     pub(super) fn shows(&self, part: &Part) -> bool {
         part.first_line <= self.last_line
+    }
+
+    /// Ends the run that is being written, if there is one.
+    pub(super) fn end_run(&mut self, html: &mut String) {
+        html.push_str(std::mem::take(&mut self.run_end));
     }
 
     /// Appends the next part to `html`.
@@ -112,11 +125,16 @@ impl<'a> Writer<'a> {
     fn line_in_run(&mut self, number: u32, line: Range<usize>) -> fmt::Result {
         self.number = number;
         if number as usize % LINES_PER_RUN == 1 {
-            self.html.push_str("<div>");
+            let (start, end) = match self.code.defers && number > 1 {
+                true => (r#"<div class="deferred"><noscript>"#, "</noscript></div>"),
+                false => ("<div>", "</div>"),
+            };
+            self.html.push_str(start);
+            self.code.run_end = end;
         }
         self.line(line)?;
         if (number as usize).is_multiple_of(LINES_PER_RUN) || number == self.code.last_line {
-            self.html.push_str("</div>");
+            self.code.end_run(self.html);
         }
         Ok(())
     }
@@ -137,7 +155,10 @@ impl<'a> Writer<'a> {
             Some(end) => write!(self.html, r#"<div data-end="{end}">"#)?,
             None => self.html.push_str("<div>"),
         }
-        write!(self.html, r##"<a class="{class}" name="{number}" href="#{number}">{number}</a>"##)?;
+        let mut digits = itoa::Buffer::new();
+        let digits = digits.format(number);
+        self.html.extend([r#"<a class=""#, class, r#"" name=""#, digits, r##"" href="#"##, digits]);
+        self.html.extend([r#"">"#, digits, "</a>"]);
         if let Some(strip) = self.code.strip.as_ref().filter(|_| may_mark) {
             self.html.push_str(strip.beside(number));
         }
@@ -185,7 +206,7 @@ impl<'a> Writer<'a> {
         let line = if is_qualified { None } else { self.code.targets.find(name, self.number) };
         self.html.push_str("<a");
         match line {
-            Some(line) => write!(self.html, r##" href="#{line}""##)?,
+            Some(line) => self.line_link(line),
             None => self.search_link("defs", name)?,
         }
         self.end_link(name)
@@ -197,7 +218,7 @@ impl<'a> Writer<'a> {
         if symbols::is_declaration(symbol) {
             self.search_link("defs", &symbol.name)?;
         } else if symbols::is_local(symbol) {
-            write!(self.html, r##" href="#{}""##, self.number)?;
+            self.line_link(self.number);
         } else {
             let class = symbols::class_of(symbol.kind);
             write!(
@@ -231,11 +252,15 @@ impl<'a> Writer<'a> {
         self.end_link(written)
     }
 
+    fn line_link(&mut self, line: u32) {
+        self.html.extend([r##" href="#"##, itoa::Buffer::new().format(line), "\""]);
+    }
+
     fn search_link(&mut self, field: &str, name: &str) -> fmt::Result {
         for part in [r#" href=""#, &self.code.links.base, "/s?", field, "="] {
             self.html.push_str(part);
         }
-        write!(self.html, "{}", encoded(&term(name)))?;
+        self.html.extend(encoded(&term(name)));
         self.html.push_str(&self.code.within);
         self.html.write_char('"')
     }

@@ -73,8 +73,8 @@ pub(super) fn show(visit: &Visit, snapshot: &Snapshot, file: &File, budget: &Bud
     if let (Some(offset), None) = (visit.params.number("mo")?, visit.params.get("fi")) {
         return redirect(visit.links.place(path, line_at(snapshot, path, offset)?));
     }
-    let state =
-        (visit.state_with_history(snapshot), file.modified, file.size, &visit.architectures);
+    let shape = (&visit.architectures, visit.is_browser());
+    let state = (visit.state_with_history(snapshot), file.modified, file.size, shape);
     visit.unless_cached(state, || respond(visit, snapshot, file, budget))
 }
 
@@ -168,6 +168,7 @@ fn lines(mut parts: Parts, mut writer: CodeWriter) -> impl Iterator<Item = io::R
             Err(error) => fault = Some(error.to_string()),
         }
         if let Some(cause) = &fault {
+            writer.end_run(&mut html);
             html.push_str(r#"<p class="notice">The rest of this file cannot be read: "#);
             push_text(&mut html, cause);
             html.push_str("</p>");

@@ -1,10 +1,11 @@
 //! What a file's own symbols tell its page: the outline, the scopes, and where its names lead.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::num::NonZeroU32;
 
 use fathom_engine::Symbol;
+use foldhash::HashMap;
+use foldhash::quality::RandomState;
 
 use crate::pages::MOST_LISTED;
 
@@ -106,7 +107,7 @@ impl SymbolSummary {
         Targets {
             hasher: self.hasher.clone(),
             names: all.chunk_by(|a, b| a.0.hash == b.0.hash).map(merge).collect(),
-            locals: HashMap::new(),
+            locals: HashMap::default(),
             function_end: 0,
         }
     }
@@ -114,7 +115,7 @@ impl SymbolSummary {
 
 /// For each line that opens a definition of several lines, the last of those.
 pub(super) fn scope_ends(symbols: &[Symbol]) -> HashMap<u32, u32> {
-    let mut ends = HashMap::new();
+    let mut ends = HashMap::default();
     let scopes = symbols.iter().filter(|symbol| !is_local(symbol) && !is_declaration(symbol));
     for symbol in scopes.filter(|symbol| symbol.end_line > symbol.line) {
         let end = ends.entry(symbol.line).or_default();

@@ -170,8 +170,10 @@ impl<'a> Writer<'a> {
         format: Format,
         folding: Folding,
     ) -> Writer<'a> {
-        let old = Side::new(visit, comparison.old.as_ref(), &diff.old);
-        let new = Side::new(visit, comparison.new.as_ref(), &diff.new);
+        let (old, new) = rayon::join(
+            || Side::new(visit, comparison.old.as_ref(), &diff.old),
+            || Side::new(visit, comparison.new.as_ref(), &diff.new),
+        );
         let html = String::new();
         Writer { html, is_cut: false, visit, comparison, diff, old, new, format, folding }
     }
