@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Times `pattern:` beside ast-grep on the C files of a tree, and compares what they match.
 
-    benches/patterns.py FATHOM AST_GREP SOURCE DATA [--folder SUBFOLDER] [--differences]
+    python3 -m benches.patterns FATHOM AST_GREP SOURCE DATA [--folder SUBFOLDER] [--differences]
 
 DATA is an index of SOURCE. The patterns are made for the Linux kernel.
 """
@@ -10,9 +9,10 @@ import argparse
 import json
 import re
 import statistics
-import subprocess
-import time
 from collections.abc import Iterable
+from pathlib import Path
+
+from benches.common.command import run
 
 PATTERNS = [
     "kmalloc($_, GFP_ATOMIC)",
@@ -29,22 +29,14 @@ FATHOM_RUNS = 5
 Lines = set[tuple[str, int]]
 
 
-def timed(command: list[str], folder: str) -> tuple[float, str]:
-    start = time.perf_counter()
-    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if run.returncode > 1:
-        raise SystemExit(run.stderr)
-    return time.perf_counter() - start, run.stdout
-
-
 def ask_fathom(args: argparse.Namespace, pattern: str) -> tuple[float, Lines]:
     within = "" if args.folder == "." else re.escape(args.folder).replace("/", r"\/") + r"\/"
     query = rf'pattern:"{pattern}" file:/^{within}.*\.[ch]$/'
     command = [args.fathom, "search", "--json", "--data", args.data, query]
-    runs = [timed(command, args.source) for _ in range(FATHOM_RUNS)]
-    files = json.loads(runs[0][1])["files"]
+    runs = [run(command, Path(args.source)).checked() for _ in range(FATHOM_RUNS)]
+    files = json.loads(runs[0].output)["files"]
     lines = {(file["path"], line["number"]) for file in files for line in file["lines"]}
-    return statistics.median(seconds for seconds, _ in runs), lines
+    return statistics.median(it.milliseconds for it in runs), lines
 
 
 def ask_ast_grep(args: argparse.Namespace, pattern: str) -> tuple[float, Lines]:
@@ -56,10 +48,10 @@ def ask_ast_grep(args: argparse.Namespace, pattern: str) -> tuple[float, Lines]:
     else:
         selection = ["--pattern", code]
     command = [args.ast_grep, "run", "--lang", "c", "--json=stream", *selection, args.folder]
-    seconds, output = timed(command, args.source)
-    return seconds, {
+    done = run(command, Path(args.source)).checked()
+    return done.milliseconds, {
         (match["file"].removeprefix("./"), line + 1)
-        for match in map(json.loads, output.splitlines())
+        for match in map(json.loads, done.output.splitlines())
         for line in range(match["range"]["start"]["line"], match["range"]["end"]["line"] + 1)
     }
 
@@ -85,7 +77,7 @@ def main() -> None:
     for pattern in PATTERNS:
         own_time, own = ask_fathom(args, pattern)
         their_time, theirs = ask_ast_grep(args, pattern)
-        times = f"{own_time * 1000:.0f} | {their_time * 1000:.0f} | {their_time / own_time:.0f}"
+        times = f"{own_time:.0f} | {their_time:.0f} | {their_time / own_time:.0f}"
         counts = f"{len(own & theirs)} | {len(own - theirs)} | {len(theirs - own)}"
         print(f"| `{pattern}` | {times} | {counts} |", flush=True)
         if args.differences:

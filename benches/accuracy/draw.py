@@ -8,11 +8,11 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-import sample
-from clangd import Clangd
-from javac import Javac
-from sample import Question
-from servers import SERVERS, LanguageServer
+from benches.accuracy import sample
+from benches.accuracy.clangd import Clangd
+from benches.accuracy.javac import Javac
+from benches.accuracy.sample import Question
+from benches.accuracy.servers import SERVERS, LanguageServer
 
 # The share of a sample that leads out of the tree, where the oracle reports such uses.
 OUTSIDE = 0.2

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from sample import Position, Question
+from benches.accuracy.sample import Position, Question
 
 
 class Javac:

@@ -8,7 +8,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from sample import Position, Question
+from benches.accuracy.sample import Position, Question
 
 COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 PIECE = re.compile(r"\w+|&&|\S")

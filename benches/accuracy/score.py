@@ -1,19 +1,17 @@
 """Scores a running Fathom's first answers on a sample, beside those of a search by name."""
 
 import argparse
-import json
 import random
 import statistics
 import time
 from collections import Counter
-from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
 
-import sample
-from judge import is_right
-from sample import Position, Question
+from benches.accuracy import sample
+from benches.accuracy.judge import is_right
+from benches.accuracy.sample import Position, Question
+from benches.common.client import NATIVE_API, Client
 
 # The answers that claim nothing.
 UNSURE = ("by_name", "no answer")
@@ -31,17 +29,13 @@ def parse_arguments() -> argparse.Namespace:
 
 class Fathom:
     def __init__(self, server: str) -> None:
-        self.connection = HTTPConnection(server)
+        self.client = Client(f"http://{server}")
         self.symbols: dict[str, Any] = {}
 
     def get(self, route: str, **parameters: object) -> Any:
         """The answer, which is empty if the question is refused."""
-        self.connection.request("GET", f"/api/fathom/v1/{route}?{urlencode(parameters)}")
-        response = self.connection.getresponse()
-        body = response.read()
-        if response.status not in (200, 400):
-            raise RuntimeError(f"{route} {parameters}: {response.status} {body!r}")
-        return json.loads(body) if response.status == 200 else {}
+        reply = self.client.get(NATIVE_API + route, **parameters)
+        return {} if reply.status == 400 else reply.json()
 
     def goto(self, use: Position) -> tuple[Position | None, str]:
         for item in self.get("goto", **use._asdict()).get("items", []):

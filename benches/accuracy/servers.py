@@ -11,11 +11,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lsp import Client, Refusal
-from sample import Position, Question
+from benches.accuracy.lsp import Client, Refusal
+from benches.accuracy.sample import Position, Question
+from benches.common import lexing
 
-SLASH_COMMENT = r"//[^\n]*|/\*.*?\*/"
-STRING = r'"(?:\\.|[^"\\\n])*"' r"|'(?:\\.|[^'\\\n])*'"
 WORD = r"(?P<word>[^\W\d][\w$]*)|\w+"
 # Folders that hold other projects' code.
 LIBRARIES = {"node_modules", "site-packages"}
@@ -31,13 +30,11 @@ class Server(NamedTuple):
 
 
 SERVERS = {
-    "go": Server(
-        ["gopls"], {}, rf"{SLASH_COMMENT}|{STRING}|`[^`]*`", r"^import (\([^)]*\)|[^\n]*)"
-    ),
+    "go": Server(["gopls"], {}, lexing.WITH_BACKTICKS, r"^import (\([^)]*\)|[^\n]*)"),
     "python": Server(
         ["pyright-langserver", "--stdio"],
         {},
-        rf"#[^\n]*|\"\"\".*?\"\"\"|'{{3}}.*?'{{3}}|{STRING}",
+        lexing.PYTHON,
         r"^ *(from [\w.]+ )?import (\([^)]*\)|[^\n]*)",
     ),
     "rust": Server(
@@ -49,12 +46,12 @@ SERVERS = {
             "diagnostics": {"enable": False},
             "procMacro": {"enable": False},
         },
-        SLASH_COMMENT + r'|r#".*?"#|"(?:\\.|[^"\\])*"' + r"|'(?:\\.|[^\\])'|'\w+|\bself\b",
+        lexing.RUST + r"|\bself\b",
     ),
     "typescript": Server(
         ["typescript-language-server", "--stdio"],
         {"disableAutomaticTypingAcquisition": True, "tsserver": {"useSyntaxServer": "never"}},
-        rf"{SLASH_COMMENT}|{STRING}",
+        lexing.C_LIKE,
         r"^import [^;'\"]*",
     ),
 }

@@ -6,8 +6,10 @@ import shutil
 import time
 from pathlib import Path
 
-import searching
-from program import Client, Index, files_in
+from benches.common.client import Client
+from benches.common.files import files_in, size_of
+from benches.common.program import Index
+from benches.scale import searching
 
 SOURCE_SUFFIXES = {".c", ".cc", ".cpp", ".go", ".h", ".java", ".js", ".py", ".rs", ".td", ".ts"}
 PATIENCE_SECONDS = 120
@@ -35,11 +37,11 @@ def measure(index: Index, updates: int, queries: list[str]) -> Ageing:
         for number, file in enumerate(chosen):
             append(file, f"\nint added_by_edit_{number};\n")
             wait_for(client, f"added_by_edit_{number}")
-            sizes.append(index.size() / fresh.size())
+            sizes.append(size_of(index.data) / size_of(fresh.data))
 
     # An index that had lost something would be small and quick for the wrong reason.
     with index.served() as client:
-        if client.first_page("added_by_edit_*").files != len(set(chosen)):
+        if searching.first_page(client, "added_by_edit_*").files != len(set(chosen)):
             raise RuntimeError("the updates missed an edit")
     before, after = searching.warm([fresh, index], queries)
     for query, old, new in zip(queries, before, after, strict=True):
@@ -51,7 +53,7 @@ def measure(index: Index, updates: int, queries: list[str]) -> Ageing:
 
 def wait_for(client: Client, word: str) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not client.first_page(word).files:
+    while not searching.first_page(client, word).files:
         if time.monotonic() > deadline:
             raise RuntimeError(f"{word} was never found")
         time.sleep(0.05)

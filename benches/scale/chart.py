@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from indexing import Moment
+from benches.scale.indexing import Moment
 
 PANEL_WIDTH, PANEL_HEIGHT = 330, 220
 LEFT, RIGHT, TOP, BOTTOM = 48, 314, 30, 176

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from program import Index
+from benches.common.program import Index
 
 INTERVAL = 0.2
 
@@ -24,7 +24,8 @@ class Moment:
 def follow(index: Index) -> list[Moment]:
     """Makes the index. The last moment is the end, with the system's own account of the whole."""
     started = time.perf_counter()
-    indexer = subprocess.Popen(index.update_command())
+    command = index.command("index", "--quiet", "--projects", "--no-history", index.source)
+    indexer = subprocess.Popen(command)
     moments = [Moment(0, 0, 0, 0)]
     # Until it is reaped, a process that has ended still tells how much it read.
     while not os.waitid(os.P_PID, indexer.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):

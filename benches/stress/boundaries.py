@@ -6,7 +6,7 @@ import tarfile
 import zipfile
 from collections.abc import Callable
 
-from harness import MIB, Bench
+from benches.stress.harness import MIB, Bench
 
 PROSE = b"The quick brown fox jumps over the lazy dog, and then it does all that once more.\n"
 LAST = b"\nneedle\n"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import MIB, Bench
+from benches.stress.harness import MIB, Bench
 
 PAGE = 4096
 IN_NAMESPACE = "STRESS_IN_NAMESPACE"
@@ -29,7 +29,7 @@ def small_disk(folder: Path, size: int) -> Iterator[None]:
 def start_again_in_namespace(bench: Bench) -> None:
     """No other process sees what is mounted there, and no rights are needed."""
     unshare = ["unshare", "--map-root-user", "--mount", "env", f"{IN_NAMESPACE}=1"]
-    command = [*unshare, sys.executable, sys.argv[0], str(bench.program), "full_disk"]
+    command = [*unshare, sys.executable, "-m", __package__, str(bench.program), "full_disk"]
     bench.failures += subprocess.run(command, check=False).returncode
 
 

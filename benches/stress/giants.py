@@ -3,7 +3,7 @@
 import random
 from pathlib import Path
 
-from harness import MIB, Bench
+from benches.stress.harness import MIB, Bench
 
 GIANT = 100_000_000
 DEPTH = 100_000

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+from benches.common.program import Index, address_of, running
+
 MIB = 1 << 20
 MOST_SECONDS = 180
 USUAL_MIB = 1024
@@ -77,6 +79,7 @@ class Bench:
 
     def __init__(self, program: Path, folder: Path) -> None:
         self.program, self.source, self.data = program, folder / "src", folder / "data"
+        self.index = Index(program, self.source, self.data)
         self.source.mkdir()
         self.failures = 0
         self.is_quiet = False
@@ -106,7 +109,7 @@ class Bench:
         self, *args: str, status: int | None = 0, has: str = "", mib: int = USUAL_MIB
     ) -> Outcome:
         """With a `status` of None, any exit status of the program's own will do."""
-        command = [str(self.program), args[0], "--data", str(self.data), *args[1:]]
+        command = self.index.command(*args)
         with tempfile.TemporaryFile() as out:
             process = subprocess.Popen(command, cwd=self.source, stdout=out, stderr=out)
             watch = Watch(process, mib)
@@ -125,16 +128,9 @@ class Bench:
 
     @contextmanager
     def serving(self) -> Iterator["Server"]:
-        listen = ["--listen", "127.0.0.1:0", "--log-level", "error"]
-        command = [str(self.program), "serve", "--data", str(self.data), *listen]
         environment = {"HOME": str(self.data), "PATH": os.environ["PATH"]}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
-            assert process.stdout
-            try:
-                url = process.stdout.readline().split()[-1].decode()
-                yield Server(self, process, urlsplit(url).netloc)
-            finally:
-                process.kill()
+        with running(self.index.serve_command(), environment) as process:
+            yield Server(self, process, urlsplit(address_of(process)).netloc)
 
     def get(
         self,

@@ -8,18 +8,16 @@ import argparse
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
-import ageing
-import chart
-import indexing
-import searching
-from program import Index, files_in
+from benches.common.files import files_in, size_of
+from benches.common.program import Index
+from benches.common.table import table
+from benches.scale import ageing, chart, indexing, searching
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m benches.scale", description=__doc__)
     parser.add_argument("trees", metavar="TREE", type=Path, nargs="+")
     parser.add_argument("--fathom", type=Path, default="target/release/fathom", help="the program")
     parser.add_argument("--chart", type=Path, help="where to write a chart of the indexing, as SVG")
@@ -53,17 +51,12 @@ def gather(program: Path, trees: list[Path], folder: Path) -> Index:
     return Index(program.resolve(), source, folder / "data")
 
 
-def table(head: list[str], rows: Iterable[list[str]]) -> None:
-    lines = [" | ".join(cell.replace("|", r"\|") for cell in row) for row in [head, *rows]]
-    rule = "|---|" + "--:|" * (len(head) - 1)
-    print(f"| {lines[0]} |", rule, *(f"| {line} |" for line in lines[1:]), "", sep="\n", flush=True)
-
-
 def report_indexing(index: Index, chart_file: Path | None) -> None:
     sizes = [file.stat().st_size for file in files_in(index.source)]
     moments = indexing.follow(index)
+    size = size_of(index.data)
     print(f"{len(sizes):,} files and {sum(sizes) / 1e6:,.0f} MB make an index", end=" ")
-    print(f"of {index.size() / 1e6:,.0f} MB, {index.size() / sum(sizes):.2f} times the source.\n")
+    print(f"of {size / 1e6:,.0f} MB, {size / sum(sizes):.2f} times the source.\n")
     table(
         ["Read, GB", "Wall, s", "CPU, s", "CPU, s a GB", "Peak memory, MiB"],
         (

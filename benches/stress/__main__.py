@@ -6,10 +6,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import boundaries
-import full_disk
-import giants
-from harness import Bench
+from benches.stress import boundaries, full_disk, giants
+from benches.stress.harness import Bench
 
 TRIALS: dict[str, Callable[[Bench], None]] = {
     trial.__name__: trial for trial in [*boundaries.TRIALS, *giants.TRIALS, *full_disk.TRIALS]
@@ -17,7 +15,7 @@ TRIALS: dict[str, Callable[[Bench], None]] = {
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python3 -m benches.stress", description=__doc__)
     parser.add_argument("program", type=Path)
     parser.add_argument("trials", nargs="*", help=f"all by default: {', '.join(TRIALS)}")
     args = parser.parse_args()

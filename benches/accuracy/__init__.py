@@ -1,0 +1,1 @@
+"""Holds navigation against each language's own tooling."""

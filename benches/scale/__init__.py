@@ -1,0 +1,1 @@
+"""Measures Fathom on several trees at once."""

@@ -1,0 +1,1 @@
+"""Times every feature through every interface, on inputs drawn at random from a tree."""

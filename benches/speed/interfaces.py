@@ -1,0 +1,119 @@
+"""A request through each interface, and how it is timed."""
+
+import html
+import json
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from benches.common.client import NATIVE_API, Reply, target_of
+from benches.common.command import run
+from benches.speed.site import Site
+
+INTERFACES = ["terminal", "page", "api", "mcp", "browser"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    milliseconds: float
+    text: str
+    # Why it is an error, or not whole.
+    fault: str = ""
+
+
+class Request(Protocol):
+    """`str` gives it in a form that can be asked again by hand."""
+
+    def ask(self, site: Site) -> Answer: ...
+
+
+class Command:
+    def __init__(self, *arguments: str) -> None:
+        self.arguments = arguments
+
+    def __str__(self) -> str:
+        return shlex.join(["fathom", *self.arguments])
+
+    def ask(self, site: Site) -> Answer:
+        done = site.terminal.run(*self.arguments)
+        fault = "" if done.status in (0, 1) else f"exit status {done.status}: {done.errors}"
+        return Answer(done.milliseconds, done.output + done.errors, fault)
+
+
+class Page:
+    """A page or a part of one, without its assets. A redirect is not followed."""
+
+    def __init__(self, route: str, /, **parameters: object) -> None:
+        self.route, self.parameters = route, parameters
+
+    def __str__(self) -> str:
+        return f"GET {target_of(self.route, self.parameters)}"
+
+    def ask(self, site: Site) -> Answer:
+        reply = site.client.get(self.route, **self.parameters)
+        fault = f"status {reply.status}: {self.text(reply)}" if reply.status >= 400 else ""
+        return Answer(reply.milliseconds, self.text(reply), fault or self.shortfall(reply))
+
+    def text(self, reply: Reply) -> str:
+        """The words of the main part and the places that it links to, which leaves out the form."""
+        main = reply.text.partition("<main")[2].partition("</main>")[0] or reply.text
+        links = re.findall(r'href="[^"?]*/xref/([^"]*)"', main)
+        return "\n".join([html.unescape(re.sub("<[^>]*>", "", main)), reply.location, *links])
+
+    def shortfall(self, reply: Reply) -> str:
+        return ""
+
+
+class Api(Page):
+    """An endpoint of the native API, or any other if it starts with a slash."""
+
+    def __init__(self, endpoint: str, /, **parameters: object) -> None:
+        super().__init__(endpoint if endpoint[0] == "/" else NATIVE_API + endpoint, **parameters)
+
+    def text(self, reply: Reply) -> str:
+        return reply.text
+
+    def shortfall(self, reply: Reply) -> str:
+        # Inside a string of JSON, these quotes would have backslashes.
+        mark = re.search(r'"is_complete":false|"cut_short":"\w+"|"partialResult":true', reply.text)
+        return f"not whole: {mark[0]}" if mark else ""
+
+
+class Tool:
+    """A call of an MCP tool, over HTTP."""
+
+    def __init__(self, name: str, /, **arguments: object) -> None:
+        self.name, self.arguments = name, arguments
+
+    def __str__(self) -> str:
+        return f"{self.name} {json.dumps(self.arguments)}"
+
+    def ask(self, site: Site) -> Answer:
+        call = {"name": self.name, "arguments": self.arguments}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        reply = site.client.post("/mcp", message)
+        result = reply.json().get("result")
+        if not result:
+            return Answer(reply.milliseconds, "", reply.text)
+        text = "\n".join(part["text"] for part in result["content"])
+        return Answer(reply.milliseconds, text, text if result["isError"] else "")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A file's page in Chromium, until it answers a key. The answer is its last line's number."""
+
+    path: str
+
+    def __str__(self) -> str:
+        return f"Chromium /xref/{self.path}"
+
+    def ask(self, site: Site) -> Answer:
+        script = Path(__file__).with_name("visit.js")
+        done = run(["node", script, f"{site.client.url}/xref/{self.path}"], script.parent)
+        if done.status:
+            return Answer(done.milliseconds, "", done.errors)
+        milliseconds, last_line = done.output.split()
+        return Answer(float(milliseconds), f"ends with line {last_line}.")

@@ -1,0 +1,1 @@
+"""Tries the limits that need large files."""
