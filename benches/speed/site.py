@@ -66,8 +66,8 @@ def opened(options: argparse.Namespace) -> Iterator[Site]:
             watching = terminal("watcher", XDG_CACHE_HOME=cache)
             command = [options.fathom, "index", "--quiet", options.tree]
             cost = cost_of(command, Path(cache), watching.environment())
-            [manifest] = Path(cache).rglob("fathom.manifest")
-            data, terminals = manifest.parent, [watching]
+            [settings] = Path(cache).rglob("fathom.settings")
+            data, terminals = settings.parent, [watching]
             start_watcher(watching)
         terminals.append(terminal("--data", FATHOM_DATA=str(data)))
         with Index(options.fathom, options.tree, data).served() as client:

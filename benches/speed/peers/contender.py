@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -49,15 +49,13 @@ def grep_like(name: str, command: Arguments, root: Path) -> Contender:
     return Contender(name, "all lines", ask)
 
 
-def index_once(
-    command: Arguments, root: Path, folder: Path, environment: Mapping[str, str] | None = None
-) -> Cost:
+def index_once(command: Arguments, root: Path, folder: Path) -> Cost:
     """Makes an index in a folder, unless a note beside that says what making it there has cost."""
     note = folder.with_suffix(".json")
     if not note.exists():
         folder.mkdir(parents=True)
         try:
-            cost = cost_of(command, folder, environment)
+            cost = cost_of(command, folder)
         except BaseException:
             shutil.rmtree(folder)
             raise

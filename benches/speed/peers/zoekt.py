@@ -1,7 +1,6 @@
 """sourcegraph/zoekt through the JSON API of its web server, with symbols from Universal Ctags."""
 
 import contextlib
-import os
 import re
 import socket
 import subprocess
@@ -26,7 +25,7 @@ ONLY_COUNTING = {"MaxDocDisplayCount": 1, "ShardMaxMatchCount": 10**9, "TotalMax
 def index(programs: Path, root: Path, indexes: Path) -> Cost:
     folder = indexes / "zoekt"
     command: Arguments = [programs / "zoekt-index", "-require_ctags", "-index", folder, root]
-    return index_once(command, root, folder, {"CTAGS_COMMAND": "ctags", **os.environ})
+    return index_once(command, root, folder)
 
 
 def term(query: Query) -> str:
