@@ -7,8 +7,8 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["crates/server/assets/**"], languageOptions: { globals: globals.browser } },
   {
-    // The tests run in Node and hand functions to the browser.
-    files: ["tests/browser/**", "tests/login/**"],
+    // These run in Node and hand functions to the browser.
+    files: ["tests/browser/**", "tests/login/**", "benches/**"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },
   },
 ];

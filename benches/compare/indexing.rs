@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::measure::{Cost, Exit, yardstick};
+use crate::measure::{Cost, yardstick};
 use crate::scratch::{Scratch, size_of};
 use crate::table::{Table, figure};
 
@@ -61,7 +61,7 @@ fn build(
             fs::remove_dir_all(folder)?;
         }
         fs::create_dir(folder)?;
-        Cost::of(&mut command, Exit::Zero)
+        Cost::of(&mut command)
     })?;
     Ok(Build { cost, size_over_source: size_of(folder)? as f64 / scratch.bytes as f64 })
 }

@@ -1,7 +1,7 @@
-//! Measures Fathom on any source tree, beside the tools that it is held against.
+//! Measures indexing and updating on any source tree, beside the tools that they are held against.
 //!
 //! ```text
-//! cargo bench --bench compare -- TREE [--query QUERY]...
+//! cargo bench --bench compare -- TREE
 //! ```
 //!
 //! Times drift from one sitting to the next, so each comes with a ratio to a yardstick that ran
@@ -9,21 +9,19 @@
 
 mod indexing;
 mod measure;
-mod queries;
 mod scratch;
-mod searching;
 mod table;
 mod updating;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use scratch::Scratch;
 
-/// Prints Markdown tables of Fathom's costs beside those of ctags, cindex, find and ripgrep.
+/// Prints Markdown tables of Fathom's costs beside those of ctags, cindex and find.
 ///
 /// The tree is only read. All work is done on a copy in the temporary folder (TMPDIR), which needs
 /// room for about three times the tree.
@@ -32,13 +30,10 @@ use scratch::Scratch;
 struct Args {
     /// The source tree
     tree: Option<PathBuf>,
-    /// Time this query, in place of those drawn from the tree; may be repeated
-    #[arg(long = "query", value_name = "QUERY", allow_hyphen_values = true)]
-    queries: Vec<String>,
     /// How often to build each index
     #[arg(long, value_name = "N", default_value = "3")]
     rounds: NonZeroUsize,
-    /// How often to run each update and search
+    /// How often to run each update
     #[arg(long, value_name = "N", default_value = "5")]
     runs: NonZeroUsize,
 }
@@ -54,15 +49,12 @@ fn main() -> Result<()> {
         // A plain `cargo bench` should go on to the other benchmarks.
         return Ok(Args::command().print_help()?);
     };
-    for query in &args.queries {
-        fathom_query::parse(query).with_context(|| format!("bad query {query}"))?;
-    }
 
     eprintln!("Copying {}", tree.display());
     let scratch = Scratch::copy_of(tree)?;
     println!(
         "{} files, {:.1} MB, on {} cores with a warm cache. \
-         Medians of {} runs for indexing and {} for the rest.\n",
+         Medians of {} runs for indexing and {} for updating.\n",
         scratch.files.len(),
         scratch.bytes as f64 / 1e6,
         std::thread::available_parallelism()?,
@@ -71,11 +63,6 @@ fn main() -> Result<()> {
     );
     eprintln!("Indexing");
     println!("{}", indexing::compare(&scratch, args.rounds)?);
-
-    // Searches come before updates, which edit the tree and add segments to the index.
-    eprintln!("Searching");
-    let queries = if args.queries.is_empty() { queries::draw(&scratch)? } else { args.queries };
-    println!("{}", searching::compare(&scratch, &queries, args.runs)?);
 
     eprintln!("Updating");
     print!("{}", updating::compare(&scratch, args.runs)?);

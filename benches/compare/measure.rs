@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek};
 use std::num::NonZeroUsize;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -15,17 +15,9 @@ pub(crate) struct Cost {
     pub(crate) peak_mib: f64,
 }
 
-/// Which exit statuses mean that a program did its work.
-#[derive(Clone, Copy)]
-pub(crate) enum Exit {
-    Zero,
-    /// A search, which exits with 1 when it finds nothing.
-    FoundOrNot,
-}
-
 impl Cost {
-    /// Runs `command` once and drops what it prints.
-    pub(crate) fn of(command: &mut Command, exit: Exit) -> Result<Cost> {
+    /// Runs `command` once and drops what it prints. It must exit with 0.
+    pub(crate) fn of(command: &mut Command) -> Result<Cost> {
         // A pipe would have to be drained while the clock runs.
         let mut errors = tempfile::tempfile()?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(errors.try_clone()?);
@@ -36,7 +28,12 @@ impl Cost {
         let mut complaint = Vec::new();
         errors.rewind()?;
         errors.read_to_end(&mut complaint)?;
-        exit.check(command, used.status, &complaint)?;
+        ensure!(
+            used.status.success(),
+            "{command:?} ended with {}\n{}",
+            used.status,
+            String::from_utf8_lossy(&complaint).trim_end()
+        );
         Ok(Cost {
             wall_seconds,
             cpu_seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
@@ -61,24 +58,6 @@ impl Cost {
             peak_mib: median(|cost| cost.peak_mib),
         })
     }
-}
-
-impl Exit {
-    fn check(self, command: &Command, status: ExitStatus, complaint: &[u8]) -> Result<()> {
-        ensure!(
-            matches!((self, status.code()), (_, Some(0)) | (Exit::FoundOrNot, Some(1))),
-            "{command:?} ended with {status}\n{}",
-            String::from_utf8_lossy(complaint).trim_end()
-        );
-        Ok(())
-    }
-}
-
-/// Runs a query for what it prints.
-pub(crate) fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.output().with_context(|| cannot_start(command))?;
-    Exit::FoundOrNot.check(command, output.status, &output.stderr)?;
-    Ok(output.stdout)
 }
 
 /// Turns the failure of a yardstick, which must not end the benchmark, into a word for its cell.

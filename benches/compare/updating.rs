@@ -1,22 +1,24 @@
 //! Bringing an index up to date, beside a `find` that only looks at every file's time.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use crate::measure::{Cost, Exit, yardstick};
+use crate::measure::{Cost, yardstick};
 use crate::scratch::Scratch;
 use crate::table::{Table, figure};
-use crate::{queries, searching};
+
+const LARGEST_EDITED_FILE: u64 = 256 * 1024;
 
 pub(crate) fn compare(scratch: &Scratch, runs: NonZeroUsize) -> Result<Table> {
     let mut find = Command::new("find");
     find.arg(&scratch.source).args(["-type", "f", "-printf", "%T@"]);
-    let find = yardstick(Cost::median(runs, || Cost::of(&mut find, Exit::Zero)));
-    let unchanged = Cost::median(runs, || Cost::of(&mut scratch.fathom_index(), Exit::Zero))?;
+    let find = yardstick(Cost::median(runs, || Cost::of(&mut find)));
+    let unchanged = Cost::median(runs, || Cost::of(&mut scratch.fathom_index()))?;
     let one_file = edit_and_update(scratch, runs)?;
 
     let mut table = Table::new(&["Update", "Wall ms", "Wall over find"]);
@@ -37,17 +39,27 @@ pub(crate) fn compare(scratch: &Scratch, runs: NonZeroUsize) -> Result<Table> {
 }
 
 fn edit_and_update(scratch: &Scratch, runs: NonZeroUsize) -> Result<Cost> {
-    let sample = queries::sample(scratch);
-    let (edited, _) = sample.get(sample.len() / 2).context("found no text file to edit")?;
+    let edited = text_file(scratch).context("found no text file to edit")?;
     let mut edits = 0;
     Cost::median(runs, || {
         edits += 1;
         let word = format!("added_by_the_benchmark_{edits}");
         writeln!(File::options().append(true).open(scratch.source.join(edited))?, "\nint {word};")?;
-        let cost = Cost::of(&mut scratch.fathom_index(), Exit::Zero)?;
+        let cost = Cost::of(&mut scratch.fathom_index())?;
         // An update that misses the edit would be fast for the wrong reason.
-        let found = searching::total_files(scratch, &word)?;
-        ensure!(found > 0, "the update missed an edit to {}", edited.display());
+        Cost::of(scratch.fathom("search").arg(&word))
+            .with_context(|| format!("the update missed an edit to {}", edited.display()))?;
         Ok(cost)
     })
+}
+
+/// A small UTF-8 file from the middle of the tree.
+fn text_file(scratch: &Scratch) -> Option<&Path> {
+    let is_small_text = |file: &&Path| {
+        let location = scratch.source.join(file);
+        location.metadata().is_ok_and(|metadata| metadata.len() <= LARGEST_EDITED_FILE)
+            && fs::read_to_string(location).is_ok_and(|text| !text.contains('\0'))
+    };
+    let (first_half, second_half) = scratch.files.split_at(scratch.files.len() / 2);
+    second_half.iter().chain(first_half).map(AsRef::as_ref).find(is_small_text)
 }

@@ -1,5 +1,6 @@
 """What a feature is: a way to draw an input, ask it through each interface, and check the answer."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,11 +14,15 @@ class Wrong(Exception):
 
 @dataclass(frozen=True)
 class Case:
-    # A sane answer holds this text, in any case.
-    shows: str
+    # A sane answer holds this text, in any case. None leaves it to `otherwise`.
+    shows: str | None
     # Called if it does not. Gives the text that will do instead, as when the first is rightly
     # on a later page, or raises `Wrong`.
     otherwise: Callable[[], str] | None = None
+    # A part of the input that the answer repeats, which proves nothing.
+    echo: str = ""
+    # A regex that marks an answer as empty, where `shows` cannot tell.
+    empty: str | None = None
     terminal: Request | None = None
     page: Request | None = None
     api: Request | None = None
@@ -25,11 +30,14 @@ class Case:
     browser: Request | None = None
 
     def check(self, answer: Answer) -> None:
-        text = answer.text.lower()
-        if self.shows.lower() not in text:
-            instead = self.otherwise() if self.otherwise else self.shows
-            if instead.lower() not in text:
-                raise Wrong(f"lacks {instead}")
+        text = answer.text.replace(self.echo, "").lower()
+        if self.empty and re.search(self.empty, text):
+            raise Wrong("finds nothing")
+        if self.shows is not None and self.shows.lower() in text:
+            return
+        wanted = self.otherwise() if self.otherwise else self.shows
+        if wanted and wanted.lower() not in text:
+            raise Wrong(f"lacks {wanted}")
 
 
 @dataclass(frozen=True)

@@ -30,8 +30,10 @@ class Request(Protocol):
 
 
 class Command:
-    def __init__(self, *arguments: str) -> None:
-        self.arguments = arguments
+    """The answer is what it prints, with standard error only if `with_notes` is set."""
+
+    def __init__(self, *arguments: str, with_notes: bool = False) -> None:
+        self.arguments, self.with_notes = arguments, with_notes
 
     def __str__(self) -> str:
         return shlex.join(["fathom", *self.arguments])
@@ -39,7 +41,9 @@ class Command:
     def ask(self, site: Site) -> Answer:
         done = site.terminal.run(*self.arguments)
         fault = "" if done.status in (0, 1) else f"exit status {done.status}: {done.errors}"
-        return Answer(done.milliseconds, done.output + done.errors, fault)
+        return Answer(
+            done.milliseconds, done.output + (done.errors if self.with_notes else ""), fault
+        )
 
 
 class Page:
@@ -53,12 +57,14 @@ class Page:
 
     def ask(self, site: Site) -> Answer:
         reply = site.client.get(self.route, **self.parameters)
-        fault = f"status {reply.status}: {self.text(reply)}" if reply.status >= 400 else ""
-        return Answer(reply.milliseconds, self.text(reply), fault or self.shortfall(reply))
+        text = self.text(reply)
+        fault = f"status {reply.status}: {text}" if reply.status >= 400 else self.shortfall(reply)
+        return Answer(reply.milliseconds, text, fault)
 
     def text(self, reply: Reply) -> str:
-        """The words of the main part and the places that it links to, which leaves out the form."""
+        """The words and links of the main part, without those that only repeat the request."""
         main = reply.text.partition("<main")[2].partition("</main>")[0] or reply.text
+        main = re.sub(r'(?s)<nav class="crumbs".*?</nav>', "", main)
         links = re.findall(r'href="[^"?]*/xref/([^"]*)"', main)
         return "\n".join([html.unescape(re.sub("<[^>]*>", "", main)), reply.location, *links])
 

@@ -19,28 +19,19 @@ INHERITANCE = re.compile(
 IMPLEMENTATION = re.compile(r"\bimpl(?:<.*>)? (?P<base>\w+)(?:<.*>)? for (?P<derived>[A-Z]\w+)")
 
 
-def unless_external(draw: Draw, call: Place) -> Callable[[], str]:
-    """Any answer will do for a library's function that only shares its name with one here."""
-
-    def instead() -> str:
-        return "" if draw.site.client.api("goto", **call.parameters)["is_external"] else call.name
-
-    return instead
+def path_of_definition(draw: Draw, call: Place) -> str:
+    """Empty for a library's function that only shares its name with one in the tree."""
+    answer = draw.site.client.api("goto", **call.parameters)
+    if not answer["target"] and not answer["is_external"]:
+        raise Wrong(f"finds no {call.name}")
+    return str(answer["target"]["path"]) if answer["target"] else ""
 
 
 def goto(draw: Draw) -> Case:
     call, _ = draw.call_in_function()
-
-    def path_of_definition() -> str:
-        answer = draw.site.client.api("goto", **call.parameters)
-        if not answer["target"] and not answer["is_external"]:
-            raise Wrong(f"finds no {call.name}")
-        return str(answer["target"]["path"]) if answer["target"] else ""
-
     return Case(
-        call.name,
-        # The page answers with a redirect, which has no name in it.
-        path_of_definition,
+        None,
+        lambda: path_of_definition(draw, call),
         terminal=Command("goto", call.target),
         page=Page(f"/goto/{call.line.path}", **call.position),
         api=Api("goto", **call.parameters),
@@ -51,8 +42,8 @@ def goto(draw: Draw) -> Case:
 def hover(draw: Draw) -> Case:
     call, _ = draw.call_in_function()
     return Case(
-        call.name,
-        unless_external(draw, call),
+        None,
+        lambda: path_of_definition(draw, call),
         terminal=Command("hover", call.target),
         page=Page(f"/ui/name/{call.line.path}", **call.position),
         api=Api("hover", **call.parameters),
@@ -135,6 +126,7 @@ def call_path(draw: Draw) -> Case:
     ends = {"from": function.target, "to": f"{end['path']}:{end['line']}:{end['column']}"}
     return Case(
         end["name"],
+        empty=r'no chain of calls|"items":\[\]',
         terminal=Command("path", *ends.values()),
         page=Page("/path", **ends),
         api=Api("path", **ends),

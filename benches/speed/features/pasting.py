@@ -12,11 +12,11 @@ MESSAGE = re.compile(
 )
 HOLE = re.compile(r"%[-+#\d.]*(?:[lhz]*[diuxXf]|(?P<text>[svqwr]))|\$?\{[^{}]*\}")
 GDB_FRAME = "#3  0x000055d0c41a2b7e in {name} () at /build/{path}:{number}"
-NODE_FRAME = "    at {name} (/srv/{path}:{number}:5)"
+NODE_FRAME = "    at {name} (/build/{path}:{number}:5)"
 FRAMES = {
     ".go": "{folder}.{name}(...)\n\t/build/{path}:{number} +0x1d",
     ".java": "\tat {dotted}.{name}({file}:{number})",
-    ".py": '  File "/srv/{path}", line {number}, in {name}',
+    ".py": '  File "/build/{path}", line {number}, in {name}',
     ".rs": "   3: {name}\n             at /build/{path}:{number}:5",
     **dict.fromkeys([".js", ".jsx", ".ts", ".tsx"], NODE_FRAME),
 }
@@ -32,6 +32,7 @@ def where(draw: Draw, text: str, path: str) -> Case:
     return Case(
         path,
         best_of_many,
+        echo=f"/build/{path}",
         terminal=Command("where", "--", text),
         page=Page("/search", full=text, xrd=1, **{"as": "text"}),
         api=Api("where", text=text),

@@ -94,8 +94,9 @@ def misspelt(draw: Draw) -> Case:
         name,
         # A commoner word may be as near.
         lambda: "misspelt",
-        terminal=Command("search", query),
+        terminal=Command("search", query, with_notes=True),
         page=Page("/search", full=query),
+        api=first_page(query),
         mcp=Tool("search", query=query),
     )
 

@@ -33,7 +33,8 @@ class Contender:
 
 def printed(done: Run) -> Found:
     """What a command found that prints `PATH:LINE:TEXT`."""
-    lines = done.checked().output.split("\n")[:-1]
+    # tgrep prints dashes between lines that are apart.
+    lines = [line for line in done.checked().output.split("\n") if line not in ("", "--")]
     return Found(done.milliseconds, len({line.partition(":")[0] for line in lines}), len(lines))
 
 
