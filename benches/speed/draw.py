@@ -13,7 +13,7 @@ from benches.speed.tree import Line, Place, Tree
 ATTEMPTS = 300
 LARGEST_FILE = 1 << 20
 # Names are long enough to cut prefixes and suffixes from.
-CALL = re.compile(r"^\s.*?(?<![\w$#@])(?P<name>[A-Za-z_]\w{6,})\(")
+CALL = re.compile(r"^[ \t].*?(?<![\w$#@])(?P<name>[A-Za-z_]\w{6,})\(", re.MULTILINE)
 SHORTEST_CALL = 20
 
 
@@ -41,7 +41,7 @@ class Draw:
     ) -> Iterator[tuple[Line, re.Match[str]]]:
         """A random line of code that matches, from one random file after another."""
         for path in self.paths(*suffixes):
-            if self.tree.size(path) > LARGEST_FILE:
+            if self.tree.size(path) > LARGEST_FILE or not pattern.search(self.tree.text(path)):
                 continue
             lines = [line for line in self.tree.lines(path) if line.code.strip()]
             self.random.shuffle(lines)

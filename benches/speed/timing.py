@@ -11,8 +11,8 @@ from benches.speed.case import Case, Feature, Wrong
 from benches.speed.draw import Draw
 from benches.speed.interfaces import Request
 
-# A browser has its own limit, since it must be closed by the script that started it.
-PATIENCE_SECONDS = 30
+# Longer than a server works on a query.
+PATIENCE_SECONDS = 15
 FEWEST_INPUTS = 3
 
 
@@ -78,6 +78,7 @@ def measure(feature: Feature, interface: str, draw: Draw, count: int, seconds: f
 def ask(row: Row, case: Case, request: Request, draw: Draw) -> None:
     milliseconds, fault = 1000.0 * PATIENCE_SECONDS, ""
     try:
+        # A browser has its own limit, since only the script that started it can close it.
         with deadline(0 if row.interface == "browser" else PATIENCE_SECONDS):
             answer = request.ask(draw.site)
         milliseconds, fault = answer.milliseconds, answer.fault

@@ -12,6 +12,7 @@ from benches.speed.tree import Place
 # The fewest uses or relatives that an interface has on its first page.
 SHORTEST_PAGE = 20
 CALLS_IN_A_PATH = 3
+CONSTRUCTORS = {"__init__", "__new__", "constructor"}
 INHERITANCE = re.compile(
     r"\b(?:class|struct|interface) (?P<derived>\w+)(?: final)?"
     r"(?:\(| ?: ?public | extends | implements )(?P<base>[A-Z]\w+)(?![\w.:])"
@@ -162,7 +163,8 @@ def overrides(draw: Draw) -> Case:
 
     for derived, _, base in inheritances(draw):
         above = methods(base["path"], base["name"])
-        shared = sorted(above.keys() & methods(derived.line.path, derived.name).keys())
+        below = methods(derived.line.path, derived.name)
+        shared = sorted(above.keys() & below.keys() - CONSTRUCTORS)
         if shared and (method := draw.place_of(base["path"], above[draw.random.choice(shared)])):
             return related(draw, "overrides", method, derived.name)
     raise NothingToDraw

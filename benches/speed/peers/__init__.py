@@ -26,7 +26,7 @@ def compare(tree: Tree, site: Site, options: argparse.Namespace) -> list[tuple[s
         for name, peer, program in ("tgrep", tgrep, options.tgrep), ("Zoekt", zoekt, options.zoekt):
             if program:
                 costs[name] = peer.index(program, tree.root, indexes)
-                contenders.append(stack.enter_context(peer.served(program, tree.root, indexes)))
+                contenders += stack.enter_context(peer.served(program, tree.root, indexes))
         races = []
         for kind in KINDS:
             print(kind.name, file=sys.stderr)

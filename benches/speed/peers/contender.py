@@ -11,7 +11,7 @@ from typing import Literal
 from benches.common.command import Run, run
 from benches.common.program import Arguments
 from benches.speed.cost import Cost, cost_of
-from benches.speed.peers.queries import Query
+from benches.speed.peers.queries import Query, Syntax
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,11 @@ class Found:
 @dataclass(frozen=True)
 class Contender:
     name: str
-    # Those that give the same are compared. Only a first page is asked for definitions.
+    # Those that give the same are compared.
     gives: Literal["first page", "all lines"]
     ask: Callable[[Query], Found]
     is_fathom: bool = False
+    takes: tuple[Syntax, ...] = ("literal", "regex")
 
 
 def printed(done: Run) -> Found:

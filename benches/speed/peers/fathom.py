@@ -4,7 +4,7 @@ import json
 
 from benches.speed.features.searching import first_page
 from benches.speed.peers.contender import Contender, Found, grep_arguments, printed
-from benches.speed.peers.queries import Query
+from benches.speed.peers.queries import ANY_SYNTAX, Query
 from benches.speed.site import Site, Terminal
 from benches.speed.terms import quoted
 
@@ -23,7 +23,10 @@ def contenders(site: Site) -> list[Contender]:
         return Found(answer.milliseconds, json.loads(answer.text)["total_files"])
 
     commands = [contender for terminal in site.terminals for contender in commands_of(terminal)]
-    return [Contender("Fathom's API", "first page", ask, is_fathom=True), *commands]
+    return [
+        Contender("Fathom's API", "first page", ask, is_fathom=True, takes=ANY_SYNTAX),
+        *commands,
+    ]
 
 
 def commands_of(terminal: Terminal) -> list[Contender]:

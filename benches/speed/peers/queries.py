@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from benches.speed import terms
 from benches.speed.draw import Draw
 
 Syntax = Literal["definition", "literal", "regex"]
+ANY_SYNTAX: tuple[Syntax, ...] = get_args(Syntax)
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,10 @@ class Race:
     def __init__(self, kind: Kind, contenders: list[Contender], ripgrep: Contender) -> None:
         self.kind = kind
         self.queries: list[Query] = []
-        is_definition = kind.syntax == "definition"
-        taking_part = [it for it in contenders if it.gives == "first page" or not is_definition]
+        taking_part = [it for it in contenders if kind.syntax in it.takes]
         self.found: dict[Contender, list[Found]] = {it: [] for it in taking_part}
         # Whose counts the others are held against.
-        self.reference = taking_part[0] if is_definition else ripgrep
+        self.reference = ripgrep if ripgrep in taking_part else taking_part[0]
 
     def run(self, draw: Draw, count: int) -> None:
         """One more query goes first, untimed, so that each program has its caches filled."""

@@ -20,7 +20,7 @@ def index(program: Path, root: Path, indexes: Path) -> Cost:
 
 
 @contextlib.contextmanager
-def served(program: Path, root: Path, indexes: Path) -> Iterator[Contender]:
+def served(program: Path, root: Path, indexes: Path) -> Iterator[list[Contender]]:
     place: list[str | Path] = ["--index-path", indexes / "tgrep"]
     # It logs every search, so a pipe would fill up.
     with (
@@ -31,4 +31,4 @@ def served(program: Path, root: Path, indexes: Path) -> Iterator[Contender]:
             if server.poll() is not None:
                 raise RuntimeError(f"tgrep's server ended: {logged}")
             time.sleep(0.1)
-        yield grep_like("tgrep", [program, *place], root)
+        yield [grep_like("tgrep", [program, *place], root)]

@@ -13,7 +13,7 @@ from benches.common.client import Client
 from benches.common.program import Arguments, running
 from benches.speed.cost import Cost
 from benches.speed.peers.contender import Contender, Found, index_once
-from benches.speed.peers.queries import Query
+from benches.speed.peers.queries import ANY_SYNTAX, Query
 from benches.speed.terms import quoted
 
 # The limit on a shard is the one that Zoekt chooses for a large tree. Naming it saves Zoekt the
@@ -35,9 +35,9 @@ def term(query: Query) -> str:
     return f"case:yes content:{quoted(regex)}"
 
 
-def ask(client: Client, query: Query) -> Found:
+def ask(client: Client, query: str) -> Found:
     def search(options: dict[str, int]) -> tuple[float, Any]:
-        reply = client.post("/api/search", {"Q": term(query), "Opts": options})
+        reply = client.post("/api/search", {"Q": query, "Opts": options})
         return reply.milliseconds, reply.json()["Result"]
 
     milliseconds, result = search(FIRST_PAGE)
@@ -46,8 +46,22 @@ def ask(client: Client, query: Query) -> Found:
     return Found(milliseconds, result["FileCount"])
 
 
+def contenders(client: Client) -> list[Contender]:
+    def exactly(query: Query) -> Found:
+        return ask(client, term(query))
+
+    def within_names(query: Query) -> Found:
+        """This needs no regex, and so is quicker, though it finds more."""
+        return ask(client, f"case:yes sym:{query.text}")
+
+    return [
+        Contender("Zoekt", "first page", exactly, takes=ANY_SYNTAX),
+        Contender("Zoekt, also within names", "first page", within_names, takes=("definition",)),
+    ]
+
+
 @contextlib.contextmanager
-def served(programs: Path, root: Path, indexes: Path) -> Iterator[Contender]:
+def served(programs: Path, root: Path, indexes: Path) -> Iterator[list[Contender]]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
     flags: Arguments = ["-rpc", "-listen", address, "-index", indexes / "zoekt"]
@@ -57,7 +71,7 @@ def served(programs: Path, root: Path, indexes: Path) -> Iterator[Contender]:
             if server.poll() is not None:
                 raise RuntimeError(f"Zoekt's server of {root} ended")
             time.sleep(0.1)
-        yield Contender("Zoekt", "first page", lambda query: ask(client, query))
+        yield contenders(client)
 
 
 def is_ready(client: Client) -> bool:
