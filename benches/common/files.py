@@ -15,6 +15,14 @@ def files_in(folder: Path) -> Iterator[Path]:
             yield Path(entry)
 
 
+def preload(folder: Path) -> None:
+    """Reads the files, so that the system has them in memory."""
+    for file in files_in(folder):
+        with file.open("rb") as opened:
+            while opened.read(1 << 20):
+                pass
+
+
 def size_of(folder: Path) -> int:
     total = 0
     for file in files_in(folder):

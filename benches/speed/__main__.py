@@ -1,6 +1,7 @@
 """Runs the benchmark. The exit status is 1 if an answer failed or was wrong."""
 
 import argparse
+import signal
 import statistics
 import sys
 from collections.abc import Iterator
@@ -60,6 +61,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    # So that the servers are stopped and the temporary index is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         sys.exit(main())
     except (OSError, RuntimeError) as error:

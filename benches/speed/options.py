@@ -52,5 +52,5 @@ def parse() -> argparse.Namespace:
         metavar="FOLDER",
         help="keep their indexes of this tree here, and use those that are here",
     )
-    peers("--peer-count", type=positive, default=40, help="queries of each kind; 40 unless given")
+    peers("--peer-count", type=positive, default=40, help="queries of a kind; 40 unless given")
     return parser.parse_args()

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benches.common.client import Client
 from benches.common.command import Run, run
+from benches.common.files import preload
 from benches.common.program import Index
 from benches.speed.cost import Cost, cost_of
 
@@ -69,6 +70,8 @@ def opened(options: argparse.Namespace) -> Iterator[Site]:
             [settings] = Path(cache).rglob("fathom.settings")
             data, terminals = settings.parent, [watching]
             start_watcher(watching)
+        else:
+            preload(data)
         terminals.append(terminal("--data", FATHOM_DATA=str(data)))
         with Index(options.fathom, options.tree, data).served() as client:
             yield Site(client, terminals, cost)

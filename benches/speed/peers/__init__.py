@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benches.common.files import preload
 from benches.common.table import figure, table
 from benches.speed.draw import Draw
 from benches.speed.peers import fathom, tgrep, zoekt
@@ -26,6 +27,7 @@ def compare(tree: Tree, site: Site, options: argparse.Namespace) -> list[tuple[s
         for name, peer, program in ("tgrep", tgrep, options.tgrep), ("Zoekt", zoekt, options.zoekt):
             if program:
                 costs[name] = peer.index(program, tree.root, indexes)
+                preload(indexes / name.lower())
                 contenders += stack.enter_context(peer.served(program, tree.root, indexes))
         races = []
         for kind in KINDS:

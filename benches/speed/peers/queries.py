@@ -22,6 +22,8 @@ class Kind:
     name: str
     syntax: Syntax
     text: Callable[[Draw], str]
+    # The part of the usual number of queries that is asked.
+    share: float = 1
 
     def draw(self, draw: Draw) -> Query:
         return Query(self.syntax, self.text(draw))
@@ -32,5 +34,5 @@ KINDS = [
     Kind("A name as a substring", "literal", lambda draw: terms.substring(draw.call())),
     Kind("16 characters of a line", "literal", lambda draw: terms.piece_of_line(draw.call(), draw)),
     Kind("A regex with a literal", "regex", lambda draw: terms.regex_with_literal(draw.call())),
-    Kind("A regex with none", "regex", lambda draw: terms.regex_without_literal(draw.call())),
+    Kind("A regex with none", "regex", lambda draw: terms.regex_without_literal(draw.call()), 0.2),
 ]

@@ -1,5 +1,6 @@
 """Asks all the contenders the same queries of one kind, and compares times and counts."""
 
+import math
 from collections.abc import Iterator
 
 from benches.common.table import figure
@@ -25,7 +26,9 @@ class Race:
 
     def run(self, draw: Draw, count: int) -> None:
         """One more query goes first, untimed, so that each program has its caches filled."""
-        warm_up, *self.queries = dict.fromkeys(self.kind.draw(draw) for _ in range(count + 1))
+        drawn = [self.kind.draw(draw) for _ in range(1 + math.ceil(count * self.kind.share))]
+        warm_up, *others = dict.fromkeys(drawn)
+        self.queries = others or [warm_up]
         for contender in self.found:
             contender.ask(warm_up)
         # One program after the other, since a scan would empty the processor's caches for the next.
