@@ -88,7 +88,7 @@ impl Backend for Local {
     }
 
     fn uses(&self, asked: &TargetRequest, filter: &UseFilter) -> Result<Answer<Use>> {
-        navigation::uses(&self.snapshot, asked, filter, &Options::default())
+        navigation::uses(&self.snapshot, asked, filter, navigation::ALL, &Options::default())
     }
 
     fn related(
@@ -97,7 +97,8 @@ impl Backend for Local {
         relationship: Relationship,
         depth: u32,
     ) -> Result<Answer<Relative>> {
-        navigation::related(&self.snapshot, asked, relationship, depth, &Options::default())
+        let options = Options::default();
+        navigation::related(&self.snapshot, asked, relationship, depth, navigation::ALL, &options)
     }
 
     fn call_path(&self, asked: &CallPathRequest, patience: Duration) -> Result<CallPath> {

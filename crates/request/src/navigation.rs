@@ -1,5 +1,7 @@
 //! The questions about a name, as the terminal, the API and MCP all ask them.
 
+use std::ops::Range;
+
 use fathom_engine::navigation::{
     Branch, Level, Locator, Meaning, Options, Position, Relationship, UseFilter,
 };
@@ -16,15 +18,18 @@ pub trait Refusal: From<Error> + From<Unsearchable> {}
 
 impl<E: From<Error> + From<Unsearchable>> Refusal for E {}
 
-/// A whole list about a name.
+/// The page that is a whole list.
+pub const ALL: Range<usize> = 0..usize::MAX;
+
+/// A list about a name.
 pub struct Answer<T> {
     /// What is said of the list as a whole.
     pub summary: Summary,
     /// False if a limit was reached, so that items may be missing.
     pub is_complete: bool,
-    /// The number of items.
+    /// The number of items on all pages.
     pub total: usize,
-    /// Each is made as it is asked for.
+    /// Those of the page, where one was asked for. Each is made as it is asked for.
     pub items: Box<dyn Iterator<Item = T>>,
 }
 
@@ -111,20 +116,21 @@ pub fn uses<E: Refusal>(
     snapshot: &Snapshot,
     asked: &TargetRequest,
     filter: &UseFilter,
+    page: Range<usize>,
     options: &Options,
 ) -> Result<Answer<Use>, E> {
     let (view, position) = locate::<E>(snapshot, asked, options)?;
-    let found = view.uses_where(&position, filter, options)?;
+    let found = view.page_of_uses(&position, filter, page, options)?;
+    let total = found.counts.total;
     let (mut resolved, mut by_name) = (found.resolved, found.by_name);
     for group in [&mut resolved, &mut by_name] {
         group.sort_by_cached_key(|found| found.role);
     }
     let summary = Summary {
-        counts: Some(json::Counts::new(found.counts, resolved.len(), by_name.len())),
+        counts: Some(found.counts.into()),
         family: filter.family.then(|| found.family.into_iter().map(Target::from).collect()),
         ..Summary::new(&view, found.target, found.is_external, found.notes)
     };
-    let total = resolved.len() + by_name.len();
     let items = Box::new(resolved.into_iter().chain(by_name).map(Use::from));
     Ok(Answer { summary, is_complete: found.is_complete, total, items })
 }
@@ -135,14 +141,21 @@ pub fn related<E: Refusal>(
     asked: &TargetRequest,
     relationship: Relationship,
     depth: u32,
+    page: Range<usize>,
     options: &Options,
 ) -> Result<Answer<Relative>, E> {
     let (view, position) = locate::<E>(snapshot, asked, options)?;
-    let tree = view.tree(&position, relationship, depth, options)?;
-    let mut nodes = Vec::new();
+    // The places of deeper nodes are known only once all those before them are opened.
+    let (tree, wanted) = match depth {
+        1 => (view.page_of_tree(&position, relationship, page, options)?, ALL),
+        _ => (view.tree(&position, relationship, depth, options)?, page),
+    };
+    let (further, mut nodes) = (tree.top.further, Vec::new());
     flatten(tree.top, 1, &mut nodes);
     let summary = Summary::new(&view, tree.target, tree.is_external, tree.notes);
-    Ok(Answer::of(summary, tree.is_complete, nodes))
+    let total = further + nodes.len();
+    let items = Box::new(nodes.into_iter().take(wanted.end).skip(wanted.start));
+    Ok(Answer { summary, is_complete: tree.is_complete, total, items })
 }
 
 fn flatten(level: Level, depth: u32, nodes: &mut Vec<Relative>) {

@@ -111,7 +111,7 @@ impl Hash for Definition {
 }
 
 /// How far an [`Answer`] can be trusted, in ascending order.
-#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Certainty {
     /// The targets only share the name, and are ranked by heuristics. None may be the right one.
     #[default]
@@ -176,7 +176,7 @@ impl Entity {
 }
 
 /// How a name is used at one occurrence.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Role {
     Definition,
     Declaration,

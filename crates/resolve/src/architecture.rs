@@ -5,7 +5,7 @@ use fathom_text::IndexPath;
 use crate::{FileId, Result, Session};
 
 /// What code outside any architecture is taken to be built for, unless the caller prefers another.
-const DEFAULT: &str = "x86";
+pub(crate) const DEFAULT: &str = "x86";
 
 /// The path up to `arch/`, and the name of the architecture that follows.
 pub(crate) fn split(path: &str) -> Option<(&str, &str)> {

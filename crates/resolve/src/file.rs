@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
-use fathom_syntax::{Analysis, Kind, Language, Span, Symbol, Token};
+use fathom_syntax::{Analysis, Class, Kind, Language, Span, Symbol, Token};
 use fathom_text::CharClass;
 use foldhash::fast::FixedState;
 
@@ -135,13 +135,30 @@ impl ParsedFile {
     pub fn occurrences<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Span> {
         memchr::memmem::find_iter(self.text.as_bytes(), name)
             .map(|start| Span::new(start, start + name.len()))
-            .filter(|&span| {
-                let symbol = || self.symbol(self.symbol_at(span.start)?);
-                // The cheap test comes first: `identifier_at` at each repeat in a long word is
-                // quadratic.
-                self.is_whole_word(span) && self.identifier_at(span.start) == Some(span)
-                    || symbol().is_some_and(|symbol| symbol.name == span)
-            })
+            .filter(|&span| self.is_name(span))
+    }
+
+    /// Whether `span` is a whole identifier, or the name of a symbol.
+    pub(crate) fn is_name(&self, span: Span) -> bool {
+        let symbol = || self.symbol(self.symbol_at(span.start)?);
+        // The cheap test comes first: `identifier_at` at each repeat in a long word is quadratic.
+        self.is_whole_word(span) && self.identifier_at(span.start) == Some(span)
+            || symbol().is_some_and(|symbol| symbol.name == span)
+    }
+
+    /// The index of the innermost function that holds `span` after its own name. Outside any, that
+    /// of the macro, the variable or the type whose definition holds it.
+    pub fn holder_of(&self, span: Span) -> Option<u32> {
+        let find = |is_holder: &dyn Fn(&Symbol) -> bool| {
+            self.around(span.start).find(|(_, it)| is_holder(it)).map(|(index, _)| index)
+        };
+        find(&|it| it.kind == Kind::Function && it.name.end <= span.start)
+            .or_else(|| find(&|it| !it.kind.is_local() && it.kind != Kind::Namespace))
+    }
+
+    /// What each include names, with its quotes or brackets.
+    pub(crate) fn includes(&self) -> impl Iterator<Item = Span> {
+        self.tokens.iter().filter(|token| token.class == Class::Include).map(|token| token.span)
     }
 
     pub(crate) fn is_whole_word(&self, span: Span) -> bool {

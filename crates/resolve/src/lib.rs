@@ -2,7 +2,8 @@
 //!
 //! A [`Corpus`] supplies files with their stored analysis. A [`Resolver`] keeps what was read, and
 //! a [`Session`] on the two answers questions. Nothing is computed at indexing time: types and
-//! scopes are read from the text around the stored symbols when a question needs them.
+//! scopes are read from the text around the stored symbols when a question needs them. A
+//! server also keeps [`References`], since some names stand in too many files to resolve on demand.
 
 mod answer;
 mod architecture;
@@ -17,6 +18,7 @@ mod note;
 mod occurrence;
 mod proximity;
 mod reading;
+mod references;
 mod scoped;
 mod session;
 mod typed;
@@ -28,5 +30,6 @@ pub use corpus::{Corpus, Error, FileId, MAX_CACHED_TEXT, Result, Version};
 pub use file::{File, ParsedFile};
 pub use note::Note;
 pub use occurrence::names_its_class;
+pub use references::References;
 pub use session::{FileCache, Resolver, Session};
-pub use usage::Search;
+pub use usage::{RecordedUse, Search};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A reason why an answer may lack candidates, or lists some by name alone.
-#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Note {
     /// `class` derives from `base`, which is not in the corpus.
     MissingBase { class: String, base: String },

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use crate::cache::Cache;
 use crate::proximity::Proximity;
+use crate::session::FileKey;
 use crate::{
     Definition, DefinitionSite, Entity, File, FileCache, FileId, MAX_CACHED_TEXT, Result, Session,
     cfamily, scoped,
@@ -22,9 +23,7 @@ const MAX_FILES_BY_NAME: usize = 24;
 
 impl Session<'_> {
     pub(crate) fn load(&self, id: FileId) -> Option<Arc<File>> {
-        let FileCache(files) = &self.resolver.files;
-        let version = self.noting_failure(self.corpus.version(id))?;
-        let key = (version, FixedState::default().hash_one(self.corpus.path(id)));
+        let (files, key) = (&self.resolver.files.files, self.key_of(id)?);
         files.get(&key).map(|file| file.numbered(id)).or_else(|| {
             let file = self.noting_failure(self.corpus.read(id))?;
             if file.text.len() <= MAX_CACHED_TEXT {
@@ -32,6 +31,24 @@ impl Session<'_> {
             }
             Some(file)
         })
+    }
+
+    /// The includes of a file, each with its quotes or brackets. The file itself is not kept.
+    pub(crate) fn written_includes(&self, id: FileId) -> Option<Arc<[Box<str>]>> {
+        let (FileCache { files, includes }, key) = (&self.resolver.files, self.key_of(id)?);
+        includes.get(&key).or_else(|| {
+            let file = files.get(&key).or_else(|| self.noting_failure(self.corpus.read(id)))?;
+            let written: Arc<[Box<str>]> =
+                file.includes().map(|span| span.of(&file.text).into()).collect();
+            let weight = written.iter().map(|it| size_of_val(it) + it.len()).sum();
+            includes.insert(key, Arc::clone(&written), weight);
+            Some(written)
+        })
+    }
+
+    fn key_of(&self, id: FileId) -> Option<FileKey> {
+        let version = self.noting_failure(self.corpus.version(id))?;
+        Some((version, FixedState::default().hash_one(self.corpus.path(id))))
     }
 
     pub(crate) fn path(&self, id: FileId) -> String {
@@ -124,8 +141,8 @@ impl Session<'_> {
     pub(crate) fn nearest_first(&self, from: &str, files: &[FileId]) -> Vec<FileId> {
         let mut files = files.to_vec();
         files.sort_by_cached_key(|&id| {
-            let path = self.path(id);
-            (self.is_foreign(from, id), Reverse(Proximity::between(from, &path)), path)
+            let path = self.corpus.path(id);
+            (self.is_foreign(from, id), Reverse(Proximity::between(from, path)), path)
         });
         files
     }

@@ -10,7 +10,7 @@ use crate::cache::Cache;
 use crate::reading::is_other_test;
 use crate::{
     Answer, Certainty, Corpus, Definition, DefinitionSite, Entity, Error, File, FileId, Include,
-    Note, Result, Role, Version, Via, bridges, cfamily, scoped, typed,
+    Note, References, Result, Role, Version, Via, bridges, cfamily, scoped, typed,
 };
 
 const MEGABYTE: usize = 1 << 20;
@@ -18,11 +18,18 @@ const MEGABYTE: usize = 1 << 20;
 /// The files that have been read, each by its version and the hash of its path. So it stays true
 /// when files change, and the resolvers of many corpora may share it. Cheap to clone.
 #[derive(Clone)]
-pub struct FileCache(pub(crate) Arc<Cache<(Version, u64), Arc<File>>>);
+pub struct FileCache {
+    pub(crate) files: Arc<Cache<FileKey, Arc<File>>>,
+    /// The includes of headers as they are written. Of most headers nothing else is needed.
+    pub(crate) includes: Arc<Cache<FileKey, Arc<[Box<str>]>>>,
+}
+
+pub(crate) type FileKey = (Version, u64);
 
 impl Default for FileCache {
     fn default() -> FileCache {
-        FileCache(Arc::new(Cache::new(256 * MEGABYTE)))
+        let (files, includes) = (Cache::new(192 * MEGABYTE), Cache::new(32 * MEGABYTE));
+        FileCache { files: Arc::new(files), includes: Arc::new(includes) }
     }
 }
 
@@ -35,8 +42,7 @@ pub struct Resolver {
     pub(crate) settings: Cache<(), Settings>,
     pub(crate) architectures: Cache<(), Arc<[String]>>,
     pub(crate) pointees: cfamily::PointeeCache,
-    /// The files that a file includes itself.
-    pub(crate) included: Cache<FileId, cfamily::Included>,
+    pub(crate) includes: cfamily::IncludeGraph,
     pub(crate) bridges: bridges::Caches,
 }
 
@@ -50,7 +56,7 @@ impl Resolver {
             settings: Cache::new(MEGABYTE),
             architectures: Cache::new(MEGABYTE),
             pointees: Cache::new(4 * MEGABYTE),
-            included: Cache::new(16 * MEGABYTE),
+            includes: cfamily::IncludeGraph::default(),
             bridges: bridges::Caches::default(),
         }
     }
@@ -58,7 +64,17 @@ impl Resolver {
     /// Every session of one resolver must be given the same files under the same numbers.
     pub fn session<'a>(&'a self, corpus: &'a dyn Corpus) -> Session<'a> {
         let (failure, notes, limits_reached, is_resolving) = Default::default();
-        Session { resolver: self, corpus, arch: None, failure, notes, limits_reached, is_resolving }
+        let (arch, references) = (None, None);
+        Session {
+            resolver: self,
+            corpus,
+            arch,
+            references,
+            failure,
+            notes,
+            limits_reached,
+            is_resolving,
+        }
     }
 }
 
@@ -71,16 +87,22 @@ pub struct Session<'a> {
     pub(crate) failure: RefCell<Option<Error>>,
     notes: RefCell<BTreeSet<Note>>,
     limits_reached: Cell<u32>,
-    /// Set during [`Session::resolve`], whose callers do not show the candidates of a guess.
+    /// Set during [`Session::resolving`].
     is_resolving: Cell<bool>,
     /// The architecture whose definitions come first, as its folder under `arch/` is named.
     pub(crate) arch: Option<&'a str>,
+    pub(crate) references: Option<&'a References>,
 }
 
 impl<'a> Session<'a> {
     /// Puts the definitions of one architecture before those of the others.
     pub fn preferring(self, arch: Option<&'a str>) -> Session<'a> {
         Session { arch, ..self }
+    }
+
+    /// Takes uses from `references`, which must be those of the session's corpus, where they have them.
+    pub fn consulting(self, references: Option<&'a References>) -> Session<'a> {
+        Session { references, ..self }
     }
 
     /// What the answers so far could not see.
@@ -158,18 +180,26 @@ impl Session<'_> {
     /// What each of these names stands for. It is cheaper than [`Session::goto`] for each, and may
     /// give only the declaration that the file sees.
     pub fn resolve(&self, file: &Arc<File>, names: &[Span]) -> Result<Vec<Answer>> {
-        self.is_resolving.set(true);
-        let answers = if cfamily::reads(file) {
-            cfamily::resolve(self, file, names)
-        } else if typed::reads(file) {
-            typed::resolve(self, file, names)
-        } else {
-            names.iter().map(|&name| scoped::resolve(self, file, name)).collect()
-        };
-        let bridged = |(&name, answer)| bridges::resolve(self, file, name, answer);
-        let answers = names.iter().zip(answers).map(bridged).collect();
-        self.is_resolving.set(false);
+        let answers = self.resolving(|| {
+            let answers = if cfamily::reads(file) {
+                names.iter().copied().map(cfamily::resolver(self, file)).collect()
+            } else if typed::reads(file) {
+                typed::resolve(self, file, names)
+            } else {
+                names.iter().map(|&name| scoped::resolve(self, file, name)).collect()
+            };
+            let bridged = |(&name, answer)| bridges::resolve(self, file, name, answer);
+            names.iter().zip(answers).map(bridged).collect()
+        });
         self.checked(answers)
+    }
+
+    /// Runs `work`, whose answers by name are not shown with their candidates.
+    pub(crate) fn resolving<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.is_resolving.set(true);
+        let result = work();
+        self.is_resolving.set(false);
+        result
     }
 
     /// The functions that are stored in the member or variable at `name`, which a call through it

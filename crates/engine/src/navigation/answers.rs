@@ -308,6 +308,10 @@ pub struct Relatives {
     pub target: Option<Target>,
     /// Those matched only by name come last.
     pub relatives: Vec<Relative>,
+    /// How many others there are, if only a page was asked for.
+    pub further: usize,
+    /// How many of those are matched only by name.
+    pub further_by_name: usize,
     /// Whether the name is known to come from outside the index.
     pub is_external: bool,
     /// False if a limit was reached or the caller asked to stop, so that some may be missing.

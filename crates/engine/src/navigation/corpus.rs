@@ -5,10 +5,10 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use fathom_resolve::{
-    self as resolve, Corpus, File, FileCache, MAX_CACHED_TEXT, Note, Resolver, Result, Session,
-    Version,
+    self as resolve, Corpus, File, FileCache, MAX_CACHED_TEXT, Note, References, Resolver, Result,
+    Session, Version,
 };
-use fathom_store::{FileId, Role, TermPattern};
+use fathom_store::{Content, FileId, Role, TermPattern};
 use fathom_syntax::{Analysis, KindSet, Language, Settings};
 use fathom_text::{Case, compose};
 use parking_lot::Mutex;
@@ -18,9 +18,13 @@ use crate::compile::PastedNames;
 use crate::snapshot::Past;
 use crate::{Category, DefiningMacro, Error, Query, SearchOptions, Snapshot};
 
+/// Reading so many files takes a noticeable time.
+const MANY_FILES: usize = 250;
+
 pub(super) struct Files<'a> {
     pub(super) snapshot: &'a Snapshot,
     resolver: Arc<Resolver>,
+    references: Option<Arc<References>>,
     /// The file of a commit that is not indexed. No postings know it, so it may hold any name.
     unindexed: Option<FileId>,
     /// The last file that was too long for the cache. It goes with the question.
@@ -66,12 +70,34 @@ impl<'a> Files<'a> {
             files.find(|&file| file == Past::FILE)
         });
         let (huge, notes, interrupter) = Default::default();
-        Files { snapshot, resolver, unindexed, huge, notes, interrupter }
+        let references =
+            snapshot.shared.references.of(&snapshot.scope).filter(|_| snapshot.past.is_none());
+        Files { snapshot, resolver, references, unindexed, huge, notes, interrupter }
     }
 
     pub(super) fn session(&self) -> NotingSession<'_> {
         let session = self.resolver.session(self).preferring(self.snapshot.architecture());
+        let session = session.consulting(self.references.as_deref());
         NotingSession { session, notes: &self.notes }
+    }
+
+    /// Has references made for this scope, if a question must read so many files without them.
+    pub(super) fn note_reading(&self, files: usize) {
+        if files >= MANY_FILES && self.references.is_none() {
+            self.snapshot.want_references();
+        }
+    }
+
+    pub(super) fn notes(&self) -> BTreeSet<Note> {
+        self.notes.lock().clone()
+    }
+
+    pub(super) fn add_notes(&self, notes: BTreeSet<Note>) {
+        self.notes.lock().extend(notes);
+    }
+
+    pub(super) fn content(&self, file: resolve::FileId) -> Result<Box<dyn Content + 'a>> {
+        Ok(self.snapshot.reader.content(store_id(file))?)
     }
 
     pub(super) fn retain_notes(&self, keep: impl FnMut(&Note) -> bool) {

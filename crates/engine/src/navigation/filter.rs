@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use fathom_text::IndexPath;
 use ignore::gitignore::Gitignore;
 
-use super::{Fault, Role, Use};
+use super::corpus::Files;
+use super::hits::Hit;
+use super::{Fault, Role};
 use crate::config::compile_globs;
 
 /// A folder's subfolders are counted too if it holds at least one in so many of the uses.
@@ -29,6 +31,10 @@ pub struct UseFilter {
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Counts {
+    /// How many there are on all pages.
+    pub total: usize,
+    /// How many of those are matched only by name, for each role that has any.
+    pub by_name: Vec<(Role, usize)>,
     /// The folders in which they part ways, the fullest first. A folder with a third of them or
     /// more is followed by its subfolders.
     pub folders: Vec<FolderCount>,
@@ -58,9 +64,6 @@ enum Pattern {
 }
 
 impl PathFilter {
-    pub(super) const ANY: &PathFilter =
-        &PathFilter { pattern: Pattern::Text(String::new()), is_negated: false };
-
     pub(super) fn new(written: &str) -> Result<PathFilter, Fault> {
         let text = written.strip_prefix('!').unwrap_or(written);
         let pattern = match text.strip_prefix('/') {
@@ -87,14 +90,21 @@ impl PathFilter {
 }
 
 impl Counts {
-    /// Counts `uses`, and keeps only those with `role`.
-    pub(super) fn narrowing(uses: &mut Vec<Use>, role: Option<Role>) -> Counts {
-        let mut roles = BTreeMap::new();
-        uses.iter().for_each(|found| *roles.entry(found.role).or_default() += 1);
-        uses.retain(|found| role.is_none_or(|role| found.role == role));
+    /// Counts `uses`, which are sorted by position, and keeps only those with `role`.
+    pub(super) fn narrowing(
+        uses: &mut Vec<&Hit>,
+        role: Option<Role>,
+        is_by_name: impl Fn(&Hit) -> bool,
+        files: &Files<'_>,
+    ) -> Counts {
+        let roles = count_roles(uses.iter().copied());
+        uses.retain(|hit| role.is_none_or(|role| hit.site.shown_role() == role));
+        let by_name = count_roles(uses.iter().copied().filter(|hit| is_by_name(hit)));
 
         let mut by_folder: BTreeMap<&str, usize> = BTreeMap::new();
-        uses.iter().for_each(|it| *by_folder.entry(it.position.path.folder()).or_default() += 1);
+        for in_file in uses.chunk_by(|a, b| a.file == b.file) {
+            *by_folder.entry(files.path_of(in_file[0].file).folder()).or_default() += in_file.len();
+        }
         let mut folders = Vec::new();
         let mut pending = subfolders("", &Vec::from_iter(by_folder));
         while let Some(Subfolder { path, count, below }) = pending.pop() {
@@ -106,8 +116,19 @@ impl Counts {
                 folders.push(FolderCount { path: path.to_owned(), count });
             }
         }
-        Counts { folders, roles: roles.into_iter().collect() }
+        Counts { total: uses.len(), by_name, folders, roles }
     }
+
+    /// How many of the [`total`](Self::total) are resolved.
+    pub fn resolved(&self) -> usize {
+        self.total - self.by_name.iter().map(|(_, count)| count).sum::<usize>()
+    }
+}
+
+fn count_roles<'a>(hits: impl Iterator<Item = &'a Hit>) -> Vec<(Role, usize)> {
+    let mut roles = BTreeMap::new();
+    hits.for_each(|hit| *roles.entry(hit.site.shown_role()).or_default() += 1);
+    roles.into_iter().collect()
 }
 
 struct Subfolder<'a> {

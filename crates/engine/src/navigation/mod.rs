@@ -8,19 +8,23 @@ mod architecture;
 mod call_path;
 mod comments;
 mod corpus;
+mod describing;
 mod family;
 mod filter;
+mod hits;
 mod hover;
 mod locator;
 mod named;
 mod navigator;
 mod page;
+mod references;
 mod related;
 mod scip;
 mod spelling;
 mod tree;
 mod uses;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use answers::{
@@ -32,6 +36,7 @@ pub use filter::{Counts, FolderCount, UseFilter};
 pub use locator::Locator;
 pub use named::Meaning;
 use navigator::{Navigator, whole};
+pub use references::ReferenceKeeper;
 pub use tree::{Branch, Level, Node, Tree};
 
 use crate::{Error, ErrorKind, Index, Result, Snapshot};
@@ -159,7 +164,21 @@ impl Snapshot {
         filter: &UseFilter,
         options: &Options,
     ) -> Result<Uses> {
-        self.navigate(|navigator| navigator.uses(navigator.subject(position)?, filter, options))
+        self.navigate(|navigator| {
+            navigator.uses(navigator.subject(position)?, filter, None, options)
+        })
+    }
+
+    /// One page of [`Self::uses_where`], with the counts of all. Pages are cut from a list of the
+    /// resolved uses and then the others, each sorted by role and then by position.
+    pub fn page_of_uses(
+        &self,
+        position: &Position,
+        filter: &UseFilter,
+        page: Range<usize>,
+        options: &Options,
+    ) -> Result<Uses> {
+        self.navigate(|it| it.uses(it.subject(position)?, filter, Some(page), options))
     }
 
     /// The definitions that are related in this way to what the name at `position` stands for.
@@ -170,8 +189,19 @@ impl Snapshot {
         options: &Options,
     ) -> Result<Relatives> {
         self.navigate(|navigator| {
-            navigator.related(&navigator.subject(position)?, relationship, options)
+            navigator.related(&navigator.subject(position)?, relationship, None, options)
         })
+    }
+
+    /// One page of what is [`Self::related`] to a name, with the number of the others.
+    pub fn page_of_related(
+        &self,
+        position: &Position,
+        relationship: Relationship,
+        page: Range<usize>,
+        options: &Options,
+    ) -> Result<Relatives> {
+        self.navigate(|it| it.related(&it.subject(position)?, relationship, Some(page), options))
     }
 
     /// What is [`Self::related`] to a name, and to those in turn, for 1 to 100 levels. Each
@@ -183,7 +213,18 @@ impl Snapshot {
         depth: u32,
         options: &Options,
     ) -> Result<Tree> {
-        self.navigate(|navigator| navigator.tree(position, relationship, depth, options))
+        self.navigate(|navigator| navigator.tree(position, relationship, depth, None, options))
+    }
+
+    /// One page of a [`Self::tree`] of one level, which counts the other nodes.
+    pub fn page_of_tree(
+        &self,
+        position: &Position,
+        relationship: Relationship,
+        page: Range<usize>,
+        options: &Options,
+    ) -> Result<Tree> {
+        self.navigate(|navigator| navigator.tree(position, relationship, 1, Some(page), options))
     }
 
     /// A chain of calls from one function to another, through virtual methods and function

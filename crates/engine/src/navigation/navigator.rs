@@ -25,6 +25,7 @@ const FILES_AT_ONCE: usize = 64;
 /// What the name at a position stands for.
 pub(super) struct Subject {
     pub(super) file: Arc<File>,
+    pub(super) offset: u32,
     /// The name as it is written at the position.
     pub(super) name: String,
     pub(super) answer: Answer,
@@ -109,6 +110,7 @@ impl<'a> Navigator<'a> {
             if !targets.is_empty() && !goes_further {
                 return Ok(Some(Subject {
                     file: Arc::clone(file),
+                    offset,
                     name: span.of(&file.text).to_owned(),
                     answer: Answer { targets, certainty: resolve::Certainty::Resolved },
                     certainty: Certainty::Precise,
@@ -125,6 +127,7 @@ impl<'a> Navigator<'a> {
         let span = session.name_at(file, offset).or(file.token_at(offset).map(|it| it.span));
         let mut subject = Subject {
             file: Arc::clone(file),
+            offset,
             name: span.unwrap_or_default().of(&file.text).to_owned(),
             certainty: certainty_of(&answer),
             answer,
@@ -143,16 +146,8 @@ impl<'a> Navigator<'a> {
     }
 
     pub(super) fn target(&self, definition: &Definition, certainty: Certainty) -> Result<Target> {
-        self.target_on(&Page::new(&definition.file), definition, certainty)
-    }
-
-    /// `page` is that of the definition's file.
-    pub(super) fn target_on(
-        &self,
-        page: &Page<'_>,
-        definition: &Definition,
-        certainty: Certainty,
-    ) -> Result<Target> {
+        let page = Page::new(&definition.file);
+        let page = page.lines();
         let span = definition.span();
         let (kind, last) = match definition.place {
             DefinitionSite::File => ("file", definition.file.text.len() as u32),
@@ -211,18 +206,31 @@ impl<'a> Navigator<'a> {
         options: &Options,
         read: impl Fn(&Session<'_>, &Arc<File>) -> Result<Vec<T>> + Sync,
     ) -> Result<(Vec<T>, bool)> {
-        files.sort_unstable_by_key(|&file| self.files.path_of(file));
+        files.sort_by_cached_key(|&file| self.files.path_of(file));
         files.dedup();
+        self.gather(&files, options, |&file| {
+            let session = self.files.session();
+            read(&session, &session.file(file)?)
+        })
+    }
+
+    /// Gives what `read` finds for each of `files`, in their order, and whether `options` let it
+    /// come to the end.
+    pub(super) fn gather<F: Sync, T: Send + HeapSize>(
+        &self,
+        files: &[F],
+        options: &Options,
+        read: impl Fn(&F) -> Result<Vec<T>> + Sync,
+    ) -> Result<(Vec<T>, bool)> {
         let (is_stopped, bytes) = (AtomicBool::new(false), AtomicUsize::new(0));
-        let read_one = |&file: &FileId| {
+        let read_one = |file: &F| {
             if options.is_stopped()
                 || options.max_bytes.is_some_and(|max_bytes| bytes.load(Relaxed) > max_bytes)
             {
                 is_stopped.store(true, Relaxed);
                 return Ok(Vec::new());
             }
-            let session = self.files.session();
-            let found = read(&session, &session.file(file)?)?;
+            let found = read(file)?;
             let weight = found.iter().map(T::weight).sum();
             self.files.snapshot.reserve(bytes.fetch_add(weight, Relaxed) + weight)?;
             Ok(found)

@@ -1,9 +1,11 @@
 //! Between offsets in a file and the lines and columns that callers see.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use fathom_resolve::{self as resolve, File, Result};
-use fathom_syntax::{Kind, Span};
+use fathom_store::ChunkStart;
+use fathom_syntax::{Kind, Span, Symbol};
 use fathom_text::LineTable;
 
 use super::{Certainty, Fault, Position, Role, Use, Via};
@@ -17,7 +19,7 @@ pub(super) struct Site {
     pub(super) span: Span,
     pub(super) role: resolve::Role,
     pub(super) certainty: Certainty,
-    pub(super) via: Option<resolve::Via>,
+    pub(super) via: Option<Box<resolve::Via>>,
 }
 
 impl Site {
@@ -27,6 +29,82 @@ impl Site {
 
     pub(super) fn call(span: Span, certainty: Certainty) -> Site {
         Site::new(span, resolve::Role::Call, certainty)
+    }
+
+    pub(super) fn shown_role(&self) -> Role {
+        match self.role {
+            resolve::Role::Definition => Role::Definition,
+            resolve::Role::Declaration => Role::Declaration,
+            resolve::Role::Call => Role::Call,
+            resolve::Role::Write => Role::Write,
+            resolve::Role::Base | resolve::Role::Other => Role::Other,
+        }
+    }
+}
+
+/// Some whole lines of a file. Offsets count from the start of the file.
+#[derive(Clone, Copy)]
+pub(super) struct Lines<'a> {
+    pub(super) path: &'a str,
+    pub(super) text: &'a str,
+    pub(super) table: &'a LineTable,
+    pub(super) start: ChunkStart,
+}
+
+impl Lines<'_> {
+    fn within(self, offset: u32) -> usize {
+        offset.saturating_sub(self.start.offset) as usize
+    }
+
+    /// From 1.
+    pub(super) fn line_number(self, offset: u32) -> u32 {
+        self.start.line + self.table.line_of(self.within(offset)) as u32 + 1
+    }
+
+    /// A range of `text`.
+    fn line_around(self, offset: u32) -> Range<usize> {
+        if self.table.is_empty() {
+            return 0..0;
+        }
+        self.table.range(self.text, self.table.line_of(self.within(offset)))
+    }
+
+    pub(super) fn position(self, offset: u32) -> Position {
+        let column = self.within(offset) - self.line_around(offset).start + 1;
+        Position::new(self.path, self.line_number(offset), column as u32)
+    }
+
+    /// The line of `span`, cut around it if it is long, and where the span lies in that.
+    pub(super) fn excerpt(self, span: Span) -> (String, Range<usize>) {
+        let (text, mut line) = (self.text, self.line_around(span.start));
+        let [start, end] = [span.start, span.end].map(|it| self.within(it).min(line.end));
+        if line.len() > LONGEST_LINE {
+            let from = start.saturating_sub(LONGEST_LINE / 2).max(line.start);
+            let to = (from + LONGEST_LINE).clamp(end, line.end);
+            line = text.floor_char_boundary(from)..text.floor_char_boundary(to);
+        }
+        (text[line.clone()].to_owned(), start - line.start..end - line.start)
+    }
+
+    /// `holder` is the symbol that holds the site, with its name.
+    pub(super) fn describe(self, site: &Site, holder: Option<(&Symbol, &str)>) -> Use {
+        let (text, range) = self.excerpt(site.span);
+        let is_function =
+            |(it, _): &(&Symbol, &str)| it.kind == Kind::Function && it.name.end <= site.span.start;
+        Use {
+            position: self.position(site.span.start),
+            text,
+            range,
+            function: holder.filter(is_function).map(|(_, name)| name.to_owned()),
+            role: site.shown_role(),
+            certainty: site.certainty,
+            via: site.via.as_deref().map(|resolve::Via { member, table }| {
+                let place = |it: &resolve::Definition| {
+                    (it.name().to_owned(), Page::new(&it.file).position(it.span().start))
+                };
+                Via { member: member.clone(), table: table.as_ref().map(place) }
+            }),
+        }
     }
 }
 
@@ -39,6 +117,11 @@ pub(super) struct Page<'a> {
 impl<'a> Page<'a> {
     pub(super) fn new(file: &'a Arc<File>) -> Page<'a> {
         Page { file, lines: LineTable::new(&file.text) }
+    }
+
+    pub(super) fn lines(&self) -> Lines<'_> {
+        let (path, text) = (&self.file.path, &self.file.text);
+        Lines { path, text, table: &self.lines, start: ChunkStart::default() }
     }
 
     pub(super) fn offset(&self, position: &Position) -> Result<u32> {
@@ -59,68 +142,17 @@ impl<'a> Page<'a> {
 
     /// The line with this number, from 1, without its end.
     pub(super) fn line(&self, number: u32) -> Result<Span> {
-        let range = self.line_around(self.offset(&Position::new(&self.file.path, number, 1))?);
+        let start = self.offset(&Position::new(&self.file.path, number, 1))?;
+        let range = self.lines().line_around(start);
         Ok(Span::new(range.start, range.end))
     }
 
-    /// From 1.
-    pub(super) fn line_number(&self, offset: u32) -> u32 {
-        self.lines.line_of(offset as usize) as u32 + 1
-    }
-
-    fn line_around(&self, offset: u32) -> std::ops::Range<usize> {
-        if self.lines.is_empty() {
-            return 0..0;
-        }
-        self.lines.range(&self.file.text, self.lines.line_of(offset as usize))
-    }
-
     pub(super) fn position(&self, offset: u32) -> Position {
-        let column = offset - self.line_around(offset).start as u32 + 1;
-        Position::new(&self.file.path, self.line_number(offset), column)
-    }
-
-    /// The line of `span`, cut around it if it is long, and where the span lies in that.
-    pub(super) fn excerpt(&self, span: Span) -> (String, std::ops::Range<usize>) {
-        let (text, mut line) = (&self.file.text, self.line_around(span.start));
-        let (start, end) = ((span.start as usize).min(line.end), (span.end as usize).min(line.end));
-        if line.len() > LONGEST_LINE {
-            let from = start.saturating_sub(LONGEST_LINE / 2).max(line.start);
-            let to = (from + LONGEST_LINE).clamp(end, line.end);
-            line = text.floor_char_boundary(from)..text.floor_char_boundary(to);
-        }
-        (text[line.clone()].to_owned(), start - line.start..end - line.start)
+        self.lines().position(offset)
     }
 
     pub(super) fn describe(&self, site: Site) -> Use {
-        let (text, range) = self.excerpt(site.span);
-        let function = function_around(self.file, site.span).and_then(|it| self.file.symbol(it));
-        Use {
-            position: self.position(site.span.start),
-            text,
-            range,
-            function: function.map(|function| function.name_in(&self.file.text).to_owned()),
-            role: match site.role {
-                resolve::Role::Definition => Role::Definition,
-                resolve::Role::Declaration => Role::Declaration,
-                resolve::Role::Call => Role::Call,
-                resolve::Role::Write => Role::Write,
-                resolve::Role::Base | resolve::Role::Other => Role::Other,
-            },
-            certainty: site.certainty,
-            via: site.via.map(|resolve::Via { member, table }| {
-                let place = |it: resolve::Definition| {
-                    (it.name().to_owned(), Page::new(&it.file).position(it.span().start))
-                };
-                Via { member, table: table.map(place) }
-            }),
-        }
+        let holder = self.file.holder_of(site.span).and_then(|it| self.file.symbol(it));
+        self.lines().describe(&site, holder.map(|it| (it, it.name_in(&self.file.text))))
     }
-}
-
-/// The index of the innermost function that holds `span` after its own name.
-pub(super) fn function_around(file: &File, span: Span) -> Option<u32> {
-    let mut around = file.around(span.start);
-    let function = around.find(|(_, it)| it.kind == Kind::Function && it.name.end <= span.start);
-    function.map(|(index, _)| index)
 }

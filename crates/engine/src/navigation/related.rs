@@ -1,43 +1,80 @@
 //! Trees of definitions, one level at a time.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
-use fathom_resolve::{Definition, DefinitionSite, File, Result, Role};
+use fathom_resolve::{Definition, File, Result, Role};
 use fathom_syntax::{Kind, Span};
 use parking_lot::Mutex;
 
-use super::filter::PathFilter;
+use super::describing::Caller;
 use super::navigator::{Navigator, Subject};
-use super::page::{Page, Site, function_around};
+use super::page::{Page, Site};
 use super::{Certainty, Options, Position, Relationship, Relative, Relatives};
 
 /// The relatives that were found, and whether the search came to its end.
 type Found = (Vec<Relative>, bool);
+
+/// Some of the relatives of a definition.
+pub(super) struct Listed {
+    pub(super) relatives: Vec<Relative>,
+    /// How many others there are, and how many of those are matched only by name.
+    pub(super) further: (usize, usize),
+    pub(super) is_whole: bool,
+}
+
+/// Puts the items that are matched by name last, and keeps those of `page`. Gives the number of
+/// the others, and of those among them that are matched by name.
+fn keep_page<T>(
+    items: &mut Vec<T>,
+    page: Option<Range<usize>>,
+    is_by_name: impl Fn(&T) -> bool,
+) -> (usize, usize) {
+    items.sort_by_cached_key(&is_by_name);
+    let count =
+        |items: &[T]| (items.len(), items.len() - items.partition_point(|it| !is_by_name(it)));
+    let all = count(items);
+    if let Some(page) = page {
+        items.truncate(page.end);
+        items.drain(..page.start.min(items.len()));
+    }
+    let kept = count(items);
+    (all.0 - kept.0, all.1 - kept.1)
+}
 
 impl Navigator<'_> {
     pub(super) fn related(
         &self,
         subject: &Subject,
         relationship: Relationship,
+        page: Option<Range<usize>>,
         options: &Options,
     ) -> Result<Relatives> {
-        let (relatives, is_whole) = self.relatives(subject, relationship, options)?;
+        let Listed { relatives, further: (further, further_by_name), is_whole } =
+            self.relatives(subject, relationship, page, options)?;
         let (target, is_external) = (self.target_of(subject)?, subject.answer.is_external());
         let (notes, is_complete) = self.notes_of_list(subject, is_whole);
-        Ok(Relatives { target, relatives, is_external, is_complete, notes })
+        Ok(Relatives {
+            target,
+            relatives,
+            further,
+            further_by_name,
+            is_external,
+            is_complete,
+            notes,
+        })
     }
 
     pub(super) fn relatives(
         &self,
         subject: &Subject,
         relationship: Relationship,
+        page: Option<Range<usize>>,
         options: &Options,
-    ) -> Result<Found> {
+    ) -> Result<Listed> {
         let (mut relatives, is_whole) = match (relationship, subject.definition()) {
-            (Relationship::Callers, _) => {
-                self.sites(subject, PathFilter::ANY, options, |file, it| self.callers_in(file, it))?
-            }
+            (Relationship::Callers, _) => return self.callers(subject, page, options),
             (Relationship::Derived, _) => self.derived(subject, options)?,
             (_, None) => (Vec::new(), true),
             (Relationship::Callees, Some(function)) => self.callees(function, options)?,
@@ -52,12 +89,27 @@ impl Navigator<'_> {
                 (bases.map(|(base, sure)| self.node(&base, sure)).collect::<Result<_>>()?, true)
             }
         };
-        // Nothing is surer than what it is related to.
-        if subject.certainty == Certainty::ByName {
-            relatives.iter_mut().for_each(|it| it.target.certainty = Certainty::ByName);
-        }
-        relatives.sort_by_key(|relative| relative.target.certainty == Certainty::ByName);
-        Ok((relatives, is_whole))
+        doubt_with(subject, &mut relatives);
+        let further =
+            keep_page(&mut relatives, page, |it| it.target.certainty == Certainty::ByName);
+        Ok(Listed { relatives, further, is_whole })
+    }
+
+    fn callers(
+        &self,
+        subject: &Subject,
+        page: Option<Range<usize>>,
+        options: &Options,
+    ) -> Result<Listed> {
+        let (hits, is_whole) = self.hits(subject, "", page.is_some(), options)?;
+        let calls = Caller::calls_among(&hits);
+        let (mut callers, is_guess) =
+            (Caller::all_of(&calls), subject.certainty == Certainty::ByName);
+        let further =
+            keep_page(&mut callers, page, |it| is_guess || it.certainty() == Certainty::ByName);
+        let (mut relatives, has_room) = self.describe_callers(&callers, options)?;
+        doubt_with(subject, &mut relatives);
+        Ok(Listed { relatives, further, is_whole: is_whole && has_room })
     }
 
     fn node(&self, definition: &Definition, certainty: Certainty) -> Result<Relative> {
@@ -69,23 +121,6 @@ impl Navigator<'_> {
             self.node(&base, if is_resolved { Certainty::Resolved } else { Certainty::ByName })
         };
         self.files.session().bases(class)?.into_iter().map(node).collect()
-    }
-
-    /// The functions that hold the calls among `sites`.
-    pub(super) fn callers_in(&self, file: &Arc<File>, sites: Vec<Site>) -> Result<Vec<Relative>> {
-        let mut callers: BTreeMap<Option<u32>, Vec<Site>> = BTreeMap::new();
-        for site in sites.into_iter().filter(|site| site.role == Role::Call) {
-            callers.entry(caller(file, site.span)).or_default().push(site);
-        }
-        let page = Page::new(file);
-        let relative = |(index, sites): (Option<u32>, Vec<Site>)| {
-            let place = index.map_or(DefinitionSite::File, DefinitionSite::Symbol);
-            let surest = sites.iter().map(|site| site.certainty).min();
-            let caller = Definition { file: Arc::clone(file), place };
-            let target = self.target_on(&page, &caller, surest.unwrap_or(Certainty::ByName))?;
-            Ok(Relative { target, calls: sites.into_iter().map(|it| page.describe(it)).collect() })
-        };
-        callers.into_iter().map(relative).collect()
     }
 
     /// In the order of their first calls. The functions behind pointers follow all the others.
@@ -132,7 +167,7 @@ impl Navigator<'_> {
             if options.is_stopped() {
                 return Ok((callees, false));
             }
-            let site = Site { via: Some(via), ..Site::call(call, subject.certainty) };
+            let site = Site { via: Some(Box::new(via)), ..Site::call(call, subject.certainty) };
             let target = self.target(&function, subject.certainty)?;
             callees.push(Relative { target, calls: vec![page.describe(site)] });
         }
@@ -147,7 +182,10 @@ impl Navigator<'_> {
         options: &Options,
     ) -> Result<Found> {
         let met = Mutex::new(Vec::new());
-        let found = self.sites(subject, PathFilter::ANY, options, |file, sites| {
+        let Some((search, files)) = self.prepare(subject, options)? else {
+            return Ok((Vec::new(), false));
+        };
+        let found = self.sites_in(files, subject, &search, options, |file, sites| {
             let mut heirs = Vec::new();
             for site in sites {
                 if site.role != Role::Base {
@@ -241,12 +279,11 @@ pub(super) fn is_pointer(callee: &Definition) -> bool {
     matches!(callee.kind(), Kind::Member | Kind::Variable | Kind::Declaration)
 }
 
-/// The function around a call; outside any, the macro or variable whose definition holds it.
-fn caller(file: &File, call: Span) -> Option<u32> {
-    function_around(file, call).or_else(|| {
-        let mut around = file.around(call.start);
-        around.find(|(_, it)| !it.kind.is_local() && it.kind != Kind::Namespace).map(|it| it.0)
-    })
+/// Nothing is surer than what it is related to.
+fn doubt_with(subject: &Subject, relatives: &mut [Relative]) {
+    if subject.certainty == Certainty::ByName {
+        relatives.iter_mut().for_each(|it| it.target.certainty = Certainty::ByName);
+    }
 }
 
 /// The `typedef` or `using` that gives another name to the very class that is named at `span`.

@@ -1,12 +1,14 @@
 //! Trees of relatives, several levels deep.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use fathom_resolve::Result;
 use foldhash::HashSet;
 
 use super::answers::HeapSize;
 use super::navigator::{Navigator, Subject};
+use super::related::Listed;
 use super::{Certainty, Fault, Options, Position, Relationship, Relative, Target};
 
 /// The most levels of a tree.
@@ -34,7 +36,7 @@ pub struct Tree {
 pub struct Level {
     /// Those matched only by name come last.
     pub nodes: Vec<Node>,
-    /// How many more there are, if only [the first](Level::first) were asked for.
+    /// How many more there are, if only some were asked for.
     pub further: usize,
     /// How many of those are matched only by name.
     pub further_by_name: usize,
@@ -81,20 +83,18 @@ impl Branch {
 }
 
 impl Level {
-    fn new(relatives: Vec<Relative>, is_complete: bool) -> Level {
+    fn new(relatives: Vec<Relative>, further: (usize, usize), is_complete: bool) -> Level {
         let nodes = relatives.into_iter().map(|relative| Node { relative, branch: Branch::Closed });
-        Level { nodes: nodes.collect(), further: 0, further_by_name: 0, is_complete }
+        let (further, further_by_name) = further;
+        Level { nodes: nodes.collect(), further, further_by_name, is_complete }
     }
 
     /// A level of the first `count` of some relatives, which counts the others.
     pub fn first(found: &super::Relatives, count: usize) -> Level {
-        let (shown, further) = found.relatives.split_at(count.min(found.relatives.len()));
-        let guesses = further.iter().filter(|it| it.target.certainty == Certainty::ByName);
-        Level {
-            further: further.len(),
-            further_by_name: guesses.count(),
-            ..Level::new(shown.to_vec(), found.is_complete)
-        }
+        let (shown, rest) = found.relatives.split_at(count.min(found.relatives.len()));
+        let guesses = rest.iter().filter(|it| it.target.certainty == Certainty::ByName);
+        let further = (found.further + rest.len(), found.further_by_name + guesses.count());
+        Level::new(shown.to_vec(), further, found.is_complete)
     }
 
     /// Grows a tree below these relatives of `root`, level by level, so that a budget goes to the
@@ -126,29 +126,32 @@ impl Level {
 }
 
 impl Navigator<'_> {
+    /// A `page` is one of the top level.
     pub(super) fn tree(
         &self,
         position: &Position,
         relationship: Relationship,
         depth: u32,
+        page: Option<Range<usize>>,
         options: &Options,
     ) -> Result<Tree> {
         if !(1..=MOST_DEPTH).contains(&depth) {
             return Err(Fault::Depth(depth, MOST_DEPTH).into());
         }
         let (mut bytes, mut is_whole) = (0, true);
-        let mut level = |subject: &Subject| -> Result<Level> {
+        let mut level = |subject: &Subject, page| -> Result<Level> {
             let max_bytes = options.max_bytes.map(|most| most.saturating_sub(bytes));
             let rest = Options { max_bytes, ..options.clone() };
-            let (relatives, is_complete) = self.relatives(subject, relationship, &rest)?;
+            let Listed { relatives, further, is_whole: is_complete } =
+                self.relatives(subject, relationship, page, &rest)?;
             bytes += relatives.iter().map(Relative::weight).sum::<usize>();
             self.files.snapshot.reserve(bytes)?;
             is_whole &= is_complete && options.max_bytes.is_none_or(|most| bytes <= most);
-            Ok(Level::new(relatives, is_whole))
+            Ok(Level::new(relatives, further, is_whole))
         };
 
         let subject = self.subject(position)?;
-        let (target, mut top) = (self.target_of(&subject)?, level(&subject)?);
+        let (target, mut top) = (self.target_of(&subject)?, level(&subject, page)?);
         let (mut opened, mut goes_on) = (HashSet::default(), top.is_complete);
         top.grow(target.as_ref().map_or(position, |it| &it.position), |way| -> Result<Branch> {
             let Some(position) = way.last().filter(|_| goes_on && way.len() < depth as usize)
@@ -163,7 +166,7 @@ impl Navigator<'_> {
                 return Ok(Branch::Closed);
             }
             let Some(subject) = self.subject_if_any(position)? else { return Ok(Branch::End) };
-            let below = level(&subject)?;
+            let below = level(&subject, None)?;
             goes_on = below.is_complete;
             Ok(Branch::Open(below))
         })?;

@@ -1,6 +1,8 @@
 //! Reading an index.
 
 mod overlay;
+pub(crate) mod paged_hits;
+mod references;
 mod resolvers;
 
 use std::collections::BTreeSet;
@@ -44,6 +46,9 @@ pub struct Snapshot {
 pub(crate) struct Shared {
     pub(crate) history: history_data::Shared,
     pub(crate) resolvers: resolvers::Resolvers,
+    pub(crate) references: references::ReferenceTables,
+    /// Where navigation keeps the lists that are read page by page.
+    pub(crate) paged_hits: paged_hits::PagedHits,
     /// The SCIP store as it was last seen. An import replaces it without a new snapshot.
     pub(crate) scip: Mutex<Option<Arc<scip_store::Store>>>,
     /// Belongs to the index, so that it outlives an update.
@@ -63,6 +68,8 @@ impl Snapshot {
         let shared = Arc::new(Shared {
             history: history_data::Shared::new(storage),
             resolvers: resolvers::Resolvers::default(),
+            references: references::ReferenceTables::default(),
+            paged_hits: paged_hits::PagedHits::default(),
             scip: Mutex::default(),
             parsed_files,
             filters: OnceLock::new(),
@@ -88,6 +95,10 @@ impl Snapshot {
         let mut view = self.clone();
         view.scope.projects = Some(Arc::new(kept));
         view
+    }
+
+    pub(crate) fn in_scope(&self, scope: Scope) -> Snapshot {
+        Snapshot { scope, ..self.clone() }
     }
 
     /// A view whose blames, diffs, patches and function logs end with

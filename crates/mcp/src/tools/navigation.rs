@@ -1,5 +1,7 @@
 //! `goto`, `uses`, `callers` and `path`.
 
+use std::ops::Range;
+
 use fathom_engine::Snapshot;
 use fathom_engine::navigation::Relationship;
 use fathom_request::json::{
@@ -38,6 +40,11 @@ impl From<Place> for TargetRequest {
     fn from(Place { name, path, line, column, rev, arch }: Place) -> TargetRequest {
         TargetRequest { path, line, column, name, rev, arch }
     }
+}
+
+/// The items to ask for, which are more than usually fit a reply.
+fn page_at(offset: usize) -> Range<usize> {
+    offset..offset.saturating_add(500)
 }
 
 /// Says what the answer could not see.
@@ -133,7 +140,13 @@ impl Tool for Uses {
         let Uses { place, family, within, role, offset } = self;
         let (filter, options) =
             (UsesRequest { family, within, role }.filter()?, budget.navigation_options());
-        let found = navigation::uses::<Failure>(snapshot, &place.into(), &filter, &options)?;
+        let found = navigation::uses::<Failure>(
+            snapshot,
+            &place.into(),
+            &filter,
+            page_at(offset),
+            &options,
+        )?;
         let subject = subject(&found.summary);
         if let Some(counts) = &found.summary.counts {
             let (resolved, by_name) = (counts.resolved, counts.by_name);
@@ -153,7 +166,7 @@ impl Tool for Uses {
             let line = format!("{}{}", use_line(&found), scope.unwrap_or_default());
             Row::new(line).under(vec![format!("# {}", found.group()), found.path.clone()])
         };
-        reply.page(found.items.skip(offset).map(describe), offset, found.total);
+        reply.page(found.items.map(describe), offset, found.total);
         Ok(())
     }
 }
@@ -190,12 +203,13 @@ impl Tool for Callers {
     fn answer(self, snapshot: &Snapshot, budget: &Budget, reply: &mut Reply) -> Outcome {
         let relation = self.relation.as_deref().map_or(Ok(Relationship::Callers), relationship)?;
         let (depth, options) = (self.depth.unwrap_or(1), &budget.navigation_options());
-        let asked = &self.place.into();
-        let found = navigation::related::<Failure>(snapshot, asked, relation, depth, options)?;
+        let (asked, page) = (&self.place.into(), page_at(self.offset));
+        let found =
+            navigation::related::<Failure>(snapshot, asked, relation, depth, page, options)?;
         let subject = subject(&found.summary);
         reply.say(format_args!("{subject}, {}: {}", relation.name(), found.total));
         explain(&found.summary, reply);
-        reply.page(found.items.skip(self.offset).map(node), self.offset, found.total);
+        reply.page(found.items.map(node), self.offset, found.total);
         Ok(())
     }
 }

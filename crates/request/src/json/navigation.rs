@@ -146,8 +146,9 @@ pub struct RoleCount {
     pub count: usize,
 }
 
-impl Counts {
-    pub(crate) fn new(counts: navigation::Counts, resolved: usize, by_name: usize) -> Counts {
+impl From<navigation::Counts> for Counts {
+    fn from(counts: navigation::Counts) -> Counts {
+        let (resolved, by_name) = (counts.resolved(), counts.total - counts.resolved());
         let folders = counts.folders.into_iter();
         let folders = folders.map(|it| FolderCount { path: it.path, count: it.count }).collect();
         let roles = counts.roles.into_iter();

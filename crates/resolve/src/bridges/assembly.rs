@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use fathom_syntax::{Kind, KindSet, Span};
 
 use crate::proximity::Proximity;
-use crate::{Answer, Certainty, Definition, File, Session, cfamily};
+use crate::{Answer, Certainty, Definition, File, FileId, Session, cfamily};
 
 pub(super) fn add_entries(session: &Session, file: &File, span: Span, mut own: Answer) -> Answer {
     let before = file.text[..span.start as usize].trim_end();
@@ -23,8 +23,13 @@ pub(super) fn add_entries(session: &Session, file: &File, span: Span, mut own: A
     let relatedness = |path: &str| Proximity::between(&file.path, path).relatedness();
     let kinds = KindSet::matching(|kind| matches!(kind, Kind::Function | Kind::Variable));
     let name = span.of(&file.text);
+    let is_assembly = |&id: &FileId| session.language(id).name() == "asm";
+    // That list has been asked for already.
+    if !session.defining(name, *cfamily::NON_LOCAL).iter().any(is_assembly) {
+        return own;
+    }
     let mut files = session.defining(name, kinds).to_vec();
-    files.retain(|&id| session.language(id).name() == "asm" && relatedness(&session.path(id)).0);
+    files.retain(|id| is_assembly(id) && relatedness(session.corpus.path(*id)).0);
     if files.is_empty() || known.is_some_and(|it| session.identity(it).home.is_some()) {
         return own;
     }

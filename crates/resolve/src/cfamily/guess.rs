@@ -7,7 +7,7 @@ use fathom_syntax::{Kind, KindSet};
 
 use super::code::Code;
 use super::overloads::Call;
-use super::symbols::{is_function, is_record, is_source};
+use super::symbols::{NON_LOCAL, is_function, is_record, is_source};
 use super::types::FoundDecl;
 use super::unit::{TranslationUnit, named_in};
 use crate::Definition;
@@ -16,7 +16,7 @@ impl TranslationUnit<'_> {
     /// Every visible symbol called `name`, or else those in the nearest files.
     pub(super) fn same_named(&self, name: &str) -> Rc<[Definition]> {
         self.memoised(&self.memos.same_named, name.to_owned(), || {
-            let kinds = KindSet::matching(|kind| !kind.is_local());
+            let kinds = *NON_LOCAL;
             let visible = self.visible(name, kinds);
             if visible.is_empty() {
                 self.session.by_name(&self.origin, name, kinds)

@@ -79,18 +79,17 @@ impl TranslationUnit<'_> {
     }
 }
 
-/// Whether two definitions with equal entities may still be unrelated. Macros, types and static
-/// functions have no linkage, so those of two headers may be alternatives or only share a name.
-pub(crate) fn may_be_unrelated(one: &Definition, other: &Definition) -> bool {
-    let is_unlinked = |it: &Definition| match it.kind() {
-        Kind::Function | Kind::Variable => it.class().is_none() && it.has_specifier("static"),
-        kind => {
-            is_record(kind)
-                || matches!(kind, Kind::Macro | Kind::Typedef | Kind::Enumerator | Kind::Member)
+/// Whether `definition` has no linkage, as macros, types and static functions do. Two such of
+/// different headers have equal entities, and yet may be alternatives or only share a name.
+pub(crate) fn is_unlinked(definition: &Definition) -> bool {
+    super::reads(&definition.file)
+        && match definition.kind() {
+            Kind::Function | Kind::Variable => {
+                definition.class().is_none() && definition.has_specifier("static")
+            }
+            Kind::Macro | Kind::Typedef | Kind::Enumerator | Kind::Member => true,
+            kind => is_record(kind),
         }
-    };
-    one.file.id != other.file.id
-        && [one, other].iter().all(|it| super::reads(&it.file) && is_unlinked(it))
 }
 
 pub(super) fn is_in_anonymous_namespace(definition: &Definition) -> bool {

@@ -6,6 +6,7 @@
 
 mod calls;
 mod classes;
+mod closure;
 mod code;
 mod conditions;
 mod counterparts;
@@ -43,15 +44,17 @@ use std::sync::Arc;
 use fathom_syntax::{Kind, Language, Passing, Span};
 
 use crate::{Answer, Certainty, Definition, Entity, File, Role, Session};
+pub(crate) use closure::{IncludeGraph, prepare_includes};
 use code::{Code, Lexemes};
 pub(crate) use generated::generated_suffix;
-pub(crate) use identity::may_be_unrelated;
-pub(crate) use includes::{Included, includes};
+pub(crate) use identity::is_unlinked;
+pub(crate) use includes::includes;
 use lookup::LookupKind;
 pub(crate) use overrides::{may_override, possibly_overridden};
 pub(crate) use pointees::{PointeeCache, pointees};
 pub(crate) use pointers::{Slot, calls_through, slots_holding};
 use symbols::is_function;
+pub(crate) use symbols::{NON_LOCAL, is_source};
 pub(crate) use tables::Tables;
 use unit::TranslationUnit;
 pub(crate) use variants::with_variants;
@@ -60,7 +63,7 @@ pub(crate) fn reads(file: &File) -> bool {
     reads_language(file.language)
 }
 
-fn reads_language(language: Language) -> bool {
+pub(crate) fn reads_language(language: Language) -> bool {
     matches!(language.name(), "c" | "cxx" | "objc")
 }
 
@@ -83,9 +86,22 @@ pub(crate) fn goto(session: &Session, file: &Arc<File>, name: Span) -> Answer {
     answer
 }
 
-pub(crate) fn resolve(session: &Session, file: &Arc<File>, names: &[Span]) -> Vec<Answer> {
+/// Resolves names in `file`. What it learns for one name serves the next.
+pub(crate) fn resolver<'a>(
+    session: &'a Session<'a>,
+    file: &Arc<File>,
+) -> impl Fn(Span) -> Answer + use<'a> {
     let unit = TranslationUnit::new(session, file);
-    names.iter().map(|&name| unit.answer(name)).collect()
+    move |name| unit.answer(name)
+}
+
+/// Gives the qualified names of definitions in `file`.
+pub(crate) fn namer<'a>(
+    session: &'a Session<'a>,
+    file: &Arc<File>,
+) -> impl Fn(&Definition) -> String + use<'a> {
+    let unit = TranslationUnit::new(session, file);
+    move |it| unit.noting_budget(it.name(), || unit.entity(it)).qualified_name
 }
 
 pub(crate) fn entity(session: &Session, definition: &Definition) -> Entity {

@@ -15,7 +15,7 @@ use super::symbols::{is_cxx, is_function, is_source, only};
 use super::types::{FoundDecl, TypeKind};
 use super::unit::{TranslationUnit, named_in, too_complex};
 use super::with_word;
-use crate::{Definition, Entity, File, FileId, Note, Role, Session, Use, Via};
+use crate::{Certainty, Definition, Entity, File, FileId, Note, Role, Session, Use, Via};
 
 /// Up to this many files are read without first searching their text.
 const FEW_FILES: usize = 32;
@@ -64,6 +64,22 @@ impl Pointer {
         files
     }
 
+    /// The files that may call through it. `regex` matches such a call. Sorted.
+    fn calling_files(&self, session: &Session, regex: String) -> Vec<FileId> {
+        let mut files = self.files(session, &[regex]);
+        if let Some(record) = session.record_of(self.definition.name()) {
+            let calling = record.take_files(&mut files, |meaning| {
+                let is_other = meaning.certainty == Certainty::Resolved
+                    && !meaning.targets.is_empty()
+                    && meaning.targets.iter().all(|it| !record.entity_of(it).is(&self.entity));
+                meaning.role == Role::Call && (!is_other || self.entity.offset.is_some())
+            });
+            files.extend(calling);
+            files.sort_unstable();
+        }
+        files
+    }
+
     pub(super) fn via(&self, session: &Session, table: Option<SymbolId>) -> Via {
         let table = table.and_then(|table| load(session, table));
         Via { member: self.entity.qualified_name.clone(), table }
@@ -85,10 +101,15 @@ pub(crate) fn slots_holding(
         return Vec::new();
     }
     files.retain(|&id| super::reads_language(session.language(id)));
+    let mut passing = Vec::new();
+    if let Some(record) = session.record_of(name) {
+        passing = record.take_files(&mut files, |meaning| meaning.is_value);
+    }
     if files.len() > FEW_FILES {
         let not_calling = session.matching(&format!(r"\b{name}\b\s*([^(<\s]|$)"));
         files.retain(|id| not_calling.binary_search(id).is_ok());
     }
+    files.extend(passing);
     let files = session.nearest_first(&function.file.path, &files);
     let references = session.scan(&files, |session, file| {
         let unit = TranslationUnit::new(session, file);
@@ -128,7 +149,7 @@ pub(crate) fn slots_holding(
         } else {
             calls
         };
-        let (via, files) = (pointer.via(session, table), pointer.files(session, &[calls]));
+        let (via, files) = (pointer.via(session, table), pointer.calling_files(session, calls));
         Some(Slot { pointer, is_guess, via, files })
     };
     stores.into_iter().filter(|(holder, ..)| seen.insert(*holder)).filter_map(slot).collect()

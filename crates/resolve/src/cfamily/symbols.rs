@@ -3,13 +3,16 @@
 use std::sync::LazyLock;
 
 use fathom_syntax::{Class, Kind, KindSet, Span, Symbol};
-use fathom_text::IndexPath;
 
 use crate::{Definition, File};
 
 /// The kinds that code outside a function can name, except macros.
 pub(super) static NAMEABLE: LazyLock<KindSet> =
     LazyLock::new(|| KindSet::matching(|kind| !kind.is_local() && kind != Kind::Macro));
+
+/// The kinds that code outside a function can name.
+pub(crate) static NON_LOCAL: LazyLock<KindSet> =
+    LazyLock::new(|| KindSet::matching(|kind| !kind.is_local()));
 
 pub(super) fn only(wanted: Kind) -> KindSet {
     KindSet::matching(|kind| kind == wanted)
@@ -30,8 +33,8 @@ pub(super) fn is_cxx(file: &File) -> bool {
 }
 
 /// Whether `path` is compiled by itself rather than included.
-pub(super) fn is_source(path: &str) -> bool {
-    let extension = path.file_name().rsplit_once('.').unwrap_or_default().1;
+pub(crate) fn is_source(path: &str) -> bool {
+    let extension = path.rsplit_once('.').unwrap_or_default().1;
     matches!(extension, "c" | "C" | "cc" | "cpp" | "cxx" | "c++" | "cu" | "m" | "mm")
 }
 

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use fathom_syntax::KindSet;
 use foldhash::{HashMap, HashSet};
 
-use super::includes;
+use super::closure::closure;
 use super::lookup::{LookupKind, Scope};
 use super::namespaces::Globals;
+use super::symbols::NON_LOCAL;
 use super::types::{Bindings, FoundDecl, RecordKey, Type};
 use crate::{Definition, File, FileId, Note, Session};
 
@@ -18,6 +19,8 @@ use crate::{Definition, File, FileId, Note, Session};
 const MAX_DEPTH: u32 = 80;
 /// The most steps for one name.
 const MAX_STEPS: u32 = 20_000;
+/// So many files are opened to learn which kinds of symbol they have under a name.
+const FEW_DEFINING_FILES: usize = 6;
 
 pub(super) type Memo<K, V> = RefCell<HashMap<K, V>>;
 
@@ -124,7 +127,7 @@ impl<'a> TranslationUnit<'a> {
     }
 
     pub(super) fn closure(&self) -> &HashSet<FileId> {
-        self.closure.get_or_init(|| includes::closure(self.session, &self.origin))
+        self.closure.get_or_init(|| closure(self.session, &self.origin))
     }
 
     pub(super) fn sees(&self, file: FileId) -> bool {
@@ -132,8 +135,13 @@ impl<'a> TranslationUnit<'a> {
     }
 
     /// The symbols of this name and these kinds in the files that the origin sees, its own first.
+    /// None of the kinds may be local.
     pub(super) fn visible(&self, name: &str, kinds: KindSet) -> Vec<Definition> {
-        let defining = self.session.defining(name, kinds);
+        // One look at the postings serves every kind, where few files define the name.
+        let mut defining = self.session.defining(name, *NON_LOCAL);
+        if defining.len() > FEW_DEFINING_FILES {
+            defining = self.session.defining(name, kinds);
+        }
         let headers = defining.iter().filter(|&&id| id != self.origin.id && self.sees(id));
         let mut files: Vec<_> = headers.filter_map(|&id| self.session.load(id)).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));

@@ -10,20 +10,75 @@ use foldhash::HashMap;
 use super::{Search, Spelling, SpellingKind};
 use crate::occurrence::names_its_class;
 use crate::{
-    Certainty, Definition, Entity, File, Result, Role, Session, Use, bridges, cfamily, scoped,
-    typed,
+    Certainty, Definition, Entity, File, FileId, Result, Role, Session, Use, bridges, cfamily,
+    scoped, typed,
 };
 
 /// How a resolved occurrence relates to the sought entity, from the weakest match.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-enum UseMatch {
+pub(super) enum UseMatch {
     Unrelated,
     Overridden,
     Possible,
     Same,
 }
 
+impl UseMatch {
+    /// Whether an occurrence that matches so is listed. One that `names_its_class` reaches no
+    /// override.
+    pub(super) fn is_use(self, role: Role, names_its_class: impl FnOnce() -> bool) -> bool {
+        match (self, role) {
+            (UseMatch::Overridden, Role::Call) => !names_its_class(),
+            (UseMatch::Overridden, _) => !matches!(role, Role::Definition | Role::Declaration),
+            _ => self != UseMatch::Unrelated,
+        }
+    }
+}
+
 impl Search {
+    /// How an occurrence relates to the sought entity, given how each of its `targets` does.
+    pub(super) fn occurrence_match(
+        &self,
+        certainty: Certainty,
+        targets: impl ExactSizeIterator<Item = UseMatch>,
+        counts_by_name: bool,
+    ) -> UseMatch {
+        let is_external = certainty == Certainty::Resolved && targets.len() == 0;
+        let best = || targets.fold(UseMatch::Unrelated, Ord::max);
+        match certainty {
+            _ if is_external && self.entity.is_none() => UseMatch::Possible,
+            Certainty::ByName if counts_by_name => UseMatch::Possible,
+            Certainty::ByName => UseMatch::Unrelated,
+            Certainty::OneOf => best().min(UseMatch::Possible),
+            Certainty::Resolved => best(),
+        }
+    }
+
+    /// How a definition in `file` relates to the sought entity.
+    pub(super) fn target_match(
+        &self,
+        file: FileId,
+        (is_local, is_unlinked): (bool, bool),
+        entity: impl FnOnce() -> Entity,
+    ) -> UseMatch {
+        let Some(sought) = &self.entity else {
+            let is_other = self.is_external || is_local;
+            return if is_other { UseMatch::Unrelated } else { UseMatch::Possible };
+        };
+        let entity = entity();
+        let is_among = |entities: &[Entity]| entities.iter().any(|it| it.is(&entity));
+        let may_be_unrelated =
+            |it: &Definition| is_unlinked && it.file.id != file && cfamily::is_unlinked(it);
+        match sought.is(&entity) {
+            _ if is_among(&self.family) => UseMatch::Same,
+            true if self.definition.as_ref().is_some_and(may_be_unrelated) => UseMatch::Possible,
+            true => UseMatch::Same,
+            false if is_among(&self.alternatives) => UseMatch::Possible,
+            false if is_among(&self.overridden) => UseMatch::Overridden,
+            false => UseMatch::Unrelated,
+        }
+    }
+
     /// Whether the name at `span` may be the sought member of an object that outside code hands
     /// out. In Python and JavaScript, nothing that can be read says what such code gives.
     fn may_hand_out(&self, file: &File, span: Span) -> bool {
@@ -55,28 +110,19 @@ impl Session<'_> {
                     .entry((target.file.id, target.span().start))
                     .or_insert_with(|| self.relation(target, search))
             };
-            let relation = match (answer.certainty, answer.targets.iter().map(of_target)) {
-                _ if answer.is_external() && search.entity.is_none() => UseMatch::Possible,
-                _ if answer.is_external() && counts_by_name => {
-                    let is_reached = search.may_hand_out(file, span)
-                        || search.outside.iter().any(|it| it.is_reached(self, file, span));
-                    if is_reached { UseMatch::Possible } else { UseMatch::Unrelated }
-                }
-                (Certainty::ByName, _) if counts_by_name => UseMatch::Possible,
-                (Certainty::ByName, _) => UseMatch::Unrelated,
-                (Certainty::OneOf, all) => {
-                    all.fold(UseMatch::Unrelated, Ord::max).min(UseMatch::Possible)
-                }
-                (Certainty::Resolved, all) => all.fold(UseMatch::Unrelated, Ord::max),
-            };
+            let targets = answer.targets.iter().map(of_target);
+            let mut relation = search.occurrence_match(answer.certainty, targets, counts_by_name);
+            if relation == UseMatch::Unrelated
+                && answer.is_external()
+                && counts_by_name
+                && (search.may_hand_out(file, span)
+                    || search.outside.iter().any(|it| it.is_reached(self, file, span)))
+            {
+                relation = UseMatch::Possible;
+            }
             if relation > UseMatch::Unrelated {
-                let role = self.role(file, span);
-                let is_resolved = relation == UseMatch::Same;
-                let counts = match role {
-                    _ if relation > UseMatch::Overridden => true,
-                    Role::Call => !names_its_class(file, span),
-                    _ => !matches!(role, Role::Definition | Role::Declaration),
-                };
+                let (role, is_resolved) = (self.role(file, span), relation == UseMatch::Same);
+                let counts = relation.is_use(role, || names_its_class(file, span));
                 uses.extend(counts.then_some(Use { span, role, is_resolved, via: None }));
             }
         }
@@ -90,25 +136,13 @@ impl Session<'_> {
     }
 
     fn relation(&self, target: &Definition, search: &Search) -> UseMatch {
-        let Some(sought) = &search.entity else {
-            let is_other = search.is_external || target.kind().is_local();
-            return if is_other { UseMatch::Unrelated } else { UseMatch::Possible };
-        };
-        let entity = self.identity(target);
-        let is_among = |entities: &[Entity]| entities.iter().any(|it| it.is(&entity));
-        let definition = search.definition.as_ref();
-        match sought.is(&entity) {
-            _ if is_among(&search.family) => UseMatch::Same,
-            true if definition.is_some_and(|it| cfamily::may_be_unrelated(it, target)) => {
+        let traits = (target.kind().is_local(), cfamily::is_unlinked(target));
+        let may_fill = |sought| typed::may_fill(self, target, sought);
+        match search.target_match(target.file.id, traits, || self.identity(target)) {
+            UseMatch::Unrelated if search.definition.as_ref().is_some_and(may_fill) => {
                 UseMatch::Possible
             }
-            true => UseMatch::Same,
-            false if is_among(&search.alternatives) => UseMatch::Possible,
-            false if is_among(&search.overridden) => UseMatch::Overridden,
-            false if definition.is_some_and(|it| typed::may_fill(self, target, it)) => {
-                UseMatch::Possible
-            }
-            false => UseMatch::Unrelated,
+            relation => relation,
         }
     }
 }

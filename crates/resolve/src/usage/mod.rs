@@ -1,9 +1,10 @@
 //! Find references: from a definition to its uses.
 
 mod matching;
+mod recorded;
 mod spellings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use fathom_syntax::Kind;
 
@@ -11,6 +12,7 @@ use crate::{
     Answer, Certainty, Definition, DefinitionSite, Entity, File, FileId, Result, Session, bridges,
     cfamily, typed,
 };
+pub use recorded::RecordedUse;
 pub(crate) use spellings::{Spelling, SpellingKind};
 
 /// A prepared search for the uses of one entity.
@@ -40,8 +42,10 @@ impl Search {
     /// The files to hand to [`Session::uses_in`].
     pub fn files(&self) -> Vec<FileId> {
         let callers = self.slots.iter().flat_map(|slot| &slot.files);
-        let files: BTreeSet<_> = self.files_with.keys().chain(callers).copied().collect();
-        files.into_iter().collect()
+        let mut files: Vec<_> = self.files_with.keys().chain(callers).copied().collect();
+        files.sort();
+        files.dedup();
+        files
     }
 
     fn add(&mut self, spelling: Spelling, files: impl IntoIterator<Item = FileId>) {

@@ -7,6 +7,7 @@ mod indexer;
 mod polls;
 mod queue;
 mod reconfigure;
+mod references;
 mod schedule;
 mod status;
 mod watch;
@@ -95,6 +96,7 @@ impl Updater {
         start("history", |updater, _| {
             Indexer::run(updater, &updater.history, Indexer::update_history)
         })?;
+        start("references", references::run)?;
         start("schedule", schedule::run)?;
         start("follow", |updater, _| {
             while updater.code.rest(LiveIndex::follow_interval(&updater.config())) {

@@ -76,6 +76,10 @@ impl Queue {
         !state.is_closed
     }
 
+    pub(super) fn is_closed(&self) -> bool {
+        self.state.lock().is_closed
+    }
+
     pub(super) fn take(&self) -> Option<Work> {
         self.state.lock().waiting.pop_front()
     }

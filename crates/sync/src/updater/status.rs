@@ -109,6 +109,10 @@ impl Updater {
             && (snapshot.iter().zip(&names))
                 .any(|(snapshot, name)| snapshot.project_folder(name).is_empty());
 
+        self.want_references();
+        let resolving =
+            snapshot.is_some_and(Snapshot::awaits_references).then_some("resolving references");
+
         let (pulls, statuses): (BTreeMap<_, _>, _) =
             (self.puller.activities(), self.statuses.lock());
         let [is_indexed, is_read] = [&statuses.indexing, &statuses.reading_history]
@@ -128,7 +132,11 @@ impl Updater {
                     .into_iter()
                     .chain(faults)
                     .collect(),
-                activity: pulls.get(&name).copied().or(step.map(|(_, activity)| activity)),
+                activity: pulls
+                    .get(&name)
+                    .copied()
+                    .or(step.map(|(_, activity)| activity))
+                    .or(resolving),
                 name,
             }
         };

@@ -6,7 +6,9 @@ use fathom_resolve::{self as resolve, Corpus, Definition, File, Result, Role, na
 use fathom_syntax::{Kind, KindSet, Span};
 
 use super::graph::{Graph, Side};
+use crate::navigation::describing::Caller;
 use crate::navigation::family::Methods;
+use crate::navigation::hits::Hit;
 use crate::navigation::navigator::{Subject, is_function};
 use crate::navigation::page::{Page, Site};
 use crate::navigation::related::{is_pointer, likeliest_callee};
@@ -151,11 +153,14 @@ impl Graph<'_> {
         let ancestors = method.map(|it| navigator.ancestors(it)).transpose()?.unwrap_or_default();
         let digest = |file: &Arc<File>, mut sites: Vec<Site>| {
             self.mark_virtual_calls(file, &mut sites, &ancestors)?;
-            navigator.callers_in(file, sites)
+            Ok(Hit::all_in(file, sites))
         };
-        let (found, is_whole) =
+        let (hits, is_whole) =
             navigator.sites_in(files, &subject, &search, self.options, digest)?;
-        self.is_whole &= is_whole;
+        let calls = Caller::calls_among(&hits);
+        let (found, has_room) =
+            navigator.describe_callers(&Caller::all_of(&calls), self.options)?;
+        self.is_whole &= is_whole && has_room;
         found.into_iter().for_each(|caller| self.reach(Side::Backward, &function, caller));
         Ok(cost)
     }
@@ -185,7 +190,8 @@ impl Graph<'_> {
             let called = session.entity(called)?;
             if let Some(certainty) = ancestors.get(&called) {
                 site.certainty = certainty;
-                site.via = Some(resolve::Via { member: called.qualified_name, table: None });
+                let via = resolve::Via { member: called.qualified_name, table: None };
+                site.via = Some(Box::new(via));
             }
         }
         Ok(())

@@ -60,6 +60,11 @@ impl Precise {
         Ok(Precise(opened.clone()))
     }
 
+    /// Changes with each import.
+    pub(super) fn stamp(&self) -> Option<Stamp> {
+        self.0.as_ref().map(|store| store.table.stamp())
+    }
+
     pub(super) fn verify(&self) -> Result<()> {
         self.0.as_deref().map_or(Ok(()), Store::verify)
     }

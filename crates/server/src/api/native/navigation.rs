@@ -12,8 +12,9 @@ use crate::json::{
 };
 use crate::{Failure, Session};
 
+/// The items of `found` start at the first place that is wanted.
 fn page_of<T: Serialize>(found: navigation::Answer<T>, pager: &Pager<'_>) -> About<T> {
-    let page = pager.page(found.items.skip(pager.places.start), found.total);
+    let page = pager.page(found.items, found.total);
     About { summary: found.summary, listing: Listing { is_complete: found.is_complete, ..page } }
 }
 
@@ -29,7 +30,9 @@ pub(super) async fn goto(
 ) -> Answer {
     paged(&session, paging, move |snapshot, pager| {
         let options = pager.budget.navigation_options();
-        Ok(page_of(navigation::goto::<Failure>(snapshot, &asked, &options)?, pager))
+        let mut found = navigation::goto::<Failure>(snapshot, &asked, &options)?;
+        found.items = Box::new(found.items.skip(pager.places.start));
+        Ok(page_of(found, pager))
     })
     .await
 }
@@ -94,7 +97,8 @@ pub(super) async fn uses(
     let filter = wanted.filter()?;
     paged(&session, paging, move |snapshot, pager| {
         let options = pager.budget.navigation_options();
-        Ok(page_of(navigation::uses::<Failure>(snapshot, &asked, &filter, &options)?, pager))
+        let page = pager.places.clone();
+        Ok(page_of(navigation::uses::<Failure>(snapshot, &asked, &filter, page, &options)?, pager))
     })
     .await
 }
@@ -113,7 +117,9 @@ pub(super) async fn related(
     let (relation, depth) = (relationship(&relation)?, depth.unwrap_or(1));
     paged(&session, paging, move |snapshot, pager| {
         let options = pager.budget.navigation_options();
-        let tree = navigation::related::<Failure>(snapshot, &asked, relation, depth, &options)?;
+        let page = pager.places.clone();
+        let tree =
+            navigation::related::<Failure>(snapshot, &asked, relation, depth, page, &options)?;
         Ok(page_of(tree, pager))
     })
     .await

@@ -1,5 +1,7 @@
 //! The places where a name is used, or a file included.
 
+use std::ops::Range;
+
 use askama::Template;
 use axum::response::Response;
 use fathom_engine::navigation::{Certainty, Role, Use, Uses, Via};
@@ -13,7 +15,7 @@ use super::{answer, asked_position};
 use crate::json::UsesRequest;
 use crate::pages::markup::emboldened;
 use crate::pages::pager::Pager;
-use crate::pages::visit::{Outcome, Visit, page};
+use crate::pages::visit::{Visit, page};
 use crate::pages::wording::{Figure, RevisionName};
 
 const USES_PER_PAGE: usize = 200;
@@ -27,14 +29,18 @@ struct Sort {
 }
 
 impl Sort {
-    fn by_role(found: &Use) -> Sort {
-        let (rank, title) = match found.role {
+    fn new(role: Role, is_by_name: bool) -> Sort {
+        let (rank, title) = match role {
             Role::Definition | Role::Declaration => (0, "Definitions and declarations"),
             Role::Call => (1, "Calls"),
             Role::Write => (2, "Writes"),
             _ => (3, "Other uses"),
         };
-        Sort { is_by_name: found.certainty == Certainty::ByName, rank, title }
+        Sort { is_by_name, rank, title }
+    }
+
+    fn by_role(found: &Use) -> Sort {
+        Sort::new(found.role, found.certainty == Certainty::ByName)
     }
 
     fn id(self) -> String {
@@ -90,13 +96,23 @@ pub(super) async fn of_name(visit: Visit) -> Response {
         let tab = if family { Tab::Family } else { Tab::Uses };
         let heading =
             Heading::of_name(visit, snapshot, position, &snapshot.resolution(position)?, tab)?;
+        let find =
+            |page| snapshot.page_of_uses(position, &filter, page, &budget.navigation_options());
+        let asked = visit.asked_page(usize::MAX - USES_PER_PAGE, USES_PER_PAGE)?;
+        let found = find(asked.clone())?;
+        // Past the end of the list, its last page is shown.
+        let shown = visit.asked_page(found.counts.total, USES_PER_PAGE)?;
         let Uses { resolved, by_name, family, counts, notes, is_complete, .. } =
-            &snapshot.uses_where(position, &filter, &budget.navigation_options())?;
+            &if shown.start == asked.start { found } else { find(shown.clone())? };
 
         let narrowing = Narrowing { visit, position, counts };
         let uses = resolved.iter().chain(by_name).map(|found| (Sort::by_role(found), found));
-        let listed =
-            list(visit, heading, uses.collect(), |start| narrowing.href_with("start", start))?;
+        let first_by_name = counts.by_name.first().map(|&(role, _)| Sort::new(role, true));
+        let extent =
+            Extent { shown, total: counts.total, resolved: counts.resolved(), first_by_name };
+        let listed = list(visit, heading, uses.collect(), extent, |start| {
+            narrowing.href_with("start", start)
+        });
         page(&UsesPage {
             narrowing: Some(narrowing),
             family: family.first().map(|root| (Definition::of(visit, root), family.len())),
@@ -114,44 +130,57 @@ pub(super) async fn of_file(visit: Visit) -> Response {
         let sort = |found| Sort { rank: 0, title: "Includes", ..Sort::by_role(found) };
         let heading = Heading::plain("Files that include", visit.path.file_name());
         let from = |start: &str| visit.links.with("includers", &visit.path, [("start", start)]);
-        page(&list(&visit, heading, includes.iter().map(|it| (sort(it), it)).collect(), from)?)
+        let mut all: Vec<_> = includes.iter().map(|it| (sort(it), it)).collect();
+        all.sort_by_key(|(sort, _)| *sort);
+        let (total, shown) = (all.len(), visit.asked_page(all.len(), USES_PER_PAGE)?);
+        let resolved = all.partition_point(|(sort, _)| !sort.is_by_name);
+        let first_by_name = all.get(resolved).map(|(sort, _)| *sort);
+        let uses = all[shown.clone()].to_vec();
+        page(&list(&visit, heading, uses, Extent { shown, total, resolved, first_by_name }, from))
     })
     .await
 }
 
-/// `from` gives the address of the page that starts at a use.
+/// Where a page lies in its list.
+struct Extent {
+    shown: Range<usize>,
+    total: usize,
+    /// How many come before those that are matched by name, and the sort of the first of these.
+    resolved: usize,
+    first_by_name: Option<Sort>,
+}
+
+/// `uses` are those of the page. `from` gives the address of the page that starts at a use.
 fn list<'a>(
     visit: &'a Visit,
     heading: Heading,
     mut uses: Vec<(Sort, &'a Use)>,
+    Extent { shown, total, resolved, first_by_name }: Extent,
     from: impl Fn(&str) -> String,
-) -> Outcome<UsesPage<'a>> {
+) -> UsesPage<'a> {
     uses.sort_by_key(|(sort, _)| *sort);
     let from = |start: usize| from(&start.to_string());
-    let shown = visit.asked_page(uses.len(), USES_PER_PAGE)?;
-
-    let resolved = uses.partition_point(|(sort, _)| !sort.is_by_name);
-    let by_name_href = uses.get(resolved).map(|(sort, _)| {
+    let by_name_href = first_by_name.map(|sort| {
         let page = (!shown.contains(&resolved)).then(|| from(resolved - resolved % USES_PER_PAGE));
         format!("{}#{}", page.unwrap_or_default(), sort.id())
     });
-    let sections = uses[shown.clone()].chunk_by(|a, b| a.0 == b.0).map(|section| {
+    let sections = uses.chunk_by(|a, b| a.0 == b.0).map(|section| {
         let files = section.chunk_by(|a, b| a.1.position.path == b.1.position.path);
         Section { sort: section[0].0, files: files.map(|file| in_file(visit, file)).collect() }
     });
-    Ok(UsesPage {
+    UsesPage {
         visit,
         heading,
         narrowing: None,
         family: None,
         notes: Notes::new(&[]),
         sections: sections.collect(),
-        total: uses.len(),
-        by_name: uses.len() - resolved,
+        total,
+        by_name: total - resolved,
         by_name_href: by_name_href.unwrap_or_default(),
         is_complete: true,
-        pager: Pager::new(&shown, uses.len(), USES_PER_PAGE, from),
-    })
+        pager: Pager::new(&shown, total, USES_PER_PAGE, from),
+    }
 }
 
 fn in_file<'a>(visit: &Visit, uses: &[(Sort, &'a Use)]) -> FileUses<'a> {

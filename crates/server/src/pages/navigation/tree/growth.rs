@@ -67,7 +67,8 @@ impl Node {
     }
 }
 
-type Ask<'a> = &'a dyn Fn(&Position) -> Outcome<Arc<Relatives>>;
+/// Gives the first so many relatives.
+type Ask<'a> = &'a dyn Fn(&Position, usize) -> Outcome<Arc<Relatives>>;
 
 /// A tree as far as it is open.
 pub(super) struct Growth {
@@ -91,8 +92,8 @@ pub(super) fn grow(
 ) -> Outcome<Growth> {
     let (mut room, mut notes) = (MOST_NODES, Vec::new());
     let mut level = |position: &Position, extensions: usize| -> Outcome<navigation::Level> {
-        let found = ask(position)?;
         let wanted = FIRST_RELATIVES + extensions * MORE_RELATIVES;
+        let found = ask(position, wanted.min(MOST_NODES))?;
         let level = navigation::Level::first(&found, wanted.min(room));
         room -= level.nodes.len();
         let news: Vec<_> = found.notes.iter().filter(|it| !notes.contains(*it)).cloned().collect();

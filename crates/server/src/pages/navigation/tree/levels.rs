@@ -19,6 +19,7 @@ const MOST_LEVELS: usize = 512;
 struct Question {
     position: Position,
     relationship: Relationship,
+    count: usize,
     edition: u64,
     revision: Option<String>,
     architecture: Option<String>,
@@ -36,17 +37,20 @@ struct CachedLevel {
 pub(in crate::pages::navigation) struct Levels(Mutex<VecDeque<CachedLevel>>);
 
 impl Levels {
+    /// The first `count` relatives.
     pub(super) fn get(
         &self,
         visit: &Visit,
         snapshot: &Snapshot,
         position: &Position,
         relationship: Relationship,
+        count: usize,
         options: &Options,
     ) -> Outcome<Arc<Relatives>> {
         let question = Question {
             position: position.clone(),
             relationship,
+            count,
             edition: visit.session.edition,
             revision: snapshot.revision().map(str::to_owned),
             architecture: snapshot.architecture().map(str::to_owned),
@@ -55,7 +59,8 @@ impl Levels {
         if let Some(level) = self.find(&question) {
             return Ok(level);
         }
-        let level = Arc::new(snapshot.related(position, relationship, options)?);
+        let level =
+            Arc::new(snapshot.page_of_related(position, relationship, 0..count, options)?);
         // A branch that is not indexed can move while the index stays.
         if level.is_complete && snapshot.is_searchable() {
             let weight = level.relatives.iter().map(|relative| 1 + relative.calls.len()).sum();

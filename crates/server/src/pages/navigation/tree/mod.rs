@@ -116,7 +116,8 @@ pub(super) async fn show(visit: Visit, Extension(levels): Extension<Arc<Levels>>
             None => Definition::unknown(visit, position, heading.name.clone()),
         };
         let options = budget.navigation_options();
-        let ask = |at: &Position| levels.get(visit, snapshot, at, relationship, &options);
+        let ask =
+            |at: &Position, count| levels.get(visit, snapshot, at, relationship, count, &options);
         let Growth { root, opened, notes, is_full } =
             &growth::grow(visit, position, place, opened, depth, &ask)?;
         let deeper = [("relation", relationship.name()), ("depth", "3")];

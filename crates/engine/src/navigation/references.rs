@@ -1,0 +1,110 @@
+//! Resolves references ahead of the questions, and carries them from one snapshot to the next.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use fathom_resolve::{References, Result};
+use fathom_store::Scope;
+use rayon::ThreadPoolBuilder;
+
+use super::corpus::Files;
+use super::{Options, unboxed};
+use crate::Snapshot;
+
+/// The resolver nests deeply.
+const STACK_BYTES: usize = 8 << 20;
+const MOST_THREADS: usize = 8;
+
+/// Resolves the widely called names of C and C++ for a process that answers many questions. Their
+/// uses and callers are then listed without reading their files. No answer depends on it.
+#[derive(Default)]
+pub struct ReferenceKeeper {
+    /// The newest references of each scope, with the view that they are of.
+    newest: Vec<(Snapshot, Arc<References>)>,
+}
+
+impl ReferenceKeeper {
+    /// Makes the references that views of `snapshot`, which must be the whole index, have come to
+    /// [want](Snapshot::want_references). It redoes only what the changes since the last call bear
+    /// on, with half of the cores. Once `should_stop` says so it ends, and the next call goes on.
+    pub fn follow(
+        &mut self,
+        snapshot: &Snapshot,
+        should_stop: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> crate::Result<()> {
+        let tables = &snapshot.shared.references;
+        self.newest.retain(|(view, _)| {
+            Arc::ptr_eq(&view.shared, &snapshot.shared)
+                || tables.inherit(&view.shared.references, &view.scope)
+        });
+        let options = Options { should_stop: Some(Arc::new(should_stop)), ..Options::default() };
+        while let Some(scope) = tables.next_wanted().filter(|_| !options.is_stopped()) {
+            let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+            let pool = ThreadPoolBuilder::new().num_threads((cores / 2).clamp(1, MOST_THREADS));
+            let pool = pool.stack_size(STACK_BYTES).thread_name(|_| "references".to_owned());
+            let view = snapshot.in_scope(scope.clone());
+            let made = pool.build().map_err(Into::into);
+            let made = made.and_then(|pool| pool.install(|| self.make(&view, &options)));
+            if !options.is_stopped() {
+                // After a failure, the next snapshot tries again.
+                tables.finish(&scope);
+                made.map_err(unboxed)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn make(&mut self, view: &Snapshot, options: &Options) -> Result<()> {
+        let files = Files::of(view);
+        let of_scope = |scope: &Scope| self.newest.iter().find(|(it, _)| it.scope == *scope);
+        let earlier = of_scope(&view.scope).or_else(|| of_scope(&Scope::default()));
+        let mut references = match earlier {
+            Some((earlier, references))
+                if earlier.reader.source_meta()?.macros == view.reader.source_meta()?.macros =>
+            {
+                references.carried_over(&Files::of(earlier), &files)?
+            }
+            _ => References::new(&files)?,
+        };
+        self.publish(view, references.clone())?;
+        let cache = &view.shared.parsed_files;
+        let completed = files.until_stopped(options, |_| references.complete(&files, cache));
+        let references = self.publish(view, references)?;
+        if completed?.is_some() {
+            files.until_stopped(options, |session| session.prepare_headers(&references))?;
+        }
+        Ok(())
+    }
+
+    fn publish(&mut self, view: &Snapshot, references: References) -> Result<Arc<References>> {
+        view.reader.check()?;
+        let references = Arc::new(references);
+        view.shared.references.set(&view.scope, Arc::clone(&references));
+        self.newest.retain(|(it, _)| it.scope != view.scope);
+        self.newest.push((view.clone(), Arc::clone(&references)));
+        Ok(references)
+    }
+}
+
+impl Snapshot {
+    /// Asks a [`ReferenceKeeper`] for the references of this view, if it has enough code to gain
+    /// from them. A question that had to read many files does so too.
+    pub fn want_references(&self) {
+        if self.past.is_none() && self.scope.revisions == Scope::default().revisions {
+            self.shared.references.want(&self.scope, || {
+                let files = self.reader.files_under("", &self.scope);
+                References::are_useful(files.map(|(file, _)| self.reader.facts(file).language))
+            });
+        }
+    }
+
+    /// Whether references are wanted for this view, and not made yet.
+    pub fn awaits_references(&self) -> bool {
+        self.shared.references.is_awaited(&self.scope)
+    }
+
+    /// How many files of this view have their references resolved.
+    pub fn files_with_references(&self) -> usize {
+        self.shared.references.of(&self.scope).map_or(0, |it| it.file_count())
+    }
+}

@@ -1,0 +1,45 @@
+//! Has the references of the served index resolved ahead of the questions about them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use fathom_engine::navigation::ReferenceKeeper;
+
+use super::{Reload, Updater};
+use crate::{Event, Served};
+
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+/// Saves come in bursts, and the next one should find the cores free.
+const QUIET_TIME: Duration = Duration::from_secs(1);
+
+pub(super) fn run(updater: &Updater, _: &dyn Reload) {
+    let (mut keeper, mut last) = (ReferenceKeeper::default(), None);
+    while updater.code.rest(LOOK_INTERVAL) {
+        let Some(Served { snapshot, edition }) = updater.index.served() else { continue };
+        last.take_if(|&mut (known, _)| known != edition);
+        let (_, since) = last.get_or_insert((edition, Instant::now()));
+        if since.elapsed() < QUIET_TIME {
+            continue;
+        }
+        updater.want_references();
+        let (this, index) = (updater.this.clone(), Arc::clone(&updater.index));
+        let should_stop = move || {
+            index.served().is_none_or(|served| served.edition != edition)
+                || this.upgrade().is_none_or(|updater| updater.code.is_closed())
+        };
+        if let Err(error) = keeper.follow(&snapshot, should_stop) {
+            updater.report(Event::Warning(format!("references were not resolved ahead: {error}")));
+        }
+    }
+}
+
+impl Updater {
+    /// A cluster may hold far more than this server is asked about, so there a slow question has to
+    /// ask for them.
+    pub(super) fn want_references(&self) {
+        if let Some(served) = self.index.served().filter(|_| self.config().backend.nodes.is_empty())
+        {
+            served.snapshot.want_references();
+        }
+    }
+}
