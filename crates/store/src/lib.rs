@@ -41,8 +41,8 @@ use serde::{Deserialize, Serialize};
 pub use blob::{BlobKey, NewBlob, Original};
 pub use category::{Category, category_in, guess_category};
 pub use chunk::{
-    decompress_first,    CHUNK_LENGTH, Chunk, ChunkStart, ChunkSymbol, Identifiers, IndexedText, Packer, Piece,
-    decompress,
+    CHUNK_LENGTH, Chunk, ChunkStart, ChunkSymbol, Identifiers, IndexedText, Packer, Piece,
+    decompress, decompress_first,
 };
 pub use entry::{Entry, ProjectSize, Totals};
 pub use fathom_disk::Stamp;

@@ -9,7 +9,7 @@ use rayon::ThreadPoolBuilder;
 
 use super::corpus::Files;
 use super::{Options, unboxed};
-use crate::Snapshot;
+use crate::{CancellationToken, Snapshot};
 
 /// The resolver nests deeply.
 const STACK_BYTES: usize = 8 << 20;
@@ -26,26 +26,28 @@ pub struct ReferenceKeeper {
 impl ReferenceKeeper {
     /// Makes the references that views of `snapshot`, which must be the whole index, have come to
     /// [want](Snapshot::want_references). It redoes only what the changes since the last call bear
-    /// on, with half of the cores. Once `should_stop` says so it ends, and the next call goes on.
+    /// on, with half of the cores. Once it is cancelled it ends, and the next call goes on.
     pub fn follow(
         &mut self,
         snapshot: &Snapshot,
-        should_stop: impl Fn() -> bool + Send + Sync + 'static,
+        cancellation: CancellationToken,
     ) -> crate::Result<()> {
         let tables = &snapshot.shared.references;
         self.newest.retain(|(view, _)| {
             Arc::ptr_eq(&view.shared, &snapshot.shared)
                 || tables.inherit(&view.shared.references, &view.scope)
         });
-        let options = Options { should_stop: Some(Arc::new(should_stop)), ..Options::default() };
-        while let Some(scope) = tables.next_wanted().filter(|_| !options.is_stopped()) {
+        let options = Options { cancellation, ..Options::default() };
+        while let Some(scope) =
+            tables.next_wanted().filter(|_| !options.cancellation.is_cancelled())
+        {
             let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
             let pool = ThreadPoolBuilder::new().num_threads((cores / 2).clamp(1, MOST_THREADS));
             let pool = pool.stack_size(STACK_BYTES).thread_name(|_| "references".to_owned());
             let view = snapshot.in_scope(scope.clone());
             let made = pool.build().map_err(Into::into);
             let made = made.and_then(|pool| pool.install(|| self.make(&view, &options)));
-            if !options.is_stopped() {
+            if !options.cancellation.is_cancelled() {
                 // After a failure, the next snapshot tries again.
                 tables.finish(&scope);
                 made.map_err(unboxed)?;

@@ -44,7 +44,6 @@ pub(super) fn of_terms<'a>(
     let at_starts = terms.par_iter().map(|term| find(term, usize::MAX));
     let mut holders: Vec<Holders<'a>> = at_starts.collect::<Result<_>>()?;
     let most = if files < LARGE_INDEX { files } else { files / RARE };
-    let most: usize = std::env::var("INSIDE").ok().and_then(|it| it.parse().ok()).unwrap_or(most);
     let is_worth =
         |&term: &usize| terms[term].stem.len() >= THREE_TRIGRAMS && count(&holders[term]) <= most;
     let mut rarest: Vec<usize> = (0..terms.len()).filter(is_worth).collect();

@@ -10,6 +10,7 @@ mod native;
 mod paths;
 mod positions;
 mod precise;
+mod references;
 mod scope;
 mod trees;
 mod uses;

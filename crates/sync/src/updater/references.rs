@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use fathom_engine::CancellationToken;
 use fathom_engine::navigation::ReferenceKeeper;
 
 use super::{Reload, Updater};
@@ -23,11 +24,11 @@ pub(super) fn run(updater: &Updater, _: &dyn Reload) {
         }
         updater.want_references();
         let (this, index) = (updater.this.clone(), Arc::clone(&updater.index));
-        let should_stop = move || {
+        let cancellation = CancellationToken::when(move || {
             index.served().is_none_or(|served| served.edition != edition)
                 || this.upgrade().is_none_or(|updater| updater.code.is_closed())
-        };
-        if let Err(error) = keeper.follow(&snapshot, should_stop) {
+        });
+        if let Err(error) = keeper.follow(&snapshot, cancellation) {
             updater.report(Event::Warning(format!("references were not resolved ahead: {error}")));
         }
     }
