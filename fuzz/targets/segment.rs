@@ -146,7 +146,7 @@ fn read(snapshot: &Snapshot) -> Result<()> {
         catalog.omissions(&PathRanges::of(["é"]))?,
     ));
     let rows = catalog.rows_in_scope(&Scope::default())?;
-    black_box(catalog.blobs()?);
+    black_box((catalog.count_holders(&rows, 64)?, catalog.rows_naming(&rows)?));
 
     let whole = |text| TermPattern::whole(text, Case::Exact);
     let inside = |text| TermPattern::partial(text, Case::Ignore, true, true);

@@ -71,7 +71,8 @@ impl Backend for Local {
 
     fn places(&self, request: &WhereRequest, patience: Duration) -> Result<Vec<Located>> {
         let started = Instant::now();
-        Ok(request.answer(&self.snapshot.until(move || started.elapsed() >= patience))?)
+        let cancellation = CancellationToken::when(move || started.elapsed() >= patience);
+        Ok(request.answer(&self.snapshot.until(cancellation))?)
     }
 
     fn symbols(&self, PathRequest { path, rev }: &PathRequest) -> Result<Vec<Symbol>> {

@@ -146,8 +146,8 @@ mod tests {
         assert_eq!((stored.holdings(), stored.blob()), ([(9, 3), (10, 1)], BlobKey([7; 32])));
         assert!(stored.object_ids().eq(["9.0", "9.1", "9.original"]));
         assert_eq!(stored.place(1).map(|it| (it.offset, it.line, it.symbol)), Some((20, 2, 1)));
-        assert_eq!((part.holdings.documents(), part.holdings.chunk_flags), (4, 2));
-        assert_eq!(part.meta.revision_names, [("app/".to_owned(), "v1".to_owned(), true)]);
+        assert_eq!((part.summary.holdings.documents(), part.summary.holdings.chunk_flags), (4, 2));
+        assert_eq!(part.summary.meta.revision_names, [("app/".to_owned(), "v1".to_owned(), true)]);
         assert_eq!(part.catalog.left_out(&PathRanges::ALL).unwrap()[0].path, "app/a.o");
     }
 }

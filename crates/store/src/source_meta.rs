@@ -92,8 +92,16 @@ impl SourceMeta {
 impl Checkout {
     /// What the repository calls a file or folder that lies in it.
     pub fn own_path(&self, path: &str) -> String {
-        let below = path.get(self.folder.len()..).unwrap_or_default();
-        format!("{}{below}", self.inner).trim_end_matches('/').to_owned()
+        let mut own = String::new();
+        self.write_own_path(path, &mut own);
+        own
+    }
+
+    /// Replaces `own` with the [`own_path`](Self::own_path), which spares a loop its allocations.
+    pub fn write_own_path(&self, path: &str, own: &mut String) {
+        own.clone_from(&self.inner);
+        own.push_str(path.get(self.folder.len()..).unwrap_or_default());
+        own.truncate(own.trim_end_matches('/').len());
     }
 
     /// The path of what the repository calls `own_path`, unless that lies outside the source.

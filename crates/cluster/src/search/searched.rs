@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fathom_error::Result;
-use fathom_store::{FileId, Scope};
+use fathom_store::Scope;
 use quick_cache::sync::Cache;
 use roaring::RoaringBitmap;
 

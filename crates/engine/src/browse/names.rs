@@ -3,7 +3,7 @@
 use fathom_syntax::Language;
 
 use crate::file::prefix_of;
-use crate::{FolderEntry, Snapshot};
+use crate::{FolderEntry, Result, Snapshot};
 
 /// Every language: the name that `type:` takes, and what people call it.
 pub fn languages() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -12,7 +12,7 @@ pub fn languages() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 impl Snapshot {
     /// The names in a folder, in the order of [`Snapshot::list`]. A folder's ends in `/`.
-    pub fn names(&self, folder: &str) -> Vec<String> {
+    pub fn names(&self, folder: &str) -> Result<Vec<String>> {
         let prefix = prefix_of(folder);
         let spell = |entry: FolderEntry| entry.name + if entry.is_folder { "/" } else { "" };
         let mut names: Vec<String> = match self.list_past(&prefix) {
@@ -27,6 +27,6 @@ impl Snapshot {
         names.sort_by_cached_key(|name| {
             (!name.ends_with('/'), name.trim_end_matches('/').to_lowercase())
         });
-        names
+        self.reader.check().map(|()| names)
     }
 }

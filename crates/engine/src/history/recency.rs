@@ -82,7 +82,8 @@ impl Snapshot {
             if let Some(record) = records.record(checkout).filter(is_enabled) {
                 let indexed = source_meta.revisions.get(revision as usize);
                 let tip = (revision == WORKING_TREE, indexed.and_then(|it| it.commit_in(checkout)));
-                let basis = FixedState::default().hash_one((checkout, tip, record.edition));
+                let state = (record.edition, record.failure.is_some());
+                let basis = FixedState::default().hash_one((checkout, tip, state));
                 batches.extend(
                     places.chunks(FILES_PER_BATCH).map(|it| (checkout, revision, basis, it)),
                 );
@@ -98,7 +99,7 @@ impl Snapshot {
                 stamps[place] = time.map(|seconds| Stamp::committed(0, seconds));
             }
         }
-        Ok(stamps)
+        self.reader.check().map(|()| stamps)
     }
 }
 

@@ -108,7 +108,7 @@ impl<'a> Document<'a> {
         })
     }
 
-    pub(super) fn path(&self) -> &str {
+    pub(crate) fn path(&self) -> &str {
         self.reader.facts(self.file).path
     }
 
@@ -205,7 +205,13 @@ impl<'a> Document<'a> {
         self.places.partition_point(|place| place.line <= line).saturating_sub(1)
     }
 
-    fn chunk_of_symbol(&self, index: u32) -> Result<&Chunk> {
+    /// The chunk that holds `offset`, with its lines.
+    pub(crate) fn chunk_with_lines(&self, offset: u32) -> Result<(&Chunk, &LineTable)> {
+        let unpacked = self.unpacked(self.chunk_index_at(offset))?;
+        Ok((&unpacked.chunk, unpacked.lines()))
+    }
+
+    pub(crate) fn chunk_of_symbol(&self, index: u32) -> Result<&Chunk> {
         Ok(&self.unpacked_from(|place| place.symbol <= index)?.chunk)
     }
 

@@ -8,13 +8,14 @@ use fathom_resolve::{
     self as resolve, Corpus, File, FileCache, MAX_CACHED_TEXT, Note, References, Resolver, Result,
     Session, Version,
 };
-use fathom_store::{Content, FileId, Role, TermPattern};
+use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::{Analysis, KindSet, Language, Settings};
 use fathom_text::{Case, compose};
 use parking_lot::Mutex;
 
 use super::Options;
 use crate::compile::PastedNames;
+use crate::matching::Document;
 use crate::snapshot::Past;
 use crate::{Category, DefiningMacro, Error, Query, SearchOptions, Snapshot};
 
@@ -81,9 +82,9 @@ impl<'a> Files<'a> {
         NotingSession { session, notes: &self.notes }
     }
 
-    /// Has references made for this scope, if a question must read so many files without them.
+    /// Has references made for this scope if a question must read so many files, or kept if it has them.
     pub(super) fn note_reading(&self, files: usize) {
-        if files >= MANY_FILES && self.references.is_none() {
+        if files >= MANY_FILES || self.references.is_some() {
             self.snapshot.want_references();
         }
     }
@@ -96,8 +97,14 @@ impl<'a> Files<'a> {
         self.notes.lock().extend(notes);
     }
 
-    pub(super) fn content(&self, file: resolve::FileId) -> Result<Box<dyn Content + 'a>> {
-        Ok(self.snapshot.reader.content(store_id(file))?)
+    /// That of its text, in bytes.
+    pub(super) fn size_of(&self, file: resolve::FileId) -> Result<usize> {
+        Ok(self.snapshot.reader.text_size(store_id(file))?.bytes as usize)
+    }
+
+    /// It opens after the snapshot is cancelled too, so that what was found can be shown.
+    pub(super) fn document(&self, file: resolve::FileId) -> Result<Document<'a>> {
+        Ok(self.snapshot.document_regardless(store_id(file))?)
     }
 
     pub(super) fn retain_notes(&self, keep: impl FnMut(&Note) -> bool) {
@@ -222,7 +229,7 @@ impl Corpus for Files<'_> {
         if interrupter.is_some_and(|options| options.cancellation.is_cancelled()) {
             return Err(Error::stopped().into());
         }
-        let size = self.snapshot.reader.text_size(store_id(file))?.bytes as usize;
+        let size = self.size_of(file)?;
         if size <= MAX_CACHED_TEXT {
             return self.unpack(file, size);
         }

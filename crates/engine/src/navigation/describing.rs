@@ -1,17 +1,18 @@
 //! From hits to the uses and the callers that are shown. Only the chunks that hold those are unpacked.
 
-use std::cell::OnceCell;
-
 use fathom_resolve::{Definition, DefinitionSite, FileId, Result, Role};
-use fathom_store::{Chunk, ChunkStart, ChunkSymbol, Content};
-use fathom_text::LineTable;
+use fathom_store::ChunkSymbol;
 
 use super::answers::HeapSize;
-use super::corpus::Files;
 use super::hits::Hit;
 use super::navigator::Navigator;
 use super::page::Lines;
 use super::{Certainty, Options, Relative, Target, Use};
+use crate::CancellationToken;
+use crate::matching::Document;
+
+/// Of what was found before the time ran out, so many items are still described.
+const SHOWN_WHEN_CANCELLED: usize = 1000;
 
 /// The calls that one definition holds, in the order of the text.
 pub(super) struct Caller<'a>(pub(super) &'a [&'a Hit]);
@@ -37,48 +38,19 @@ impl<'a> Caller<'a> {
     }
 }
 
-/// A file whose chunks are unpacked as they are needed.
-struct Chunks<'a> {
-    path: &'a str,
-    content: Box<dyn Content + 'a>,
-    starts: Vec<ChunkStart>,
-    unpacked: Vec<OnceCell<(Chunk, LineTable)>>,
+fn lines_at<'a>(document: &'a Document<'_>, offset: u32) -> Result<Lines<'a>> {
+    let (chunk, table) = document.chunk_with_lines(offset)?;
+    Ok(Lines { path: document.path(), text: chunk.text(), table, start: chunk.place() })
 }
 
-impl<'a> Chunks<'a> {
-    fn of(files: &Files<'a>, file: FileId) -> Result<Chunks<'a>> {
-        let content = files.content(file)?;
-        let starts = content.places()?;
-        let unpacked = starts.iter().map(|_| OnceCell::new()).collect();
-        Ok(Chunks { path: files.path_of(file), content, starts, unpacked })
-    }
+fn holder_of<'a>(document: &'a Document<'_>, hit: &Hit) -> Result<Option<ChunkSymbol<'a>>> {
+    let Some(index) = hit.holder else { return Ok(None) };
+    Ok(document.chunk_of_symbol(index)?.symbol(index))
+}
 
-    /// The last chunk whose start `is_reached`.
-    fn last(&self, is_reached: impl Fn(&ChunkStart) -> bool) -> Result<&(Chunk, LineTable)> {
-        let index = self.starts.partition_point(is_reached).saturating_sub(1);
-        let cell = self.unpacked.get(index).ok_or("the file is empty")?;
-        if let Some(unpacked) = cell.get() {
-            return Ok(unpacked);
-        }
-        let chunk = self.content.chunk(index)?;
-        let table = LineTable::new(chunk.text());
-        Ok(cell.get_or_init(|| (chunk, table)))
-    }
-
-    fn lines_at(&self, offset: u32) -> Result<Lines<'_>> {
-        let (chunk, table) = self.last(|start| start.offset <= offset)?;
-        Ok(Lines { path: self.path, text: chunk.text(), table, start: chunk.place() })
-    }
-
-    fn holder_of(&self, hit: &Hit) -> Result<Option<ChunkSymbol<'_>>> {
-        let Some(index) = hit.holder else { return Ok(None) };
-        Ok(self.last(|start| start.symbol <= index)?.0.symbol(index))
-    }
-
-    fn describe(&self, hit: &Hit) -> Result<Use> {
-        let holder = self.holder_of(hit)?.map(|it| (it.symbol, it.name));
-        Ok(self.lines_at(hit.site.span.start)?.describe(&hit.site, holder))
-    }
+fn describe(document: &Document<'_>, hit: &Hit) -> Result<Use> {
+    let holder = holder_of(document, hit)?.map(|it| (it.symbol, it.name));
+    Ok(lines_at(document, hit.site.span.start)?.describe(&hit.site, holder))
 }
 
 impl Navigator<'_> {
@@ -88,7 +60,7 @@ impl Navigator<'_> {
         hits: &[&Hit],
         options: &Options,
     ) -> Result<(Vec<Use>, bool)> {
-        self.describe_all(hits, |hit| hit.file, options, |chunks, hit| chunks.describe(hit))
+        self.describe_all(hits, |hit| hit.file, options, |document, hit| describe(document, hit))
     }
 
     /// In their order, and whether there was room for all.
@@ -97,19 +69,12 @@ impl Navigator<'_> {
         callers: &[Caller<'_>],
         options: &Options,
     ) -> Result<(Vec<Relative>, bool)> {
-        self.describe_all(
-            callers,
-            |caller| caller.0[0].file,
-            options,
-            |chunks, caller| {
-                let calls =
-                    caller.0.iter().map(|hit| chunks.describe(hit)).collect::<Result<_>>()?;
-                Ok(Relative {
-                    target: self.holder(chunks, caller.0[0], caller.certainty())?,
-                    calls,
-                })
-            },
-        )
+        let relative = |document: &Document<'_>, caller: &Caller<'_>| {
+            let calls =
+                caller.0.iter().map(|hit| describe(document, hit)).collect::<Result<_>>()?;
+            Ok(Relative { target: self.holder(document, caller.0[0], caller.certainty())?, calls })
+        };
+        self.describe_all(callers, |caller| caller.0[0].file, options, relative)
     }
 
     fn describe_all<I: Sync, T: Send + HeapSize>(
@@ -117,27 +82,36 @@ impl Navigator<'_> {
         items: &[I],
         file_of: impl Fn(&I) -> FileId + Sync,
         options: &Options,
-        describe: impl Fn(&Chunks<'_>, &I) -> Result<T> + Sync,
+        describe: impl Fn(&Document<'_>, &I) -> Result<T> + Sync,
     ) -> Result<(Vec<T>, bool)> {
-        // What was found before the time ran out is still shown.
-        let options = Options { max_bytes: options.max_bytes, ..Options::default() };
-        let runs: Vec<_> = items.chunk_by(|a, b| file_of(a) == file_of(b)).collect();
-        self.gather(&runs, &options, |run| {
-            let chunks = Chunks::of(&self.files, file_of(&run[0]))?;
-            run.iter().map(|item| describe(&chunks, item)).collect()
-        })
+        let describe_some = |items: &[I], cancellation| {
+            let options = Options { cancellation, limit: None, ..options.clone() };
+            let runs: Vec<_> = items.chunk_by(|a, b| file_of(a) == file_of(b)).collect();
+            self.gather(&runs, &options, |run| {
+                let document = self.files.document(file_of(&run[0]))?;
+                run.iter().map(|item| describe(&document, item)).collect()
+            })
+        };
+        let (first, rest) = items.split_at(items.len().min(SHOWN_WHEN_CANCELLED));
+        let (mut all, has_room) = describe_some(first, CancellationToken::default())?;
+        if !has_room || rest.is_empty() {
+            return Ok((all, has_room));
+        }
+        let (others, is_whole) = describe_some(rest, options.cancellation.clone())?;
+        all.extend(others);
+        Ok((all, is_whole))
     }
 
     /// The definition that holds `hit`, or else its file.
-    fn holder(&self, chunks: &Chunks<'_>, hit: &Hit, certainty: Certainty) -> Result<Target> {
+    fn holder(&self, document: &Document<'_>, hit: &Hit, certainty: Certainty) -> Result<Target> {
         let session = self.files.session();
-        let Some((index, ChunkSymbol { name, symbol })) = hit.holder.zip(chunks.holder_of(hit)?)
+        let Some((index, ChunkSymbol { name, symbol })) = hit.holder.zip(holder_of(document, hit)?)
         else {
             let file = Definition { file: session.file(hit.file)?, place: DefinitionSite::File };
             return self.target(&file, certainty);
         };
-        let line_of = |offset| chunks.lines_at(offset).map(|lines| lines.line_number(offset));
-        let lines = chunks.lines_at(symbol.name.start)?;
+        let line_of = |offset| lines_at(document, offset).map(|lines| lines.line_number(offset));
+        let lines = lines_at(document, symbol.name.start)?;
         Ok(Target {
             position: lines.position(symbol.name.start),
             name: name.to_owned(),

@@ -238,7 +238,7 @@ fn on_line(file: &Arc<File>, line: u32, column: Option<u32>, name: &str) -> Resu
     if let Some(column) = nearest(name).or_else(|| nearest(word)) {
         return Ok(Position::new(&file.path, line, column));
     }
-    let holders = written(&file.text, word).map(|offset| page.line_number(offset));
+    let holders = written(&file.text, word).map(|offset| page.lines().line_number(offset));
     let advice = match holders.min_by_key(|number| number.abs_diff(line)) {
         Some(number) => {
             let text = quoted(page.line(number)?.of(&file.text));

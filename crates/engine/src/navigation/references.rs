@@ -1,6 +1,7 @@
 //! Resolves references ahead of the questions, and carries them from one snapshot to the next.
 
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use fathom_resolve::{References, Result};
@@ -14,6 +15,10 @@ use crate::{CancellationToken, Snapshot};
 /// The resolver nests deeply.
 const STACK_BYTES: usize = 8 << 20;
 const MOST_THREADS: usize = 8;
+/// No request reserves the memory for reading a file, so longer ones are left to those that ask.
+const LONGEST_FILE: usize = 4 << 20;
+/// Each update costs a pass over the files of a view that has references.
+const MOST_FILES: usize = 400_000;
 
 /// Resolves the widely called names of C and C++ for a process that answers many questions. Their
 /// uses and callers are then listed without reading their files. No answer depends on it.
@@ -34,8 +39,11 @@ impl ReferenceKeeper {
     ) -> crate::Result<()> {
         let tables = &snapshot.shared.references;
         self.newest.retain(|(view, _)| {
-            Arc::ptr_eq(&view.shared, &snapshot.shared)
-                || tables.inherit(&view.shared.references, &view.scope)
+            if Arc::ptr_eq(&view.shared, &snapshot.shared) {
+                return tables.has(&view.scope);
+            }
+            tables.inherit(&view.shared.references, &view.scope);
+            tables.is_awaited(&view.scope)
         });
         let options = Options { cancellation, ..Options::default() };
         while let Some(scope) =
@@ -46,7 +54,10 @@ impl ReferenceKeeper {
             let pool = pool.stack_size(STACK_BYTES).thread_name(|_| "references".to_owned());
             let view = snapshot.in_scope(scope.clone());
             let made = pool.build().map_err(Into::into);
-            let made = made.and_then(|pool| pool.install(|| self.make(&view, &options)));
+            let made = made.and_then(|pool| {
+                let make = AssertUnwindSafe(|| pool.install(|| self.make(&view, &options)));
+                catch_unwind(make).unwrap_or_else(|_| Err("the resolver panicked".into()))
+            });
             if !options.cancellation.is_cancelled() {
                 // After a failure, the next snapshot tries again.
                 tables.finish(&scope);
@@ -60,17 +71,19 @@ impl ReferenceKeeper {
         let files = Files::of(view);
         let of_scope = |scope: &Scope| self.newest.iter().find(|(it, _)| it.scope == *scope);
         let earlier = of_scope(&view.scope).or_else(|| of_scope(&Scope::default()));
-        let mut references = match earlier {
-            Some((earlier, references))
-                if earlier.reader.source_meta()?.macros == view.reader.source_meta()?.macros =>
-            {
-                references.carried_over(&Files::of(earlier), &files)?
-            }
-            _ => References::new(&files)?,
-        };
+        let macros = &view.reader.source_meta()?.macros;
+        // The earlier snapshot may be damaged, or deleted from its cluster.
+        let carried = earlier
+            .filter(|(earlier, _)| {
+                earlier.reader.source_meta().is_ok_and(|it| it.macros == *macros)
+            })
+            .and_then(|(earlier, it)| it.carried_over(&Files::of(earlier), &files).ok());
+        let mut references = carried.map_or_else(|| References::new(&files), Ok)?;
         self.publish(view, references.clone())?;
         let cache = &view.shared.parsed_files;
-        let completed = files.until_stopped(options, |_| references.complete(&files, cache));
+        let is_too_long = |file| files.size_of(file).is_ok_and(|size| size > LONGEST_FILE);
+        let completed =
+            files.until_stopped(options, |_| references.complete(&files, cache, is_too_long));
         let references = self.publish(view, references)?;
         if completed?.is_some() {
             files.until_stopped(options, |session| session.prepare_headers(&references))?;
@@ -95,7 +108,8 @@ impl Snapshot {
         if self.past.is_none() && self.scope.revisions == Scope::default().revisions {
             self.shared.references.want(&self.scope, || {
                 let files = self.reader.files_under("", &self.scope);
-                References::are_useful(files.map(|(file, _)| self.reader.facts(file).language))
+                self.reader.file_count(&self.scope).is_ok_and(|count| count <= MOST_FILES)
+                    && References::are_useful(files.map(|it| self.reader.facts(it.0).language))
             });
         }
     }

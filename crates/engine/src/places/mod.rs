@@ -77,7 +77,8 @@ impl Snapshot {
     }
 
     /// Whether a program has this line, or part of one, just as it is: with its spacing, in whole
-    /// words, and outside comments and strings. It reads no more than [`places`](Snapshot::places).
+    /// words, and outside comments and strings. It reads no more than [`places`](Snapshot::places),
+    /// and says no if that does not find it.
     pub fn has_code(&self, text: &str) -> Result<bool> {
         check_length(text.len())?;
         let found = code::is_in_code(&PlaceSearch::new(self, &Options::default())?, text.trim())?;

@@ -52,9 +52,11 @@ impl Matches<'_> {
         }
         *projects.entry(run.0).or_default() += run.1;
         let languages = languages.into_iter().map(|(language, count)| (language.name(), count));
+        let folders = count_folders(reader, &files);
+        reader.check()?;
         Ok(Facets {
             projects: largest_first(projects),
-            folders: largest_first(count_folders(reader, &files)),
+            folders: largest_first(folders),
             languages: largest_first(languages.collect()),
         })
     }

@@ -130,6 +130,11 @@ impl Snapshot {
     /// Opens a file, once there is time and memory to read its chunks.
     pub(crate) fn document(&self, file: FileId) -> Result<Document<'_>> {
         self.cancellation.check()?;
+        self.document_regardless(file)
+    }
+
+    /// A [`document`](Self::document), even if the work is cancelled.
+    pub(crate) fn document_regardless(&self, file: FileId) -> Result<Document<'_>> {
         let document = Document::open(&*self.reader, file)?;
         let size = self.reader.text_size(file)?.bytes as usize;
         self.reserve(document.longest_chunk(size) * MEMORY_PER_CHUNK_BYTE)?;
@@ -170,11 +175,12 @@ impl Snapshot {
 
     /// The folder that is a project, or the empty path if its files lie in the source root.
     pub fn project_folder<'a>(&self, project: &'a str) -> &'a str {
-        if self.reader.label().has_project_folders && self.is_folder(project) {
-            project
-        } else {
-            ""
-        }
+        let is_folder = || match self.past {
+            Some(_) => self.is_folder(project),
+            // A cluster can tell this without fetching the project's catalog.
+            None => self.reader.names_under(project, &self.scope).contains(&"/"),
+        };
+        if self.reader.label().has_project_folders && is_folder() { project } else { "" }
     }
 
     /// When an update last changed the index.

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 /// For how many scopes references are made. In the others, every name is resolved on demand.
 const MOST_SCOPES: usize = 4;
-/// Those of fewer projects than all are not carried over an update after so long without use.
+/// After so long without use, they make way for others and are not carried over an update.
 const LONGEST_REST: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
@@ -27,41 +27,44 @@ impl ReferenceTables {
         self.0.lock().iter_mut().find(|table| table.scope == *scope).map(work)
     }
 
-    /// False if there is no room for another scope.
-    fn add(&self, scope: &Scope, is_awaited: bool, used: Instant) -> bool {
+    /// Does nothing if `scope` has a table, or there is no room.
+    fn add(&self, scope: &Scope, is_awaited: bool, used: Instant) {
         let mut tables = self.0.lock();
-        if tables.iter().any(|table| table.scope == *scope) {
-            return true;
-        }
+        tables
+            .retain(|table| table.scope.projects.is_none() || table.used.elapsed() < LONGEST_REST);
         // The whole index comes first, since the others start from its references.
         let is_whole = scope.projects.is_none();
-        let has_room = is_whole || tables.len() < MOST_SCOPES;
-        if has_room {
+        if (is_whole || tables.len() < MOST_SCOPES) && tables.iter().all(|it| it.scope != *scope) {
+            let table = Table { scope: scope.clone(), references: None, is_awaited, used };
             let place = if is_whole { 0 } else { tables.len() };
-            tables
-                .insert(place, Table { scope: scope.clone(), references: None, is_awaited, used });
+            tables.insert(place, table);
         }
-        has_room
+    }
+
+    pub(crate) fn has(&self, scope: &Scope) -> bool {
+        self.with(scope, |_| ()).is_some()
     }
 
     pub(crate) fn of(&self, scope: &Scope) -> Option<Arc<References>> {
-        self.with(scope, |table| {
-            table.used = Instant::now();
-            table.references.clone()
-        })?
+        self.with(scope, |table| table.references.clone())?
     }
 
     pub(crate) fn want(&self, scope: &Scope, are_useful: impl FnOnce() -> bool) {
-        if self.with(scope, |_| ()).is_none() {
+        if self.with(scope, |table| table.used = Instant::now()).is_none() {
             self.add(scope, are_useful(), Instant::now());
         }
     }
 
-    /// Wants what `earlier` has for `scope`, and says whether that is to be made.
-    pub(crate) fn inherit(&self, earlier: &ReferenceTables, scope: &Scope) -> bool {
-        let used = earlier.with(scope, |table| table.used);
-        used.filter(|used| scope.projects.is_none() || used.elapsed() < LONGEST_REST)
-            .is_some_and(|used| self.add(scope, true, used) && self.is_awaited(scope))
+    /// Wants what `earlier` has for `scope`. That lets go of it, since an earlier snapshot may be held
+    /// for long.
+    pub(crate) fn inherit(&self, earlier: &ReferenceTables, scope: &Scope) {
+        let used = earlier.with(scope, |table| {
+            table.references = None;
+            table.used
+        });
+        if let Some(used) = used.filter(|used| used.elapsed() < LONGEST_REST) {
+            self.add(scope, true, used);
+        }
     }
 
     pub(crate) fn is_awaited(&self, scope: &Scope) -> bool {

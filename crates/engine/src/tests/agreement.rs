@@ -159,7 +159,7 @@ fn random_questions_get_the_same_pages() {
             let misspelt = Query::parse("retrun").unwrap();
             let (form, options) = Default::default();
             assert!(!views.agree("causes", |it| it.causes(&misspelt, &form, &options)).is_empty());
-            views.agree("folder", |it| Ok((it.list("p1/lib")?, it.names("p1"))));
+            views.agree("folder", |it| Ok((it.list("p1/lib")?, it.names("p1")?)));
             views.agree("projects", |it| Ok(it.projects()));
         }
     }

@@ -82,7 +82,7 @@ fn a_view_answers_for_its_revision() {
     tree.update(TAGS);
     let view = tree.index.snapshot().unwrap().at_revision("v1", "").unwrap();
     assert!(view.is_searchable());
-    assert_eq!(view.names(""), ["src/", "old.txt"]);
+    assert_eq!(view.names("").unwrap(), ["src/", "old.txt"]);
     assert_eq!(view.symbols("src/kiln.c").unwrap()[0].name, "basalt");
     assert_eq!(hits(&view, "return"), ["src/kiln.c v1"]);
     assert_eq!(hits(&view, "return rev:v3"), ["src/kiln.c v3"]);
@@ -104,7 +104,7 @@ fn any_other_commit_is_analysed_when_viewed() {
     let (query, options) = (Query::parse("return").unwrap(), SearchOptions::default());
     let lines = view.lines(&query, "src/kiln.c", &options, &LineOptions::default()).unwrap();
     assert_eq!((lines[0].number, lines[0].scope.as_deref()), (1, Some("basalt")));
-    assert_eq!(view.names(""), ["src/", "old.txt"]);
+    assert_eq!(view.names("").unwrap(), ["src/", "old.txt"]);
     assert_eq!(snapshot.at_revision("v1", "old.txt").unwrap().text("old.txt").unwrap(), "lichen\n");
 
     let gone = snapshot.at_revision("v2", "old.txt").unwrap().text("old.txt").unwrap_err();
@@ -116,7 +116,7 @@ fn any_other_commit_is_analysed_when_viewed() {
     }
     let secret = snapshot.at_revision("v4", "secret.key").and_then(|it| it.text("secret.key"));
     assert_eq!(secret.unwrap_err().kind(), ErrorKind::NotFound);
-    assert_eq!(snapshot.at_revision("v4", "").unwrap().names(""), ["src/"]);
+    assert_eq!(snapshot.at_revision("v4", "").unwrap().names("").unwrap(), ["src/"]);
 }
 
 #[test]

@@ -123,8 +123,8 @@ impl Postings<'_> {
                 hits.candidates |= self.find(&Lookup::Term(pattern.clone(), role))?.candidates;
                 continue;
             }
-            self.words.for_each(pattern, |term| {
-                let chunks = entry.read_written(&mut BitReader::new(term.postings), self.bounds());
+            for_each_entry(self.words, pattern, &Budget::unlimited(), |mut input| {
+                let chunks = entry.read_written(&mut input, self.bounds());
                 chunks.for_each(|chunk| hits.candidates.insert(chunk as usize));
                 Ok(())
             })?;

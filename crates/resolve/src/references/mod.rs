@@ -34,7 +34,7 @@ use trace::Questioner;
 const LEAST_FILES: usize = 500;
 /// More would make a saved file dearer, and fewer would repeat more of the work on headers.
 const FILES_OF_A_PART: usize = 768;
-/// No further parts are made once about 200 MB of occurrences are on record.
+/// No further parts are made once so many occurrences are on record.
 const MOST_OCCURRENCES: usize = 16 << 20;
 
 /// Stands for a file's path and language, which unlike its number outlive an update.
@@ -93,10 +93,17 @@ impl References {
         Ok(carried)
     }
 
-    /// Resolves the files that are not on record. After a failure, what was finished stays.
-    pub fn complete(&mut self, corpus: &dyn Corpus, cache: &FileCache) -> Result<()> {
+    /// Resolves the files that are not on record, unless they are too long to be read unasked. After
+    /// a failure, what was finished stays.
+    pub fn complete(
+        &mut self,
+        corpus: &dyn Corpus,
+        cache: &FileCache,
+        is_too_long: impl Fn(FileId) -> bool,
+    ) -> Result<()> {
         let mut files: Vec<FileId> = self.ids.values().copied().collect();
         files.retain(|&id| cfamily::reads_language(corpus.language(id).of_code()));
+        files.retain(|&id| self.places.contains_key(&id) || !is_too_long(id));
         files.sort_unstable();
         let names = match &self.names {
             Some(names) => Arc::clone(names),

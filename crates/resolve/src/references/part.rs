@@ -51,13 +51,16 @@ pub(super) struct Occurrence {
     pub(super) holder: u32,
 }
 
+/// A file and a symbol of it, with what precedes the symbol's name in its qualified name.
+type Container = ((u32, u32), Arc<String>);
+
 pub(super) struct Part {
     pub(super) files: Box<[PathKey]>,
     /// Sorted by name, each with the end of its occurrences.
     meanings: Box<[(Arc<Meaning>, u32)]>,
     occurrences: Box<[Occurrence]>,
-    /// By file and symbol, for the symbols that hold calls and lie in a class or a namespace. Sorted.
-    containers: Box<[((u32, u32), Arc<String>)]>,
+    /// For the symbols that hold calls and lie in a class or a namespace. Sorted.
+    containers: Box<[Container]>,
     pub(super) trace: Trace,
 }
 
@@ -130,7 +133,7 @@ struct Builder<'a> {
     /// The index in `referents` of each definition, by its file and offset.
     numbers: HashMap<(FileId, u32), usize>,
     found: HashMap<Meaning<usize>, Vec<Occurrence>>,
-    containers: Vec<((u32, u32), Arc<String>)>,
+    containers: Vec<Container>,
 }
 
 impl Builder<'_> {

@@ -73,7 +73,7 @@ pub(super) async fn home(mut visit: Visit) -> Response {
 pub(super) fn overview(visit: &Visit, snapshot: &Snapshot, budget: &Budget) -> Outcome<String> {
     let (status, links) = (snapshot.status()?, &visit.links);
     let has_projects = visit.projects.iter().any(|name| !snapshot.project_folder(name).is_empty());
-    let top = if has_projects { String::new() } else { browse::lone_folders(snapshot, "") };
+    let top = if has_projects { String::new() } else { browse::lone_folders(snapshot, "")? };
     let folders = snapshot.list(&top)?.into_iter().filter(|entry| entry.is_folder);
     let mut paths = folders.map(|entry| (format!("{top}{}", entry.name), entry.tally));
     let place = |label: &str, path: &str, tally| ProjectRow {

@@ -1,6 +1,5 @@
 //! Has the references of the served index resolved ahead of the questions about them.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fathom_engine::CancellationToken;
@@ -23,11 +22,10 @@ pub(super) fn run(updater: &Updater, _: &dyn Reload) {
             continue;
         }
         updater.want_references();
-        let (this, index) = (updater.this.clone(), Arc::clone(&updater.index));
-        let cancellation = CancellationToken::when(move || {
-            index.served().is_none_or(|served| served.edition != edition)
-                || this.upgrade().is_none_or(|updater| updater.code.is_closed())
-        });
+        // An update does not cancel it, or frequent ones would keep it from ever finishing.
+        let this = updater.this.clone();
+        let cancellation =
+            CancellationToken::when(move || this.upgrade().is_none_or(|it| it.code.is_closed()));
         if let Err(error) = keeper.follow(&snapshot, cancellation) {
             updater.report(Event::Warning(format!("references were not resolved ahead: {error}")));
         }

@@ -24,7 +24,10 @@ const MEMORY: usize = 16 << 20;
 /// Git writes no longer chain of deltas, and a damaged one may be a circle.
 const LONGEST_CHAIN: usize = 4096;
 
-/// The packs that a repository has when the first object is read.
+/// Each stays mapped while its repository is open. gix reads the others.
+const MOST_PACKS: usize = 4;
+
+/// The largest packs that a repository has when the first object is read.
 pub(super) struct Packs {
     folder: PathBuf,
     hash: gix_hash::Kind,
@@ -56,6 +59,7 @@ impl Packs {
                 .filter_map(|path| Bundle::at(path, self.hash).ok())
                 .collect();
             bundles.sort_by_key(|bundle| std::cmp::Reverse(bundle.index.num_objects()));
+            bundles.truncate(MOST_PACKS);
             bundles
         })
     }

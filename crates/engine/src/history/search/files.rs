@@ -86,8 +86,7 @@ impl<'a> Searched<'a> {
         let (renames, mut own) = (self.view.history.renames()?, String::new());
         // Most files were neither changed by the commits nor ever moved.
         let files = reader.files_under(&checkout.folder, scope).filter(|(_, path)| {
-            own.clone_from(&checkout.inner);
-            own.push_str(&path[checkout.folder.len()..]);
+            checkout.write_own_path(path, &mut own);
             (renames.contains_key(&own) || self.touches.iter().any(|it| it.contains(&own)))
                 && source_meta.checkout_of(path).is_some_and(|it| it.folder == checkout.folder)
         });

@@ -70,6 +70,7 @@ impl Found<'_> {
                 ));
             }
         }
+        reader.check()?;
         timed.sort_unstable();
         let listed = timed.into_iter().map(|(_, index, Reverse(number))| (index, number));
         Ok(self.listed.get_or_init(|| listed.collect()))

@@ -35,8 +35,10 @@ pub(in crate::navigation) fn import(
     })?;
     let not_scip = |why: &str| Fault::NotScip { file: file.to_owned(), why: why.to_owned() };
     let example = paths.first().ok_or_else(|| not_scip("it holds no documents"))?.clone();
-    let placement = Placement::find(snapshot, file, &metadata.project_root, &paths)
-        .ok_or_else(|| Fault::ForeignScip { file: file.to_owned(), example })?;
+    let placement = Placement::find(snapshot, file, &metadata.project_root, &paths);
+    snapshot.reader.check()?;
+    let placement =
+        placement.ok_or_else(|| Fault::ForeignScip { file: file.to_owned(), example })?;
     let written = fs::metadata(file).map_err(|cause| Error::io(file, cause))?;
     let (indexer, written_ns) =
         (Indexer::new(&metadata, &written), Stamp::of(&written).modified_ns);
@@ -159,6 +161,8 @@ impl Merger {
                 }
             }
         }
+        // A catalog that could not be read makes its files look gone.
+        files.snapshot.reader.check()?;
         for (symbol, Holders { introducing, others }) in &self.holders {
             let named = |list: &[u32]| list.iter().map(|&it| &self.paths[it as usize]).collect();
             let holders = Holders { introducing: named(introducing), others: named(others) };

@@ -126,7 +126,7 @@ pub(super) fn show(visit: &Visit, snapshot: &Snapshot, path: &str) -> Outcome {
     });
     let mut entries: Vec<FolderEntry> = entries.drain(shown).collect();
     for entry in entries.iter_mut().filter(|entry| entry.is_folder) {
-        let chain = lone_folders(snapshot, &format!("{path}/{}", entry.name));
+        let chain = lone_folders(snapshot, &format!("{path}/{}", entry.name))?;
         entry.name = format!("{}/{chain}", entry.name).trim_end_matches('/').to_owned();
     }
 
@@ -161,12 +161,12 @@ pub(super) fn show(visit: &Visit, snapshot: &Snapshot, path: &str) -> Outcome {
 }
 
 /// The way down from `folder` for as long as each holds one folder and nothing else: `src/main/`.
-pub(in crate::pages) fn lone_folders(snapshot: &Snapshot, folder: &str) -> String {
+pub(in crate::pages) fn lone_folders(snapshot: &Snapshot, folder: &str) -> Outcome<String> {
     let mut chain = String::new();
-    while let [only] = &snapshot.names(&format!("{folder}/{chain}"))[..]
+    while let [only] = &snapshot.names(&format!("{folder}/{chain}"))?[..]
         && only.ends_with('/')
     {
         chain.push_str(only);
     }
-    chain
+    Ok(chain)
 }

@@ -43,7 +43,7 @@ pub(in crate::pages) async fn branches(visit: Visit) -> Response {
 fn tree(links: &Links, snapshot: &Snapshot, folder: &str, current: &str) -> Outcome<String> {
     let prefix = folder.as_prefix();
     let on_the_way = current.strip_prefix(&prefix).and_then(|below| below.split('/').next());
-    let names = snapshot.names(folder);
+    let names = snapshot.names(folder)?;
     let place = names.iter().position(|name| Some(name.trim_end_matches('/')) == on_the_way);
     let first = place.unwrap_or(0).saturating_sub(MOST_BRANCHES / 2);
     let first = first.min(names.len().saturating_sub(MOST_BRANCHES));
