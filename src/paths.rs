@@ -18,8 +18,8 @@ pub(crate) fn within(root: &Path, location: &Path) -> Option<String> {
 }
 
 /// The current folder as a path from the root, if it lies within the source.
-pub(crate) fn current_folder(backend: &dyn Backend) -> Option<String> {
-    within(&backend.source().ok()?, &Path::new(".").canonicalize().ok()?)
+pub(crate) fn current_folder(source: &Path) -> Option<String> {
+    within(source, &Path::new(".").canonicalize().ok()?)
 }
 
 /// `path` as seen from `folder`. Both start at the root, and `path` may end in a slash.

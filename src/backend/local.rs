@@ -21,20 +21,24 @@ const BATCH: usize = 128;
 /// A batch ends early once it holds about this many bytes.
 const BATCH_BYTES: usize = 16 << 20;
 
-pub(super) struct Local {
+#[derive(Clone)]
+pub(crate) struct Local {
     index: Index,
-    snapshot: Snapshot,
+    pub(crate) snapshot: Snapshot,
+    /// Ends a search.
+    pub(crate) cancellation: CancellationToken,
 }
 
 impl Local {
-    pub(super) fn open(index: Index) -> Result<Local> {
-        Ok(Local { snapshot: index.snapshot()?, index })
+    pub(crate) fn open(index: Index) -> Result<Local> {
+        Ok(Local { snapshot: index.snapshot()?, index, cancellation: CancellationToken::default() })
     }
 }
 
 impl Backend for Local {
     fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<Vec<Cause>> {
-        let options = request.search_options(SearchOptions::default());
+        let mut options = request.search_options(SearchOptions::default());
+        options.cancellation = self.cancellation.clone();
         let view = view(&self.snapshot, request.rev.as_deref(), "")?;
         Unsearchable::check(&view)?;
         let query = Query::parse(&request.q)?;
@@ -127,7 +131,7 @@ impl Backend for Local {
     }
 
     fn source(&self) -> Result<PathBuf> {
-        Ok(self.index.source()?)
+        Ok(self.snapshot.source().to_owned())
     }
 
     fn place(&self) -> String {

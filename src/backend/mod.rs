@@ -16,6 +16,7 @@ use fathom_request::json::{
 };
 use fathom_request::navigation::Answer;
 
+pub(crate) use local::Local;
 pub(crate) use remote::{Remote, RemoteError};
 
 use crate::args::Common;
@@ -80,11 +81,27 @@ pub(crate) fn open(common: &Common, reads: Reads, out: &mut Output) -> Result<Bo
             Box::new(Remote::new(address)?)
         }
         None => {
-            let local = local::Local::open(fresh::index(common, reads)?)?;
-            out.folder = paths::current_folder(&local).unwrap_or_default();
+            let local = Local::open(fresh::index(common, reads)?)?;
+            out.folder = paths::current_folder(local.snapshot.source()).unwrap_or_default();
             Box::new(local)
         }
     })
+}
+
+/// Makes a [search](Backend::search), through the index's watcher if one is running.
+pub(crate) fn search(
+    request: &SearchRequest,
+    common: &Common,
+    reads: Reads,
+    out: &mut Output,
+    mut print: impl FnMut(usize, Vec<File>, &mut Output) -> io::Result<()>,
+) -> Result<Vec<Cause>> {
+    #[cfg(target_os = "linux")]
+    if let Some(search) = fresh::watched_search(request, reads, common) {
+        out.folder = paths::current_folder(&search.source).unwrap_or_default();
+        return search.receive(&mut |total, files| print(total, files, out));
+    }
+    open(common, reads, out)?.search(request, &mut |total, files| print(total, files, out))
 }
 
 /// Output that lacks matches must not pass for whole.

@@ -25,20 +25,19 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
 
     let mut printer = LinePrinter { has_context: args.context > 0, follows_lines: false };
     let (mut total, mut json) = (0, None);
-    let causes =
-        backend::open(common, reads, out)?.search(&request, &mut |total_files, files| {
-            total = total_files;
-            if args.json && json.is_none() {
-                json = Some(JsonResults::begin(out, &request.q, total)?);
-            }
-            files.iter().try_for_each(|file| match &mut json {
-                Some(results) => results.add(out, file),
-                None if args.files_with_matches => write_title(file, out),
-                None if args.count => write_count(file, out),
-                None if args.vimgrep => write_vimgrep(file, out),
-                None => printer.write(file, out),
-            })
-        })?;
+    let causes = backend::search(&request, common, reads, out, |total_files, files, out| {
+        total = total_files;
+        if args.json && json.is_none() {
+            json = Some(JsonResults::begin(out, &request.q, total)?);
+        }
+        files.iter().try_for_each(|file| match &mut json {
+            Some(results) => results.add(out, file),
+            None if args.files_with_matches => write_title(file, out),
+            None if args.count => write_count(file, out),
+            None if args.vimgrep => write_vimgrep(file, out),
+            None => printer.write(file, out),
+        })
+    })?;
 
     let shown = request.places(total);
     if let Some(results) = json {

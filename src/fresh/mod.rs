@@ -61,6 +61,21 @@ pub(crate) fn index(common: &Common, reads: Reads) -> Result<Index> {
     Ok(index)
 }
 
+/// The search, if a running watcher has begun it. History is not the watcher's business.
+#[cfg(target_os = "linux")]
+pub(crate) fn watched_search(
+    request: &fathom_request::json::SearchRequest,
+    reads: Reads,
+    common: &Common,
+) -> Option<watcher::Search> {
+    let config = locate::named_config(common).ok()?;
+    let is_by_time = matches!(request.sort, fathom_request::json::Sort::Modified);
+    if reads == Reads::History || is_by_time || locate::is_index_named(common, &config) {
+        return None;
+    }
+    watcher::Search::begin(&locate::index_by(common, &config).ok()?, request)
+}
+
 /// Brings the index up to date, or says why it may be stale.
 fn refresh(index: &Index, reads: Reads, common: &Common) -> Result<()> {
     let unavailable = match watcher::ask(index, Request::Update, common) {

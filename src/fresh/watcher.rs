@@ -1,20 +1,47 @@
-//! The process that watches a source between commands, so that they need not check its stamps.
+//! The process that watches a source between commands, so that they need not check its stamps. It also
+//! keeps the index open for their searches, since opening it takes longer than most of those.
 
 use std::io;
 use std::ops::ControlFlow;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixListener;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::sync::Arc;
+use std::thread::{self, Scope};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use fathom::{Index, Progress};
-use fathom_sync::socket::{self, Answer, Client};
+use anyhow::{Context, Result, anyhow, bail};
+use fathom::{CancellationToken, Index, Progress};
+use fathom_request::json::{Cause, File, SearchRequest};
+use fathom_sync::socket::{self, Asker, Client};
 use fathom_sync::{Refresher, Request, Target};
+use serde::{Deserialize, Serialize};
 
 use crate::args::Common;
+use crate::backend::{Backend, Local, Receiver};
 use crate::setup;
+
+/// The index is closed after so long without a command, to give back what its searches have kept.
+const OPEN_TIME: Duration = Duration::from_secs(300);
+/// Only a search that takes longer looks whether its command is still there.
+const QUICK: Duration = Duration::from_millis(200);
+/// As much as the main thread has.
+const STACK_BYTES: usize = 8 << 20;
+
+#[derive(Deserialize, Serialize)]
+enum Question {
+    /// The reply is a list of paths.
+    Refresh(Request),
+    /// An update, whose reply is the source root, and then a search with a series of [`Reply`].
+    Search(SearchRequest),
+}
+
+#[derive(Deserialize, Serialize)]
+enum Reply {
+    Files(usize, Vec<File>),
+    End(Result<Vec<Cause>, String>),
+}
 
 /// The answer of the watcher, which is started if need be. It gives no reasons for failing: the
 /// caller's own look at the source will meet the same fault.
@@ -24,8 +51,43 @@ pub(super) fn ask(index: &Index, request: Request, common: &Common) -> Option<Ve
         setup::remembered_target(index, common).ok().filter(Target::is_watchable)?;
         Client::connect_or_start(folder, |listener| spawn(folder, listener)).ok()
     };
-    let client = setup::may_watch().then(|| Client::connect(folder).ok().or_else(start))??;
-    client.ask(request).ok()
+    let mut client = setup::may_watch().then(|| Client::connect(folder).ok().or_else(start))??;
+    client.ask(&Question::Refresh(request)).ok()
+}
+
+/// A search that a running watcher has begun, on the files as they are now.
+pub(crate) struct Search {
+    client: Client,
+    total: usize,
+    pub(crate) source: PathBuf,
+}
+
+impl Search {
+    /// `None` for any failure, as with [`ask`].
+    pub(crate) fn begin(index: &Index, request: &SearchRequest) -> Option<Search> {
+        let mut client = setup::may_watch().then(|| Client::connect(index.folder()).ok())??;
+        let source = client.ask(&Question::Search(request.clone())).ok()?;
+        match client.next_reply().ok()? {
+            Reply::Files(total, files) if files.is_empty() => {
+                Some(Search { client, total, source })
+            }
+            _ => None,
+        }
+    }
+
+    /// Does what [`Backend::search`] does.
+    pub(crate) fn receive(mut self, receive: Receiver<'_>) -> Result<Vec<Cause>> {
+        receive(self.total, Vec::new())?;
+        loop {
+            let Ok(reply) = self.client.next_reply() else {
+                bail!("the watcher ended before all results had come; run the search again");
+            };
+            match reply {
+                Reply::Files(total, files) => receive(total, files)?,
+                Reply::End(causes) => return causes.map_err(|message| anyhow!(message)),
+            }
+        }
+    }
 }
 
 fn spawn(folder: &Path, listener: UnixListener) -> io::Result<()> {
@@ -45,19 +107,78 @@ pub(crate) fn run(common: &Common) -> Result<()> {
     // The signals of the command's terminal are not meant for the watcher.
     let _ = rustix::process::setsid();
 
-    let (mut refresher, progress) = (Refresher::default(), Progress::default());
-    let refresh = |request| {
-        let target = setup::remembered_target(&index, common).ok().filter(Target::is_watchable);
-        let Some(target) = target else { return ControlFlow::Break(()) };
-        let is_done = match request {
-            Request::List => refresher.compare(&target).is_ok(),
-            _ => refresher.refresh(&target, &progress).is_ok_and(|it| it.is_empty()),
+    // Searches whose output is still being read outlast the socket.
+    thread::scope(|scope| {
+        let refresher = Refresher::default();
+        let mut watcher = Watcher { common, index: &index, refresher, open: None, scope };
+        Ok(socket::serve(listener, index.folder(), &mut watcher)?)
+    })
+}
+
+struct Watcher<'scope, 'env> {
+    common: &'env Common,
+    index: &'env Index,
+    refresher: Refresher,
+    open: Option<Local>,
+    /// Each reply has a thread, since a command may stop reading for as long as its pager likes.
+    scope: &'scope Scope<'scope, 'env>,
+}
+
+impl socket::Watcher for Watcher<'_, '_> {
+    type Question = Question;
+
+    fn answer(&mut self, question: Question, asker: Asker) -> ControlFlow<(), Duration> {
+        let target = setup::remembered_target(self.index, self.common).ok();
+        let Some(target) = target.filter(Target::is_watchable) else {
+            return ControlFlow::Break(());
         };
-        let listed = refresher.unrecorded().take_while(|_| request != Request::Update);
-        ControlFlow::Continue(Answer {
-            unrecorded: is_done.then(|| listed.map(str::to_owned).collect()),
-            idle_time: Duration::from_secs(target.config.sync.idle_seconds.get()),
-        })
-    };
-    Ok(socket::serve(listener, index.folder(), refresh)?)
+        let is_done = match question {
+            Question::Refresh(Request::List) => self.refresher.compare(&target).is_ok(),
+            _ => {
+                self.refresher.refresh(&target, &Progress::default()).is_ok_and(|it| it.is_empty())
+            }
+        };
+        if is_done {
+            // A command that is hung up on does the work itself.
+            let _ = self.reply(question, asker);
+        }
+        ControlFlow::Continue(Duration::from_secs(target.config.sync.idle_seconds.get()))
+    }
+
+    fn rest(&mut self, since_last_question: Duration) {
+        // An edition that is mapped keeps the files that a purge has deleted.
+        let is_over = |it: &mut Local| since_last_question > OPEN_TIME || !it.snapshot.is_current();
+        self.open.take_if(is_over);
+        mimalloc::collect(false);
+    }
+}
+
+impl Watcher<'_, '_> {
+    fn reply(&mut self, question: Question, asker: Asker) -> Result<()> {
+        let thread = thread::Builder::new().stack_size(STACK_BYTES);
+        match question {
+            Question::Refresh(request) => {
+                let listed = self.refresher.unrecorded().take_while(|_| request != Request::Update);
+                let paths = Vec::from_iter(listed.map(str::to_owned));
+                thread.spawn_scoped(self.scope, move || asker.reply(&paths))?;
+            }
+            Question::Search(request) => {
+                let current = self.open.take().filter(|it| it.snapshot.is_current());
+                let local = current.map_or_else(|| Local::open(self.index.clone()), Ok)?;
+                let local = self.open.insert(local).clone();
+                thread.spawn_scoped(self.scope, move || search(local, &request, asker))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn search(mut local: Local, request: &SearchRequest, asker: Asker) -> io::Result<()> {
+    asker.reply(&local.snapshot.source())?;
+    let asker = Arc::new(asker);
+    let (started, waiting) = (Instant::now(), Arc::clone(&asker));
+    local.cancellation =
+        CancellationToken::when(move || started.elapsed() > QUICK && waiting.has_left());
+    let ended = local.search(request, &mut |total, files| asker.reply(&Reply::Files(total, files)));
+    asker.reply(&Reply::End(ended.map_err(|error| format!("{error:#}"))))
 }

@@ -1,8 +1,8 @@
-//! How a command asks the watcher process of an index for a refresh.
+//! How a command asks the watcher process of an index.
 //!
-//! The command sends one line, which names its program file and its [`Request`]. The watcher answers
-//! with a JSON array of paths once it has succeeded, and in every other case hangs up. So only a live
-//! watcher of the same program is ever believed.
+//! The command sends one line of JSON, with its program file and its question. The watcher replies in
+//! such lines once it has succeeded, and in every other case hangs up. So only a live watcher of the
+//! same program is ever believed.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -14,9 +14,10 @@ use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use serde::Deserialize;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::{Request, create_watcher_folder, watcher_folder};
+use crate::{create_watcher_folder, watcher_folder};
 
 const SOCKET_NAME: &str = "socket";
 /// How long either side waits for the other. A command then updates the index itself.
@@ -37,12 +38,13 @@ fn program_id() -> io::Result<String> {
 }
 
 /// A connection to the watcher of an index.
-pub struct Client(UnixStream);
+pub struct Client(BufReader<UnixStream>);
 
 impl Client {
     /// Fails if no watcher listens.
     pub fn connect(index_folder: &Path) -> io::Result<Client> {
-        UnixStream::connect(address(&File::open(watcher_folder(index_folder))?)).map(Client)
+        let stream = UnixStream::connect(address(&File::open(watcher_folder(index_folder))?))?;
+        Ok(Client(BufReader::with_capacity(64 << 10, stream)))
     }
 
     /// Unless a watcher listens by now, has `spawn` start one that [serves](serve) a new socket.
@@ -60,30 +62,56 @@ impl Client {
         })
     }
 
-    /// Succeeds once each change that was made before the call is dealt with, and gives the list.
-    pub fn ask(mut self, request: Request) -> io::Result<Vec<String>> {
-        self.0.set_read_timeout(Some(PATIENCE))?;
-        let line = serde_json::to_string(&(program_id()?, request))? + "\n";
-        self.0.write_all(line.as_bytes())?;
-        let mut answer = serde_json::Deserializer::from_reader(BufReader::new(self.0));
-        Ok(Vec::deserialize(&mut answer)?)
+    /// Gives the first reply, unless that takes long.
+    pub fn ask<T: DeserializeOwned>(&mut self, question: &impl Serialize) -> io::Result<T> {
+        self.0.get_ref().set_read_timeout(Some(PATIENCE))?;
+        write_line(self.0.get_ref(), &(program_id()?, question))?;
+        let reply = self.next_reply()?;
+        self.0.get_ref().set_read_timeout(None).map(|()| reply)
+    }
+
+    /// Waits for as long as the watcher works on it.
+    pub fn next_reply<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        let mut line = String::new();
+        self.0.read_line(&mut line)?;
+        Ok(serde_json::from_str(&line)?)
     }
 }
 
-/// What a watcher has made of a request.
-pub struct Answer {
-    /// The paths that were asked for, if any. `None` if the request failed.
-    pub unrecorded: Option<Vec<String>>,
-    /// How long to wait for the next request.
-    pub idle_time: Duration,
+/// The watcher's side of a connection. Dropping it hangs up.
+pub struct Asker(UnixStream);
+
+impl Asker {
+    /// Waits until the command has taken it, or has left.
+    pub fn reply(&self, reply: &impl Serialize) -> io::Result<()> {
+        write_line(&self.0, reply)
+    }
+
+    /// Whether the command has ended.
+    pub fn has_left(&self) -> bool {
+        (&self.0).write(&[]).is_err()
+    }
 }
 
-/// Has `refresh` answer each request. Ends when that breaks, no request has come for long, the
-/// socket is gone with its index, or another build of the program asks.
+/// What answers on the socket.
+pub trait Watcher {
+    /// What a command sends.
+    type Question: DeserializeOwned;
+
+    /// Gives how long to wait for the next question, or breaks to end the watcher. The next one waits
+    /// until this returns.
+    fn answer(&mut self, question: Self::Question, asker: Asker) -> ControlFlow<(), Duration>;
+
+    /// Is called every half second while nobody asks.
+    fn rest(&mut self, since_last_question: Duration);
+}
+
+/// Ends when `watcher` breaks, no question has come for long, the socket is gone with its index, or
+/// another build of the program asks.
 pub fn serve(
     listener: UnixListener,
     index_folder: &Path,
-    mut refresh: impl FnMut(Request) -> ControlFlow<(), Answer>,
+    watcher: &mut impl Watcher,
 ) -> io::Result<()> {
     let socket = watcher_folder(index_folder).join(SOCKET_NAME);
     let inode = || socket.metadata().map(|it| it.ino());
@@ -100,27 +128,32 @@ pub fn serve(
         let stream = match streams.recv_timeout(TICK) {
             _ if !is_in_place() => return Ok(()),
             Ok(Ok(stream)) => last_stream.insert(stream),
-            Err(RecvTimeoutError::Timeout) if last_request.elapsed() < idle_time => continue,
+            Err(RecvTimeoutError::Timeout) if last_request.elapsed() < idle_time => {
+                watcher.rest(last_request.elapsed());
+                continue;
+            }
             _ => break,
         };
         if let Some(line) = read_line(stream) {
-            let request = serde_json::from_str::<(String, Request)>(&line).ok();
-            let outcome = request.filter(|(id, _)| *id == own_id).map(|it| refresh(it.1));
-            let Some(ControlFlow::Continue(answer)) = outcome else { break };
-            if let Some(paths) = answer.unrecorded {
-                stream.set_write_timeout(Some(PATIENCE))?;
-                // The command may have left.
-                let _ = stream.write_all(&serde_json::to_vec(&paths)?);
-            }
-            (last_request, idle_time) = (Instant::now(), answer.idle_time);
+            let question = serde_json::from_str::<(String, _)>(&line).ok();
+            let Some((_, question)) = question.filter(|(id, _)| *id == own_id) else { break };
+            let outcome = watcher.answer(question, Asker(stream.try_clone()?));
+            let ControlFlow::Continue(next_wait) = outcome else { break };
+            (last_request, idle_time) = (Instant::now(), next_wait);
         }
         last_stream = None;
     }
     if is_in_place() { fs::remove_file(&socket) } else { Ok(()) }
 }
 
+fn write_line(mut stream: &UnixStream, value: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(value)?;
+    line.push(b'\n');
+    stream.write_all(&line)
+}
+
 fn read_line(stream: &UnixStream) -> Option<String> {
-    const LONGEST: u64 = 256;
+    const LONGEST: u64 = 1 << 20;
     stream.set_read_timeout(Some(PATIENCE)).ok()?;
     let mut line = String::new();
     BufReader::new(stream.take(LONGEST)).read_line(&mut line).ok()?;

@@ -183,8 +183,7 @@ fn describe(command: Command) -> Command {
 
 impl clap::Args for Options {
     fn augment_args(command: Command) -> Command {
-        // Other commands need not pay for this.
-        command.defer(describe)
+        describe(command)
     }
 
     fn augment_args_for_update(command: Command) -> Command {

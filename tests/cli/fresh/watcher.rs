@@ -1,7 +1,8 @@
 //! When the watcher runs, and when it is not believed.
 
 use std::fs;
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 use super::Tree;
 use crate::sandbox::Run;
@@ -118,4 +119,35 @@ fn changes_that_the_system_drops_are_found() {
     assert_eq!(tree.found("word"), "a.c b.c");
     tree.write("c.c", WORD);
     assert_eq!(tree.found("word"), "a.c b.c c.c");
+}
+
+#[test]
+fn a_command_that_does_not_read_its_results_holds_up_no_other() {
+    // More than the socket and the pipe hold.
+    let long = "int word; /* and some more text, to fill the line */\n".repeat(200);
+    let names = Vec::from_iter((0..300).map(|number| format!("{number}.c")));
+    let tree = Tree::indexed(&Vec::from_iter(names.iter().map(|name| (&**name, &*long))));
+    assert_eq!(tree.found("absent"), "");
+    let mut paused = tree.command_at("", "search word").stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(paused.stdout.take().unwrap()).lines();
+    assert!(lines.next().unwrap().unwrap().contains("int word;"));
+
+    tree.write("new.c", "int word, other;\n");
+    assert_eq!(tree.found("other"), "new.c");
+    // The first goes on with the files as they were.
+    assert_eq!(lines.count(), 300 * 200 - 1);
+    assert!(paused.wait().unwrap().success());
+}
+
+#[test]
+fn the_watcher_gives_what_the_command_would_find_itself() {
+    let answers =
+        Tree::both(&[("a.c", WORD), ("sub/b.c", "void f() {\n  word++;\n}\n")]).map(|tree| {
+            tree.at("", "index").succeeded();
+            tree.found("word");
+            let lines = ["search word -C1", "search --json word", "search wrod", "search hist:a"];
+            lines.map(|line| tree.at("sub", line)).map(|run| (run.code, run.stdout, run.stderr))
+        });
+    assert_eq!(answers[0], answers[1]);
+    assert!(answers[0][0].1.contains("../a.c:1:int word;"), "{answers:?}");
 }

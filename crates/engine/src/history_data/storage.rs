@@ -1,7 +1,7 @@
 //! Where an index keeps its history: in its folder, or in a cluster.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use fathom_index::{Embedded, FolderSets, Tuning};
 use fathom_store::{Checkout, FileSets, Store};
@@ -22,15 +22,16 @@ pub(crate) struct HistoryStorage {
     pub(crate) sets: Box<dyn FileSets>,
     /// `Some` if indexers on several machines share the index.
     pub(crate) locator: Option<RepositoryLocator>,
-    /// When files were last committed, by a hash of all that this depends on.
-    pub(crate) commit_times: Cache<u64, Option<i64>>,
+    /// When files were last committed, by a hash of all that this depends on. Most commands never
+    /// need it, and making it reads several files of the system.
+    pub(crate) commit_times: LazyLock<Cache<u64, Option<i64>>>,
 }
 
 impl HistoryStorage {
     pub(crate) fn embedded(index_folder: &Path) -> HistoryStorage {
         let sets = FolderSets::new(index_folder);
         let commits = Arc::new(embedded_store(sets.history_folder().join("search")));
-        let commit_times = Cache::new(MOST_COMMIT_TIMES);
+        let commit_times: LazyLock<_> = LazyLock::new(|| Cache::new(MOST_COMMIT_TIMES));
         HistoryStorage { commits, sets: Box::new(sets), locator: None, commit_times }
     }
 
@@ -42,7 +43,7 @@ impl HistoryStorage {
     ) -> crate::Result<HistoryStorage> {
         let commits = Arc::new(code.sibling("commits", COMMIT_CHUNK_LENGTH)?);
         let locator = Some(RepositoryLocator::new(folder, config));
-        let commit_times = Cache::new(MOST_COMMIT_TIMES);
+        let commit_times: LazyLock<_> = LazyLock::new(|| Cache::new(MOST_COMMIT_TIMES));
         Ok(HistoryStorage { commits, sets: code.file_sets(), locator, commit_times })
     }
 

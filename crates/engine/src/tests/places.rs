@@ -159,7 +159,7 @@ log(`Refused to open socket: ${reason}`);
 // The nightly backup was stored.
 "#,
     ),
-    ("app/Main.kt", "fun main() {\n    run()\n}\n"),
+    ("app/Main.kt", "fun start() {\n    run()\n}\n"),
     ("run.sh", "echo \"Copying $count files to ${target} now\"\n"),
     ("docs/log.md", "You will see: usb 1-1: new full-speed USB device number 2 using xhci\n"),
     ("a/util.h", "int a;\nint b;\n"),

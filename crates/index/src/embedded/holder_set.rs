@@ -6,6 +6,9 @@ use fixedbitset::FixedBitSet;
 
 use crate::{Catalog, Found, Snapshot};
 
+/// A pass over so many rows takes about as long as looking up those of one blob.
+const ROWS_PER_LOOKUP: usize = 100;
+
 pub(super) struct Holders<'a> {
     catalog: &'a Catalog,
     found: Found<'a>,
@@ -20,7 +23,15 @@ impl<'a> Holders<'a> {
         scope: &Scope,
     ) -> Result<Holders<'a>> {
         let (catalog, found) = (snapshot.catalog(), snapshot.find_candidates(patterns, role)?);
-        let mut rows = catalog.rows_naming(&found.blob_set())?;
+        let blobs = found.blob_set();
+        let mut rows = FixedBitSet::with_capacity(catalog.row_count());
+        if blobs.count_ones(..) * ROWS_PER_LOOKUP < catalog.row_count() {
+            for (blob, _) in found.blobs() {
+                catalog.holders(blob, |row| rows.insert(row))?;
+            }
+        } else {
+            rows = catalog.rows_naming(&blobs)?;
+        }
         rows.intersect_with(&catalog.rows_in_scope(scope)?);
         Ok(Holders { catalog, found, rows })
     }

@@ -110,8 +110,14 @@ impl Session<'_> {
         // The places in `offsets` at which the name of the `defm` may begin.
         let (mut starts, mut files) = (BTreeSet::from([0]), Vec::new());
         while let Some(start) = starts.pop_first().filter(|&it| it < offsets.len()) {
-            files.extend(self.defining_start_of(&name[offsets[start]..], false));
-            for end in start + 1..offsets.len() {
+            let known = files.len();
+            files.extend(
+                self.tablegen_files(self.defining_start_of(&name[offsets[start]..], false)),
+            );
+            // A prefix is the name of a record too, and only one of a letter was not asked for.
+            let ends =
+                if files.len() > known { offsets.len() } else { offsets.len().min(start + 2) };
+            for end in start + 1..ends {
                 match self.prefix(&name[offsets[start]..offsets[end]]) {
                     Some(Prefix::Adjacent) => starts.extend([end]),
                     Some(Prefix::Apart) => starts.extend(end..offsets.len()),
@@ -119,7 +125,6 @@ impl Session<'_> {
                 }
             }
         }
-        let mut files = Vec::from_iter(self.tablegen_files(files));
         files.sort_by_cached_key(|(_, path)| (path.is_test(), path.clone()));
         files.dedup();
         let files = files.into_iter().filter_map(|(id, _)| self.load(id));
