@@ -97,11 +97,37 @@ pub(crate) fn search(
     mut print: impl FnMut(usize, Vec<File>, &mut Output) -> io::Result<()>,
 ) -> Result<Vec<Cause>> {
     #[cfg(target_os = "linux")]
-    if let Some(search) = fresh::watched_search(request, reads, common) {
+    if !matches!(request.sort, fathom_request::json::Sort::Modified)
+        && let Some(index) = fresh::watched_index(common, reads)
+        && let Some(search) = fresh::watcher::Search::begin(&index, request)
+    {
         out.folder = paths::current_folder(&search.source).unwrap_or_default();
         return search.receive(&mut |total, files| print(total, files, out));
     }
     open(common, reads, out)?.search(request, &mut |total, files| print(total, files, out))
+}
+
+/// Finds [places](Backend::places) from the current folder, through the watcher if one is running.
+pub(crate) fn places(
+    mut request: WhereRequest,
+    patience: Duration,
+    common: &Common,
+    out: &mut Output,
+) -> Result<Vec<Located>> {
+    let reads = Reads::at(request.rev.as_deref());
+    #[cfg(target_os = "linux")]
+    if let Some(index) = fresh::watched_index(common, reads)
+        && let Ok(source) = index.source()
+    {
+        out.folder = paths::current_folder(&source).unwrap_or_default();
+        request.folder = Some(out.folder.clone());
+        if let Some(items) = fresh::watcher::places(&index, &request, patience) {
+            return Ok(items);
+        }
+    }
+    let backend = open(common, reads, out)?;
+    request.folder = Some(out.folder.clone());
+    backend.places(&request, patience)
 }
 
 /// Output that lacks matches must not pass for whole.

@@ -9,22 +9,20 @@ use fathom_request::json::{Located, Place, WhereRequest};
 
 use super::Outcome;
 use crate::args::{Common, WhereArgs};
-use crate::fresh::Reads;
 use crate::output::{Output, write_json};
 use crate::{backend, report};
 
 pub(super) fn run(args: &WhereArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
     let text = text(args)?;
-    let backend = backend::open(common, Reads::at(args.rev.as_deref()), out)?;
     let request = WhereRequest {
         text,
-        folder: Some(out.folder.clone()),
+        folder: None,
         reading: args.reading.clone(),
         limit: args.limit,
         project: args.project.clone(),
         rev: args.rev.clone(),
     };
-    let items = backend.places(&request, Duration::from_secs(args.timeout))?;
+    let items = backend::places(request, Duration::from_secs(args.timeout), common, out)?;
     if args.json {
         write_json(out, &items)?;
     } else {

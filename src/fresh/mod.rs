@@ -61,19 +61,12 @@ pub(crate) fn index(common: &Common, reads: Reads) -> Result<Index> {
     Ok(index)
 }
 
-/// The search, if a running watcher has begun it. History is not the watcher's business.
+/// The index, if its watcher may answer for it. That looks after neither history nor a named index.
 #[cfg(target_os = "linux")]
-pub(crate) fn watched_search(
-    request: &fathom_request::json::SearchRequest,
-    reads: Reads,
-    common: &Common,
-) -> Option<watcher::Search> {
+pub(crate) fn watched_index(common: &Common, reads: Reads) -> Option<Index> {
     let config = locate::named_config(common).ok()?;
-    let is_by_time = matches!(request.sort, fathom_request::json::Sort::Modified);
-    if reads == Reads::History || is_by_time || locate::is_index_named(common, &config) {
-        return None;
-    }
-    watcher::Search::begin(&locate::index_by(common, &config).ok()?, request)
+    let is_watched = reads == Reads::Code && !locate::is_index_named(common, &config);
+    is_watched.then(|| locate::index_by(common, &config).ok())?
 }
 
 /// Brings the index up to date, or says why it may be stale.

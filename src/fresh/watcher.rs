@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use fathom::{CancellationToken, Index, Progress};
-use fathom_request::json::{Cause, File, SearchRequest};
+use fathom_request::json::{Cause, File, Located, SearchRequest, WhereRequest};
 use fathom_sync::socket::{self, Asker, Client};
 use fathom_sync::{Refresher, Request, Target};
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,8 @@ enum Question {
     Refresh(Request),
     /// An update, whose reply is the source root, and then a search with a series of [`Reply`].
     Search(SearchRequest),
+    /// The same, and then the places that it finds in this time.
+    Places(WhereRequest, Duration),
 }
 
 #[derive(Deserialize, Serialize)]
@@ -55,6 +57,21 @@ pub(super) fn ask(index: &Index, request: Request, common: &Common) -> Option<Ve
     client.ask(&Question::Refresh(request)).ok()
 }
 
+/// The connection to a watcher that has updated the index for `question`, and the source root.
+fn ask_running(index: &Index, question: &Question) -> Option<(Client, PathBuf)> {
+    let mut client = setup::may_watch().then(|| Client::connect(index.folder()).ok())??;
+    client.ask(question).ok().map(|source| (client, source))
+}
+
+/// What [`Backend::places`] gives, from a running watcher. `None` for any failure, as with [`ask`].
+pub(crate) fn places(
+    index: &Index,
+    request: &WhereRequest,
+    patience: Duration,
+) -> Option<Vec<Located>> {
+    ask_running(index, &Question::Places(request.clone(), patience))?.0.next_reply().ok()
+}
+
 /// A search that a running watcher has begun, on the files as they are now.
 pub(crate) struct Search {
     client: Client,
@@ -65,8 +82,7 @@ pub(crate) struct Search {
 impl Search {
     /// `None` for any failure, as with [`ask`].
     pub(crate) fn begin(index: &Index, request: &SearchRequest) -> Option<Search> {
-        let mut client = setup::may_watch().then(|| Client::connect(index.folder()).ok())??;
-        let source = client.ask(&Question::Search(request.clone())).ok()?;
+        let (mut client, source) = ask_running(index, &Question::Search(request.clone()))?;
         match client.next_reply().ok()? {
             Reply::Files(total, files) if files.is_empty() => {
                 Some(Search { client, total, source })
@@ -154,6 +170,13 @@ impl socket::Watcher for Watcher<'_, '_> {
 }
 
 impl Watcher<'_, '_> {
+    fn current(&mut self) -> Result<Local> {
+        let current = self.open.take().filter(|it| it.snapshot.is_current());
+        // An `Index` of its own takes its cache of files with it when it is closed.
+        let open = || Local::open(Index::at(self.index.folder()));
+        Ok(self.open.insert(current.map_or_else(open, Ok)?).clone())
+    }
+
     fn reply(&mut self, question: Question, asker: Asker) -> Result<()> {
         let thread = thread::Builder::new().stack_size(STACK_BYTES);
         match question {
@@ -163,10 +186,15 @@ impl Watcher<'_, '_> {
                 thread.spawn_scoped(self.scope, move || asker.reply(&paths))?;
             }
             Question::Search(request) => {
-                let current = self.open.take().filter(|it| it.snapshot.is_current());
-                let local = current.map_or_else(|| Local::open(self.index.clone()), Ok)?;
-                let local = self.open.insert(local).clone();
+                let local = self.current()?;
                 thread.spawn_scoped(self.scope, move || search(local, &request, asker))?;
+            }
+            Question::Places(request, patience) => {
+                let local = self.current()?;
+                thread.spawn_scoped(self.scope, move || {
+                    asker.reply(&local.snapshot.source())?;
+                    anyhow::Ok(asker.reply(&local.places(&request, patience)?)?)
+                })?;
             }
         }
         Ok(())

@@ -17,16 +17,16 @@ pub(crate) struct Proximity {
 
 impl Proximity {
     pub(crate) fn between(from: &str, to: &str) -> Proximity {
-        let shared_folders = folders(from).zip(folders(to)).take_while(|(a, b)| a == b).count();
-        let rest = || folders(to).skip(shared_folders);
-        let is_matching =
-            |folder: &&str| folders(from).skip(shared_folders).any(|it| it == *folder);
+        let alike = from.bytes().zip(to.bytes()).take_while(|(a, b)| a == b).count();
+        let shared = &from.as_bytes()[..alike];
+        let start = shared.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1);
+        let (own, rest) = (folders(&from[start..]), folders(&to[start..]));
         Proximity {
-            is_alike: !rest().any(is_auxiliary),
+            is_alike: !rest.clone().any(is_auxiliary),
             has_same_stem: stem(from) == stem(to),
-            shared_folders,
-            matching_folders: rest().filter(is_matching).count(),
-            shallowness: -(rest().count() as isize),
+            shared_folders: shared.iter().filter(|&&byte| byte == b'/').count(),
+            matching_folders: rest.clone().filter(|it| own.clone().any(|own| own == *it)).count(),
+            shallowness: -(rest.count() as isize),
         }
     }
 
@@ -41,8 +41,9 @@ pub(crate) fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-fn folders(path: &str) -> impl Iterator<Item = &str> {
-    path.folder().split_terminator('/')
+fn folders(path: &str) -> impl Iterator<Item = &str> + Clone {
+    // For parts this short, a search for a `char` takes longer to set up than to run.
+    path.folder().split_terminator(['/'])
 }
 
 /// Whether a folder of this name holds tests, examples or docs, which other code does not use.

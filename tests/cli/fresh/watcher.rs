@@ -145,7 +145,13 @@ fn the_watcher_gives_what_the_command_would_find_itself() {
         Tree::both(&[("a.c", WORD), ("sub/b.c", "void f() {\n  word++;\n}\n")]).map(|tree| {
             tree.at("", "index").succeeded();
             tree.found("word");
-            let lines = ["search word -C1", "search --json word", "search wrod", "search hist:a"];
+            let lines = [
+                "search word -C1",
+                "search --json word",
+                "search wrod",
+                "search hist:a",
+                "where b.c:2",
+            ];
             lines.map(|line| tree.at("sub", line)).map(|run| (run.code, run.stdout, run.stderr))
         });
     assert_eq!(answers[0], answers[1]);

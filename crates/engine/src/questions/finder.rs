@@ -6,6 +6,7 @@ use std::ops::Range;
 use aho_corasick::automaton::{Automaton, StateID};
 use aho_corasick::dfa::DFA;
 use aho_corasick::{Anchored, PatternID};
+use fixedbitset::FixedBitSet;
 
 use super::parts::is_boundary;
 use super::terms::Term;
@@ -29,6 +30,8 @@ pub(super) struct Occurrence {
 pub(super) struct Finder {
     automaton: DFA,
     start: StateID,
+    /// By [`trigram`], whether a pattern may start so.
+    openings: FixedBitSet,
     /// By pattern, the terms that it is a form of, each with its strength.
     meanings: Vec<Vec<(usize, f32)>>,
 }
@@ -52,7 +55,13 @@ impl Finder {
         let built = builder.ascii_case_insensitive(true).prefilter(false).build(patterns.keys());
         let automaton = built.ok()?;
         let start = automaton.start_state(Anchored::No).ok()?;
-        Some(Finder { automaton, start, meanings: patterns.into_values().collect() })
+        let mut openings = FixedBitSet::with_capacity(1 << 15);
+        for pattern in patterns.keys() {
+            let (mut bytes, length) = ([0; 3], pattern.len().min(3));
+            bytes[..length].copy_from_slice(&pattern.as_bytes()[..length]);
+            openings.insert_range(trigram(&bytes)..trigram(&bytes) + (1 << (5 * (3 - length))));
+        }
+        Some(Finder { automaton, start, openings, meanings: patterns.into_values().collect() })
     }
 
     /// The terms that are whole parts of words in `text`, by their starts.
@@ -70,9 +79,16 @@ impl Finder {
     /// spares setting up a search, which would take longer than reading a file's name.
     #[inline]
     fn for_each_form(&self, text: &str, mut visit: impl FnMut(PatternID, Range<usize>)) {
-        let (automaton, mut state) = (&self.automaton, self.start);
-        for (end, byte) in (1..).zip(text.bytes()) {
-            state = automaton.next_state(Anchored::No, state, byte);
+        let (automaton, text, mut state, mut end) =
+            (&self.automaton, text.as_bytes(), self.start, 0);
+        while end < text.len() {
+            // Each step of the automaton waits for the last, where these tests run side by side.
+            if state == self.start {
+                let trigrams = text[end..].array_windows();
+                end += trigrams.take_while(|it| !self.openings.contains(trigram(it))).count();
+            }
+            state = automaton.next_state(Anchored::No, state, text[end]);
+            end += 1;
             if automaton.is_special(state) && automaton.is_match(state) {
                 for index in 0..automaton.match_len(state) {
                     let pattern = automaton.match_pattern(state, index);
@@ -104,6 +120,12 @@ impl Finder {
         found.dedup_by_key(|it| (it.range.start, it.term));
         found
     }
+}
+
+/// Five bits of each byte, which leaves out the case of ASCII letters.
+#[inline]
+fn trigram(bytes: &[u8; 3]) -> usize {
+    bytes.iter().fold(0, |bits, byte| bits << 5 | usize::from(byte & 31))
 }
 
 /// How much of `name`, which starts at `offset`, the occurrences account for, from 0 to 1.

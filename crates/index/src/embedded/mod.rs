@@ -4,14 +4,15 @@ mod holder_set;
 mod select;
 mod update;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
 
 use fathom_error::{Error, Result};
 use fathom_store::{
     Chunk, ChunkStart, Content, ContentVerifier, Entry, Facts, FileId, HolderSet, Label, LeftOut,
-    Lookup, Original, PathRanges, Plan, Reader, Role, Scope, Selection, SourceMeta, Stamp, Store,
-    TermPattern, TextSize, Update,
+    Lookup, Original, PathRanges, Plan, ProjectSize, Reader, Role, Scope, Selection, SourceMeta,
+    Stamp, Store, TermPattern, TextSize, Update,
 };
 use fathom_syntax::Language;
 use fixedbitset::FixedBitSet;
@@ -51,8 +52,13 @@ impl Store for Embedded {
         let snapshot = Snapshot::open(&self.folder, earlier.as_ref().map(|it| &it.snapshot))?;
         let (folder, label) =
             (self.folder.clone(), from_json(Label::deserialize(snapshot.label()))?);
-        let reader =
-            Arc::new(EmbeddedReader { folder, snapshot, label, source_meta: OnceLock::new() });
+        let reader = Arc::new(EmbeddedReader {
+            folder,
+            snapshot,
+            label,
+            source_meta: OnceLock::new(),
+            sizes: OnceLock::new(),
+        });
         *self.last.lock() = Arc::downgrade(&reader);
         Ok(reader)
     }
@@ -68,6 +74,8 @@ struct EmbeddedReader {
     snapshot: Snapshot,
     label: Label,
     source_meta: OnceLock<SourceMeta>,
+    /// Those of the working tree, which a server's status is polled for.
+    sizes: OnceLock<BTreeMap<String, ProjectSize>>,
 }
 
 impl EmbeddedReader {
@@ -144,6 +152,21 @@ impl Reader for EmbeddedReader {
 
     fn file_count(&self, scope: &Scope) -> Result<usize> {
         Ok(self.snapshot.catalog().rows_in_scope(scope)?.count_ones(..))
+    }
+
+    fn project_sizes(&self, scope: &Scope) -> Result<BTreeMap<String, ProjectSize>> {
+        let whole = Scope::default();
+        if scope.revisions != whole.revisions {
+            return ProjectSize::count(self, scope);
+        }
+        let mut sizes = match self.sizes.get() {
+            Some(sizes) => sizes.clone(),
+            None => {
+                ProjectSize::count(self, &whole).map(|it| self.sizes.get_or_init(|| it))?.clone()
+            }
+        };
+        sizes.retain(|project, _| scope.allows(project));
+        Ok(sizes)
     }
 
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str> {

@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{Name, Unsearchable, pairs, view};
 
 /// A text whose places are wanted.
-#[derive(Debug, Deserialize, Serialize, IntoParams, ToSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub struct WhereRequest {
     /// Code, log lines, a stack trace, a path or a question, of at most 256 KiB.

@@ -65,26 +65,28 @@ impl TranslationUnit<'_> {
 }
 
 pub(super) fn requirements(file: &File, offset: u32) -> Vec<Requirement<'_>> {
-    // For each open conditional, its conditions so far.
-    let mut open: Vec<Vec<Requirement>> = Vec::new();
+    // Where each condition so far starts, and the first of them for each open conditional.
+    let (mut conditions, mut open) = (Vec::new(), Vec::new());
     let tokens = file.tokens.iter().take_while(|token| token.span.start < offset);
     for token in tokens.filter(|token| token.class == Class::Directive) {
-        let condition = || {
-            let line = file.text[token.span.end as usize..].lines().next().unwrap_or_default();
-            line.split('/').next().unwrap_or_default()
-        };
         match token.span.of(&file.text).trim_start_matches(['#', ' ', '\t']) {
-            "if" | "ifdef" => open.push(vec![(condition(), true)]),
-            "ifndef" => open.push(vec![(condition(), false)]),
-            "endif" => _ = open.pop(),
+            keyword @ ("if" | "ifdef" | "ifndef") => {
+                open.push(conditions.len());
+                conditions.push((token.span.end, keyword != "ifndef"));
+            }
+            "endif" => conditions.truncate(open.pop().unwrap_or(0)),
             keyword @ ("elif" | "else") => {
-                if let Some(arms) = open.last_mut() {
-                    arms.last_mut().into_iter().for_each(|(_, value)| *value = !*value);
-                    arms.extend((keyword == "elif").then(|| (condition(), true)));
+                if let Some((_, value)) = conditions.last_mut() {
+                    *value = !*value;
+                    conditions.extend((keyword == "elif").then_some((token.span.end, true)));
                 }
             }
             _ => {}
         }
     }
-    open.concat()
+    let requirement = |(start, value): (u32, bool)| {
+        let line = file.text[start as usize..].lines().next().unwrap_or_default();
+        (line.split('/').next().unwrap_or_default(), value)
+    };
+    conditions.into_iter().map(requirement).collect()
 }

@@ -9,7 +9,7 @@ use crate::{Corpus, File, FileId, Result};
 /// One file in so many is looked at. A name that is missed only takes longer.
 const SAMPLE_STEP: usize = 4;
 /// How many of those must call a name.
-const LEAST_CALLING_FILES: u32 = 2;
+const LEAST_CALLING_FILES: u32 = 5;
 /// At least one in so many of its occurrences must be a call. That leaves out the names of variables
 /// and members, which would take most of the time and the memory.
 const LEAST_CALL_SHARE: u32 = 8;

@@ -6,7 +6,9 @@
 
 use std::ops::Range;
 
+use encoding_rs::Encoding;
 use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::meta::Regex;
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::iter::Searcher;
 use regex_automata::{Input, MatchError};
@@ -23,32 +25,35 @@ impl LazyRegex {
     /// Stops when `take` returns false.
     pub fn find_while(&self, text: &str, take: &mut dyn FnMut(Option<Range<usize>>) -> bool) {
         let is_costly = self.0.width.saturating_mul(text.len()) > MAX_UNINTERRUPTED_WORK;
-        if is_costly || self.may_match(text) {
-            self.find_with(is_costly.then(|| Prescanner::new(self.hir())).flatten(), text, take);
+        // The standard library's test takes twice as long, which shows in a whole search.
+        let is_ascii = Encoding::ascii_valid_up_to(text.as_bytes()) == text.len();
+        if is_ascii || is_costly || self.may_match(text) {
+            let regex = if is_ascii { &self.0.ascii } else { self.full() };
+            find_with(regex, is_costly.then(|| Prescanner::new(self.hir())).flatten(), text, take);
         }
     }
+}
 
-    fn find_with(
-        &self,
-        mut prescan: Option<Prescanner>,
-        text: &str,
-        take: &mut dyn FnMut(Option<Range<usize>>) -> bool,
-    ) {
-        let (regex, mut searcher) = (self.for_text(text.as_bytes()), Searcher::new(text.into()));
-        while let Ok(Some(found)) = searcher.try_advance(|input| {
-            match prescan.as_mut().and_then(|it| it.run(input, &mut || take(None))) {
-                Some(Prescan::Cancelled) => Err(MatchError::gave_up(input.start())),
-                Some(Prescan::NoMatch) => Ok(None),
-                // The prescan may have seen an empty match inside a character, which does not
-                // count.
-                Some(Prescan::EndsAt(end)) => Ok(regex
-                    .search(&input.clone().span(input.start()..end))
-                    .or_else(|| regex.search(input))),
-                None => Ok(regex.search(input)),
-            }
-        }) && take(Some(found.range()))
-        {}
-    }
+fn find_with(
+    regex: &Regex,
+    mut prescan: Option<Prescanner>,
+    text: &str,
+    take: &mut dyn FnMut(Option<Range<usize>>) -> bool,
+) {
+    let mut searcher = Searcher::new(text.into());
+    while let Ok(Some(found)) = searcher.try_advance(|input| {
+        match prescan.as_mut().and_then(|it| it.run(input, &mut || take(None))) {
+            Some(Prescan::Cancelled) => Err(MatchError::gave_up(input.start())),
+            Some(Prescan::NoMatch) => Ok(None),
+            // The prescan may have seen an empty match inside a character, which does not
+            // count.
+            Some(Prescan::EndsAt(end)) => Ok(regex
+                .search(&input.clone().span(input.start()..end))
+                .or_else(|| regex.search(input))),
+            None => Ok(regex.search(input)),
+        }
+    }) && take(Some(found.range()))
+    {}
 }
 
 /// An estimate of how many NFA states can be active at once.
@@ -119,10 +124,15 @@ mod tests {
         for regex in sources.split(' ').map(compile) {
             for text in ["", "ab aab\nab", "aéb abé\n\nbbé ab", &"ab é".repeat(200)] {
                 let mut found = Vec::new();
-                regex.find_with(Some(Prescanner::new(regex.hir()).unwrap()), text, &mut |range| {
-                    found.extend(range);
-                    true
-                });
+                find_with(
+                    regex.for_text(text.as_bytes()),
+                    Some(Prescanner::new(regex.hir()).unwrap()),
+                    text,
+                    &mut |range| {
+                        found.extend(range);
+                        true
+                    },
+                );
                 let plain = regex.for_text(text.as_bytes()).find_iter(text).map(|it| it.range());
                 assert_eq!(found, Vec::from_iter(plain), "{} in {text:?}", regex.hir());
             }

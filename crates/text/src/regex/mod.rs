@@ -64,17 +64,17 @@ impl LazyRegex {
     /// Rules out most text beyond ASCII without the full form, in which `\b` is slow to run too.
     fn may_match(&self, text: &str) -> bool {
         let build = || build(&relax(&self.0.hir), Some(REGEX_SIZE_LIMIT));
-        text.is_ascii()
-            || self.0.relaxed.get_or_init(build).as_ref().is_none_or(|it| it.is_match(text))
+        self.0.relaxed.get_or_init(build).as_ref().is_none_or(|it| it.is_match(text))
     }
 
     /// The compiled form that is valid for `text`.
     #[inline]
     pub fn for_text(&self, text: &[u8]) -> &Regex {
+        if text.is_ascii() { &self.0.ascii } else { self.full() }
+    }
+
+    fn full(&self) -> &Regex {
         let CompiledForms { hir, ascii, full, .. } = &*self.0;
-        if text.is_ascii() {
-            return ascii;
-        }
         // Only a size limit can fail a build.
         full.get_or_init(|| build(hir, None).unwrap_or_else(|| ascii.clone()))
     }

@@ -302,10 +302,14 @@ impl<'a> Message<'a> {
             || held >= 3 && 2 * held >= all
     }
 
+    pub(super) fn is_sentence(&self) -> bool {
+        self.subject.text.starts_with(char::is_uppercase)
+    }
+
     /// Whether a format explains so much of some plain words that they are no question.
     pub(super) fn is_beyond_doubt(&self, alignment: &Alignment) -> bool {
         let (held, all) = self.share(alignment);
-        let is_sentence = self.subject.text.starts_with(char::is_uppercase);
+        let is_sentence = self.is_sentence();
         let fewest = 3 + u32::from(alignment.is_cut) - u32::from(is_sentence);
         held >= fewest && 4 * held >= 3 * all
             || 2 * held >= all && held >= if self.is_whole(alignment) { 4 } else { 6 }
