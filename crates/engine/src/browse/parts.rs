@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fathom_store::{Chunk, FileId, Reader};
 
 use super::highlight::{Mark, mark_chunk};
-use crate::matching::Document;
+use crate::matching::{ChunkCache, Document};
 use crate::{Result, Snapshot, Symbol, outline};
 
 /// How many bytes of the next part a part shows, for what is written over several lines.
@@ -54,6 +54,7 @@ pub struct Part {
 /// The parts of a file, in order.
 pub struct Parts {
     reader: Arc<dyn Reader>,
+    cache: Arc<ChunkCache>,
     file: FileId,
     options: PartOptions,
     text_size: usize,
@@ -72,7 +73,8 @@ impl Snapshot {
         let weight = length.min(text_size) * BYTES_PER_BYTE;
         self.reserve(weight)?;
         let next_chunk = (text_size > 0).then_some(0);
-        Ok(Parts { reader: Arc::clone(&self.reader), file, options, text_size, next_chunk, weight })
+        let (reader, cache) = (Arc::clone(&self.reader), Arc::clone(&self.shared.caches.chunks));
+        Ok(Parts { reader, cache, file, options, text_size, next_chunk, weight })
     }
 }
 
@@ -104,7 +106,7 @@ impl Parts {
     /// The part that starts with the chunk `first`, and the chunk that starts the next.
     fn read(&self, first: usize) -> Result<(Part, Option<usize>)> {
         let PartOptions { length, text_end, symbols_end, has_marks } = self.options;
-        let document = Document::open(&*self.reader, self.file)?;
+        let document = Document::cached(&*self.reader, self.file, &self.cache)?;
         if has_marks && first == 0 && self.text_size <= length.min(text_end) {
             document.unpack_all()?;
         }

@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use fathom_cluster::{Clustered, Options};
 use fathom_opensearch::{Cluster, Connection, Credentials};
-use fathom_resolve::FileCache;
 
 use super::folder::digest;
 use super::{Index, resolved};
 use crate::history_data::HistoryStorage;
+use crate::snapshot::Caches;
 use crate::{BackendConfig, Config, Error, ErrorKind, Result, Secret};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 30;
@@ -44,8 +44,8 @@ impl Index {
     pub(crate) fn clustered(folder: PathBuf, cluster: Clustered, config: &Config) -> Result<Index> {
         let history = Arc::new(HistoryStorage::clustered(&folder, &cluster, config)?);
         let name_in_cluster = Some(cluster.collection().to_string());
-        let (store, parsed_files) = (Arc::new(cluster), FileCache::default());
-        Ok(Index { folder, store, name_in_cluster, history, parsed_files })
+        let (store, caches) = (Arc::new(cluster), Caches::default());
+        Ok(Index { folder, store, name_in_cluster, history, caches })
     }
 }
 

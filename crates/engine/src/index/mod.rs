@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fathom_index::Embedded;
-use fathom_resolve::FileCache;
 use fathom_store::Store;
 
 use crate::history_data::HistoryStorage;
+use crate::snapshot::Caches;
 use crate::{Config, Error, Result, Snapshot};
 
 /// The place of an index, which need not exist yet. Cheap to clone.
@@ -22,7 +22,7 @@ pub struct Index {
     /// With the address of the cluster. `None` for an index in a folder.
     name_in_cluster: Option<String>,
     pub(crate) history: Arc<HistoryStorage>,
-    parsed_files: FileCache,
+    caches: Caches,
 }
 
 impl Index {
@@ -34,7 +34,7 @@ impl Index {
     pub(crate) fn tuned(folder: PathBuf, tuning: fathom_index::Tuning) -> Index {
         let store = Arc::new(Embedded::new(folder.clone(), tuning));
         let history = Arc::new(HistoryStorage::embedded(&folder));
-        Index { folder, store, name_in_cluster: None, history, parsed_files: FileCache::default() }
+        Index { folder, store, name_in_cluster: None, history, caches: Caches::default() }
     }
 
     /// The index where the `[backend]` of `config` says: in `folder`, or in a cluster, with only
@@ -89,8 +89,8 @@ impl Index {
 
     /// Opens the index as it is now.
     pub fn snapshot(&self) -> Result<Snapshot> {
-        let Index { history, parsed_files, .. } = self.clone();
-        Ok(Snapshot::new(self.store.read()?, history, parsed_files))
+        let Index { history, caches, .. } = self.clone();
+        Ok(Snapshot::new(self.store.read()?, history, caches))
     }
 
     /// The `exclude` and `include` globs that the index was last updated with.

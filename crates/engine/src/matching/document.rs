@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
+use std::sync::{Arc, OnceLock};
 
-use fathom_store::{Chunk, ChunkStart, Content, FileId, Reader};
+use fathom_store::{BlobKey, Chunk, ChunkStart, Content, FileId, Reader};
 use fathom_syntax::{Class, Kind, Language, Span, Symbol};
 use fathom_text::LineTable;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::chunk_cache::{ChunkCache, Key};
 use super::structure::Memo;
 use crate::Result;
 
@@ -29,7 +31,8 @@ pub(crate) struct Document<'a> {
     content: Box<dyn Content + 'a>,
     language: Language,
     places: Vec<ChunkStart>,
-    chunks: Vec<OnceCell<Box<Unpacked>>>,
+    chunks: Vec<OnceCell<Arc<Unpacked>>>,
+    cache: Option<(&'a ChunkCache, BlobKey)>,
     /// The chunk that was unpacked last, and its length.
     latest: Cell<(usize, usize)>,
     /// The total length of the unpacked chunks besides the latest.
@@ -39,14 +42,26 @@ pub(crate) struct Document<'a> {
     pub(crate) gives_lines: bool,
 }
 
-struct Unpacked {
-    chunk: Chunk,
-    lines: OnceCell<LineTable>,
+pub(super) struct Unpacked {
+    pub(super) chunk: Chunk,
+    lines: OnceLock<LineTable>,
 }
 
 impl Unpacked {
-    fn new(chunk: Chunk) -> Box<Unpacked> {
-        Box::new(Unpacked { chunk, lines: OnceCell::new() })
+    /// `entry` says where a cache would have it.
+    fn read(
+        content: &dyn Content,
+        index: usize,
+        entry: Option<(&ChunkCache, Key)>,
+    ) -> Result<Arc<Unpacked>> {
+        if let Some(known) = entry.and_then(|(cache, key)| cache.get(&key)) {
+            return Ok(known);
+        }
+        let unpacked = Arc::new(Unpacked { chunk: content.chunk(index)?, lines: OnceLock::new() });
+        if let Some((cache, key)) = entry.filter(|(cache, key)| cache.is_repeated(key)) {
+            cache.insert(key, &unpacked);
+        }
+        Ok(unpacked)
     }
 
     fn lines(&self) -> &LineTable {
@@ -101,11 +116,27 @@ impl<'a> Document<'a> {
             content,
             places,
             chunks,
+            cache: None,
             latest,
             kept,
             memos,
             gives_lines: true,
         })
+    }
+
+    /// One that shares its chunks with other readers.
+    pub(crate) fn cached(
+        reader: &'a dyn Reader,
+        file: FileId,
+        cache: &'a ChunkCache,
+    ) -> Result<Document<'a>> {
+        Ok(Document { cache: Some((cache, reader.blob(file)?)), ..Document::open(reader, file)? })
+    }
+
+    fn cache_entry(&self, index: usize) -> Option<(&'a ChunkCache, Key)> {
+        let ((cache, blob), start) =
+            (self.cache?, |index| Some(self.places.get::<usize>(index)?.offset));
+        Some((cache, (blob, start(index)?, start(index + 1))))
     }
 
     pub(crate) fn path(&self) -> &str {
@@ -151,21 +182,21 @@ impl<'a> Document<'a> {
         if let Some(unpacked) = self.chunks.get(index).and_then(OnceCell::get) {
             return Ok(unpacked);
         }
-        let chunk = self.content.chunk(index)?;
-        let (_, length) = self.latest.replace((index, chunk.text().len()));
+        let unpacked = Unpacked::read(&*self.content, index, self.cache_entry(index))?;
+        let (_, length) = self.latest.replace((index, unpacked.chunk.text().len()));
         self.kept.update(|kept| kept + length);
-        Ok(self.chunks[index].get_or_init(|| Unpacked::new(chunk)))
+        Ok(self.chunks[index].get_or_init(|| unpacked))
     }
 
     /// Unpacks every chunk now, in parallel.
     pub(crate) fn unpack_all(&self) -> Result<()> {
         let content = &*self.content;
-        let chunks: Vec<Chunk> = (0..self.chunk_count())
-            .into_par_iter()
-            .map(|index| content.chunk(index))
-            .collect::<Result<_>>()?;
-        for (cell, chunk) in self.chunks.iter().zip(chunks) {
-            cell.get_or_init(|| Unpacked::new(chunk));
+        let entries = Vec::from_iter((0..self.chunk_count()).map(|index| self.cache_entry(index)));
+        let read = |(index, entry)| Unpacked::read(content, index, entry);
+        let chunks: Vec<_> =
+            entries.into_par_iter().enumerate().map(read).collect::<Result<_>>()?;
+        for (cell, unpacked) in self.chunks.iter().zip(chunks) {
+            cell.get_or_init(|| unpacked);
         }
         Ok(())
     }
@@ -179,10 +210,16 @@ impl<'a> Document<'a> {
         Ok(&self.unpacked(index)?.chunk)
     }
 
-    /// Where a chunk starts, and its text. Unless lines are given, its notes stay packed.
+    /// Where a chunk starts, and its text. Unless lines are given or the chunk is read often, its
+    /// notes stay packed.
     pub(crate) fn chunk_text(&self, index: usize) -> Result<(usize, Cow<'_, str>)> {
         let is_packed = |cell: &OnceCell<_>| cell.get().is_none();
-        if !self.gives_lines && self.chunks.get(index).is_some_and(is_packed) {
+        let is_popular =
+            |(cache, key): (&ChunkCache, Key)| cache.get(&key).is_some() || cache.is_repeated(&key);
+        if !self.gives_lines
+            && self.chunks.get(index).is_some_and(is_packed)
+            && !self.cache_entry(index).is_some_and(is_popular)
+        {
             return Ok((
                 self.places[index].offset as usize,
                 self.content.chunk_text(index)?.into(),

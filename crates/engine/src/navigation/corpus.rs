@@ -64,7 +64,9 @@ impl<'a> Files<'a> {
         let resolver = match snapshot.past {
             // Its own file has the same number whatever the path and the commit.
             Some(_) => Arc::new(Resolver::new(FileCache::default())),
-            None => snapshot.shared.resolvers.of(&snapshot.scope, &snapshot.shared.parsed_files),
+            None => {
+                snapshot.shared.resolvers.of(&snapshot.scope, &snapshot.shared.caches.parsed_files)
+            }
         };
         let unindexed = snapshot.past.as_ref().and_then(|_| {
             let mut files = snapshot.reader.files_under("", &snapshot.scope).map(|(file, _)| file);

@@ -80,7 +80,7 @@ impl ReferenceKeeper {
             .and_then(|(earlier, it)| it.carried_over(&Files::of(earlier), &files).ok());
         let mut references = carried.map_or_else(|| References::new(&files), Ok)?;
         self.publish(view, references.clone())?;
-        let cache = &view.shared.parsed_files;
+        let cache = &view.shared.caches.parsed_files;
         let is_too_long = |file| files.size_of(file).is_ok_and(|size| size > LONGEST_FILE);
         let completed =
             files.until_stopped(options, |_| references.complete(&files, cache, is_too_long));

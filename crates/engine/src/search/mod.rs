@@ -308,7 +308,7 @@ impl Matches<'_> {
 
 /// Opens a file to be searched, once there is memory for what must be read in one piece.
 fn open<'a>(snapshot: &'a Snapshot, compiled: &Compiled, file: FileId) -> Result<Document<'a>> {
-    let document = Document::open(&*snapshot.reader, file)?;
+    let document = Document::cached(&*snapshot.reader, file, &snapshot.shared.caches.chunks)?;
     let size = snapshot.reader.text_size(file)?.bytes as usize;
     let reads_all = compiled.matchers.iter().any(|it| it.finder.may_read_all());
     snapshot.reserve(if reads_all { size } else { document.longest_chunk(size) })?;

@@ -19,7 +19,7 @@ use quick_cache::sync::Cache;
 
 use crate::config::GlobTable;
 use crate::error::Cause;
-use crate::matching::Document;
+use crate::matching::{ChunkCache, Document};
 use crate::walk::Filters;
 use crate::{Config, Error, File, ProjectConfig, Result, history_data, scip_store};
 
@@ -58,8 +58,7 @@ pub(crate) struct Shared {
     pub(crate) paged_hits: paged_hits::PagedHits,
     /// The SCIP store as it was last seen. An import replaces it without a new snapshot.
     pub(crate) scip: Mutex<Option<Arc<scip_store::Store>>>,
-    /// Belongs to the index, so that it outlives an update.
-    pub(crate) parsed_files: FileCache,
+    pub(crate) caches: Caches,
     filters: OnceLock<Option<Filters>>,
     pub(crate) encodings: OnceLock<Option<GlobTable<&'static Encoding>>>,
     /// The encodings that files were found in, by blob and stated encoding.
@@ -67,11 +66,18 @@ pub(crate) struct Shared {
     pub(crate) file_names: Cache<RevisionSet, Arc<FileNames>>,
 }
 
+/// What is known of blobs. It belongs to the index, so that it outlives an update.
+#[derive(Clone, Default)]
+pub(crate) struct Caches {
+    pub(crate) parsed_files: FileCache,
+    pub(crate) chunks: Arc<ChunkCache>,
+}
+
 impl Snapshot {
     pub(crate) fn new(
         reader: Arc<dyn Reader>,
         storage: Arc<history_data::HistoryStorage>,
-        parsed_files: FileCache,
+        caches: Caches,
     ) -> Snapshot {
         let shared = Arc::new(Shared {
             history: history_data::Shared::new(storage),
@@ -79,7 +85,7 @@ impl Snapshot {
             references: references::ReferenceTables::default(),
             paged_hits: paged_hits::PagedHits::default(),
             scip: Mutex::default(),
-            parsed_files,
+            caches,
             filters: OnceLock::new(),
             encodings: OnceLock::new(),
             found_encodings: Cache::new(MOST_ENCODINGS),
@@ -135,7 +141,7 @@ impl Snapshot {
 
     /// A [`document`](Self::document), even if the work is cancelled.
     pub(crate) fn document_regardless(&self, file: FileId) -> Result<Document<'_>> {
-        let document = Document::open(&*self.reader, file)?;
+        let document = Document::cached(&*self.reader, file, &self.shared.caches.chunks)?;
         let size = self.reader.text_size(file)?.bytes as usize;
         self.reserve(document.longest_chunk(size) * MEMORY_PER_CHUNK_BYTE)?;
         Ok(document)

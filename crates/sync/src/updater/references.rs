@@ -13,6 +13,9 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 const QUIET_TIME: Duration = Duration::from_secs(1);
 
 pub(super) fn run(updater: &Updater, _: &dyn Reload) {
+    // Requests come first. On Linux this holds for one thread and those that it starts.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
     let (mut keeper, mut last) = (ReferenceKeeper::default(), None);
     while updater.code.rest(LOOK_INTERVAL) {
         let Some(Served { snapshot, edition }) = updater.index.served() else { continue };
