@@ -83,25 +83,30 @@ impl<'a> Expander<'a> {
 
     /// Unless it `may_scan`, it sends no regexp, which the cluster could find too complex.
     pub(super) fn find(&self, pattern: &TermPattern, may_scan: bool) -> Result<Blocks> {
-        let ask = |condition: Condition| {
+        let ask = |condition: Condition, longest_page: u64| {
             let condition = Condition::all([self.vocabularies.clone(), condition]);
-            let length = self.cost_of_scan().min(LONGEST_FIRST_PAGE);
+            let length = self.cost_of_scan().min(longest_page);
             Ok(Blocks { first: self.page(&condition, None, length)?, condition })
         };
         let literal = required_literal(pattern);
         let is_all_literal = matches!(pattern.test().0, Test::Text { open_end: true, .. });
         let regexp = regexp::of_folded(pattern).filter(|_| may_scan && !is_all_literal);
         let Some(scan) = regexp.map(|regexp| regexp::matching("words", &regexp)) else {
-            return ask(literal);
+            return ask(literal, LONGEST_FIRST_PAGE);
         };
         // With a prefix, only the words that have it are tried.
-        if pattern.prefix().is_empty() && pattern.certain_length() >= vocabulary::TRIGRAM {
-            let blocks = ask(literal)?;
-            if blocks.first.total.value <= self.cost_of_scan() {
+        if !pattern.prefix().is_empty() {
+            return ask(scan, LONGEST_FIRST_PAGE);
+        }
+        if pattern.certain_length() >= vocabulary::TRIGRAM {
+            // After a scan, about half of these blocks would still have to be sent.
+            let blocks = ask(literal, LONGEST_FIRST_PAGE)?;
+            if blocks.first.total.value <= 2 * self.cost_of_scan() {
                 return Ok(blocks);
             }
         }
-        ask(scan)
+        // Each page repeats the scan.
+        ask(scan, LONGEST_PAGE)
     }
 
     /// The matching words of the first `most` blocks, or of a few more.

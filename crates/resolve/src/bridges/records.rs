@@ -55,6 +55,12 @@ fn pasted_after<'a>(file: &'a File, symbol: &Symbol) -> Option<&'a str> {
     pieces.split([':', ';', '{']).next()
 }
 
+/// Whether `symbol` names a `defm`, or has pieces pasted after it.
+fn starts_pasting(file: &File, symbol: &Symbol) -> bool {
+    let before = file.text[..symbol.name.start as usize].trim_end_matches([' ', '"']);
+    before.ends_with("defm") || pasted_after(file, symbol).is_some()
+}
+
 fn is_partial(record: &TableGenRecord) -> bool {
     record.name.contains(UNKNOWN)
 }
@@ -100,11 +106,7 @@ impl Session<'_> {
     /// a piece that a multiclass writes before `NAME`. It evaluates those alone, and so is quick.
     pub(super) fn pasted_after_start(&self, name: &str) -> Option<Answer> {
         let pastes = |file: &Arc<File>, symbol: &Symbol| {
-            name.contains(symbol.name_in(&file.text))
-                && (file.text[..symbol.name.start as usize]
-                    .trim_end_matches([' ', '"'])
-                    .ends_with("defm")
-                    || pasted_after(file, symbol).is_some())
+            name.contains(symbol.name_in(&file.text)) && starts_pasting(file, symbol)
         };
         let offsets = Vec::from_iter(name.char_indices().take(MAX_NAME_LENGTH).map(|it| it.0));
         // The places in `offsets` at which the name of the `defm` may begin.
@@ -156,7 +158,15 @@ impl Session<'_> {
     /// The origins of the records called `name`, in every folder that may paste it.
     pub(super) fn pasted(&self, name: &str) -> Option<Answer> {
         let mut files = self.using(name);
-        files.extend(self.defining_start_of(name, !files.is_empty()));
+        // Working out a folder takes up to a third of a second, and a plain `def` starts no other name.
+        let may_start = |file: Arc<File>| {
+            file.symbols.iter().any(|it| {
+                name.starts_with(it.name_in(&file.text))
+                    && (it.parent.is_some() || starts_pasting(&file, it))
+            })
+        };
+        let starting = self.tablegen_files(self.defining_start_of(name, !files.is_empty()));
+        files.extend(starting.map(|it| it.0).filter(|&id| self.load(id).is_some_and(may_start)));
         let mut folders: Vec<_> =
             self.tablegen_files(files).map(|(_, path)| path.folder().to_owned()).collect();
         folders.sort_by_key(|folder| (folder.as_prefix().is_test(), folder.clone()));
