@@ -20,7 +20,7 @@ const LONGEST_FILE: usize = 4 << 20;
 /// Each update costs a pass over the files of a view that has references.
 const MOST_FILES: usize = 400_000;
 
-/// Resolves the widely called names of C and C++ for a process that answers many questions. Their
+/// Resolves the widely used names of C and C++ for a process that answers many questions. Their
 /// uses and callers are then listed without reading their files. No answer depends on it.
 #[derive(Default)]
 pub struct ReferenceKeeper {

@@ -14,7 +14,7 @@ const HEADERS: [(&str, &str); 4] = [
     (
         "lib/lock.h",
         "struct lock { int held; };\nvoid take(struct lock *it);\n#define give(it) ((it)->held = 0)\n\
-         struct ops { void (*take)(struct lock *); };\n",
+         struct ops { void (*take)(struct lock *); };\ntypedef int word;\n",
     ),
     ("lib/lock.c", "#include \"lock.h\"\nvoid take(struct lock *it) { give(it); }\n"),
     (
@@ -42,7 +42,8 @@ const BODIES: [(&str, &str); 7] = [
 fn source(number: usize, body: usize) -> (String, String) {
     let (extension, text) = BODIES[body];
     let project = ["lib", "app"][number * 2 / SOURCES % 2];
-    (format!("{project}/s{number:04}.{extension}"), text.replace('N', &number.to_string()))
+    let text = format!("{text}word wN;\n").replace('N', &number.to_string());
+    (format!("{project}/s{number:04}.{extension}"), text)
 }
 
 fn write(tree: &Tree, files: &[(String, String)]) {
@@ -82,6 +83,7 @@ fn names_in_lib(tree: &Tree) -> Vec<Position> {
         tree.at("lib/lock.c", "take"),
         tree.at("lib/lock.c", "give"),
         tree.at("lib/lock.h", "take)"),
+        tree.at("lib/lock.h", "word"),
         tree.at("lib/shape.h", "area();"),
         tree.at("lib/shape.h", "area() override"),
         tree.at("lib/s0001.c", "take"),

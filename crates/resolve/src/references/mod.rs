@@ -1,4 +1,4 @@
-//! What each occurrence of a widely called name in C or C++ stands for.
+//! What each occurrence of a widely used function, macro or type in C or C++ stands for.
 //!
 //! Such a name stands in thousands of files, and only reading one tells what it means there. So a
 //! server resolves them all ahead, a run of neighbouring files at a time. Each such [`Part`] keeps
@@ -47,7 +47,7 @@ impl PathKey {
     }
 }
 
-/// The resolved occurrences of the widely called names of one corpus.
+/// The resolved occurrences of the widely used names of one corpus.
 #[derive(Clone)]
 pub struct References {
     /// Every file of the corpus.

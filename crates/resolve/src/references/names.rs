@@ -9,10 +9,15 @@ use crate::{Corpus, File, FileId, Result};
 /// One file in so many is looked at. A name that is missed only takes longer.
 const SAMPLE_STEP: usize = 4;
 /// How many of those must call a name.
-const LEAST_CALLING_FILES: u32 = 5;
+const LEAST_CALLING_FILES: u32 = 6;
 /// At least one in so many of its occurrences must be a call. That leaves out the names of variables
 /// and members, which would take most of the time and the memory.
 const LEAST_CALL_SHARE: u32 = 8;
+
+/// The types that one in so many files declares something with, such as `u32`, are kept too.
+const LEAST_TYPE_SHARE: usize = 10;
+/// They stand out in a sample that is so many times smaller.
+const TYPE_SAMPLE_STEP: usize = 16;
 
 /// Each name with its number.
 pub(super) struct Names(HashMap<Box<str>, u32>);
@@ -29,6 +34,15 @@ impl Names {
             let most = calls.occurrences.saturating_mul(LEAST_CALL_SHARE);
             all.get(name).is_some_and(|all| all.occurrences <= most)
         });
+
+        let few: Vec<FileId> = sample.iter().copied().step_by(TYPE_SAMPLE_STEP).collect();
+        let mut types = count(corpus, &few, |file, span| {
+            let mut after = file.text[span.end as usize..].bytes();
+            after.next() == Some(b' ') && after.next().is_some_and(|it| it.is_ascii_alphabetic())
+        })?;
+        let least = (few.len() / LEAST_TYPE_SHARE).max(LEAST_CALLING_FILES as usize);
+        types.retain(|_, tally| tally.files as usize >= least);
+        calls.extend(types);
         Ok(Names(calls.into_keys().zip(0..).collect()))
     }
 
