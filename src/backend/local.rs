@@ -25,7 +25,7 @@ const BATCH_BYTES: usize = 16 << 20;
 pub(crate) struct Local {
     index: Index,
     pub(crate) snapshot: Snapshot,
-    /// Ends a search.
+    /// Ends a search, also one for places.
     pub(crate) cancellation: CancellationToken,
 }
 
@@ -74,8 +74,9 @@ impl Backend for Local {
     }
 
     fn places(&self, request: &WhereRequest, patience: Duration) -> Result<Vec<Located>> {
-        let started = Instant::now();
-        let cancellation = CancellationToken::when(move || started.elapsed() >= patience);
+        let (started, own) = (Instant::now(), self.cancellation.clone());
+        let cancellation =
+            CancellationToken::when(move || started.elapsed() >= patience || own.is_cancelled());
         Ok(request.answer(&self.snapshot.until(cancellation))?)
     }
 

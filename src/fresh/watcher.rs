@@ -12,7 +12,7 @@ use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
-use fathom::{CancellationToken, Index, Progress};
+use fathom::{CancellationToken, ErrorKind, Index, Progress};
 use fathom_request::json::{Cause, File, Located, SearchRequest, WhereRequest};
 use fathom_sync::socket::{self, Asker, Client};
 use fathom_sync::{Refresher, Request, Target};
@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::args::Common;
 use crate::backend::{Backend, Local, Receiver};
-use crate::setup;
+use crate::{report, setup};
 
 /// The index is closed after so long without a command, to give back what its searches have kept.
 const OPEN_TIME: Duration = Duration::from_secs(300);
@@ -42,7 +42,8 @@ enum Question {
 #[derive(Deserialize, Serialize)]
 enum Reply {
     Files(usize, Vec<File>),
-    End(Result<Vec<Cause>, String>),
+    End(Vec<Cause>),
+    Failed { message: String, is_damage: bool },
 }
 
 /// The answer of the watcher, which is started if need be. It gives no reasons for failing: the
@@ -75,33 +76,35 @@ pub(crate) fn places(
 /// A search that a running watcher has begun, on the files as they are now.
 pub(crate) struct Search {
     client: Client,
-    total: usize,
+    /// The number of files, and the reply that follows it.
+    first: (usize, Reply),
     pub(crate) source: PathBuf,
 }
 
 impl Search {
-    /// `None` for any failure, as with [`ask`].
+    /// `None` for any failure before there is something to print, as with [`ask`].
     pub(crate) fn begin(index: &Index, request: &SearchRequest) -> Option<Search> {
         let (mut client, source) = ask_running(index, &Question::Search(request.clone()))?;
-        match client.next_reply().ok()? {
-            Reply::Files(total, files) if files.is_empty() => {
-                Some(Search { client, total, source })
-            }
-            _ => None,
-        }
+        let Reply::Files(total, _) = client.next_reply().ok()? else { return None };
+        let reply = client.next_reply().ok().filter(|it| !matches!(it, Reply::Failed { .. }))?;
+        Some(Search { client, first: (total, reply), source })
     }
 
     /// Does what [`Backend::search`] does.
     pub(crate) fn receive(mut self, receive: Receiver<'_>) -> Result<Vec<Cause>> {
-        receive(self.total, Vec::new())?;
+        let (total, mut reply) = self.first;
+        receive(total, Vec::new())?;
         loop {
-            let Ok(reply) = self.client.next_reply() else {
-                bail!("the watcher ended before all results had come; run the search again");
-            };
             match reply {
                 Reply::Files(total, files) => receive(total, files)?,
-                Reply::End(causes) => return causes.map_err(|message| anyhow!(message)),
+                Reply::End(causes) => return Ok(causes),
+                Reply::Failed { message, is_damage: false } => bail!(message),
+                Reply::Failed { message, is_damage: true } => {
+                    return Err(fathom::Error::new(ErrorKind::Damaged, message).into());
+                }
             }
+            let ended = "the watcher ended before all results had come; run the search again";
+            reply = self.client.next_reply().map_err(|_| anyhow!(ended))?;
         }
     }
 }
@@ -190,9 +193,9 @@ impl Watcher<'_, '_> {
                 thread.spawn_scoped(self.scope, move || search(local, &request, asker))?;
             }
             Question::Places(request, patience) => {
-                let local = self.current()?;
+                let mut local = self.current()?;
                 thread.spawn_scoped(self.scope, move || {
-                    asker.reply(&local.snapshot.source())?;
+                    let asker = begin_reply(&mut local, asker)?;
                     anyhow::Ok(asker.reply(&local.places(&request, patience)?)?)
                 })?;
             }
@@ -201,12 +204,22 @@ impl Watcher<'_, '_> {
     }
 }
 
-fn search(mut local: Local, request: &SearchRequest, asker: Asker) -> io::Result<()> {
+/// Says that the index is up to date, and has the work end if the command does.
+fn begin_reply(local: &mut Local, asker: Asker) -> io::Result<Arc<Asker>> {
     asker.reply(&local.snapshot.source())?;
     let asker = Arc::new(asker);
     let (started, waiting) = (Instant::now(), Arc::clone(&asker));
     local.cancellation =
         CancellationToken::when(move || started.elapsed() > QUICK && waiting.has_left());
+    Ok(asker)
+}
+
+fn search(mut local: Local, request: &SearchRequest, asker: Asker) -> io::Result<()> {
+    let asker = begin_reply(&mut local, asker)?;
     let ended = local.search(request, &mut |total, files| asker.reply(&Reply::Files(total, files)));
-    asker.reply(&Reply::End(ended.map_err(|error| format!("{error:#}"))))
+    let failed = |error| Reply::Failed {
+        is_damage: report::kind_of(&error) == Some(ErrorKind::Damaged),
+        message: format!("{error:#}"),
+    };
+    asker.reply(&ended.map_or_else(failed, Reply::End))
 }

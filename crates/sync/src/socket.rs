@@ -65,6 +65,7 @@ impl Client {
     /// Gives the first reply, unless that takes long.
     pub fn ask<T: DeserializeOwned>(&mut self, question: &impl Serialize) -> io::Result<T> {
         self.0.get_ref().set_read_timeout(Some(PATIENCE))?;
+        self.0.get_ref().set_write_timeout(Some(PATIENCE))?;
         write_line(self.0.get_ref(), &(program_id()?, question))?;
         let reply = self.next_reply()?;
         self.0.get_ref().set_read_timeout(None).map(|()| reply)

@@ -84,8 +84,9 @@ impl Navigator<'_> {
         options: &Options,
         describe: impl Fn(&Document<'_>, &I) -> Result<T> + Sync,
     ) -> Result<(Vec<T>, bool)> {
-        let describe_some = |items: &[I], cancellation| {
-            let options = Options { cancellation, limit: None, ..options.clone() };
+        let describe_some = |items: &[I], cancellation, spent: usize| {
+            let max_bytes = options.max_bytes.map(|most| most.saturating_sub(spent));
+            let options = Options { cancellation, max_bytes, ..Options::default() };
             let runs: Vec<_> = items.chunk_by(|a, b| file_of(a) == file_of(b)).collect();
             self.gather(&runs, &options, |run| {
                 let document = self.files.document(file_of(&run[0]))?;
@@ -93,11 +94,12 @@ impl Navigator<'_> {
             })
         };
         let (first, rest) = items.split_at(items.len().min(SHOWN_WHEN_CANCELLED));
-        let (mut all, has_room) = describe_some(first, CancellationToken::default())?;
+        let (mut all, has_room) = describe_some(first, CancellationToken::default(), 0)?;
         if !has_room || rest.is_empty() {
             return Ok((all, has_room));
         }
-        let (others, is_whole) = describe_some(rest, options.cancellation.clone())?;
+        let spent = all.iter().map(T::weight).sum();
+        let (others, is_whole) = describe_some(rest, options.cancellation.clone(), spent)?;
         all.extend(others);
         Ok((all, is_whole))
     }

@@ -114,14 +114,18 @@ impl PastFile {
                 .map_err(|reason| Error::io(path, io::Error::other(reason.to_string())))?;
         let (language, text) = (content.language, content.text.into_owned());
 
-        let mut analyser =
-            Analyser::new(DefiningMacro::stored_settings(&snapshot.reader.source_meta()?.macros)?);
+        let macros = &snapshot.reader.source_meta()?.macros;
+        let mut analyser = Analyser::new(DefiningMacro::stored_settings(macros)?);
+        // Caches go by the key, so it stands for all that the analysis depends on.
+        let [stored, decoded] = [&bytes[..], text.as_bytes()].map(blake3::hash);
+        let key =
+            blake3::hash(format!("{stored} {decoded} {} {macros:?}", language.name()).as_bytes());
         let entry = Entry {
             path: path.to_owned(),
             project: snapshot.reader.label().project_of(path).into(),
             revisions: RevisionSet::only(WORKING_TREE),
             origin: Box::default(),
-            blob: BlobKey(blake3::hash(&bytes).into()),
+            blob: BlobKey(key.into()),
             language,
             flags: fathom_store::guess_category(path, &text, None, None) as u8,
             stamp: Stamp::committed(size, time),

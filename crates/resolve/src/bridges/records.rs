@@ -57,8 +57,12 @@ fn pasted_after<'a>(file: &'a File, symbol: &Symbol) -> Option<&'a str> {
 
 /// Whether `symbol` names a `defm`, or has pieces pasted after it.
 fn starts_pasting(file: &File, symbol: &Symbol) -> bool {
-    let before = file.text[..symbol.name.start as usize].trim_end_matches([' ', '"']);
-    before.ends_with("defm") || pasted_after(file, symbol).is_some()
+    symbol.extent.of(&file.text).starts_with("defm")
+        || file.text[..symbol.name.start as usize]
+            .trim_end_matches('"')
+            .trim_end()
+            .ends_with("defm")
+        || pasted_after(file, symbol).is_some()
 }
 
 fn is_partial(record: &TableGenRecord) -> bool {
