@@ -93,9 +93,13 @@ impl Tree {
     }
 
     fn loses_its_watchers(&self) -> bool {
+        self.comes_to_have_watchers(<[u32]>::is_empty)
+    }
+
+    fn comes_to_have_watchers(&self, are_right: impl Fn(&[u32]) -> bool) -> bool {
         (0..3000).any(|_| {
             std::thread::sleep(Duration::from_millis(20));
-            self.watchers().is_empty()
+            are_right(&self.watchers())
         })
     }
 }

@@ -49,7 +49,7 @@ fn a_watcher_that_is_stopped_or_dead_is_not_believed() {
 
 #[test]
 fn the_watcher_of_another_build_gives_way() {
-    let (tree, _) = watched();
+    let (tree, first) = watched();
     let other = tree.home().join("fathom");
     // A copy by this process could still be open in a child that another test is starting.
     Run::of(Command::new("cp").arg(env!("CARGO_BIN_EXE_fathom")).arg(&other)).succeeded();
@@ -58,7 +58,7 @@ fn the_watcher_of_another_build_gives_way() {
     command.args(["search", "-l", "word"]).current_dir(tree.source()).env_clear();
     command.env("HOME", tree.home()).env("XDG_CACHE_HOME", tree.cache());
     assert_eq!(Run::of(&mut command).succeeded(), "a.c\nb.c\n");
-    assert!(tree.loses_its_watchers());
+    assert!(tree.comes_to_have_watchers(|all| !all.contains(&first)));
 }
 
 #[test]
