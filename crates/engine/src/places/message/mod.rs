@@ -141,8 +141,8 @@ fn find(
         let candidates =
             Candidates::find_discounted(search, &features, 0, |it| message.discount(it))?;
         let lowest = match count {
-            // Half of a sentence's words may be a third of its pairs.
-            Some(_) if is_doubtful && message.is_sentence() => candidates.total_weight() / 3,
+            // Half of a sentence's words may be one of three pairs, and the commonest.
+            Some(_) if is_doubtful && message.is_sentence() => candidates.total_weight() / 4,
             Some(_) if is_doubtful => candidates.total_weight() / 2,
             Some(_) => candidates.top_weight() / 3,
             None => (candidates.top_weight() / 2)
