@@ -141,7 +141,13 @@ visit("a long file can be used before all of it is parsed", { start: "/" }, asyn
   await page.goto(`${TALL}#20090-20400`);
   await page.waitForFunction(() => document.querySelectorAll(".selected").length === 311);
   await page.goto(`${TALL}#38399`);
-  await page.locator(".pinned").getByText("part_383").first().waitFor({ state: "attached" });
+  await page.locator(".selected").getByText("38399").waitFor();
+  // Nothing is pinned while the top line is the first or the last of a function.
+  await page.waitForFunction(() => {
+    if (document.querySelector(".pinned").textContent.includes("part_383")) return true;
+    scrollBy(0, 4);
+    return false;
+  });
   await press(page, "z");
   assert.ok(await line(page, 38_400).isHidden());
 

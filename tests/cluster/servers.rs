@@ -115,6 +115,8 @@ fn the_first_page_of_a_common_word_costs_no_more_for_having_more_hits() {
         assert_eq!(total(&server, query), Some(hits));
         moved.load(SeqCst)
     };
+    // A project's catalog is fetched once, with its first hits.
+    assert_eq!(total(&server, "path:file_1.c"), Some(2));
     let (few, many) = (cost("common+project:a", 50), cost("common+project:b", 2000));
     assert!(many < 2 * few && many < 40_000, "{few} bytes for 50 hits, and {many} for 2,000");
 }

@@ -30,6 +30,8 @@ pub(crate) use overlay::{Past, PastFile};
 const MOST_ENCODINGS: usize = 1024;
 /// For how many sets of revisions the file finder's table is kept.
 const MOST_FILE_NAMES: usize = 4;
+/// Of how many projects it is kept whether they have architectures.
+const MOST_PROJECTS_KNOWN: usize = 256;
 /// Reading a chunk takes about this many times its length in memory.
 const MEMORY_PER_CHUNK_BYTE: usize = 4;
 
@@ -64,6 +66,7 @@ pub(crate) struct Shared {
     /// The encodings that files were found in, by blob and stated encoding.
     pub(crate) found_encodings: Cache<(BlobKey, Option<&'static str>), Option<&'static str>>,
     pub(crate) file_names: Cache<RevisionSet, Arc<FileNames>>,
+    pub(crate) projects_with_architectures: Cache<(String, Scope), bool>,
 }
 
 /// What is known of blobs. It belongs to the index, so that it outlives an update.
@@ -90,6 +93,7 @@ impl Snapshot {
             encodings: OnceLock::new(),
             found_encodings: Cache::new(MOST_ENCODINGS),
             file_names: Cache::new(MOST_FILE_NAMES),
+            projects_with_architectures: Cache::new(MOST_PROJECTS_KNOWN),
         });
         Snapshot {
             reader,

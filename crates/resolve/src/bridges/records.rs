@@ -116,14 +116,17 @@ impl Session<'_> {
         // The places in `offsets` at which the name of the `defm` may begin.
         let (mut starts, mut files) = (BTreeSet::from([0]), Vec::new());
         while let Some(start) = starts.pop_first().filter(|&it| it < offsets.len()) {
-            let known = files.len();
-            files.extend(
-                self.tablegen_files(self.defining_start_of(&name[offsets[start]..], false)),
-            );
+            let own = self.defining_start_of(&name[offsets[start]..], false);
+            let own = Vec::from_iter(self.tablegen_files(own));
+            let loaded = Vec::from_iter(own.iter().filter_map(|&(id, _)| self.load(id)));
+            files.extend(own);
             // A prefix is the name of a record too, and only one of a letter was not asked for.
-            let ends =
-                if files.len() > known { offsets.len() } else { offsets.len().min(start + 2) };
-            for end in start + 1..ends {
+            let is_named = |end: &usize| {
+                let piece = &name[offsets[start]..offsets[*end]];
+                *end == start + 1
+                    || loaded.iter().any(|it| it.symbols_named(piece).next().is_some())
+            };
+            for end in (start + 1..offsets.len()).filter(is_named) {
                 match self.prefix(&name[offsets[start]..offsets[end]]) {
                     Some(Prefix::Adjacent) => starts.extend([end]),
                     Some(Prefix::Apart) => starts.extend(end..offsets.len()),

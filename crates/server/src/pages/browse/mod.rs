@@ -38,7 +38,9 @@ pub(super) async fn xref(visit: Visit) -> Response {
                 Ok(_) if has_slash => redirect(visit.links.at(None).file(path) + &query),
                 Ok(file) => {
                     visit.form.current_folder = path.folder().to_owned();
-                    if matches!(file.language, "c" | "cxx" | "asm") {
+                    if matches!(file.language, "c" | "cxx" | "asm")
+                        && snapshot.has_architectures_in(&file.project)?
+                    {
                         architecture::enter(&mut visit, snapshot)?;
                     }
                     file::show(&visit, snapshot, &file, budget)
