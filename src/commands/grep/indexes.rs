@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
 
 use anyhow::Result;
 use fathom::grep::{Candidates, Pattern};
@@ -86,18 +87,27 @@ impl<'a> Indexes<'a> {
         let (common, is_embedded) = (self.messages.common, self.config.backend.nodes.is_empty());
         let ask = || {
             // A named index is never updated: it may be a server's, or kept as it is on purpose.
-            let (unrecorded, snapshot) = match named {
-                None => (fresh::unrecorded(&index, true, common), index.snapshot()?),
+            let (unrecorded, candidates) = match named {
+                None => {
+                    let unrecorded = fresh::unrecorded(&index, true, common);
+                    (unrecorded, index.snapshot()?.grep_candidates(pattern)?)
+                }
                 Some(snapshot)
                     if is_embedded && snapshot.paths_under("").nth(FEW_FILES).is_some() =>
                 {
-                    let unrecorded = fresh::unrecorded(&index, false, common);
-                    // The watcher may have compared the source with a later edition.
-                    (unrecorded.filter(|_| snapshot.is_current()), snapshot)
+                    // The watcher may compare the source with a later edition.
+                    let list = || {
+                        fresh::unrecorded(&index, false, common).filter(|_| snapshot.is_current())
+                    };
+                    thread::scope(|scope| {
+                        let listing = thread::Builder::new().spawn_scoped(scope, list)?;
+                        let candidates = snapshot.grep_candidates(pattern)?;
+                        anyhow::Ok((listing.join().ok().flatten(), candidates))
+                    })?
                 }
-                Some(snapshot) => (None, snapshot),
+                Some(snapshot) => (None, snapshot.grep_candidates(pattern)?),
             };
-            let Some(candidates) = snapshot.grep_candidates(pattern)? else { return Ok(None) };
+            let Some(candidates) = candidates else { return Ok(None) };
             let (mut unindexed, is_trusted) = (candidates.unindexed()?, unrecorded.is_some());
             unindexed.extend(unrecorded.into_iter().flatten());
             anyhow::Ok(Some(Answer { candidates, unindexed, is_trusted }))
