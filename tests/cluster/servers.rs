@@ -146,7 +146,8 @@ fn a_server_holds_only_the_catalogs_that_it_is_asked_about() {
     site.edit("c", 2, 6);
     site.edit("d", 3, 7);
     site.run(&["index", "."]).succeeded();
-    eventually(|| total(&server, "edition_6") == Some(2));
+    // A word that is not there yet would bring spelling hints, and the catalogs of their projects.
+    eventually(|| total(&server, "edition_3") == Some(18));
     let freshness = json(&server.get("/api/fathom/v1/freshness"));
     assert_eq!((&freshness["projects"][3]["lines"], held()), (&json!(100), 3), "an update");
     assert_eq!((total(&server, "edition_4"), held()), (Some(17), 4));
