@@ -21,7 +21,8 @@ pub(super) async fn read(session: &Session) -> Registry {
     // A server that is too busy for this needs its other metrics read all the more.
     let status = session.run(|snapshot, _| {
         let (updated, index_size) = (snapshot.updated(), snapshot.index_size());
-        Ok(Sizes { updated, index_size, projects: snapshot.project_sizes()? })
+        let resolved_files = snapshot.files_with_references();
+        Ok(Sizes { updated, index_size, resolved_files, projects: snapshot.project_sizes()? })
     });
     if let Ok(Ok(status)) = tokio::time::timeout(LONGEST_WAIT, status).await {
         gauges.add_index(&status, session.sees_all());
@@ -43,6 +44,7 @@ fn count(number: u64) -> i64 {
 struct Sizes {
     updated: SystemTime,
     index_size: Option<u64>,
+    resolved_files: usize,
     projects: BTreeMap<String, Tally>,
 }
 
@@ -57,6 +59,8 @@ impl Gauges {
         if let Some(size) = status.index_size {
             self.one("index_size_bytes", "Size of the index on disk", count(size));
         }
+        let resolved = count(status.resolved_files as u64);
+        self.one("resolved_files", "Files whose references are resolved ahead", resolved);
         let each = |figure: fn(&Tally) -> u64| {
             status.projects.iter().map(move |(name, tally)| (name, count(figure(tally))))
         };
