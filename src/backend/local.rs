@@ -12,9 +12,12 @@ use fathom_request::json::{
     Located, PathRequest, Relative, SearchRequest, Status, Symbol, Target, TargetRequest,
     Unsearchable, Use, WhereRequest, view,
 };
-use fathom_request::navigation::{self, Answer};
+use fathom_request::navigation::{self, ALL, Answer};
+use serde::de::DeserializeOwned;
 
-use super::{Backend, Receiver, ensure_whole};
+use super::call::List;
+use super::{Backend, Call, Receiver, ensure_whole};
+use crate::fresh::watcher;
 
 /// How many files are read at once.
 const BATCH: usize = 128;
@@ -25,13 +28,30 @@ const BATCH_BYTES: usize = 16 << 20;
 pub(crate) struct Local {
     index: Index,
     pub(crate) snapshot: Snapshot,
-    /// Ends a search, also one for places.
     pub(crate) cancellation: CancellationToken,
+    /// Whether the index's watcher may answer in its place.
+    pub(super) is_watched: bool,
 }
 
 impl Local {
     pub(crate) fn open(index: Index) -> Result<Local> {
-        Ok(Local { snapshot: index.snapshot()?, index, cancellation: CancellationToken::default() })
+        let (snapshot, cancellation) = (index.snapshot()?, CancellationToken::default());
+        Ok(Local { index, snapshot, cancellation, is_watched: false })
+    }
+
+    fn ask_watcher<T: DeserializeOwned>(&self, call: Call) -> Option<T> {
+        self.is_watched.then(|| watcher::call(&self.index, call))?
+    }
+
+    fn cancelled_after(&self, patience: Duration) -> CancellationToken {
+        let (started, own) = (Instant::now(), self.cancellation.clone());
+        CancellationToken::when(move || started.elapsed() >= patience || own.is_cancelled())
+    }
+
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.cancellation = self.cancellation.clone();
+        options
     }
 }
 
@@ -74,10 +94,7 @@ impl Backend for Local {
     }
 
     fn places(&self, request: &WhereRequest, patience: Duration) -> Result<Vec<Located>> {
-        let (started, own) = (Instant::now(), self.cancellation.clone());
-        let cancellation =
-            CancellationToken::when(move || started.elapsed() >= patience || own.is_cancelled());
-        Ok(request.answer(&self.snapshot.until(cancellation))?)
+        Ok(request.answer(&self.snapshot.until(self.cancelled_after(patience)))?)
     }
 
     fn symbols(&self, PathRequest { path, rev }: &PathRequest) -> Result<Vec<Symbol>> {
@@ -86,15 +103,24 @@ impl Backend for Local {
     }
 
     fn goto(&self, asked: &TargetRequest) -> Result<Answer<Target>> {
-        navigation::goto(&self.snapshot, asked, &Options::default())
+        match self.ask_watcher(Call::Goto(asked.clone())) {
+            Some(list) => Ok(List::into_answer(list)),
+            None => navigation::goto(&self.snapshot, asked, &self.options()),
+        }
     }
 
     fn hover(&self, asked: &TargetRequest) -> Result<Hover> {
-        navigation::hover(&self.snapshot, asked, &Options::default())
+        match self.ask_watcher(Call::Hover(asked.clone())) {
+            Some(hover) => Ok(hover),
+            None => navigation::hover(&self.snapshot, asked, &self.options()),
+        }
     }
 
     fn uses(&self, asked: &TargetRequest, filter: &UseFilter) -> Result<Answer<Use>> {
-        navigation::uses(&self.snapshot, asked, filter, navigation::ALL, &Options::default())
+        match self.ask_watcher(Call::Uses(asked.clone(), filter.into())) {
+            Some(list) => Ok(List::into_answer(list)),
+            None => navigation::uses(&self.snapshot, asked, filter, ALL, &self.options()),
+        }
     }
 
     fn related(
@@ -103,13 +129,26 @@ impl Backend for Local {
         relationship: Relationship,
         depth: u32,
     ) -> Result<Answer<Relative>> {
-        let options = Options::default();
-        navigation::related(&self.snapshot, asked, relationship, depth, navigation::ALL, &options)
+        let name = relationship.name().to_owned();
+        match self.ask_watcher(Call::Related { asked: asked.clone(), relationship: name, depth }) {
+            Some(list) => Ok(List::into_answer(list)),
+            None => navigation::related(
+                &self.snapshot,
+                asked,
+                relationship,
+                depth,
+                ALL,
+                &self.options(),
+            ),
+        }
     }
 
     fn call_path(&self, asked: &CallPathRequest, patience: Duration) -> Result<CallPath> {
-        let (started, mut options) = (Instant::now(), Options::default());
-        options.cancellation = CancellationToken::when(move || started.elapsed() >= patience);
+        if let Some(path) = self.ask_watcher(Call::Path(asked.clone(), patience)) {
+            return Ok(path);
+        }
+        let mut options = Options::default();
+        options.cancellation = self.cancelled_after(patience);
         navigation::call_path(&self.snapshot, asked, &options)
     }
 

@@ -1,5 +1,6 @@
 //! Where the reading commands get their answers: an index on disk, or a running server.
 
+mod call;
 mod local;
 mod remote;
 
@@ -16,6 +17,7 @@ use fathom_request::json::{
 };
 use fathom_request::navigation::Answer;
 
+pub(crate) use call::Call;
 pub(crate) use local::Local;
 pub(crate) use remote::{Remote, RemoteError};
 
@@ -81,7 +83,8 @@ pub(crate) fn open(common: &Common, reads: Reads, out: &mut Output) -> Result<Bo
             Box::new(Remote::new(address)?)
         }
         None => {
-            let local = Local::open(fresh::index(common, reads)?)?;
+            let mut local = Local::open(fresh::index(common, reads)?)?;
+            local.is_watched = fresh::watched_index(common, reads).is_some();
             out.folder = paths::current_folder(local.snapshot.source()).unwrap_or_default();
             Box::new(local)
         }
@@ -115,13 +118,12 @@ pub(crate) fn places(
     out: &mut Output,
 ) -> Result<Vec<Located>> {
     let reads = Reads::at(request.rev.as_deref());
-    #[cfg(target_os = "linux")]
     if let Some(index) = fresh::watched_index(common, reads)
         && let Ok(source) = index.source()
     {
         out.folder = paths::current_folder(&source).unwrap_or_default();
         request.folder = Some(out.folder.clone());
-        if let Some(items) = fresh::watcher::places(&index, &request, patience) {
+        if let Some(items) = fresh::watcher::call(&index, Call::Places(request.clone(), patience)) {
             return Ok(items);
         }
     }

@@ -5,8 +5,13 @@ pub(crate) mod watcher;
 
 /// Other systems have no watcher process.
 #[cfg(not(target_os = "linux"))]
-mod watcher {
+pub(crate) mod watcher {
     use super::{Common, Index, Request};
+    use crate::backend::Call;
+
+    pub(crate) fn call<T>(_: &Index, _: Call) -> Option<T> {
+        None
+    }
 
     pub(super) fn ask(_: &Index, _: Request, _: &Common) -> Option<Vec<String>> {
         None
@@ -62,7 +67,6 @@ pub(crate) fn index(common: &Common, reads: Reads) -> Result<Index> {
 }
 
 /// The index, if its watcher may answer for it. That looks after neither history nor a named index.
-#[cfg(target_os = "linux")]
 pub(crate) fn watched_index(common: &Common, reads: Reads) -> Option<Index> {
     let config = locate::named_config(common).ok()?;
     let is_watched = reads == Reads::Code && !locate::is_index_named(common, &config);

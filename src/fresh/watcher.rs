@@ -1,5 +1,5 @@
 //! The process that watches a source between commands, so that they need not check its stamps. It also
-//! keeps the index open for their searches, since opening it takes longer than most of those.
+//! keeps the index open for their questions, since opening it takes longer than most answers do.
 
 use std::io;
 use std::ops::ControlFlow;
@@ -13,13 +13,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 use fathom::{CancellationToken, ErrorKind, Index, Progress};
-use fathom_request::json::{Cause, File, Located, SearchRequest, WhereRequest};
+use fathom_request::json::{Cause, File, SearchRequest};
 use fathom_sync::socket::{self, Asker, Client};
 use fathom_sync::{Refresher, Request, Target};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::args::Common;
-use crate::backend::{Backend, Local, Receiver};
+use crate::backend::{Backend, Call, Local, Receiver};
 use crate::{report, setup};
 
 /// The index is closed after so long without a command, to give back what its searches have kept.
@@ -35,8 +36,8 @@ enum Question {
     Refresh(Request),
     /// An update, whose reply is the source root, and then a search with a series of [`Reply`].
     Search(SearchRequest),
-    /// The same, and then the places that it finds in this time.
-    Places(WhereRequest, Duration),
+    /// The same, and then the answer.
+    Call(Call),
 }
 
 #[derive(Deserialize, Serialize)]
@@ -64,13 +65,9 @@ fn ask_running(index: &Index, question: &Question) -> Option<(Client, PathBuf)> 
     client.ask(question).ok().map(|source| (client, source))
 }
 
-/// What [`Backend::places`] gives, from a running watcher. `None` for any failure, as with [`ask`].
-pub(crate) fn places(
-    index: &Index,
-    request: &WhereRequest,
-    patience: Duration,
-) -> Option<Vec<Located>> {
-    ask_running(index, &Question::Places(request.clone(), patience))?.0.next_reply().ok()
+/// The answer of a running watcher. `None` for any failure, as with [`ask`].
+pub(crate) fn call<T: DeserializeOwned>(index: &Index, call: Call) -> Option<T> {
+    ask_running(index, &Question::Call(call))?.0.next_reply().ok()
 }
 
 /// A search that a running watcher has begun, on the files as they are now.
@@ -192,11 +189,11 @@ impl Watcher<'_, '_> {
                 let local = self.current()?;
                 thread.spawn_scoped(self.scope, move || search(local, &request, asker))?;
             }
-            Question::Places(request, patience) => {
+            Question::Call(call) => {
                 let mut local = self.current()?;
                 thread.spawn_scoped(self.scope, move || {
                     let asker = begin_reply(&mut local, asker)?;
-                    anyhow::Ok(asker.reply(&local.places(&request, patience)?)?)
+                    anyhow::Ok(asker.reply(&call.answer(&local)?)?)
                 })?;
             }
         }

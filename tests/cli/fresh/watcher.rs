@@ -151,6 +151,12 @@ fn the_watcher_gives_what_the_command_would_find_itself() {
                 "search wrod",
                 "search hist:a",
                 "where b.c:2",
+                "goto word",
+                "hover b.c:2:3",
+                "uses word --role write --json",
+                "callers f --depth 2",
+                "path f f",
+                "goto absent",
             ];
             lines.map(|line| tree.at("sub", line)).map(|run| (run.code, run.stdout, run.stderr))
         });

@@ -167,7 +167,7 @@ pub struct PathRequest {
 }
 
 /// Something about one name: at a position, on a line, in a file, or wherever it is defined.
-#[derive(Debug, Deserialize, Serialize, IntoParams)]
+#[derive(Clone, Debug, Deserialize, Serialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct TargetRequest {
     /// The file, relative to the source root.
@@ -233,7 +233,7 @@ pub struct RelationRequest {
 }
 
 /// A chain of calls.
-#[derive(Debug, Deserialize, Serialize, IntoParams)]
+#[derive(Clone, Debug, Deserialize, Serialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct CallPathRequest {
     /// The calling function, as `PATH:LINE:COLUMN`, `PATH:LINE` or a name.
