@@ -53,7 +53,8 @@ class Draw:
     def calls(self) -> Iterator[Place]:
         """Names before a parenthesis, on indented lines. Only the text is consulted."""
         for line, match in self.matches(CALL):
-            if len(line.text.strip()) >= SHORTEST_CALL:
+            # The preprocessor's operator looks like a call.
+            if len(line.text.strip()) >= SHORTEST_CALL and match["name"] != "defined":
                 yield line.place(match.start("name"))
 
     def call(self) -> Place:
