@@ -109,6 +109,12 @@ impl<'a> Files<'a> {
         Ok(self.snapshot.document_regardless(store_id(file))?)
     }
 
+    /// Says that all of these files are read next.
+    pub(super) fn prefetch(&self, files: &[resolve::FileId]) -> Result<()> {
+        let chunks = files.iter().map(|&file| (store_id(file), 0..usize::MAX));
+        Ok(self.snapshot.reader.prefetch(&Vec::from_iter(chunks))?)
+    }
+
     pub(super) fn retain_notes(&self, keep: impl FnMut(&Note) -> bool) {
         self.notes.lock().retain(keep);
     }

@@ -88,10 +88,16 @@ impl Navigator<'_> {
             let max_bytes = options.max_bytes.map(|most| most.saturating_sub(spent));
             let options = Options { cancellation, max_bytes, ..Options::default() };
             let runs: Vec<_> = items.chunk_by(|a, b| file_of(a) == file_of(b)).collect();
-            self.gather(&runs, &options, |run| {
-                let document = self.files.document(file_of(&run[0]))?;
-                run.iter().map(|item| describe(&document, item)).collect()
-            })
+            // Few chunks of each file are read, and most were fetched to find the hits.
+            self.gather(
+                &runs,
+                &options,
+                |_| Ok(()),
+                |run| {
+                    let document = self.files.document(file_of(&run[0]))?;
+                    run.iter().map(|item| describe(&document, item)).collect()
+                },
+            )
         };
         let (first, rest) = items.split_at(items.len().min(SHOWN_WHEN_CANCELLED));
         let (mut all, has_room) = describe_some(first, CancellationToken::default(), 0)?;

@@ -21,6 +21,8 @@ use crate::{Error, Snapshot};
 /// How many files are read between two looks at the limit. It does not depend on the number of
 /// threads, so that a limited answer is the same on every machine.
 const FILES_AT_ONCE: usize = 64;
+/// Without a limit, how many files a cluster is asked for together.
+const FILES_FETCHED_AT_ONCE: usize = 1024;
 
 /// What the name at a position stands for.
 pub(super) struct Subject {
@@ -208,18 +210,20 @@ impl<'a> Navigator<'a> {
     ) -> Result<(Vec<T>, bool)> {
         files.sort_by_cached_key(|&file| self.files.path_of(file));
         files.dedup();
-        self.gather(&files, options, |&file| {
+        let prefetch = |files: &[FileId]| self.files.prefetch(files);
+        self.gather(&files, options, prefetch, |&file| {
             let session = self.files.session();
             read(&session, &session.file(file)?)
         })
     }
 
     /// Gives what `read` finds for each of `files`, in their order, and whether `options` let it
-    /// come to the end.
+    /// come to the end. `prefetch` is told of the files that are read next.
     pub(super) fn gather<F: Sync, T: Send + HeapSize>(
         &self,
         files: &[F],
         options: &Options,
+        prefetch: impl Fn(&[F]) -> Result<()>,
         read: impl Fn(&F) -> Result<Vec<T>> + Sync,
     ) -> Result<(Vec<T>, bool)> {
         let (is_stopped, bytes) = (AtomicBool::new(false), AtomicUsize::new(0));
@@ -236,7 +240,10 @@ impl<'a> Navigator<'a> {
             Ok(found)
         };
         let mut found = Vec::new();
-        for batch in files.chunks(options.limit.map_or(usize::MAX, |_| FILES_AT_ONCE)) {
+        for batch in files.chunks(options.limit.map_or(FILES_FETCHED_AT_ONCE, |_| FILES_AT_ONCE)) {
+            if !options.cancellation.is_cancelled() {
+                prefetch(batch)?;
+            }
             for in_file in batch.par_iter().map(read_one).collect::<Result<Vec<_>>>()? {
                 if !in_file.is_empty() && options.limit.is_some_and(|limit| found.len() >= limit) {
                     return Ok((found, false));
