@@ -56,7 +56,8 @@ impl Resource {
     /// How much one client gets.
     fn share(self, cores: usize) -> usize {
         match self {
-            Resource::Quick => 8 * cores,
+            // With more, sharing the cores would make quick requests look slow.
+            Resource::Quick => 3 * cores,
             Resource::Slow => 32 * cores,
             Resource::Turn => 2 * cores,
             Resource::Piece => cores,
