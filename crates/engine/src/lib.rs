@@ -72,7 +72,7 @@ pub use outline::Symbol;
 pub use query::Query;
 pub use revisions::Revision;
 pub use search::{AllLines, Facets, FileMatch, Line, Matches, Relation};
-pub use snapshot::Snapshot;
+pub use snapshot::{Buffer, Snapshot};
 pub use status::{Incomplete, Omission, Status};
 pub use suggest::Completion;
 pub use update::{Comparison, Summary};

@@ -66,14 +66,15 @@ fn enter<E: Refusal>(snapshot: &Snapshot, asked: &TargetRequest) -> Result<(Snap
     Ok((view::<E>(snapshot, locator.path.as_deref(), rev, arch)?, locator))
 }
 
+/// With notes on what was passed over.
 fn locate<E: Refusal>(
     snapshot: &Snapshot,
     asked: &TargetRequest,
     options: &Options,
-) -> Result<(Snapshot, Position), E> {
+) -> Result<(Snapshot, Position, Vec<String>), E> {
     let (view, locator) = enter::<E>(snapshot, asked)?;
-    let position = view.position_of(&locator, options)?;
-    Ok((view, position))
+    let (position, notes) = view.position_with_notes(&locator, options)?;
+    Ok((view, position, notes))
 }
 
 /// What a name stands for, best first. For a name alone, all that is defined so.
@@ -101,13 +102,13 @@ pub fn hover<E: Refusal>(
     asked: &TargetRequest,
     options: &Options,
 ) -> Result<Hover, E> {
-    let (view, position) = locate::<E>(snapshot, asked, options)?;
+    let (view, position, notes) = locate::<E>(snapshot, asked, options)?;
     let found = view.resolution(&position)?;
     let (target, signature, documentation) = match found.hover {
         Some(hover) => (Some(hover.target), Some(hover.signature), hover.documentation),
         None => (None, None, None),
     };
-    let summary = Summary::new(&view, target, found.is_external, found.notes);
+    let summary = Summary::new(&view, target, found.is_external, [notes, found.notes].concat());
     Ok(Hover { summary, signature, documentation, is_complete: found.is_complete })
 }
 
@@ -119,7 +120,7 @@ pub fn uses<E: Refusal>(
     page: Range<usize>,
     options: &Options,
 ) -> Result<Answer<Use>, E> {
-    let (view, position) = locate::<E>(snapshot, asked, options)?;
+    let (view, position, notes) = locate::<E>(snapshot, asked, options)?;
     let found = view.page_of_uses(&position, filter, page, options)?;
     let total = found.counts.total;
     let (mut resolved, mut by_name) = (found.resolved, found.by_name);
@@ -129,7 +130,7 @@ pub fn uses<E: Refusal>(
     let summary = Summary {
         counts: Some(found.counts.into()),
         family: filter.family.then(|| found.family.into_iter().map(Target::from).collect()),
-        ..Summary::new(&view, found.target, found.is_external, found.notes)
+        ..Summary::new(&view, found.target, found.is_external, [notes, found.notes].concat())
     };
     let items = Box::new(resolved.into_iter().chain(by_name).map(Use::from));
     Ok(Answer { summary, is_complete: found.is_complete, total, items })
@@ -144,7 +145,7 @@ pub fn related<E: Refusal>(
     page: Range<usize>,
     options: &Options,
 ) -> Result<Answer<Relative>, E> {
-    let (view, position) = locate::<E>(snapshot, asked, options)?;
+    let (view, position, notes) = locate::<E>(snapshot, asked, options)?;
     // The places of deeper nodes are known only once all those before them are opened.
     let (tree, wanted) = match depth {
         1 => (view.page_of_tree(&position, relationship, page, options)?, ALL),
@@ -152,7 +153,7 @@ pub fn related<E: Refusal>(
     };
     let (further, mut nodes) = (tree.top.further, Vec::new());
     flatten(tree.top, 1, &mut nodes);
-    let summary = Summary::new(&view, tree.target, tree.is_external, tree.notes);
+    let summary = Summary::new(&view, tree.target, tree.is_external, [notes, tree.notes].concat());
     let total = further + nodes.len();
     let items = Box::new(nodes.into_iter().take(wanted.end).skip(wanted.start));
     Ok(Answer { summary, is_complete: tree.is_complete, total, items })

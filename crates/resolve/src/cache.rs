@@ -1,14 +1,16 @@
 //! A bounded cache that threads share.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use quick_cache::{Equivalent, OptionsBuilder, Weighter};
 
 /// What an entry takes apart from its value's heap.
 const ENTRY_WEIGHT: usize = 96;
 
-/// Bounded by the weights that its values are given.
-pub(crate) struct Cache<K, V>(quick_cache::sync::Cache<K, (V, u64), GivenWeight>);
+/// Bounded by the weights that its values are given. Clones share their entries.
+#[derive(Clone)]
+pub(crate) struct Cache<K, V>(Arc<quick_cache::sync::Cache<K, (V, u64), GivenWeight>>);
 
 #[derive(Clone, Default)]
 struct GivenWeight;
@@ -30,7 +32,8 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         options.weight_capacity(capacity as u64).estimated_items_capacity(1024);
         let options = options.build().expect("a capacity is set");
         let (hasher, lifecycle) = Default::default();
-        Cache(quick_cache::sync::Cache::with_options(options, GivenWeight, hasher, lifecycle))
+        let cache = quick_cache::sync::Cache::with_options(options, GivenWeight, hasher, lifecycle);
+        Cache(Arc::new(cache))
     }
 
     pub(crate) fn get<Q: Equivalent<K> + Hash + ?Sized>(&self, key: &Q) -> Option<V> {

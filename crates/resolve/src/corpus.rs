@@ -26,6 +26,13 @@ pub type Result<T> = std::result::Result<T, Error>;
 ///
 /// The [`Resolver`](crate::Resolver) caches the answers of `read`, `defining` and `named`.
 pub trait Corpus: Sync {
+    /// The files whose text is not the stored one, such as an editor's buffers. The lists by content
+    /// still answer for the stored text, so that what is cached of them outlives an edit. A session
+    /// corrects them by these files.
+    fn unstored(&self) -> &[Arc<File>] {
+        &[]
+    }
+
     /// The `/`-separated path. Candidates are ranked by it, so it must be cheap.
     fn path(&self, file: FileId) -> &str;
 

@@ -52,7 +52,7 @@ impl File {
     }
 
     /// This file under the number that it has in another corpus.
-    pub(crate) fn numbered(self: Arc<File>, id: FileId) -> Arc<File> {
+    pub fn numbered(self: Arc<File>, id: FileId) -> Arc<File> {
         if self.id == id { self } else { Arc::new(File { id, parsed: Arc::clone(&self.parsed) }) }
     }
 }

@@ -13,6 +13,8 @@ pub enum Note {
     Unlisted(String),
     /// A function pointer takes a way that is not followed. The text names it.
     NotFollowed(String),
+    /// A name has other meanings than the one that was chosen. The text says which.
+    PassedOver(String),
 }
 
 impl Note {
@@ -30,9 +32,10 @@ impl fmt::Display for Note {
                 "{class} derives from {base}, which is not in the index, so its methods are \
                  matched by name"
             ),
-            Note::Limit(what) | Note::Unlisted(what) | Note::NotFollowed(what) => {
-                formatter.write_str(what)
-            }
+            Note::Limit(what)
+            | Note::Unlisted(what)
+            | Note::NotFollowed(what)
+            | Note::PassedOver(what) => formatter.write_str(what),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The corpus as the resolvers of the languages see it: cached, and never failing.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::cmp::Reverse;
 use std::hash::{BuildHasher, Hash};
+use std::ops::Deref;
 use std::sync::Arc;
 
 use fathom_syntax::{KindSet, Language, Settings};
@@ -23,6 +24,9 @@ const MAX_FILES_BY_NAME: usize = 24;
 
 impl Session<'_> {
     pub(crate) fn load(&self, id: FileId) -> Option<Arc<File>> {
+        if let Some(file) = self.unstored(id) {
+            return Some(Arc::clone(file));
+        }
         let (files, key) = (&self.resolver.files.files, self.key_of(id)?);
         files.get(&key).map(|file| file.numbered(id)).or_else(|| {
             let file = self.noting_failure(self.corpus.read(id))?;
@@ -31,6 +35,26 @@ impl Session<'_> {
             }
             Some(file)
         })
+    }
+
+    pub(crate) fn unstored(&self, id: FileId) -> Option<&Arc<File>> {
+        self.corpus.unstored().iter().find(|file| file.id == id)
+    }
+
+    /// Corrects a list of stored files, so that it has just the unstored ones that `belongs` accepts.
+    fn corrected<L>(&self, stored: L, belongs: impl Fn(&File) -> bool) -> L
+    where
+        L: Deref<Target = [FileId]> + From<Vec<FileId>>,
+    {
+        let mut list = Cow::Borrowed(&*stored);
+        for file in self.corpus.unstored() {
+            match (list.binary_search(&file.id), belongs(file)) {
+                (Ok(place), false) => _ = list.to_mut().remove(place),
+                (Err(place), true) => list.to_mut().insert(place, file.id),
+                _ => {}
+            }
+        }
+        if let Cow::Owned(list) = list { list.into() } else { stored }
     }
 
     /// The includes of a file, each with its quotes or brackets. The file itself is not kept.
@@ -62,7 +86,9 @@ impl Session<'_> {
     /// The files that define `name`. Like every list of files from a session, it is sorted by id.
     pub(crate) fn defining(&self, name: &str, kinds: KindSet) -> Arc<[FileId]> {
         let key = (name.to_owned(), kinds);
-        self.list(&self.resolver.defining, &key, || self.sorted(self.corpus.defining(name, kinds)))
+        let find = || self.sorted(self.corpus.defining(name, kinds));
+        let stored = self.list(&self.resolver.defining, &key, find);
+        self.corrected(stored, |file| defines(file, name, kinds))
     }
 
     /// The files that define any of `names`, in one lookup.
@@ -70,7 +96,18 @@ impl Session<'_> {
         // No name has a line break, so this is no single name's key.
         let key = (names.join("\n"), kinds);
         let find = || self.sorted(self.corpus.defining_any(names, kinds));
-        self.list(&self.resolver.defining, &key, find)
+        let stored = self.list(&self.resolver.defining, &key, find);
+        self.corrected(stored, |file| names.iter().any(|name| defines(file, name, kinds)))
+    }
+
+    /// The files with a symbol of this name and of one of these kinds, unstored ones too.
+    pub fn files_defining(&self, name: &str, kinds: KindSet) -> Result<Vec<FileId>> {
+        self.checked(self.defining(name, kinds).to_vec())
+    }
+
+    /// The files in which this word may be an identifier, unstored ones too.
+    pub fn files_using(&self, name: &str) -> Result<Vec<FileId>> {
+        self.checked(self.using(name))
     }
 
     pub(crate) fn named(&self, file_name: &str) -> Arc<[FileId]> {
@@ -78,28 +115,29 @@ impl Session<'_> {
     }
 
     pub(crate) fn using(&self, name: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.using(name))
+        self.corrected(self.sorted(self.corpus.using(name)), |file| file.text.contains(name))
     }
 
     pub(crate) fn using_in_any_case(&self, name: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.using_in_any_case(name))
+        self.corrected(self.sorted(self.corpus.using_in_any_case(name)), |_| true)
     }
 
     pub(crate) fn using_prefix(&self, prefix: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.using_prefix(prefix))
+        self.corrected(self.sorted(self.corpus.using_prefix(prefix)), |it| it.text.contains(prefix))
     }
 
     pub(crate) fn mentioning(&self, phrase: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.mentioning(phrase))
+        self.corrected(self.sorted(self.corpus.mentioning(phrase)), |_| true)
     }
 
     pub(crate) fn matching(&self, regex: &str) -> Vec<FileId> {
-        self.sorted(self.corpus.matching(regex))
+        self.corrected(self.sorted(self.corpus.matching(regex)), |_| true)
     }
 
     /// Like [`Session::matching`], for a regex that is asked for again and again.
     pub(crate) fn matching_cached(&self, regex: &str) -> Arc<[FileId]> {
-        self.list(&self.resolver.matching, regex, || self.matching(regex))
+        let find = || self.sorted(self.corpus.matching(regex));
+        self.corrected(self.list(&self.resolver.matching, regex, find), |_| true)
     }
 
     pub(crate) fn settings(&self) -> Settings {
@@ -246,6 +284,10 @@ impl Session<'_> {
     pub(crate) fn noting_failure<T>(&self, result: Result<T>) -> Option<T> {
         result.map_err(|error| _ = self.failure.borrow_mut().get_or_insert(error)).ok()
     }
+}
+
+fn defines(file: &File, name: &str, kinds: KindSet) -> bool {
+    file.symbols_named(name).any(|(_, symbol)| kinds.contains(symbol.kind))
 }
 
 /// Whether `path` is a test or a mock other than the file that is asked about.

@@ -14,26 +14,27 @@ use crate::{
 };
 
 const MEGABYTE: usize = 1 << 20;
+const POINTEES_BYTES: usize = 4 * MEGABYTE;
 
 /// The files that have been read, each by its version and the hash of its path. So it stays true
 /// when files change, and the resolvers of many corpora may share it. Cheap to clone.
 #[derive(Clone)]
 pub struct FileCache {
-    pub(crate) files: Arc<Cache<FileKey, Arc<File>>>,
+    pub(crate) files: Cache<FileKey, Arc<File>>,
     /// The includes of headers as they are written. Of most headers nothing else is needed.
-    pub(crate) includes: Arc<Cache<FileKey, Arc<[Box<str>]>>>,
+    pub(crate) includes: Cache<FileKey, Arc<[Box<str>]>>,
 }
 
 pub(crate) type FileKey = (Version, u64);
 
 impl Default for FileCache {
     fn default() -> FileCache {
-        let (files, includes) = (Cache::new(192 * MEGABYTE), Cache::new(32 * MEGABYTE));
-        FileCache { files: Arc::new(files), includes: Arc::new(includes) }
+        FileCache { files: Cache::new(192 * MEGABYTE), includes: Cache::new(32 * MEGABYTE) }
     }
 }
 
 /// What has been read of one [`Corpus`], within a fixed amount of memory. Threads share it.
+#[derive(Clone)]
 pub struct Resolver {
     pub(crate) files: FileCache,
     pub(crate) defining: Cache<(String, KindSet), Arc<[FileId]>>,
@@ -42,7 +43,7 @@ pub struct Resolver {
     pub(crate) settings: Cache<(), Settings>,
     pub(crate) architectures: Cache<(), Arc<[String]>>,
     pub(crate) pointees: cfamily::PointeeCache,
-    pub(crate) includes: cfamily::IncludeGraph,
+    pub(crate) includes: Arc<cfamily::IncludeGraph>,
     pub(crate) bridges: bridges::Caches,
 }
 
@@ -55,10 +56,23 @@ impl Resolver {
             matching: Cache::new(4 * MEGABYTE),
             settings: Cache::new(MEGABYTE),
             architectures: Cache::new(MEGABYTE),
-            pointees: Cache::new(4 * MEGABYTE),
-            includes: cfamily::IncludeGraph::default(),
+            pointees: Cache::new(POINTEES_BYTES),
+            includes: Arc::default(),
             bridges: bridges::Caches::default(),
         }
+    }
+
+    /// The resolver for the same corpus with these [unstored](Corpus::unstored) files. It shares
+    /// every cache that their text has no bearing on.
+    pub fn with_unstored(&self, files: &[Arc<File>]) -> Resolver {
+        let mut resolver = self.clone();
+        if files.iter().any(|file| cfamily::reads(file)) {
+            resolver.pointees = Cache::new(POINTEES_BYTES);
+        }
+        if files.iter().any(|file| bridges::is_tablegen(file)) {
+            resolver.bridges = bridges::Caches::default();
+        }
+        resolver
     }
 
     /// Every session of one resolver must be given the same files under the same numbers.
@@ -234,6 +248,17 @@ impl Session<'_> {
             true => cfamily::bases(self, class),
             false if typed::reads(&class.file) => typed::bases(self, class),
             false => scoped::bases(self, class).into_iter().map(|base| (base, true)).collect(),
+        })
+    }
+
+    /// The type of a variable or member, or the result type of a function, as far as it is in the
+    /// corpus. A type is its own.
+    pub fn type_of(&self, definition: &Definition) -> Result<Answer> {
+        self.checked(match &definition.file {
+            _ if scoped::is_type(definition.kind()) => Answer::resolved(definition.clone()),
+            file if cfamily::reads(file) => cfamily::type_of(self, definition),
+            file if typed::reads(file) => typed::type_of(self, definition),
+            _ => scoped::type_of(self, definition),
         })
     }
 

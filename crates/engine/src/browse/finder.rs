@@ -49,7 +49,7 @@ impl Snapshot {
     }
 
     fn file_names(&self) -> Result<Arc<FileNames>> {
-        let reader = self.past.as_ref().map_or(&self.reader, |past| &past.index);
+        let reader = self.stored_reader();
         let revisions = &self.scope.revisions;
         let read = || FileNames::read(&**reader, revisions.clone()).map(Arc::new);
         self.shared.file_names.get_or_insert_with(revisions, read)
@@ -114,7 +114,7 @@ impl<'a> Finder<'a, '_> {
             Vec::from_iter(candidates.iter().map(|&(it, name)| (scorer.score(name), it)));
         files.sort_unstable_by_key(|&(in_name, _)| Reverse(in_name));
 
-        let Snapshot { reader, scope, past, .. } = self.snapshot;
+        let Snapshot { reader, scope, overlay, .. } = self.snapshot;
         let mut ranked = Vec::new();
         // The path only breaks ties, so it is read only as far as those reach.
         for tied in files.chunk_by(|a, b| a.0 == b.0) {
@@ -123,8 +123,7 @@ impl<'a> Finder<'a, '_> {
             }
             for &(in_name, file) in tied {
                 let file = reader.facts(file);
-                let is_gone =
-                    past.as_ref().is_some_and(|it| it.file.is_none() && it.path == file.path);
+                let is_gone = overlay.as_ref().is_some_and(|it| it.removes(file.path));
                 if scope.holds(file)
                     && !is_gone
                     && let Some(in_path) = scorer.score(file.path)

@@ -268,6 +268,11 @@ pub enum Relationship {
     Overrides,
     /// The nearest methods of base types that it overrides.
     Overridden,
+    /// What a call of it may run: its bodies, its overrides at any depth, or the functions that are
+    /// stored in it. For a type, those that derive from it directly.
+    Implementations,
+    /// Its type, or that of its result.
+    TypeOf,
 }
 
 impl Relationship {
@@ -279,9 +284,12 @@ impl Relationship {
         Relationship::Derived,
         Relationship::Overrides,
         Relationship::Overridden,
+        Relationship::Implementations,
+        Relationship::TypeOf,
     ];
 
-    /// `callers`, `callees`, `bases`, `derived`, `overrides` or `overridden`.
+    /// `callers`, `callees`, `bases`, `derived`, `overrides`, `overridden`, `implementations` or
+    /// `type_of`.
     pub fn name(self) -> &'static str {
         match self {
             Relationship::Callers => "callers",
@@ -290,6 +298,8 @@ impl Relationship {
             Relationship::Derived => "derived",
             Relationship::Overrides => "overrides",
             Relationship::Overridden => "overridden",
+            Relationship::Implementations => "implementations",
+            Relationship::TypeOf => "type_of",
         }
     }
 

@@ -14,8 +14,8 @@ impl Snapshot {
 
     /// Whether this project has files under `arch/`. A cluster needs no other's catalog to tell.
     pub fn has_architectures_in(&self, project: &str) -> Result<bool> {
-        // The file of a commit that is not indexed is in no scope's answer.
-        if self.past.is_some() {
+        // A file in memory is in no scope's answer.
+        if self.overlay.is_some() {
             return Ok(!self.architectures()?.is_empty());
         }
         let key = (project.to_owned(), self.scope.clone());

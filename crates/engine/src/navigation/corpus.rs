@@ -5,18 +5,17 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use fathom_resolve::{
-    self as resolve, Corpus, File, FileCache, MAX_CACHED_TEXT, Note, References, Resolver, Result,
-    Session, Version,
+    self as resolve, Corpus, File, MAX_CACHED_TEXT, Note, References, Resolver, Result, Session,
+    Version,
 };
 use fathom_store::{FileId, Role, TermPattern};
 use fathom_syntax::{Analysis, KindSet, Language, Settings};
-use fathom_text::{Case, compose};
+use fathom_text::{Case, IndexPath, compose};
 use parking_lot::Mutex;
 
 use super::Options;
 use crate::compile::PastedNames;
 use crate::matching::Document;
-use crate::snapshot::Past;
 use crate::{Category, DefiningMacro, Error, Query, SearchOptions, Snapshot};
 
 /// Reading so many files takes a noticeable time.
@@ -26,8 +25,11 @@ pub(super) struct Files<'a> {
     pub(super) snapshot: &'a Snapshot,
     resolver: Arc<Resolver>,
     references: Option<Arc<References>>,
-    /// The file of a commit that is not indexed. No postings know it, so it may hold any name.
-    unindexed: Option<FileId>,
+    /// The files in memory. One that replaces a stored file has that one's number here, so that
+    /// what the resolver has learnt of the others holds. Added ones count down from the greatest.
+    unstored: Vec<Arc<File>>,
+    /// The store's number for each of those.
+    unstored_ids: Vec<FileId>,
     /// The last file that was too long for the cache. It goes with the question.
     huge: Mutex<Option<Arc<File>>>,
     /// What the sessions that have ended could not see.
@@ -61,21 +63,43 @@ impl Drop for NotingSession<'_> {
 
 impl<'a> Files<'a> {
     pub(super) fn of(snapshot: &'a Snapshot) -> Files<'a> {
-        let resolver = match snapshot.past {
-            // Its own file has the same number whatever the path and the commit.
-            Some(_) => Arc::new(Resolver::new(FileCache::default())),
-            None => {
-                snapshot.shared.resolvers.of(&snapshot.scope, &snapshot.shared.caches.parsed_files)
-            }
-        };
-        let unindexed = snapshot.past.as_ref().and_then(|_| {
-            let mut files = snapshot.reader.files_under("", &snapshot.scope).map(|(file, _)| file);
-            files.find(|&file| file == Past::FILE)
-        });
+        let Snapshot { scope, shared, overlay, .. } = snapshot;
+        let (mut unstored, mut unstored_ids, mut added) = (Vec::new(), Vec::new(), Vec::new());
+        for (id, row, file) in overlay.iter().flat_map(|overlay| overlay.files_in(scope)) {
+            let new_id = resolve::FileId(u32::MAX - added.len() as u32);
+            added.extend(row.replaced.is_none().then(|| row.path.clone()));
+            unstored.push(file.parsed(row.replaced.map_or(new_id, resolver_id)));
+            unstored_ids.push(id);
+        }
+        let new = || Resolver::new(shared.caches.parsed_files.clone());
+        let mut resolver = shared.resolvers.of((scope.clone(), added), new);
+        if let Some(overlay) = overlay {
+            let own = || resolver.with_unstored(&unstored);
+            resolver = overlay.resolvers.of((scope.clone(), Vec::new()), own);
+        }
         let (huge, notes, interrupter) = Default::default();
-        let references =
-            snapshot.shared.references.of(&snapshot.scope).filter(|_| snapshot.past.is_none());
-        Files { snapshot, resolver, references, unindexed, huge, notes, interrupter }
+        let references = shared.references.of(scope).filter(|_| overlay.is_none());
+        Files { snapshot, resolver, references, unstored, unstored_ids, huge, notes, interrupter }
+    }
+
+    fn store_id(&self, file: resolve::FileId) -> FileId {
+        let place = self.unstored.iter().position(|own| own.id == file);
+        place.map_or(FileId(file.0 as usize), |place| self.unstored_ids[place])
+    }
+
+    fn id_of(&self, file: FileId) -> resolve::FileId {
+        let place = self.unstored_ids.iter().position(|&own| own == file);
+        place.map_or_else(|| resolver_id(file), |place| self.unstored[place].id)
+    }
+
+    /// The `stored` files, and those in memory whose paths pass `test`. Some may come twice.
+    fn with_unstored(
+        &self,
+        stored: impl IntoIterator<Item = FileId>,
+        test: impl Fn(&str) -> bool,
+    ) -> Vec<resolve::FileId> {
+        let own = self.unstored.iter().filter(|file| test(&file.path)).map(|file| file.id);
+        stored.into_iter().map(resolver_id).chain(own).collect()
     }
 
     pub(super) fn session(&self) -> NotingSession<'_> {
@@ -101,18 +125,19 @@ impl<'a> Files<'a> {
 
     /// That of its text, in bytes.
     pub(super) fn size_of(&self, file: resolve::FileId) -> Result<usize> {
-        Ok(self.snapshot.reader.text_size(store_id(file))?.bytes as usize)
+        Ok(self.snapshot.reader.text_size(self.store_id(file))?.bytes as usize)
     }
 
     /// It opens after the snapshot is cancelled too, so that what was found can be shown.
     pub(super) fn document(&self, file: resolve::FileId) -> Result<Document<'a>> {
-        Ok(self.snapshot.document_regardless(store_id(file))?)
+        Ok(self.snapshot.document_regardless(self.store_id(file))?)
     }
 
     /// Says that all of these files are read next.
     pub(super) fn prefetch(&self, files: &[resolve::FileId]) -> Result<()> {
-        let chunks = files.iter().map(|&file| (store_id(file), 0..usize::MAX));
-        Ok(self.snapshot.reader.prefetch(&Vec::from_iter(chunks))?)
+        let stored = files.iter().filter(|&&id| self.unstored.iter().all(|own| own.id != id));
+        let chunks = stored.map(|&file| (self.store_id(file), 0..usize::MAX));
+        Ok(self.snapshot.stored_reader().prefetch(&Vec::from_iter(chunks))?)
     }
 
     pub(super) fn retain_notes(&self, keep: impl FnMut(&Note) -> bool) {
@@ -141,7 +166,7 @@ impl<'a> Files<'a> {
     }
 
     pub(super) fn find(&self, path: &str) -> Option<resolve::FileId> {
-        self.snapshot.find(path).ok().map(resolver_id)
+        self.snapshot.find(path).ok().map(|file| self.id_of(file))
     }
 
     /// Whether the caller may know of a file at `path`, be it still there or not.
@@ -150,16 +175,16 @@ impl<'a> Files<'a> {
     }
 
     pub(super) fn open(&self, path: &str) -> Result<Arc<File>> {
-        self.session().file(resolver_id(self.snapshot.find(path)?))
+        self.session().file(self.id_of(self.snapshot.find(path)?))
     }
 
     pub(super) fn path_of(&self, file: resolve::FileId) -> &'a str {
-        self.snapshot.reader.facts(store_id(file)).path
+        self.snapshot.reader.facts(self.store_id(file)).path
     }
 
     /// Whether it is a test or a mock, or generated or vendored code.
     pub(super) fn is_aside(&self, file: resolve::FileId) -> bool {
-        fathom_store::category_in(self.snapshot.reader.facts(store_id(file)).flags)
+        fathom_store::category_in(self.snapshot.reader.facts(self.store_id(file)).flags)
             != Category::Source
     }
 
@@ -175,7 +200,7 @@ impl<'a> Files<'a> {
 
     /// `size` is that of its text.
     fn unpack(&self, file: resolve::FileId, size: usize) -> Result<Arc<File>> {
-        let content = self.snapshot.reader.content(store_id(file))?;
+        let content = self.snapshot.reader.content(self.store_id(file))?;
         // Its tokens and symbols take about as much again.
         self.snapshot.reserve(2 * size)?;
         let mut text = String::with_capacity(size);
@@ -204,32 +229,33 @@ impl<'a> Files<'a> {
     }
 
     fn found_by(&self, query: &str) -> Result<Vec<resolve::FileId>> {
-        let matches = self.snapshot.search(&Query::parse(query)?, &SearchOptions::default())?;
+        let stored = self.snapshot.stored();
+        let matches = stored.search(&Query::parse(query)?, &SearchOptions::default())?;
         Ok(matches.ids()?.into_iter().map(resolver_id).collect())
     }
 
     fn holders(&self, pattern: TermPattern, role: Role) -> Result<Vec<resolve::FileId>> {
-        let holders = self.snapshot.reader.holders(&pattern, role, &self.snapshot.scope)?;
-        Ok(holders
-            .into_iter()
-            .map(|(file, _)| file)
-            .chain(self.unindexed)
-            .map(resolver_id)
-            .collect())
+        let holders =
+            self.snapshot.stored_reader().holders(&pattern, role, &self.snapshot.scope)?;
+        Ok(holders.into_iter().map(|(file, _)| resolver_id(file)).collect())
     }
 }
 
 impl Corpus for Files<'_> {
+    fn unstored(&self) -> &[Arc<File>] {
+        &self.unstored
+    }
+
     fn path(&self, file: resolve::FileId) -> &str {
         self.path_of(file)
     }
 
     fn language(&self, file: resolve::FileId) -> Language {
-        self.snapshot.reader.facts(store_id(file)).language
+        self.snapshot.reader.facts(self.store_id(file)).language
     }
 
     fn version(&self, file: resolve::FileId) -> Result<Version> {
-        Ok(Version(self.snapshot.reader.blob(store_id(file))?.0))
+        Ok(Version(self.snapshot.reader.blob(self.store_id(file))?.0))
     }
 
     fn read(&self, file: resolve::FileId) -> Result<Arc<File>> {
@@ -251,10 +277,10 @@ impl Corpus for Files<'_> {
     }
 
     fn defining_any(&self, names: &[&str], kinds: KindSet) -> Result<Vec<resolve::FileId>> {
-        let Snapshot { reader, scope, .. } = self.snapshot;
+        let (reader, scope) = (self.snapshot.stored_reader(), &self.snapshot.scope);
         let names = names.iter().map(|name| TermPattern::whole(&compose(name), Case::Exact));
         let holders = reader.holder_set(&Vec::from_iter(names), Role::Symbol(kinds), scope)?;
-        Ok(holders.files().ones().map(FileId).chain(self.unindexed).map(resolver_id).collect())
+        Ok(holders.files().ones().map(FileId).map(resolver_id).collect())
     }
 
     fn using(&self, name: &str) -> Result<Vec<resolve::FileId>> {
@@ -290,23 +316,19 @@ impl Corpus for Files<'_> {
     }
 
     fn within(&self, prefix: &str) -> Result<Vec<resolve::FileId>> {
-        let files = self.snapshot.reader.files_under(prefix, &self.snapshot.scope);
-        Ok(files.map(|(file, _)| resolver_id(file)).collect())
+        let files = self.snapshot.stored_reader().files_under(prefix, &self.snapshot.scope);
+        Ok(self.with_unstored(files.map(|(file, _)| file), |path| path.starts_with(prefix)))
     }
 
     fn named(&self, name: &str) -> Result<Vec<resolve::FileId>> {
-        let files = self.snapshot.reader.files_ending(name, &self.snapshot.scope);
-        Ok(files.into_iter().map(resolver_id).collect())
+        let files = self.snapshot.stored_reader().files_ending(name, &self.snapshot.scope);
+        Ok(self.with_unstored(files, |path| path.file_name() == name))
     }
 }
 
-/// The resolver's numbers are narrower than the store's, and only that of [`Past::FILE`] is large.
+/// For a stored file. The resolver's numbers are narrower than the store's.
 fn resolver_id(file: FileId) -> resolve::FileId {
-    resolve::FileId(u32::try_from(file.0).unwrap_or(u32::MAX))
-}
-
-fn store_id(file: resolve::FileId) -> FileId {
-    if file.0 == u32::MAX { Past::FILE } else { FileId(file.0 as usize) }
+    resolve::FileId(file.0 as u32)
 }
 
 impl PastedNames for Snapshot {

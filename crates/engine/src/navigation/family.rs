@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use fathom_resolve::{Corpus, Definition, Entity, Result};
+use fathom_resolve::{Definition, Entity, Result};
 use fathom_syntax::{Kind, KindSet};
 use foldhash::HashMap;
 
@@ -156,7 +156,7 @@ impl Navigator<'_> {
             Kind::Member | Kind::Constant | Kind::Typedef => !is_native,
             _ => matches!(kind, Kind::Function | Kind::Prototype),
         });
-        let files = self.files.defining(method.name(), kinds)?;
+        let files = self.files.session().files_defining(method.name(), kinds)?;
         self.scan(files, options, |session, file| {
             let mut found = Vec::new();
             let symbols = file.symbols_named(method.name());

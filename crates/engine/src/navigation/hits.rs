@@ -68,7 +68,7 @@ impl Navigator<'_> {
             family_members: subject.family.len(),
             paths: paths.to_owned(),
         };
-        let is_kept = is_paged && snapshot.past.is_none() && options.limit.is_none();
+        let is_kept = is_paged && snapshot.overlay.is_none() && options.limit.is_none();
         let kept = &snapshot.shared.paged_hits;
         if let Some(kept) = is_kept.then(|| kept.find::<Kept>(&question)).flatten() {
             self.files.add_notes(kept.notes.clone());

@@ -5,14 +5,14 @@ use std::fmt::Write;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use fathom_resolve::{Corpus, Definition, File, Result};
+use fathom_resolve::{Corpus, Definition, File, Note, Result};
 use fathom_syntax::{Span, Symbol};
 use foldhash::HashMap;
 
 use super::navigator::{Navigator, Subject};
 use super::page::Page;
 use super::spelling::{bare, split, written};
-use super::{Certainty, Fault, Meaning, Options, Position};
+use super::{Certainty, Fault, Meaning, Options, Position, is_for_tests};
 use crate::Error;
 
 /// How many meanings a complaint lists.
@@ -104,14 +104,23 @@ impl Navigator<'_> {
         Ok(self.only_meaning(name, meanings, options)?.target.position)
     }
 
-    /// The one meaning of `name`, or a complaint that lists those to choose from.
+    /// The one meaning of `name`, or a complaint that lists those to choose from. One in the code
+    /// itself wins over any in tests, with a note.
     pub(super) fn only_meaning(
         &self,
         name: &str,
         mut meanings: Vec<Meaning>,
         options: &Options,
     ) -> Result<Meaning> {
+        let is_test =
+            |it: &Meaning| is_for_tests(&it.target.position.path, &it.target.qualified_name);
+        let tests = meanings.iter().filter(|it| is_test(it)).count();
         if meanings.len() == 1 {
+            return Ok(meanings.remove(0));
+        } else if meanings.len() == tests + 1 {
+            let note =
+                format!("tests and mocks define `{name}` too; `goto` with the name lists them");
+            self.files.add_notes([Note::PassedOver(note)].into());
             return Ok(meanings.remove(0));
         }
         let word = split(name).1;
@@ -124,11 +133,16 @@ impl Navigator<'_> {
             return Err(Fault::Undefined { name: name.into(), word: word.into() }.into());
         }
         complaint += "; give the qualified name or the position of one:";
-        for Meaning { target, .. } in meanings.iter().take(MOST_LISTED) {
+        let (tests, listed): (Vec<_>, Vec<_>) = meanings.iter().partition(|it| is_test(it));
+        let (tests, listed) = if listed.is_empty() { (Vec::new(), tests) } else { (tests, listed) };
+        for Meaning { target, .. } in listed.iter().take(MOST_LISTED) {
             let (position, name) = (&target.position, &target.qualified_name);
             let _ = write!(complaint, "\n{position} {name}: {}", quoted(&target.text));
         }
-        if meanings.len() > MOST_LISTED {
+        if !tests.is_empty() {
+            let _ = write!(complaint, "\nLeft out: {} in tests and mocks.", tests.len());
+        }
+        if meanings.len() > listed.len().min(MOST_LISTED) {
             complaint += "\n`goto` with the name alone lists them all.";
         }
         Err(Fault::Unclear(complaint).into())
@@ -136,7 +150,7 @@ impl Navigator<'_> {
 
     /// It is sought in the language that uses the name most, since that decides which uses count.
     fn first_use(&self, name: &str) -> Result<Option<Position>> {
-        let mut files = self.files.using(split(name).1)?;
+        let mut files = self.files.session().files_using(split(name).1)?;
         let (language, mut counts) = (|file| self.files.language(file).name(), HashMap::default());
         files.iter().for_each(|&file| *counts.entry(language(file)).or_insert(0usize) += 1);
         files.sort_by_cached_key(|&file| {

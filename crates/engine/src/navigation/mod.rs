@@ -13,6 +13,7 @@ mod family;
 mod filter;
 mod hits;
 mod hover;
+mod in_file;
 mod locator;
 mod named;
 mod navigator;
@@ -34,7 +35,7 @@ pub use answers::{
 pub use call_path::{CallPath, Step};
 pub use filter::{Counts, FolderCount, UseFilter};
 pub use locator::Locator;
-pub use named::Meaning;
+pub use named::{Meaning, is_for_tests};
 use navigator::{Navigator, whole};
 pub use references::ReferenceKeeper;
 pub use tree::{Branch, Level, Node, Tree};
@@ -133,7 +134,21 @@ impl Snapshot {
     /// The position of the name that `locator` means. If it means several things, or none, the
     /// error is [`ErrorKind::Invalid`] and lists what there is to choose from.
     pub fn position_of(&self, locator: &Locator, options: &Options) -> Result<Position> {
-        self.navigate(|navigator| navigator.locate(locator, options))
+        Ok(self.position_with_notes(locator, options)?.0)
+    }
+
+    /// The [`Self::position_of`] a name, with what was passed over in choosing it, in words.
+    pub fn position_with_notes(
+        &self,
+        locator: &Locator,
+        options: &Options,
+    ) -> Result<(Position, Vec<String>)> {
+        self.navigate(|navigator| {
+            let position = navigator.locate(locator, options)?;
+            let notes = navigator.files.take_notes().into_iter();
+            let choices = notes.filter(|it| matches!(it, fathom_resolve::Note::PassedOver(_)));
+            Ok((position, choices.map(|note| note.to_string()).collect()))
+        })
     }
 
     /// The distinct things among the [`Self::definitions`] of a name. Tests and mocks come last.
@@ -155,6 +170,17 @@ impl Snapshot {
     /// Every use of what the name at `position` stands for.
     pub fn uses(&self, position: &Position, options: &Options) -> Result<Uses> {
         self.uses_where(position, &UseFilter::default(), options)
+    }
+
+    /// The places in its own file that stand, or may stand, for the same as the name at `position`.
+    /// It costs far less than [`Self::uses`], and finds no other spelling of the name.
+    pub fn occurrences(&self, position: &Position) -> Result<Vec<Use>> {
+        self.navigate(|navigator| navigator.occurrences(&navigator.subject(position)?))
+    }
+
+    /// Where the file at `path` includes or imports one of the index, with the likeliest file.
+    pub fn includes(&self, path: &str) -> Result<Vec<(Use, String)>> {
+        self.navigate(|navigator| navigator.includes(&navigator.files.open(path)?))
     }
 
     /// Those [`Self::uses`] that `filter` asks for.

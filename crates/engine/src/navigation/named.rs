@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 
-use fathom_resolve::{Corpus, Definition, Entity, File, Result};
+use fathom_resolve::{Definition, Entity, File, Result};
 use fathom_syntax::KindSet;
+use fathom_text::IndexPath;
 use foldhash::{HashMap, HashSet};
 
 use super::navigator::{Navigator, certainty_of, whole};
@@ -25,6 +26,15 @@ impl Meaning {
     pub fn into_targets(self) -> impl Iterator<Item = Target> {
         std::iter::once(self.target).chain(self.others)
     }
+}
+
+/// Whether a definition serves only tests, going by the usual names of files and of mocks.
+pub fn is_for_tests(path: &str, qualified_name: &str) -> bool {
+    let is_mock = |name: &&str| {
+        let rest = ["Mock", "mock", "Fake", "fake"].iter().find_map(|it| name.strip_prefix(it));
+        rest.is_some_and(|rest| rest.starts_with(char::is_uppercase)) || name.ends_with("Mock")
+    };
+    path.is_test() || parts(qualified_name).iter().any(|name| is_mock(name) || *name == "tests")
 }
 
 /// The least comes first.
@@ -76,7 +86,8 @@ impl Navigator<'_> {
         });
         // What any file can call is likelier to be meant than a file's own namesake.
         found.sort_by_key(|((rank, entity), target)| {
-            (rank.is_aside, entity.home.is_some() || target.kind == "event")
+            let is_test = is_for_tests(&target.position.path, &target.qualified_name);
+            (is_test, rank.is_aside, entity.home.is_some() || target.kind == "event")
         });
 
         let mut meanings: Vec<(Entity, Meaning)> = Vec::new();
@@ -137,7 +148,7 @@ impl Navigator<'_> {
         options: &Options,
     ) -> Result<Vec<Named>> {
         let kinds = KindSet::matching(|kind| !kind.is_local());
-        let files = self.files.defining(name, kinds)?;
+        let files = self.files.session().files_defining(name, kinds)?;
         let found = self.scan(files, &options.unlimited(), |session, file| {
             let mut found = Vec::new();
             for (index, symbol) in file.symbols_named(name).filter(|it| kinds.contains(it.1.kind)) {

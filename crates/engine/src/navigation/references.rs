@@ -105,7 +105,7 @@ impl Snapshot {
     /// Asks a [`ReferenceKeeper`] for the references of this view, if it has enough code to gain
     /// from them. A question that had to read many files does so too.
     pub fn want_references(&self) {
-        if self.past.is_none() && self.scope.revisions == Scope::default().revisions {
+        if self.overlay.is_none() && self.scope.revisions == Scope::default().revisions {
             self.shared.references.want(&self.scope, || {
                 let files = self.reader.files_under("", &self.scope);
                 self.reader.file_count(&self.scope).is_ok_and(|count| count <= MOST_FILES)

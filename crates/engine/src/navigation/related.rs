@@ -9,7 +9,7 @@ use fathom_syntax::{Kind, Span};
 use parking_lot::Mutex;
 
 use super::describing::Caller;
-use super::navigator::{Navigator, Subject};
+use super::navigator::{Navigator, Subject, certainty_of};
 use super::page::{Page, Site};
 use super::{Certainty, Options, Position, Relationship, Relative, Relatives};
 
@@ -83,6 +83,12 @@ impl Navigator<'_> {
                 let node = |target| Relative { target, calls: Vec::new() };
                 (methods.into_iter().map(node).collect(), is_whole)
             }
+            (Relationship::Implementations, Some(_)) => self.implementers(subject, options)?,
+            (Relationship::TypeOf, Some(definition)) => {
+                let answer = self.files.session().type_of(definition)?;
+                let types = answer.targets.iter().map(|it| self.node(it, certainty_of(&answer)));
+                (types.collect::<Result<_>>()?, true)
+            }
             (Relationship::Bases, Some(class)) => (self.bases(class)?, true),
             (Relationship::Overridden, Some(method)) => {
                 let bases = self.overridden(method)?.into_iter();
@@ -121,6 +127,23 @@ impl Navigator<'_> {
             self.node(&base, if is_resolved { Certainty::Resolved } else { Certainty::ByName })
         };
         self.files.session().bases(class)?.into_iter().map(node).collect()
+    }
+
+    fn implementers(&self, subject: &Subject, options: &Options) -> Result<Found> {
+        let Some(definition) = subject.definition() else { return Ok((Vec::new(), true)) };
+        if definition.can_override() && definition.kind() != Kind::Typedef {
+            let (mut targets, is_whole) = self.implementations(definition, options)?;
+            if targets.is_empty() {
+                targets = self.targets_of(subject)?;
+                targets.retain(|target| target.kind == "function");
+            }
+            let node = |target| Relative { target, calls: Vec::new() };
+            return Ok((targets.into_iter().map(node).collect(), is_whole));
+        }
+        match self.files.session().name_at(&subject.file, subject.offset) {
+            Some(name) if is_pointer(definition) => self.pointees(subject, name, options),
+            _ => self.derived(subject, options),
+        }
     }
 
     /// In the order of their first calls. The functions behind pointers follow all the others.

@@ -5,7 +5,6 @@ mod tree;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use fathom_store::{Checkout, IndexedRevision, RevisionSet, WORKING_TREE};
@@ -60,8 +59,7 @@ impl Snapshot {
         if tops.any(|top| folder.starts_with(top) || top.starts_with(&folder)) {
             view.scope.revisions = named.iter().map(|&(number, _)| number).collect();
         } else {
-            let past = Arc::new(Past::open(&view, revision, path)?);
-            (view.reader, view.past) = (past.clone(), Some(past));
+            view = Past::view(&view, revision, path)?;
         }
         view.revision = Some(revision.into());
         Ok(view)
@@ -78,10 +76,7 @@ impl Snapshot {
     }
 
     pub(crate) fn at_working_tree(&self) -> Snapshot {
-        let mut view = self.clone();
-        if let Some(past) = view.past.take() {
-            view.reader = Arc::clone(&past.index);
-        }
+        let mut view = self.stored();
         (view.scope.revisions, view.revision) = (RevisionSet::only(WORKING_TREE), None);
         view
     }

@@ -1,27 +1,21 @@
 //! A commit that is not indexed: one of its files, analysed on the spot, and its folders.
 
-use std::io::{self, Cursor};
 use std::sync::Arc;
 
-use fathom_store::{BlobKey, Checkout, Chunk, Entry, RevisionSet, Stamp, TextSize, WORKING_TREE};
-use fathom_syntax::Analyser;
-use fathom_text::LineTable;
+use fathom_store::{Checkout, Stamp};
 use fathom_vcs::System;
 use fathom_vcs::git::EntryKind;
 
 use super::tree::find_commit;
-use crate::content::{self, is_overridden};
 use crate::error::Cause;
 use crate::file::time_of;
 use crate::git_tree::{entry_path, read_blob, tree_at};
-use crate::snapshot::{Past, PastFile};
-use crate::{DefiningMacro, Error, FolderEntry, Result, Snapshot, Tally};
-
-/// The largest file that is read and analysed for one request.
-const LARGEST_FILE: u64 = 64 << 20;
+use crate::snapshot::{MemoryFile, OverlayRow, Past};
+use crate::{FolderEntry, Result, Snapshot, Tally};
 
 impl Past {
-    pub(super) fn open(snapshot: &Snapshot, revision: &str, path: &str) -> Result<Past> {
+    /// The view of `snapshot` in which `path` is as `revision` has it.
+    pub(super) fn view(snapshot: &Snapshot, revision: &str, path: &str) -> Result<Snapshot> {
         let unknown = || Cause::UnknownRevision(revision.to_owned());
         let innermost = snapshot.checkout_around(path)?.ok_or_else(unknown)?;
         // This also refuses where history is turned off.
@@ -37,7 +31,7 @@ impl Past {
             let root = reader.root_tree(id)?;
             let bytes = match reader.find(root, &checkout.own_path(path))? {
                 Some((EntryKind::File, blob)) if snapshot.admits(path) => {
-                    check_size(path, reader.size(blob)?)?;
+                    MemoryFile::check_size(path, reader.size(blob)?)?;
                     Some(read_blob(&objects, blob)?)
                 }
                 _ => None,
@@ -52,15 +46,13 @@ impl Past {
             let time = repository.commit(&id).map_or(0, |it| it.committed.seconds);
             (innermost, revision.to_owned(), time, None, bytes)
         };
-        Ok(Past {
-            index: Arc::clone(&snapshot.reader),
-            path: path.to_owned(),
-            file: bytes.map(|bytes| PastFile::analyse(snapshot, path, bytes, time)).transpose()?,
-            checkout: checkout.clone(),
-            revision,
-            time,
-            commit,
-        })
+        let encoding = snapshot.stated_encoding(path);
+        let analyse = |bytes| MemoryFile::analyse(snapshot, path, bytes, encoding, time);
+        let file = bytes.map(analyse).transpose()?.map(Arc::new);
+        let row = OverlayRow { path: path.to_owned(), replaced: snapshot.find(path).ok(), file };
+        let mut view = snapshot.overlaid(vec![row]);
+        view.past = Some(Arc::new(Past { checkout: checkout.clone(), revision, time, commit }));
+        Ok(view)
     }
 
     pub(super) fn revision_in(&self, checkout: &Checkout) -> Option<&str> {
@@ -91,47 +83,5 @@ impl Past {
             Ok(entries)
         };
         prefix.starts_with(&self.checkout.folder).then(|| list(self.checkout.own_path(prefix)))
-    }
-}
-
-fn check_size(path: &str, size: u64) -> Result<()> {
-    let too_large = || Cause::TooLargeToView(path.to_owned(), LARGEST_FILE >> 20).into();
-    if size > LARGEST_FILE { Err(too_large()) } else { Ok(()) }
-}
-
-impl PastFile {
-    fn analyse(snapshot: &Snapshot, path: &str, bytes: Vec<u8>, time: i64) -> Result<PastFile> {
-        // Only the index knows what the settings and attributes make of this path.
-        let present = snapshot.find(path).ok().map(|file| snapshot.reader.facts(file));
-        let chosen = present.filter(|facts| is_overridden(facts.flags)).map(|facts| facts.language);
-        let (size, mut buffer) = (bytes.len() as u64, Vec::new());
-        check_size(path, size)?;
-        // As bytes, as text, and twice as tokens and symbols.
-        snapshot.reserve(4 * bytes.len())?;
-        let encoding = snapshot.stated_encoding(path);
-        let content =
-            content::read(path, size, &mut Cursor::new(&bytes), chosen, encoding, &mut buffer)
-                .map_err(|reason| Error::io(path, io::Error::other(reason.to_string())))?;
-        let (language, text) = (content.language, content.text.into_owned());
-
-        let macros = &snapshot.reader.source_meta()?.macros;
-        let mut analyser = Analyser::new(DefiningMacro::stored_settings(macros)?);
-        // Caches go by the key, so it stands for all that the analysis depends on.
-        let [stored, decoded] = [&bytes[..], text.as_bytes()].map(blake3::hash);
-        let key =
-            blake3::hash(format!("{stored} {decoded} {} {macros:?}", language.name()).as_bytes());
-        let entry = Entry {
-            path: path.to_owned(),
-            project: snapshot.reader.label().project_of(path).into(),
-            revisions: RevisionSet::only(WORKING_TREE),
-            origin: Box::default(),
-            blob: BlobKey(key.into()),
-            language,
-            flags: fathom_store::guess_category(path, &text, None, None) as u8,
-            stamp: Stamp::committed(size, time),
-        };
-        let size = TextSize { lines: LineTable::new(&text).len() as u32, bytes: text.len() as u32 };
-        let analysis = analyser.analyse(language, &text);
-        Ok(PastFile { entry, size, chunk: Chunk::whole(text, analysis), bytes })
     }
 }

@@ -1,6 +1,8 @@
 //! Reading an index.
 
+mod buffers;
 mod file_names;
+mod memory_file;
 mod overlay;
 pub(crate) mod paged_hits;
 mod references;
@@ -23,8 +25,10 @@ use crate::matching::{ChunkCache, Document};
 use crate::walk::Filters;
 use crate::{Config, Error, File, ProjectConfig, Result, history_data, scip_store};
 
+pub use buffers::Buffer;
 pub(crate) use file_names::{FileNames, FolderRun, Letters};
-pub(crate) use overlay::{Past, PastFile};
+pub(crate) use memory_file::MemoryFile;
+pub(crate) use overlay::{Overlay, OverlayRow, Past};
 
 /// For how many files the encoding is kept, which it takes all their bytes to tell.
 const MOST_ENCODINGS: usize = 1024;
@@ -43,8 +47,10 @@ pub struct Snapshot {
     pub(crate) shared: Arc<Shared>,
     /// The name of the revision in view, as it was given.
     pub(crate) revision: Option<Arc<str>>,
-    /// The revision in view, if it is not indexed. It is then the `reader` too.
+    /// The revision in view, if it is not indexed.
     pub(crate) past: Option<Arc<Past>>,
+    /// The files in memory, if there are any. It is then the `reader` too.
+    pub(crate) overlay: Option<Arc<Overlay>>,
     /// The architecture whose definitions navigation puts first.
     pub(crate) architecture: Option<Arc<str>>,
     pub(crate) cancellation: CancellationToken,
@@ -101,6 +107,7 @@ impl Snapshot {
             shared,
             revision: None,
             past: None,
+            overlay: None,
             architecture: None,
             cancellation: CancellationToken::default(),
             reserve: Arc::new(|_| true),

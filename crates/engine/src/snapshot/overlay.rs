@@ -1,24 +1,20 @@
-//! Lays one file of a past commit over the index. Postings know nothing of it, so it is found by
-//! its path only.
+//! Lays files in memory over the index: an editor's buffers, or one file of a past commit. Postings
+//! know nothing of them, so they are found by their paths only.
 
 use std::sync::Arc;
 
 use fathom_store::{
-    BlobKey, Checkout, Chunk, ChunkStart, Content, ContentVerifier, Entry, Facts, FileId, Label,
-    LeftOut, Original, Plan, Reader, Role, Scope, Selection, SourceMeta, Stamp, TermPattern,
-    TextSize,
+    BlobKey, Checkout, Content, ContentVerifier, Entry, Facts, FileId, Label, LeftOut, Plan,
+    Reader, Role, Scope, Selection, SourceMeta, Stamp, TermPattern, TextSize,
 };
-use fathom_syntax::Language;
 use fathom_vcs::git::{Id, Objects};
 
+use super::resolvers::Resolvers;
+use super::{MemoryFile, Snapshot};
 use crate::{Error, Result};
 
-/// As a [`Reader`], this is the index with one file replaced.
+/// A commit that is not indexed. An [`Overlay`] holds the one file that is read from it.
 pub(crate) struct Past {
-    pub(crate) index: Arc<dyn Reader>,
-    pub(crate) path: String,
-    /// `None` if the commit has no file at `path`.
-    pub(crate) file: Option<PastFile>,
     pub(crate) checkout: Checkout,
     pub(crate) revision: String,
     /// When it was committed, in seconds since 1970.
@@ -27,27 +23,78 @@ pub(crate) struct Past {
     pub(crate) commit: Option<(Arc<Objects>, Id)>,
 }
 
-pub(crate) struct PastFile {
-    pub(crate) entry: Entry,
-    pub(crate) size: TextSize,
-    pub(crate) chunk: Chunk,
-    pub(crate) bytes: Vec<u8>,
-}
-
 impl Past {
     /// The one file that is read from the commit.
-    pub(crate) const FILE: FileId = FileId(usize::MAX);
+    pub(crate) const FILE: FileId = Overlay::id_at(0);
+}
 
-    fn own(&self, file: FileId) -> Option<&PastFile> {
-        self.file.as_ref().filter(|_| file == Past::FILE)
+/// As a [`Reader`], this is the index with some files replaced, added or taken out.
+pub(crate) struct Overlay {
+    pub(crate) index: Arc<dyn Reader>,
+    /// Sorted by path. Their files are numbered downwards from the greatest number.
+    rows: Vec<OverlayRow>,
+    pub(crate) resolvers: Resolvers,
+}
+
+pub(crate) struct OverlayRow {
+    pub(crate) path: String,
+    /// The file that the index has at that path.
+    pub(crate) replaced: Option<FileId>,
+    /// `None` if there is to be no file there.
+    pub(crate) file: Option<Arc<MemoryFile>>,
+}
+
+impl Overlay {
+    const fn id_at(place: usize) -> FileId {
+        FileId(usize::MAX - place)
     }
 
-    fn is_replaced(&self, file: FileId) -> bool {
-        self.index.facts(file).path == self.path
+    /// Each file in `scope`, with its row.
+    pub(crate) fn files_in(
+        &self,
+        scope: &Scope,
+    ) -> impl Iterator<Item = (FileId, &OverlayRow, &MemoryFile)> {
+        let rows = self.rows.iter().enumerate();
+        let files = rows.filter_map(|(at, row)| Some((Self::id_at(at), row, row.file.as_deref()?)));
+        files.filter(|&(id, ..)| scope.holds(self.facts(id)))
+    }
+
+    pub(crate) fn removes(&self, path: &str) -> bool {
+        self.rows.iter().any(|row| row.file.is_none() && row.path == path)
+    }
+
+    fn own(&self, file: FileId) -> Option<&MemoryFile> {
+        self.rows.get(usize::MAX - file.0)?.file.as_deref()
+    }
+
+    fn covers(&self, path: &str) -> bool {
+        self.rows.binary_search_by(|row| row.path.as_str().cmp(path)).is_ok()
     }
 }
 
-impl Reader for Past {
+impl Snapshot {
+    /// This view with `rows` laid over its index, in place of any that were.
+    pub(crate) fn overlaid(&self, mut rows: Vec<OverlayRow>) -> Snapshot {
+        let view = self.stored();
+        rows.sort_by(|a, b| a.path.cmp(&b.path));
+        rows.dedup_by(|a, b| a.path == b.path);
+        let (index, resolvers) = (Arc::clone(&view.reader), Resolvers::default());
+        let overlay = Arc::new(Overlay { index, rows, resolvers });
+        Snapshot { reader: overlay.clone(), overlay: Some(overlay), ..view }
+    }
+
+    /// This view with no files but the index's.
+    pub(crate) fn stored(&self) -> Snapshot {
+        let reader = Arc::clone(self.stored_reader());
+        Snapshot { reader, overlay: None, past: None, ..self.clone() }
+    }
+
+    pub(crate) fn stored_reader(&self) -> &Arc<dyn Reader> {
+        self.overlay.as_ref().map_or(&self.reader, |overlay| &overlay.index)
+    }
+}
+
+impl Reader for Overlay {
     fn label(&self) -> &Label {
         self.index.label()
     }
@@ -85,14 +132,14 @@ impl Reader for Past {
         prefix: &str,
         scope: &Scope,
     ) -> Box<dyn Iterator<Item = (FileId, &str)> + '_> {
-        let is_included = self.file.is_some()
-            && self.path.starts_with(prefix)
-            && scope.holds(self.facts(Past::FILE));
-        let before =
-            self.index.files_under(prefix, scope).take_while(|&(_, path)| *path < *self.path);
-        let after =
-            self.index.files_under(prefix, scope).skip_while(|&(_, path)| *path <= *self.path);
-        Box::new(before.chain(is_included.then_some((Past::FILE, &*self.path))).chain(after))
+        let own = self.files_in(scope).map(|(id, row, _)| (id, row.path.as_str()));
+        let own: Vec<_> = own.filter(|(_, path)| path.starts_with(prefix)).collect();
+        let stored = self.index.files_under(prefix, scope).filter(|(_, path)| !self.covers(path));
+        let (mut own, mut stored) = (own.into_iter().peekable(), stored.peekable());
+        Box::new(std::iter::from_fn(move || {
+            let is_first = |own: &(_, &str)| stored.peek().is_none_or(|next| own.1 < next.1);
+            own.next_if(is_first).or_else(|| stored.next())
+        }))
     }
 
     fn names_under(&self, prefix: &str, scope: &Scope) -> Vec<&str> {
@@ -119,7 +166,7 @@ impl Reader for Past {
         scope: &Scope,
     ) -> Result<Vec<(FileId, Vec<usize>)>> {
         let mut holders = self.index.holders(pattern, role, scope)?;
-        holders.retain(|&(file, _)| !self.is_replaced(file));
+        holders.retain(|&(file, _)| !self.covers(self.index.facts(file).path));
         Ok(holders)
     }
 
@@ -130,7 +177,7 @@ impl Reader for Past {
         files: &[FileId],
     ) -> Result<Vec<(String, usize)>> {
         let indexed: Vec<FileId> =
-            files.iter().copied().filter(|&file| file != Past::FILE).collect();
+            files.iter().copied().filter(|&file| self.own(file).is_none()).collect();
         self.index.terms(pattern, role, &indexed)
     }
 
@@ -140,7 +187,7 @@ impl Reader for Past {
 
     fn facts(&self, file: FileId) -> Facts<'_> {
         match self.own(file) {
-            Some(PastFile {
+            Some(MemoryFile {
                 entry: Entry { path, project, language, flags, revisions, .. },
                 ..
             }) => Facts { path, project, language: *language, flags: *flags, revisions },
@@ -165,27 +212,5 @@ impl Reader for Past {
             Some(own) => Ok(Box::new(own)),
             None => self.index.content(file),
         }
-    }
-}
-
-impl Content for &PastFile {
-    fn language(&self) -> Language {
-        self.entry.language
-    }
-
-    fn places(&self) -> Result<Vec<ChunkStart>> {
-        Ok(Vec::from_iter((self.size.bytes > 0).then(ChunkStart::default)))
-    }
-
-    fn chunk(&self, _: usize) -> Result<Chunk> {
-        Ok(self.chunk.clone())
-    }
-
-    fn text(&self) -> Result<String> {
-        Ok(self.chunk.text().to_owned())
-    }
-
-    fn original(&self) -> Result<Original<Vec<u8>>> {
-        Ok(Original::Stored(self.bytes.clone()))
     }
 }

@@ -52,18 +52,27 @@ fn a_name_or_a_line_with_one_meaning_gives_its_position() {
 }
 
 #[test]
-fn an_ambiguous_name_lists_its_meanings_with_mocks_last() {
+fn an_ambiguous_name_lists_its_meanings_and_only_counts_the_mocks() {
     let complaint = locate(&shop(), "ring").unwrap_err();
     let listed: Vec<_> =
-        complaint.lines().skip(1).map(|it| it.split(": ").next().unwrap()).collect();
-    let expected = [
-        "shop.cpp:4:5 ring",
-        "shop.cpp:3:11 Till::ring",
-        "shop.cpp:2:27 Bell::ring",
-        "a/mocks/till.cpp:1:19 Fake::ring",
-    ];
+        complaint.lines().skip(1).take(3).map(|it| it.split(": ").next().unwrap()).collect();
+    let expected = ["shop.cpp:4:5 ring", "shop.cpp:3:11 Till::ring", "shop.cpp:2:27 Bell::ring"];
     assert!(complaint.starts_with("`ring` has 4 meanings"), "{complaint}");
     assert_eq!(listed, expected);
+    assert!(complaint.contains("Left out: 1 in tests and mocks"), "{complaint}");
+}
+
+#[test]
+fn the_only_meaning_outside_tests_and_mocks_is_chosen_with_a_note() {
+    let tree = Tree::of(&[
+        ("a.go", "package a\ntype MockDisk struct{}\nfunc (MockDisk) Sync() {}\n"),
+        ("a_test.go", "package a\ntype slow struct{}\nfunc (slow) Sync() {}\n"),
+        ("b.go", "package a\ntype Disk struct{}\nfunc (Disk) Sync() {}\n"),
+    ]);
+    let found = tree.snapshot().position_with_notes(&"Sync".parse().unwrap(), &Options::default());
+    let (position, notes) = found.unwrap();
+    assert_eq!(position.to_string(), "b.go:3:13");
+    assert!(notes[0].contains("tests and mocks define `Sync` too"), "{notes:?}");
 }
 
 #[test]

@@ -225,8 +225,8 @@ impl From<&UseFilter> for UsesRequest {
 #[derive(Debug, Deserialize, Serialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct RelationRequest {
-    /// `callers`, `callees`, `bases`, `derived`, `overrides` (the methods that override it) or
-    /// `overridden` (those that it overrides).
+    /// `callers`, `callees`, `bases`, `derived`, `overrides` (the methods that override it),
+    /// `overridden` (those that it overrides), `implementations` or `type_of`.
     pub relation: String,
     /// How many levels to follow, up to 100; 1 unless given.
     pub depth: Option<u32>,

@@ -15,8 +15,8 @@ use fathom_syntax::{Analysis, Class, Kind, KindSet, Language, Span};
 use fathom_text::IndexPath;
 
 pub(crate) use devices::{compatible_at, compatible_uses, devices};
-pub(crate) use records::Caches;
-use records::{AFFIXES, is_tablegen};
+use records::AFFIXES;
+pub(crate) use records::{Caches, is_tablegen};
 
 use crate::usage::{Spelling, SpellingKind};
 use crate::{Answer, Certainty, Definition, File, FileId, Result, Session, cfamily, scoped};

@@ -23,6 +23,7 @@ enum Prefix {
     Apart,
 }
 
+#[derive(Clone)]
 pub(crate) struct Caches {
     /// The records of each folder, sorted by name, with partly known names last.
     records: Cache<String, Arc<Expansion>>,
@@ -44,7 +45,7 @@ impl Default for Caches {
     }
 }
 
-pub(super) fn is_tablegen(file: &File) -> bool {
+pub(crate) fn is_tablegen(file: &File) -> bool {
     file.language.name() == "tablegen"
 }
 

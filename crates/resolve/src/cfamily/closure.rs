@@ -20,7 +20,7 @@ const GENERATED_INCLUDE: (&str, &str) =
 /// About how many files a source file of a large tree includes.
 const USUAL_CLOSURE: usize = 1500;
 
-/// What the headers that have been met include.
+/// What the stored headers that have been met include.
 #[derive(Default)]
 pub(crate) struct IncludeGraph {
     headers: RwLock<HashMap<FileId, Included>>,
@@ -98,6 +98,10 @@ impl Included {
         Included { certain: certain.into(), choices: choices.into() }
     }
 
+    fn of_file(session: &Session, file: &File) -> Included {
+        Included::new(session, &file.path, file.includes().map(|span| span.of(&file.text)))
+    }
+
     /// `None` after a failure, which may have hidden some.
     fn of_header(session: &Session, id: FileId) -> Option<Included> {
         let written = session.written_includes(id)?;
@@ -125,19 +129,20 @@ pub(super) fn closure(session: &Session, origin: &File) -> HashSet<FileId> {
             .extend(included.certain.iter().copied().chain(chosen).filter(|&id| seen.insert(id)));
     };
     let (graph, mut waiting) = (&session.resolver.includes.headers, Vec::new());
-    let written = origin.includes().map(|span| span.of(&origin.text));
-    follow(&Included::new(session, &origin.path, written), &mut waiting);
+    follow(&Included::of_file(session, origin), &mut waiting);
     while !waiting.is_empty() {
         let (headers, mut unread) = (graph.read(), Vec::new());
         while let Some(id) = waiting.pop() {
-            match headers.get(&id) {
+            match headers.get(&id).filter(|_| session.unstored(id).is_none()) {
                 Some(included) => follow(included, &mut waiting),
                 None => unread.push(id),
             }
         }
         drop(headers);
         for id in unread {
-            if let Some(included) = Included::of_header(session, id) {
+            if let Some(file) = session.unstored(id) {
+                follow(&Included::of_file(session, file), &mut waiting);
+            } else if let Some(included) = Included::of_header(session, id) {
                 follow(&included, &mut waiting);
                 graph.write().insert(id, included);
             }

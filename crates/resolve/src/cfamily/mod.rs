@@ -144,6 +144,15 @@ pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<(Definition, b
     bases.iter().filter_map(|base| Some((base.record()?.definition()?, !base.is_guess))).collect()
 }
 
+pub(crate) fn type_of(session: &Session, definition: &Definition) -> Answer {
+    let unit = TranslationUnit::new(session, &definition.file);
+    let declared = || unit.declared_type(&definition.clone().into());
+    let declared = definition.symbol().map(|_| unit.noting_budget(definition.name(), declared));
+    let mut targets = Vec::new();
+    let is_guess = declared.is_some_and(|it| it.records(&mut targets));
+    Answer { targets, certainty: if is_guess { Certainty::ByName } else { Certainty::Resolved } }
+}
+
 pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definition> {
     let unit = TranslationUnit::new(session, &method.file);
     unit.noting_budget(method.name(), || unit.overridden(method))

@@ -116,6 +116,20 @@ impl Type {
         }
     }
 
+    /// Adds the named record that it is or returns, or else the one that a library's type holds.
+    /// Gives whether that is a guess.
+    pub(super) fn records(&self, found: &mut Vec<Definition>) -> bool {
+        let is_guess = match &self.kind {
+            TypeKind::Record(record) => {
+                found.extend(record.definition().filter(|it| !found.contains(it)));
+                false
+            }
+            TypeKind::Callable(result) => result.records(found),
+            _ => self.arguments().iter().take(1).any(|held| held.records(found)),
+        };
+        is_guess || self.is_guess
+    }
+
     pub(super) fn arguments(&self) -> &[Type] {
         match &self.kind {
             TypeKind::Record(record) => &record.arguments,

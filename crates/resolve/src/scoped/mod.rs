@@ -34,7 +34,7 @@ use lookup::{NameLookup, Resolution};
 pub(crate) use names::{name_at, occurrences};
 pub(crate) use relations::{
     aliases, bases, class_of_constructor, heir, includes, is_included_by_name, overridden, role,
-    shares_namespaces,
+    shares_namespaces, type_of,
 };
 use rules::{ScopeRules, Visibility};
 

@@ -10,7 +10,7 @@ use super::imports::ImportRoot;
 use super::lookup::{NameLookup, Resolution};
 use super::rules::{ImportStyle, ScopeRules, Visibility};
 use super::{flat, interoperates, is_label, members, names};
-use crate::{Definition, File, FileId, Include, Role, Session, typed};
+use crate::{Answer, Certainty, Definition, File, FileId, Include, Role, Session, typed};
 
 pub(crate) fn role(file: &Arc<File>, name: Span) -> Role {
     if flat::reads(file) {
@@ -94,6 +94,21 @@ pub(crate) fn bases(session: &Session, class: &Definition) -> Vec<Definition> {
         return Vec::new();
     }
     NameLookup::noting(session, &class.file, class.name(), |lookup| lookup.bases(class))
+}
+
+pub(crate) fn type_of(session: &Session, definition: &Definition) -> Answer {
+    if flat::reads(&definition.file) {
+        return Answer::default();
+    }
+    NameLookup::noting(session, &definition.file, definition.name(), |lookup| {
+        match lookup.type_of(definition, true) {
+            Some(Resolution::Defined(types)) if lookup.has_guessed.get() => Answer::by_name(types),
+            Some(Resolution::Defined(targets)) => {
+                Answer { targets, certainty: Certainty::Resolved }
+            }
+            _ => Answer::default(),
+        }
+    })
 }
 
 pub(crate) fn overridden(session: &Session, method: &Definition) -> Vec<Definition> {

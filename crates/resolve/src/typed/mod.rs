@@ -41,7 +41,9 @@ use node::Node;
 pub(crate) use node::Tables;
 pub(crate) use overrides::{OutsideOverride, may_fill, overridden, possibly_overridden};
 pub(crate) use quoted::name_at;
-pub(crate) use relations::{aliases, bases, heir, implementers, includes, is_default_export, role};
+pub(crate) use relations::{
+    aliases, bases, heir, implementers, includes, is_default_export, role, type_of,
+};
 
 use crate::{Answer, Certainty, Definition, Entity, File, Note, Session, scoped};
 

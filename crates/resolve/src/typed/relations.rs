@@ -12,7 +12,7 @@ use super::scope_table::{IMPORTS, segments};
 use super::targets::definition_at;
 use super::types::{Item, Module, Type};
 use crate::reading::is_other_test;
-use crate::{Definition, File, FileId, Include, Note, Role, Session};
+use crate::{Answer, Certainty, Definition, File, FileId, Include, Note, Role, Session};
 
 /// Runs `work` on the declaration of the name at `span`, and notes if that takes too long.
 pub(super) fn ask<T: Default>(
@@ -82,6 +82,29 @@ pub(crate) fn role(file: &Arc<File>, span: Span) -> Option<Role> {
 
 fn class_of(type_: Type) -> Option<Definition> {
     definition_at(type_.alternatives().first()?.own_class()?.get(Slot::Name)?)
+}
+
+pub(crate) fn type_of(session: &Session, definition: &Definition) -> Answer {
+    /// How far the arguments of a library's types are followed, as in `Arc<Mutex<Vec<Job>>>`.
+    const MAX_DEPTH: usize = 6;
+    ask(session, &definition.file, definition.span(), |checker, name| {
+        let (mut types, mut targets) = (vec![checker.value_of(Item::declared(name, &[]))], vec![]);
+        for _ in 0..MAX_DEPTH {
+            for type_ in std::mem::take(&mut types).into_iter().map(Type::as_instance) {
+                match type_ {
+                    Type::Union(parts) | Type::Intersection(parts) | Type::Tuple(parts) => {
+                        types.extend(parts);
+                    }
+                    Type::Function(function, env) => types.push(checker.result(function, env)),
+                    Type::Instance(class, env) if class.is_library() => {
+                        types.extend(env.iter().map(|it| it.1));
+                    }
+                    _ => targets.extend(class_of(type_).filter(|it| !targets.contains(it))),
+                }
+            }
+        }
+        Some(Answer { targets, certainty: Certainty::Resolved })
+    })
 }
 
 pub(crate) fn heir(session: &Session, file: &Arc<File>, base: Span) -> Option<Definition> {

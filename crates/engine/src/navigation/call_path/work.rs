@@ -79,8 +79,11 @@ impl Graph<'_> {
                 && self.followed.insert(target.position.clone())
             {
                 let files = match is_method {
-                    true => navigator.files.defining(&target.name, KindSet::matching(|_| true))?,
-                    false => navigator.files.using(&target.name)?,
+                    true => navigator
+                        .files
+                        .session()
+                        .files_defining(&target.name, KindSet::matching(|_| true))?,
+                    false => navigator.files.session().files_using(&target.name)?,
                 };
                 self.push(files.len(), indirect);
             }
