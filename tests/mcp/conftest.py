@@ -28,6 +28,11 @@ int total(Shape &shape, Field &field) {
 }
 int guess() { return unknown().area(); }
 """
+DISKS = """\
+struct Disk { virtual void sync() = 0; };
+struct Tape : Disk { void sync() override {} void rewind() {} };
+struct MockDisk : Disk { void sync() override {} void rewind() {} };
+"""
 MANY_FILES = 45
 LONG_LINES = 3000
 
@@ -73,6 +78,7 @@ def project(tmp_path_factory: pytest.TempPathFactory) -> Project:
     project = Project(tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("data"))
     project.write("lib/shapes.h", SHAPES)
     project.write("lib/main.cpp", MAIN)
+    project.write("disks.h", DISKS)
     for number in range(MANY_FILES):
         project.write(f"many/{number:02}.txt", "needle\n" * 7)
     project.write("long.c", "int big(void) {\n" + "  big();\n" * LONG_LINES + "}\n")

@@ -149,6 +149,46 @@ async def test_tool_callers(client: Client) -> None:
     assert "from 1 to 100" in await refusal(client, "callers", name="total", depth=0)
 
 
+async def test_tool_callees(client: Client) -> None:
+    found = await ask(client, "callees", name="total")
+    assert "function Shape::area (resolved)\n  3: int sum = shape.area();" in found
+
+
+async def test_tool_implementations(client: Client) -> None:
+    found = await ask(client, "implementations", name="Disk::sync")
+    assert "function Tape::sync (resolved)" in found
+    assert "function MockDisk::sync (resolved, test)" in found
+
+
+async def test_tool_overrides(client: Client) -> None:
+    assert "overrides: 2" in await ask(client, "overrides", name="Disk::sync")
+
+
+async def test_tool_overridden(client: Client) -> None:
+    assert "prototype Disk::sync" in await ask(client, "overridden", name="Tape::sync")
+
+
+async def test_tool_derived(client: Client) -> None:
+    assert "struct Tape" in await ask(client, "derived", name="Disk")
+
+
+async def test_tool_bases(client: Client) -> None:
+    assert "struct Disk" in await ask(client, "bases", name="Tape")
+
+
+async def test_tool_type_of(client: Client) -> None:
+    found = await ask(client, "type_of", path=MAIN, line=3, name="shape")
+    assert found.endswith("lib/shapes.h:1-4 struct Shape (resolved)")
+
+
+async def test_a_mock_is_no_equal_choice(client: Client) -> None:
+    found = await ask(client, "uses", name="rewind")
+    assert found.startswith("disks.h:2 function Tape::rewind")
+    assert "tests and mocks define `rewind` too" in found
+    complaint = await refusal(client, "uses", name="sync")
+    assert "MockDisk" not in complaint and "1 in tests and mocks" in complaint
+
+
 async def test_tool_path(client: Client) -> None:
     assert await ask(client, "path", **{"from": f"{MAIN}:2", "to": "Field::area"}) == (
         "1 call from total to Field::area\nlib/main.cpp:2-5 function total (resolved)\n"

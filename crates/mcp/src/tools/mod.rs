@@ -4,6 +4,7 @@ mod files;
 mod history;
 mod navigation;
 mod places;
+mod relations;
 mod search;
 
 use fathom_engine::Snapshot;
@@ -20,7 +21,7 @@ use super::reply::Reply;
 /// The most bytes of an argument.
 const LONGEST_TEXT: usize = 4096;
 
-const TOOLS: [Entry; 12] = [
+const TOOLS: &[Entry] = &[
     Entry::of::<search::Search>("search"),
     Entry::of::<search::Lines>("lines"),
     Entry::of::<places::Where>("where"),
@@ -28,7 +29,14 @@ const TOOLS: [Entry; 12] = [
     Entry::of::<files::Outline>("outline"),
     Entry::of::<navigation::Goto>("goto"),
     Entry::of::<navigation::Uses>("uses"),
-    Entry::of::<navigation::Callers>("callers"),
+    Entry::of::<relations::Callers>("callers"),
+    Entry::of::<relations::Callees>("callees"),
+    Entry::of::<relations::Implementations>("implementations"),
+    Entry::of::<relations::Overrides>("overrides"),
+    Entry::of::<relations::Overridden>("overridden"),
+    Entry::of::<relations::Derived>("derived"),
+    Entry::of::<relations::Bases>("bases"),
+    Entry::of::<relations::TypeOf>("type_of"),
     Entry::of::<navigation::Path>("path"),
     Entry::of::<files::List>("list"),
     Entry::of::<history::History>("history"),
@@ -92,8 +100,8 @@ impl Entry {
 }
 
 pub(super) fn named(name: &str) -> Result<Entry, ErrorData> {
-    TOOLS.into_iter().find(|tool| tool.name == name).ok_or_else(|| {
-        let known = TOOLS.map(|tool| tool.name).join(", ");
+    TOOLS.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
+        let known = Vec::from_iter(TOOLS.iter().map(|tool| tool.name)).join(", ");
         ErrorData::invalid_params(format!("there is no such tool; the tools are {known}"), None)
     })
 }

@@ -1,13 +1,13 @@
-//! `goto`, `uses`, `callers` and `path`.
+//! `goto`, `uses` and `path`.
 
 use std::ops::Range;
 
 use fathom_engine::Snapshot;
-use fathom_engine::navigation::Relationship;
+use fathom_engine::navigation::is_for_tests;
 use fathom_request::json::{
-    CallPathRequest, Certainty, Relative, Step, Summary, Target, TargetRequest, Use, UsesRequest,
+    CallPathRequest, Step, Summary, Target, TargetRequest, Use, UsesRequest,
 };
-use fathom_request::{Budget, Failure, navigation, relationship};
+use fathom_request::{Budget, Failure, navigation};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -15,13 +15,12 @@ use super::{Outcome, Tool};
 use crate::reply::{Reply, Row, counted, excerpt, listed};
 
 const MOST_COMMENT_LINES: usize = 12;
-const CALLS_PER_FUNCTION: usize = 3;
 /// Further notes are only counted.
 const MOST_NOTES: usize = 5;
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(crate = "rmcp::schemars")]
-struct Place {
+pub(super) struct Place {
     /// The name as it is written. Without `path`, qualify it if need be: `Class::method`.
     name: Option<String>,
     /// The file in which the name stands.
@@ -43,12 +42,12 @@ impl From<Place> for TargetRequest {
 }
 
 /// The items to ask for, which are more than usually fit a reply.
-fn page_at(offset: usize) -> Range<usize> {
+pub(super) fn page_at(offset: usize) -> Range<usize> {
     offset..offset.saturating_add(500)
 }
 
 /// Says what the answer could not see.
-fn explain(summary: &Summary, reply: &mut Reply) {
+pub(super) fn explain(summary: &Summary, reply: &mut Reply) {
     if summary.is_unindexed {
         reply.say("That revision is not indexed: lines of other files are the working tree's.");
     }
@@ -103,13 +102,14 @@ impl Tool for Goto {
 }
 
 /// `io.c:9-14 function load (resolved)`.
-fn rated(target: &Target) -> String {
+pub(super) fn rated(target: &Target) -> String {
     let Target { path, line, end_line, kind, qualified_name, certainty, .. } = target;
     let end = if end_line > line { format!("-{end_line}") } else { String::new() };
-    format!("{path}:{line}{end} {kind} {qualified_name} ({})", certainty.words())
+    let test = if is_for_tests(path, qualified_name) { ", test" } else { "" };
+    format!("{path}:{line}{end} {kind} {qualified_name} ({}{test})", certainty.words())
 }
 
-fn subject(summary: &Summary) -> String {
+pub(super) fn subject(summary: &Summary) -> String {
     summary.target.as_ref().map_or_else(|| "A name that the index does not define".into(), rated)
 }
 
@@ -172,7 +172,7 @@ impl Tool for Uses {
 }
 
 /// The number of a use's line, and an excerpt that holds the name, however far on that stands.
-fn use_line(found: &Use) -> String {
+pub(super) fn use_line(found: &Use) -> String {
     const LEAD: usize = 120;
     let name = found.ranges.first().map_or(0, |&[start, _]| start);
     let (before, rest) =
@@ -180,54 +180,6 @@ fn use_line(found: &Use) -> String {
     let cut = if before.trim().is_empty() { "" } else { "…" };
     let via = found.via_words().map(|via| format!("  ({via})")).unwrap_or_default();
     format!("{}: {cut}{}{via}", found.line, excerpt(rest))
-}
-
-/// List the functions that call a function, each with its calls; or, by `relation`, its callees, or
-/// a class's bases and subclasses. Give `path`, `line` and `name`, or a qualified `name`.
-#[derive(Deserialize, JsonSchema)]
-#[schemars(crate = "rmcp::schemars")]
-pub(super) struct Callers {
-    #[serde(flatten)]
-    place: Place,
-    /// `callers` unless given; or `callees`, `bases`, `derived`, `overrides` (the methods that
-    /// override it) or `overridden` (those that it overrides).
-    relation: Option<String>,
-    /// How many levels to follow, 1 unless given. Deeper ones are indented.
-    depth: Option<u32>,
-    /// Definitions to pass over.
-    #[serde(default)]
-    offset: usize,
-}
-
-impl Tool for Callers {
-    fn answer(self, snapshot: &Snapshot, budget: &Budget, reply: &mut Reply) -> Outcome {
-        let relation = self.relation.as_deref().map_or(Ok(Relationship::Callers), relationship)?;
-        let (depth, options) = (self.depth.unwrap_or(1), &budget.navigation_options());
-        let (asked, page) = (&self.place.into(), page_at(self.offset));
-        let found =
-            navigation::related::<Failure>(snapshot, asked, relation, depth, page, options)?;
-        let subject = subject(&found.summary);
-        reply.say(format_args!("{subject}, {}: {}", relation.name(), found.total));
-        explain(&found.summary, reply);
-        reply.page(found.items.map(node), self.offset, found.total);
-        Ok(())
-    }
-}
-
-fn node(node: Relative) -> Row {
-    let Relative { target, calls, depth, .. } = &node;
-    let indent = "    ".repeat(depth.saturating_sub(1) as usize);
-    let ending = node.ending().map(|ending| format!(", {ending}")).unwrap_or_default();
-    let mut lines = vec![format!("{indent}{}{ending}", rated(target))];
-    for call in calls.iter().take(CALLS_PER_FUNCTION) {
-        let is_guess = call.certainty == Certainty::ByName && call.certainty != target.certainty;
-        let note = if is_guess { "  (by name)" } else { "" };
-        lines.push(format!("{indent}  {}{note}", use_line(call)));
-    }
-    if calls.len() > CALLS_PER_FUNCTION {
-        lines.push(format!("{indent}  … {} in all", counted(calls.len(), "call")));
-    }
-    Row { lines, ..Row::default() }
 }
 
 /// Find a chain of calls from one function to another, through virtual methods and function
