@@ -22,7 +22,10 @@ fn main() -> ExitCode {
     // Only test builds have fail points; they read theirs from the environment.
     let _scenario = fail::has_failpoints().then(fail::FailScenario::setup);
     let args = args::Args::read();
-    if matches!(args.command, args::Command::Serve(_) | args::Command::Mcp { .. }) {
+    if matches!(
+        args.command,
+        args::Command::Serve(_) | args::Command::Mcp { .. } | args::Command::Lsp(_)
+    ) {
         resources::prepare_for_serving();
     }
     match commands::run(&args) {

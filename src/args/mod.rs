@@ -1,5 +1,6 @@
 //! The command line. Help, manual pages and completions are derived from it.
 
+mod editors;
 pub(crate) mod grep;
 mod index;
 mod navigation;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use clap::parser::ValueSource;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
+pub(crate) use editors::{LspArgs, TagsArgs};
 pub(crate) use index::{CacheCommand, CopyArgs, IndexArgs, Selection, StatusArgs};
 pub(crate) use navigation::{CallPathArgs, NavigationArgs, TargetArgs, TreeArgs, UsesArgs};
 pub(crate) use opengrok::{ImportArgs, IndexerArgs, Remote};
@@ -145,6 +147,10 @@ pub(crate) enum Command {
         #[arg(value_hint = ValueHint::DirPath)]
         source: Option<PathBuf>,
     },
+    /// Serve editors over the Language Server Protocol, on standard input and output
+    Lsp(LspArgs),
+    /// Write a ctags file of all definitions, for editors without a language server
+    Tags(TagsArgs),
     /// Watch a source for the reading commands, which start this themselves
     #[cfg(target_os = "linux")]
     #[command(hide = true)]

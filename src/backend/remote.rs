@@ -31,6 +31,7 @@ const EXCERPT: usize = 300;
 #[derive(Debug)]
 pub(crate) struct RemoteError {
     pub(crate) is_not_found: bool,
+    pub(crate) is_bad_request: bool,
     pub(crate) error: json::Error,
 }
 
@@ -141,7 +142,9 @@ impl Remote {
                 let advice = format!("Make a token at {}/tokens and put it in {TOKEN}.", self.name);
                 error.message = format!("{}\n{advice}", error.message);
             }
-            return RemoteError { is_not_found: status == StatusCode::NOT_FOUND, error }.into();
+            let (is_not_found, is_bad_request) =
+                (status == StatusCode::NOT_FOUND, status == StatusCode::BAD_REQUEST);
+            return RemoteError { is_not_found, is_bad_request, error }.into();
         }
         let text = String::from_utf8_lossy(body);
         let detail: String = match status {

@@ -8,6 +8,7 @@ mod import;
 mod index;
 mod indexer;
 mod lines;
+mod lsp;
 mod man_pages;
 mod mcp;
 mod navigate;
@@ -17,6 +18,7 @@ mod search;
 mod serve;
 mod status;
 mod symbols;
+mod tags;
 
 use std::io::Write;
 
@@ -72,6 +74,11 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
             drop(out);
             return mcp::run(source.as_deref(), common);
         }
+        Command::Lsp(args) => {
+            drop(out);
+            return lsp::run(args, common);
+        }
+        Command::Tags(args) => tags::run(args, common, &mut out),
         #[cfg(target_os = "linux")]
         Command::Watch => crate::fresh::watcher::run(common).map(|()| Outcome::Found),
         Command::Status(args) => status::run(args, common, &mut out),

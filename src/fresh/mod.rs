@@ -1,5 +1,6 @@
 //! Has reading commands answer for the files as they are now.
 
+mod tree;
 #[cfg(target_os = "linux")]
 pub(crate) mod watcher;
 
@@ -26,6 +27,7 @@ use fathom_sync::Request;
 
 use crate::args::Common;
 use crate::{locate, report, setup};
+pub(crate) use tree::Tree;
 
 /// How often to look whether another process has given up the lock.
 const LOCK_INTERVAL: Duration = Duration::from_millis(50);

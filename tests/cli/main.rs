@@ -15,6 +15,8 @@ mod indexing;
 mod limits;
 #[cfg(unix)]
 mod logs;
+#[cfg(unix)]
+mod lsp;
 mod navigation;
 mod opengrok;
 mod output;
