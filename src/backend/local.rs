@@ -16,7 +16,7 @@ use fathom_request::navigation::{self, ALL, Answer};
 use serde::de::DeserializeOwned;
 
 use super::call::List;
-use super::{Backend, Call, Receiver, ensure_whole};
+use super::{Backend, Call, CommitReceiver, CommitsEnd, Receiver, ensure_whole};
 use crate::fresh::watcher;
 
 /// How many files are read at once.
@@ -82,6 +82,19 @@ impl Backend for Local {
         }
         ensure_whole(Cut::of(&matches))?;
         Ok(Cause::all_for(&view, &query, &matches, &options)?)
+    }
+
+    fn commits(&self, request: &SearchRequest, receive: CommitReceiver<'_>) -> Result<CommitsEnd> {
+        let view = view(&self.snapshot, request.rev.as_deref(), "")?;
+        Unsearchable::check(&view)?;
+        let options = request.search_options(SearchOptions::default());
+        let matches = view.search(&Query::parse(&request.q)?, &options)?;
+        let (total, lines) = (matches.commit_total()?, request.line_options());
+        for place in request.places(total) {
+            let mut found = matches.commits_with(place..place + 1, &lines)?.into_iter();
+            found.try_for_each(|found| receive(found.into()))?;
+        }
+        Ok(CommitsEnd { total, notes: matches.notes(), cut: Cut::of(&matches) })
     }
 
     fn lines(&self, request: &LinesRequest) -> Result<Option<File>> {

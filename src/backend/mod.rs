@@ -11,9 +11,9 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    CallPath, CallPathRequest, Candidate, CandidatesRequest, Cause, Cut, File, Hover, LinesRequest,
-    Located, PathRequest, Relative, SearchRequest, Status, Symbol, Target, TargetRequest, Use,
-    WhereRequest,
+    CallPath, CallPathRequest, Candidate, CandidatesRequest, Cause, CommitMatch, Cut, File, Hover,
+    LinesRequest, Located, PathRequest, Relative, SearchRequest, Status, Symbol, Target,
+    TargetRequest, Use, WhereRequest,
 };
 use fathom_request::navigation::Answer;
 
@@ -29,11 +29,31 @@ use crate::{locate, paths};
 /// Takes the number of all matching files, and the next few of those that were asked for.
 pub(crate) type Receiver<'a> = &'a mut dyn FnMut(usize, Vec<File>) -> io::Result<()>;
 
+/// Takes the next of the commits that were asked for.
+pub(crate) type CommitReceiver<'a> = &'a mut dyn FnMut(CommitMatch) -> io::Result<()>;
+
+/// What is left to say once all commits have been received.
+pub(crate) struct CommitsEnd {
+    pub(crate) total: usize,
+    /// Which changes were not searched.
+    pub(crate) notes: Vec<String>,
+    cut: Option<Cut>,
+}
+
+impl CommitsEnd {
+    pub(crate) fn ensure_whole(&self) -> Result<()> {
+        ensure_whole(self.cut)
+    }
+}
+
 /// Both kinds answer in the server's JSON types, so that one piece of code prints them.
 pub(crate) trait Backend: Send + Sync {
     /// Calls `receive` at least once, and as the files come, so that output starts early and memory
     /// stays flat. If no file matches, gives the causes.
     fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<Vec<Cause>>;
+
+    /// The commits that match, at the places that `request` asks for.
+    fn commits(&self, request: &SearchRequest, receive: CommitReceiver<'_>) -> Result<CommitsEnd>;
 
     /// The file with its matching lines, if it has any.
     fn lines(&self, request: &LinesRequest) -> Result<Option<File>>;
@@ -83,12 +103,18 @@ pub(crate) fn open(common: &Common, reads: Reads, out: &mut Output) -> Result<Bo
             Box::new(Remote::new(address)?)
         }
         None => {
-            let mut local = Local::open(fresh::index(common, reads)?)?;
+            let mut local = open_local(fresh::index(common, reads)?, out)?;
             local.is_watched = fresh::watched_index(common, reads).is_some();
-            out.folder = paths::current_folder(local.snapshot.source()).unwrap_or_default();
             Box::new(local)
         }
     })
+}
+
+/// Reads `index` as it is, and has `out` print its paths from the current folder.
+pub(crate) fn open_local(index: fathom::Index, out: &mut Output) -> Result<Local> {
+    let local = Local::open(index)?;
+    out.folder = paths::current_folder(local.snapshot.source()).unwrap_or_default();
+    Ok(local)
 }
 
 /// Makes a [search](Backend::search), through the index's watcher if one is running.

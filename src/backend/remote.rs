@@ -11,9 +11,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom_request::json::{
-    self, About, CallPath, CallPathRequest, Candidate, CandidatesRequest, Cause, Cut, File,
-    FileFacts, Hover, LinesRequest, Listing, Located, PathRequest, RelationRequest, Relative,
-    Results, SearchRequest, Status, Symbol, Target, TargetRequest, Use, UsesRequest, WhereRequest,
+    self, About, CallPath, CallPathRequest, Candidate, CandidatesRequest, Cause, CommitResults,
+    CommitsRequest, Cut, File, FileFacts, Hover, LinesRequest, Listing, Located, Paging,
+    PathRequest, RelationRequest, Relative, Results, SearchRequest, Status, Symbol, Target,
+    TargetRequest, Use, UsesRequest, WhereRequest,
 };
 use fathom_request::navigation::Answer;
 use serde::Serialize;
@@ -22,7 +23,7 @@ use serde_json::Value;
 use ureq::http::{Response, StatusCode, Uri};
 use ureq::{Agent, Body};
 
-use super::{Backend, Receiver, ensure_whole};
+use super::{Backend, CommitReceiver, CommitsEnd, Receiver, ensure_whole};
 use connection::{TOKEN, agent, authorization, with_scheme};
 
 /// How many characters of an answer that is not Fathom's JSON are quoted.
@@ -178,6 +179,31 @@ impl Backend for Remote {
             // The next run of a search that was cut short would find other files.
             if count == 0 || rest.offset >= end || worst_cut >= Some(Cut::Search) {
                 return ensure_whole(worst_cut).map(|()| page.causes);
+            }
+            rest.limit = end - rest.offset;
+        }
+    }
+
+    fn commits(&self, request: &SearchRequest, receive: CommitReceiver<'_>) -> Result<CommitsEnd> {
+        let target = self.target("commits", &CommitsRequest::from(request))?;
+        let mut rest = Paging { offset: request.offset, limit: request.limit, edition: None };
+        let (mut first_total, mut cut) = (None, None);
+        loop {
+            let paging = serde_urlencoded::to_string(rest)?;
+            let CommitResults { listing, notes } =
+                self.read(self.agent.get(format!("{target}&{paging}")).call())?;
+            let (count, total) = (listing.items.len(), listing.total.unwrap_or(0));
+            ensure_same(&mut rest.edition, listing.edition)?;
+            // An edition says nothing of the history, which may have grown too.
+            ensure_same(&mut first_total, total as u64)?;
+            let lacks_lines = listing.items.iter().any(|found| found.has_more_lines);
+            cut = cut.max((lacks_lines && request.line_limit == 0).then_some(Cut::Lines));
+            cut = cut.max((!listing.is_complete).then_some(Cut::History));
+            listing.items.into_iter().try_for_each(&mut *receive)?;
+            rest.offset = rest.offset.saturating_add(count);
+            let end = request.places(total).end;
+            if count == 0 || rest.offset >= end || !listing.is_complete {
+                return Ok(CommitsEnd { total, notes, cut });
             }
             rest.limit = end - rest.offset;
         }

@@ -1,12 +1,13 @@
 //! `fathom index`.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use fathom::{Config, ErrorKind, Progress};
+use fathom::{Config, ErrorKind, Index, Progress, UpdateScope};
 use fathom_sync::{Event, Pulls};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
@@ -110,8 +111,25 @@ pub(super) fn update(
         }
         summary => tell(Event::HistoryUpdated { summary: summary?, elapsed: started.elapsed() })?,
     }
+    if config.history.changes.map_or_else(|| index.has_changes(), Ok)? {
+        update_changes(index, scope, config.index.threads, is_quiet, common)?;
+    }
     told?;
     imported.map(|()| unavailable)
+}
+
+/// Adds the commits that the history has gained to the index of changes.
+pub(super) fn update_changes(
+    index: &Index,
+    scope: &UpdateScope,
+    threads: Option<NonZeroUsize>,
+    is_quiet: bool,
+    common: &Common,
+) -> Result<()> {
+    let update = |progress: &Progress| index.update_changes(scope, threads, progress);
+    let warnings = with_progress_bar(is_quiet, CHANGES, update)?;
+    warnings.iter().for_each(|warning| report::warning(warning, common));
+    Ok(())
 }
 
 /// How the progress of one step looks.
@@ -127,6 +145,13 @@ pub(super) const CODE: BarStyle = BarStyle {
 const HISTORY: BarStyle = BarStyle {
     template: "{spinner} Reading history: {human_pos} commits",
     show: |progress, bar| bar.set_position(progress.commits()),
+};
+const CHANGES: BarStyle = BarStyle {
+    template: "{spinner} Indexing changes {wide_bar} {human_pos} of {human_len} commits",
+    show: |progress, bar| {
+        bar.set_length(progress.expected_commits());
+        bar.set_position(progress.commits());
+    },
 };
 
 fn show_code(progress: &Progress, bar: &ProgressBar) {

@@ -2,6 +2,7 @@
 
 mod cache;
 mod check;
+mod commits;
 mod copy;
 mod grep;
 mod import;

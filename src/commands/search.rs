@@ -4,13 +4,15 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use anyhow::Result;
-use fathom::Query;
-use fathom_request::json::{self, CommitMatch, File, Line, SearchRequest};
+use fathom::{Query, UpdateScope};
+use fathom_request::json::{self, File, Line, SearchRequest};
 use indicatif::HumanCount;
 
-use super::Outcome;
+use super::index::update_changes;
+use super::{Outcome, commits};
 use crate::args::{Common, SearchArgs, Sort};
-use crate::fresh::Reads;
+use crate::backend::Backend;
+use crate::fresh::{self, Reads};
 use crate::output::{JsonResults, Output, counted};
 use crate::{backend, report};
 
@@ -21,11 +23,21 @@ const TERMINAL_LINES: usize = 10;
 pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
     let request = request(args, out);
     // A faulty query is the first thing to mend, wherever the index is.
-    let reads = Reads::by(&Query::parse(&request.q)?, args.rev.as_deref());
+    let query = Query::parse(&request.q)?;
+    let reads = Reads::by(&query, args.rev.as_deref());
+    let history = query.needs_history().then(|| open(&query, common, out)).transpose()?;
+    let shows_commits = !(args.files_with_matches || args.count || args.vimgrep);
+    if let Some(backend) = &history
+        && query.lists_commits()
+        && shows_commits
+        && !args.json
+    {
+        return print_commits(&**backend, &request, out);
+    }
 
     let mut printer = LinePrinter { has_context: args.context > 0, follows_lines: false };
     let (mut total, mut json) = (0, None);
-    let causes = backend::search(&request, common, reads, out, |total_files, files, out| {
+    let mut print = |total_files, files: Vec<File>, out: &mut Output| {
         total = total_files;
         if args.json && json.is_none() {
             json = Some(JsonResults::begin(out, &request.q, total)?);
@@ -37,20 +49,68 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
             None if args.vimgrep => write_vimgrep(file, out),
             None => printer.write(file, out),
         })
-    })?;
+    };
+    let causes = match &history {
+        Some(backend) => backend.search(&request, &mut |total, files| print(total, files, out))?,
+        None => backend::search(&request, common, reads, out, print)?,
+    };
 
+    // Commits may match although their files are gone.
+    let history = history.filter(|_| query.lists_commits() || total == 0 && causes.is_empty());
     let shown = request.places(total);
-    if let Some(results) = json {
+    if let Some(mut results) = json {
+        if let Some(backend) = history {
+            results.begin_commits(out)?;
+            let end = backend.commits(&request, &mut |found| results.add(out, &found))?;
+            results.end_commits(out, end.total, &end.notes, &causes)?;
+            return end.ensure_whole().map(|()| Outcome::of(total + end.total));
+        }
         results.end(out, &causes)?;
+    } else if let Some(backend) = history.filter(|_| shows_commits) {
+        return print_commits(&*backend, &request, out);
     } else if total == 0 {
         causes.iter().for_each(|cause| report::note(&cause.to_string()));
         if causes.is_empty() && out.is_terminal {
             report::note(&format!("No file matches. {}", report::WHERE));
         }
     } else if out.is_terminal && shown.len() < total {
-        write_footer(&shown, total, out)?;
+        write_footer(&shown, total, "file", out)?;
     }
     Ok(Outcome::of(total))
+}
+
+/// For a query about history. An index on this machine first gets the changes that it needs.
+fn open(query: &Query, common: &Common, out: &mut Output) -> Result<Box<dyn Backend>> {
+    if common.server.is_some() || !query.needs_changes() {
+        return backend::open(common, Reads::History, out);
+    }
+    let index = fresh::index(common, Reads::History)?;
+    if let Err(cause) = update_changes(&index, &UpdateScope::All, None, false, common)
+        // Where there is nothing to answer from, opening the index says why.
+        && index.source().is_ok()
+    {
+        report::warning(&format!("the index of changes cannot be updated: {cause:#}"), common);
+    }
+    Ok(Box::new(backend::open_local(index, out)?))
+}
+
+fn print_commits(
+    backend: &dyn Backend,
+    request: &SearchRequest,
+    out: &mut Output,
+) -> Result<Outcome> {
+    let end = commits::print(backend, request, out)?;
+    let shown = request.places(end.total);
+    if out.is_terminal && shown.len() < end.total {
+        write_footer(&shown, end.total, "commit", out)?;
+    }
+    out.flush()?;
+    end.notes.iter().for_each(|note| report::note(note));
+    end.ensure_whole()?;
+    if end.total == 0 && out.is_terminal {
+        report::note("No commit matches.");
+    }
+    Ok(Outcome::of(end.total))
 }
 
 fn request(args: &SearchArgs, out: &Output) -> SearchRequest {
@@ -76,11 +136,11 @@ fn request(args: &SearchArgs, out: &Output) -> SearchRequest {
 }
 
 /// The path, after its revisions as `git grep` has them.
-fn write_path(found: &File, out: &mut Output) -> io::Result<()> {
-    if !found.revisions.is_empty() {
-        out.aside(&format!("{}:", found.revisions.join(",")))?;
+fn write_path(path: &str, revisions: &[String], out: &mut Output) -> io::Result<()> {
+    if !revisions.is_empty() {
+        out.aside(&format!("{}:", revisions.join(",")))?;
     }
-    out.path(&found.path)
+    out.path(path)
 }
 
 /// A line with the path. A terminal gets the revisions after it, where they do not hide it.
@@ -89,61 +149,51 @@ fn write_title(found: &File, out: &mut Output) -> io::Result<()> {
         out.path(&found.path)?;
         out.aside(&format!("  in {}", found.revisions.join(", ")))?;
     } else {
-        write_path(found, out)?;
+        write_path(&found.path, &found.revisions, out)?;
     }
     writeln!(out)
 }
 
 fn write_count(found: &File, out: &mut Output) -> io::Result<()> {
-    write_path(found, out)?;
+    write_path(&found.path, &found.revisions, out)?;
     writeln!(out, ":{}", found.lines.len() + found.total_commits)
 }
 
 fn write_vimgrep(found: &File, out: &mut Output) -> io::Result<()> {
-    let start = |line: u32, column: usize, out: &mut Output| {
+    let start = |line: u32, column: usize, revisions: &[String], out: &mut Output| {
         out.position(&found.path, line, column)?;
-        match &found.revisions[..] {
+        match revisions {
             [] => Ok(()),
             revisions => out.aside(&format!("[{}] ", revisions.join(","))),
         }
     };
     if found.lines.is_empty() && found.commits.is_empty() {
-        start(1, 1, out)?;
+        start(1, 1, &found.revisions, out)?;
         writeln!(out)?;
     }
     for line in &found.lines {
         for [offset, _] in &line.ranges {
-            start(line.number, offset + 1, out)?;
+            start(line.number, offset + 1, &found.revisions, out)?;
             out.text(line)?;
             writeln!(out)?;
         }
     }
     for commit in &found.commits {
-        start(1, 1, out)?;
-        write_commit(commit, out)?;
+        start(1, 1, &commit.revisions, out)?;
+        commits::write_headline(commit, out)?;
     }
     Ok(())
 }
 
-/// The commit's headline, with the first line of its message that matches in place of its subject.
-fn write_commit(found: &CommitMatch, out: &mut Output) -> io::Result<()> {
-    let commit = &found.entry.commit;
-    let message = commit.message.as_str();
-    let first_text = message.len() - message.trim_start().len();
-    let focus = found.ranges.first().map_or(first_text, |&[start, _]| start);
-    let start = message.get(..focus).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
-    let line = message[start..].lines().next().unwrap_or_default();
-    let ranges = found.ranges.iter().take_while(|[from, _]| *from < start + line.len());
-    let within = |range: &[usize; 2]| range.map(|at| at.saturating_sub(start).min(line.len()));
-    out.aside(&format!("{}: ", commit.byline()))?;
-    out.marked(line, &ranges.map(within).collect::<Vec<_>>(), false)?;
-    writeln!(out)
-}
-
-fn write_footer(shown: &Range<usize>, total: usize, out: &mut Output) -> io::Result<()> {
+fn write_footer(
+    shown: &Range<usize>,
+    total: usize,
+    noun: &str,
+    out: &mut Output,
+) -> io::Result<()> {
     let [first, last] = [shown.start + 1, shown.end].map(|place| HumanCount(place as u64));
     if shown.is_empty() {
-        out.aside(&format!("--offset is past the end, at {}.", counted(total, "file")))?;
+        out.aside(&format!("--offset is past the end, at {}.", counted(total, noun)))?;
         return writeln!(out);
     }
     let next = if shown.end < total {
@@ -154,7 +204,7 @@ fn write_footer(shown: &Range<usize>, total: usize, out: &mut Output) -> io::Res
     writeln!(out)?;
     out.aside(&format!(
         "{first} to {last} of {}; {next}--limit 0 shows all.",
-        counted(total, "file")
+        counted(total, noun)
     ))?;
     writeln!(out)
 }
@@ -188,10 +238,12 @@ impl LinePrinter {
         }
         for commit in &found.commits {
             if !out.is_terminal {
-                write_path(found, out)?;
+                write_path(&found.path, &commit.revisions, out)?;
                 write!(out, ":")?;
+            } else if commit.revisions != found.revisions {
+                out.aside(&format!("[{}] ", commit.revisions.join(",")))?;
             }
-            write_commit(commit, out)?;
+            commits::write_headline(commit, out)?;
         }
         if found.commits.len() < found.total_commits {
             let all = counted(found.total_commits, "commit");
@@ -205,7 +257,7 @@ impl LinePrinter {
 fn write_line(found: &File, line: &Line, out: &mut Output) -> io::Result<()> {
     let separator = if line.ranges.is_empty() { '-' } else { ':' };
     if !out.is_terminal {
-        write_path(found, out)?;
+        write_path(&found.path, &found.revisions, out)?;
         write!(out, "{separator}")?;
     }
     out.number(line.number)?;

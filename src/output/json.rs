@@ -36,6 +36,15 @@ pub(crate) fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Re
     writeln!(out)
 }
 
+/// A further key of an object, unless the list is empty.
+fn write_list(out: &mut impl Write, key: &str, items: &[impl Serialize]) -> io::Result<()> {
+    if items.is_empty() {
+        return Ok(());
+    }
+    write!(out, r#","{key}":"#)?;
+    write_value(out, &items)
+}
+
 /// The object that `search` and `lines` print, written a file at a time.
 pub(crate) struct JsonResults {
     is_empty: bool,
@@ -53,19 +62,35 @@ impl JsonResults {
         Ok(JsonResults { is_empty: true })
     }
 
-    pub(crate) fn add(&mut self, out: &mut impl Write, file: &json::File) -> io::Result<()> {
+    pub(crate) fn add(&mut self, out: &mut impl Write, item: &impl Serialize) -> io::Result<()> {
         if !std::mem::take(&mut self.is_empty) {
             write!(out, ",")?;
         }
-        write_value(out, file)
+        write_value(out, item)
+    }
+
+    /// Ends the files. What is added from now on are commits.
+    pub(crate) fn begin_commits(&mut self, out: &mut impl Write) -> io::Result<()> {
+        self.is_empty = true;
+        write!(out, r#"],"commits":["#)
+    }
+
+    pub(crate) fn end_commits(
+        self,
+        out: &mut impl Write,
+        total: usize,
+        notes: &[String],
+        causes: &[json::Cause],
+    ) -> io::Result<()> {
+        write!(out, r#"],"total_commits":{total}"#)?;
+        write_list(out, "notes", notes)?;
+        write_list(out, "causes", causes)?;
+        writeln!(out, "}}")
     }
 
     pub(crate) fn end(self, out: &mut impl Write, causes: &[json::Cause]) -> io::Result<()> {
         write!(out, "]")?;
-        if !causes.is_empty() {
-            write!(out, r#","causes":"#)?;
-            write_value(out, &causes)?;
-        }
+        write_list(out, "causes", causes)?;
         writeln!(out, "}}")
     }
 }

@@ -183,3 +183,21 @@ visit("no page is wider than a phone", { start: "/", ...phone }, async (page) =>
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, target);
   }
 });
+
+visit("a removed line is found, and leads to its version", { start: "/" }, async (page) => {
+  const isIdle = async () => {
+    const { projects } = await (await page.request.get("/api/fathom/v1/freshness")).json();
+    return projects.every(({ activity }) => activity === null);
+  };
+  while (!(await isIdle())) await page.waitForTimeout(50);
+  await page.keyboard.type('removed:"heat / 10" ');
+  const hunk = page.locator(".found-diff .hunk");
+  await hunk.locator(".added").getByText("heat / steps").waitFor();
+  await page.getByRole("link", { name: "Mend the leak of heat" }).waitFor();
+  assert.equal(await page.getByText("No file matches").count(), 0);
+  await assertAccessible(page);
+
+  await hunk.locator(".deleted b").click();
+  await page.waitForURL(/xref\/kiln\/src\/kiln\.c.*#5$/);
+  assert.match(await line(page, 5).innerText(), /heat \/ 10/);
+});

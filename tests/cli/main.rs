@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod causes;
+mod changes;
 #[cfg(unix)]
 mod deploying;
 mod encodings;

@@ -17,7 +17,7 @@ mod webhooks;
 use std::fs;
 
 use fathom_testing::git;
-use place::Place;
+use place::{Place, eventually};
 
 #[test]
 fn serves_a_source_once_it_has_indexed_it() {
@@ -153,7 +153,12 @@ fn revisions_history_and_navigation_are_the_same_through_a_server() {
     server.assert_logs("1 revision");
     server.assert_logs("Left out");
     server.assert_logs("Read 2 commits");
-    let commands: [(&[&str], i32); 19] = [
+    eventually("the changes are indexed", || server.project("src")["activity"].is_null());
+    let commands: [(&[&str], i32); 23] = [
+        (&["search", "added:load path:io.c"], 0),
+        (&["search", "-i", "removed:text:NEXT", "--json"], 0),
+        (&["search", "added:load path:io.c", "--offset", "1", "--limit", "1"], 0),
+        (&["search", "rev:v1..v9"], 2),
         (&["search", "next", "--rev", "v1"], 0),
         (&["search", "load rev:v*", "--json"], 0),
         (&["search", "hist:leak"], 0),

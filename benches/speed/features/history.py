@@ -1,18 +1,20 @@
-"""Logs, blame, commits, diffs and `hist:`, in Git's repositories. Git says what to expect."""
+"""Logs, blame, commits, diffs and the commit search, in Git's repositories. Git says what to expect."""
 
 import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from benches.common.command import run
-from benches.speed.case import Case, Feature
+from benches.speed.case import Case, Feature, Wrong
 from benches.speed.draw import Draw, NothingToDraw
 from benches.speed.features.searching import search
-from benches.speed.interfaces import Api, Page, Tool
+from benches.speed.interfaces import Api, Command, Page, Tool
 from benches.speed.terms import quoted
 
 # Every interface shows at least this much of a commit's id.
 SHORT_ID = 7
+# Not every commit both adds and removes a word.
+ATTEMPTS = 20
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,36 @@ def author(draw: Draw) -> Case:
     return search(draw, f"author:{quoted(last.author)}", last.path)
 
 
+def changed_line(field: str, sign: str) -> Feature:
+    """The commits that added or removed a word, as the last commit of some file did."""
+
+    def case(draw: Draw) -> Case:
+        for last in (change(draw) for _ in range(ATTEMPTS)):
+            patch = git(draw, last.path, "diff", "--unified=0", last.parent, last.commit)
+            lines = re.findall(rf"^[{sign}](?![-+]{{2}} )(.*)", patch, re.MULTILINE)
+            if words := re.findall(r"\b[A-Za-z_]\w{2,}\b", "\n".join(lines)):
+                return finding(draw, f"{field}:{max(words, key=len)}", last.commit)
+        raise NothingToDraw
+
+    return Feature(field, case)
+
+
+def finding(draw: Draw, query: str, commit: str) -> Case:
+    def newest() -> str:
+        if not draw.site.client.api("commits", q=f"{query} hist:{commit}")["total"]:
+            raise Wrong(f"does not find {commit}")
+        return str(draw.site.client.api("commits", q=query, limit=1)["items"][0]["id"][:SHORT_ID])
+
+    return Case(
+        commit[:SHORT_ID],
+        newest,
+        terminal=Command("search", "--limit", "25", "--", query),
+        page=Page("/search", full=query, **{"as": "query"}),
+        api=Api("commits", q=query, limit=25, line_limit=10),
+        mcp=Tool("search", query=query),
+    )
+
+
 FEATURES = [
     Feature("log", file_log),
     Feature("folder-log", folder_log),
@@ -116,4 +148,6 @@ FEATURES = [
     Feature("diff", diff),
     Feature("hist", message),
     Feature("author", author),
+    changed_line("added", "+"),
+    changed_line("removed", "-"),
 ]

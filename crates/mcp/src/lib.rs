@@ -46,10 +46,13 @@ impl Call {
 
     fn needs_history(&self) -> bool {
         let argument = |name| self.arguments.get(name)?.as_str();
-        let asks_history = |query| Query::parse(query).is_ok_and(|it| it.needs_history());
         matches!(self.name(), "history" | "blame")
             || argument("rev").is_some()
-            || argument("query").is_some_and(asks_history)
+            || self.query().is_some_and(|query| query.needs_history())
+    }
+
+    fn query(&self) -> Option<Query> {
+        Query::parse(self.arguments.get("query")?.as_str()?).ok()
     }
 }
 

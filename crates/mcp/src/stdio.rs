@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use fathom_engine::Index;
+use fathom_engine::{Index, Progress, UpdateScope};
 use fathom_request::{ClientId, Executor, Failure, Limits};
 use fathom_sync::{Event, Indexing, LiveIndex};
 use rmcp::ServiceExt;
@@ -27,8 +27,9 @@ pub fn serve_stdio(
     refresh: Option<Refresh>,
     report: impl Fn(Event) + Send + Sync + 'static,
 ) -> io::Result<()> {
+    let stored = index.clone();
     let index = LiveIndex::open(index, Box::new(report)).map_err(io::Error::other)?;
-    serve(Local { index, limits, refresh, executor: Executor::default() })
+    serve(Local { index, stored, limits, refresh, executor: Executor::default() })
 }
 
 /// Has a server answer each call until standard input ends. `post` sends a message to that
@@ -56,6 +57,7 @@ fn serve(backend: impl Backend) -> io::Result<()> {
 /// Answers from the newest index on disk, which may first be brought up to date.
 struct Local {
     index: LiveIndex,
+    stored: Index,
     limits: Limits,
     refresh: Option<Refresh>,
     executor: Executor,
@@ -64,6 +66,13 @@ struct Local {
 impl Backend for Local {
     async fn answer(&self, call: Call) -> CallToolResult {
         let fault = self.refresh_for(&call).await.err();
+        if call.query().is_some_and(|query| query.needs_changes()) {
+            let index = self.stored.clone();
+            let update =
+                move || index.update_changes(&UpdateScope::All, None, &Progress::default());
+            // If this fails, the answer says that the index of changes is unfinished.
+            let _ = spawn_blocking(update).await;
+        }
         self.index.refresh();
         let Some(served) = self.index.served() else {
             return tool_result(Err(match fault {

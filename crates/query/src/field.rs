@@ -41,6 +41,28 @@ pub enum Field {
     Line,
     /// Tokens of code, with holes.
     Pattern,
+    /// The lines that a commit added or removed.
+    Changed(Side, Syntax),
+}
+
+/// The two kinds of line in a diff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// `added:`
+    Added,
+    /// `removed:`
+    Removed,
+}
+
+/// How the value of `added:` or `removed:` is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Syntax {
+    /// As that of `full:`.
+    Words,
+    /// As that of `text:`.
+    Text,
+    /// As that of `re:`.
+    Regex,
 }
 
 /// The names of the fields. A field's own name comes before its other one.
@@ -68,6 +90,12 @@ const NAMES: &[(&str, Field)] = &[
     ("rev", Field::Rev),
     ("line", Field::Line),
     ("pattern", Field::Pattern),
+    ("added", Field::Changed(Side::Added, Syntax::Words)),
+    ("added:text", Field::Changed(Side::Added, Syntax::Text)),
+    ("added:re", Field::Changed(Side::Added, Syntax::Regex)),
+    ("removed", Field::Changed(Side::Removed, Syntax::Words)),
+    ("removed:text", Field::Changed(Side::Removed, Syntax::Text)),
+    ("removed:re", Field::Changed(Side::Removed, Syntax::Regex)),
 ];
 
 impl Field {
@@ -84,6 +112,24 @@ impl Field {
     /// Every name that selects a field.
     pub fn names() -> impl Iterator<Item = &'static str> {
         NAMES.iter().map(|&(name, _)| name)
+    }
+
+    /// What `text:` and `re:` select after `added:` or `removed:`, or in a group of theirs.
+    pub(crate) fn refined_by(self, inner: Field) -> Option<Field> {
+        match (self, inner) {
+            (Field::Changed(side, _), Field::Text) => Some(Field::Changed(side, Syntax::Text)),
+            (Field::Changed(side, _), Field::Re) => Some(Field::Changed(side, Syntax::Regex)),
+            _ => None,
+        }
+    }
+
+    /// The field whose values are written as this one's are.
+    pub(crate) fn written_as(self) -> Field {
+        match self {
+            Field::Changed(_, Syntax::Text) => Field::Text,
+            Field::Changed(_, Syntax::Regex) => Field::Re,
+            other => other,
+        }
     }
 
     /// Whether the field only changes how other terms match, and finds nothing itself.

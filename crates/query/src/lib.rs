@@ -22,7 +22,7 @@ mod term;
 mod tree;
 
 pub use error::Error;
-pub use field::Field;
+pub use field::{Field, Side, Syntax};
 pub use pattern::{Pattern, PatternPart};
 pub use style::Style;
 pub use tree::{Piece, Query, Term, Value};

@@ -117,8 +117,12 @@ impl Parser<'_> {
 
     fn term(&mut self, mut field: Field, start: usize) -> Result<Query, Error> {
         self.at = start;
-        if let Some((named, value_start)) = self.field_name() {
-            let outer = std::mem::replace(&mut field, named);
+        if let Some((named, value_start)) = self.field_name(start) {
+            let outer = field;
+            let inner = self.field_name(value_start);
+            let refined = inner.and_then(|(inner, end)| Some((named.refined_by(inner)?, end)));
+            let (named, value_start) = refined.unwrap_or((named, value_start));
+            field = outer.refined_by(named).unwrap_or(named);
             self.at = value_start;
             if at_term_end(self.text, value_start) {
                 let name = &self.text[start..value_start];
@@ -134,7 +138,8 @@ impl Parser<'_> {
                 return self.group(field, open);
             }
         }
-        let term::ParsedValue { value, boost, end } = term::read(field, self.text, self.at)?;
+        let term::ParsedValue { value, boost, end } =
+            term::read(field.written_as(), self.text, self.at)?;
         self.at = end;
         self.terms += 1;
         if self.terms > MAX_TERMS {
@@ -156,14 +161,14 @@ impl Parser<'_> {
         Ok(Query::Term(Term { field: Field::Line, value, boost: 1.0, span }))
     }
 
-    /// The field named at the cursor, and where its value starts.
-    fn field_name(&self) -> Option<(Field, usize)> {
-        let rest = &self.text[self.at..];
+    /// The field named at the offset `at`, and where its value starts.
+    fn field_name(&self, at: usize) -> Option<(Field, usize)> {
+        let rest = &self.text[at..];
         let (name, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_lowercase())?);
         if !self.may_switch_field || !rest.starts_with(':') || rest.starts_with("::") {
             return None;
         }
-        Some((Field::from_name(name)?, self.at + name.len() + 1))
+        Some((Field::from_name(name)?, at + name.len() + 1))
     }
 
     fn peek(&self, field: Field) -> (TokenKind, Range<usize>) {
@@ -171,7 +176,7 @@ impl Parser<'_> {
         let start = self.text.len() - rest.len();
         let (token, length) = match rest.as_bytes().first() {
             None => (TokenKind::End, 0),
-            Some(b'(') if term::owns_parenthesis(field, rest) => (TokenKind::Term, 0),
+            Some(b'(') if term::owns_parenthesis(field.written_as(), rest) => (TokenKind::Term, 0),
             Some(b'(') => (TokenKind::Open, 1),
             Some(b')') => (TokenKind::Close, 1),
             Some(b'-' | b'!') if is_sign(&rest[1..]) => (TokenKind::Not, 1),

@@ -6,6 +6,7 @@ const FRAGMENTS: &[&str] = &[
     "a",
     "b",
     "é",
+    "added:",
     "語",
     "1",
     "2",

@@ -1,6 +1,6 @@
 //! What each kind of query text means.
 
-use fathom_query::{Field, Piece, Query, Term, Value, parse, parse_in};
+use fathom_query::{Field, Piece, Query, Side, Syntax, Term, Value, parse, parse_in};
 
 #[track_caller]
 fn assert_term(text: &str, field: Field, value: Value, boost: f32) {
@@ -24,6 +24,16 @@ fn code_is_plain_text() {
     for text in terms.split_whitespace().chain([r#"f("a b")"#, r#"f(")*")"#]) {
         assert_term(text, Field::Full, Value::Plain(text.to_owned()), 1.0);
     }
+}
+
+#[test]
+fn added_and_removed_take_words_characters_or_a_regex() {
+    let regex = Value::Regex("a b".to_owned());
+    assert_term("added:re:/a b/", Field::Changed(Side::Added, Syntax::Regex), regex, 1.0);
+    let field = Field::Changed(Side::Removed, Syntax::Text);
+    assert_term("removed:text:(a*)", field, quoted("(a*)", 0), 1.0);
+    let group = parse("added:(a OR re:/b/ OR text:c)").unwrap().to_string();
+    assert_eq!(group, r#"added:a OR added:re:/b/ OR added:text:"c""#);
 }
 
 #[test]

@@ -15,6 +15,7 @@ pub struct Progress {
     bytes_read: AtomicU64,
     bytes_to_read: AtomicU64,
     commits_read: AtomicU64,
+    commits_to_read: AtomicU64,
     cancellation: CancellationToken,
 }
 
@@ -32,6 +33,11 @@ impl Progress {
     /// How many commits have been read into the history.
     pub fn commits(&self) -> u64 {
         self.commits_read.load(Relaxed)
+    }
+
+    /// How many commits the index of changes will have read. History does not know that ahead.
+    pub fn expected_commits(&self) -> u64 {
+        self.commits_to_read.load(Relaxed)
     }
 
     /// Asks each update that uses these counters to end soon, leaving the index as it was.
@@ -53,6 +59,8 @@ pub trait Reporter {
     fn expect(&self, files: usize, bytes: u64);
     /// Counts one file of this size as read.
     fn advance(&self, bytes: u64);
+    /// Adds to the expected commits.
+    fn expect_commits(&self, count: u64);
     /// Counts commits as read.
     fn add_commits(&self, count: u64);
 }
@@ -64,6 +72,7 @@ impl Reporter for Progress {
 
     fn reset(&self) {
         self.commits_read.store(0, Relaxed);
+        self.commits_to_read.store(0, Relaxed);
         self.files_read.store(0, Relaxed);
         self.bytes_read.store(0, Relaxed);
         self.files_to_read.store(0, Relaxed);
@@ -78,6 +87,10 @@ impl Reporter for Progress {
     fn advance(&self, bytes: u64) {
         self.files_read.fetch_add(1, Relaxed);
         self.bytes_read.fetch_add(bytes, Relaxed);
+    }
+
+    fn expect_commits(&self, count: u64) {
+        self.commits_to_read.fetch_add(count, Relaxed);
     }
 
     fn add_commits(&self, count: u64) {

@@ -1,12 +1,11 @@
-//! `hist:`, `author:`, `after:` and `before:`, which ask about a file's commits.
-
-use std::ops::Range;
+//! `hist:`, `author:`, `after:`, `before:` and `rev:A..B`, which ask about a file's commits.
 
 use fathom_query::{Field, Query as Tree, Term, Value};
 use fathom_store::{Clause, FileFilter, Filter, Plan, Role, TermPattern, Versions};
 use fathom_text::Case;
 
-use super::{Compiler, Outcome, Search, content, dates};
+use super::dates::Moment;
+use super::{Compiler, LineTerm, Outcome, RevisionRange, Search, changes, content, revisions};
 use crate::Order;
 use crate::matching::{Finder, Matcher};
 
@@ -21,11 +20,14 @@ pub(crate) struct CommitQuery {
     pub(crate) matchers: Vec<CommitMatcher>,
     /// Numbered as the lists in the plan for files.
     pub(crate) terms: Vec<CommitTerm>,
+    pub(crate) ranges: Vec<RevisionRange>,
 }
 
 /// Holds for a file if any of its commits passes the filter.
 pub(crate) struct CommitTerm {
     pub(crate) filter: CommitFilter,
+    /// What that commit must also have added to the file, or removed from it.
+    pub(crate) lines: Option<LineTerm>,
     pub(crate) is_negated: bool,
 }
 
@@ -33,8 +35,10 @@ pub(crate) struct CommitTerm {
 #[derive(Clone)]
 pub(crate) enum CommitFilter {
     Clause(usize),
-    /// It was written in this period, in seconds since 1970.
-    Time(Range<i64>),
+    /// It was written then or later.
+    Since(Moment),
+    /// It is in the range with this index.
+    Range(usize),
     And(Vec<CommitFilter>),
     Or(Vec<CommitFilter>),
     Not(Box<CommitFilter>),
@@ -63,7 +67,27 @@ impl Default for CommitQuery {
             order: Order::Path,
             typed: None,
         };
-        CommitQuery { plan, matchers: Vec::new(), terms: Vec::new() }
+        CommitQuery { plan, matchers: Vec::new(), terms: Vec::new(), ranges: Vec::new() }
+    }
+}
+
+impl CommitQuery {
+    /// Whether a positive term is `added:` or `removed:`.
+    pub(crate) fn finds_lines(&self) -> bool {
+        self.terms.iter().any(|term| term.lines.is_some() && !term.is_negated)
+    }
+}
+
+impl CommitFilter {
+    /// Gives `visit` the index of each range that it asks for, and does not rule out.
+    pub(crate) fn visit_ranges(&self, visit: &mut dyn FnMut(usize)) {
+        match self {
+            CommitFilter::Range(range) => visit(*range),
+            CommitFilter::And(members) | CommitFilter::Or(members) => {
+                members.iter().for_each(|member| member.visit_ranges(visit));
+            }
+            CommitFilter::Clause(_) | CommitFilter::Since(_) | CommitFilter::Not(_) => {}
+        }
     }
 }
 
@@ -82,29 +106,40 @@ impl crate::Query {
 
 pub(super) fn is_about_commits(term: &Term) -> bool {
     matches!(term.field, Field::Hist | Field::Author | Field::After | Field::Before)
+        || changes::is_about_lines(term)
+        || revisions::range(term).is_some()
+}
+
+/// Whether the term says what a commit is about, where the others only narrow the commits.
+fn is_subject(term: &Term) -> bool {
+    term.field == Field::Hist || changes::is_about_lines(term)
 }
 
 /// Parts the members of a group into those that narrow its commits, and the others.
 ///
 /// With nothing to narrow, `-author:x` is a negation like any other: x never changed the file.
 pub(super) fn partition(members: Vec<&Tree>) -> (Vec<&Tree>, Vec<&Tree>) {
-    let narrows = |tree: &&Tree| {
-        tree.terms().iter().all(|it| is_about_commits(it) && it.field != Field::Hist)
-    };
-    let has_purpose = has_hist(&members)
+    let narrows =
+        |tree: &&Tree| tree.terms().iter().all(|it| is_about_commits(it) && !is_subject(it));
+    let has_purpose = has_subject(&members)
         || members.iter().any(|tree| narrows(tree) && !tree.positive_terms().is_empty());
     members.into_iter().partition(|tree| has_purpose && narrows(tree))
 }
 
-pub(super) fn has_hist(members: &[&Tree]) -> bool {
-    members.iter().flat_map(|tree| tree.terms()).any(|term| term.field == Field::Hist)
+pub(super) fn has_subject(members: &[&Tree]) -> bool {
+    members.iter().flat_map(|tree| tree.terms()).any(is_subject)
 }
 
 impl Compiler<'_> {
     /// The files that have a commit which passes `own`, and what the groups around narrow to.
-    pub(super) fn with_commit(&mut self, own: Option<CommitFilter>, is_negated: bool) -> Filter {
+    pub(super) fn with_commit(
+        &mut self,
+        own: Option<CommitFilter>,
+        lines: Option<LineTerm>,
+        is_negated: bool,
+    ) -> Filter {
         let filter = CommitFilter::And(own.into_iter().chain(self.narrowing.clone()).collect());
-        self.commits.terms.push(CommitTerm { filter, is_negated });
+        self.commits.terms.push(CommitTerm { filter, lines, is_negated });
         let number = self.commits.terms.len() - 1;
         Filter::File(FileFilter::Listed { number, versions: Versions::default() })
     }
@@ -122,9 +157,14 @@ impl Compiler<'_> {
     }
 
     pub(super) fn commit_term(&mut self, term: &Term, is_negated: bool) -> Outcome<CommitFilter> {
+        if let Some(range) = revisions::range(term) {
+            self.commits.ranges.push(range);
+            return Ok(CommitFilter::Range(self.commits.ranges.len() - 1));
+        }
+        let since = || Moment::of(term).map(CommitFilter::Since);
         let part = match term.field {
-            Field::After => return Ok(CommitFilter::Time(dates::start_of(term)?..i64::MAX)),
-            Field::Before => return Ok(CommitFilter::Time(i64::MIN..dates::start_of(term)?)),
+            Field::After => return since(),
+            Field::Before => return Ok(CommitFilter::Not(Box::new(since()?))),
             Field::Author => Some(Part::Author),
             _ => None,
         };

@@ -2,6 +2,7 @@
 //!
 //! The matcher says what a match is. The clause's lookup only has to lead to every one.
 
+mod changes;
 mod commits;
 mod content;
 mod dates;
@@ -28,8 +29,10 @@ use crate::matching::{Finder, Matcher};
 use crate::{Query, SearchOptions, Snapshot};
 use modifiers::Modifiers;
 
+pub(crate) use changes::LineTerm;
 pub(crate) use commits::{CommitFilter, CommitQuery, Part};
 pub(crate) use narrowing::lookup_for_grep;
+pub(crate) use revisions::RevisionRange;
 pub(crate) use symbols::PastedNames;
 
 /// The most memory that the compiled regexes of one query may take together.
@@ -63,10 +66,11 @@ pub(crate) fn compile(
     purpose: Purpose,
 ) -> crate::Result<Compiled> {
     let terms = query.tree.terms();
-    if let Some(term) = terms.iter().find(|term| commits::is_about_commits(term))
-        && let Some(reason) = snapshot.lack_of_history()?
+    let first = |is_wanted: fn(&Term) -> bool| terms.iter().find(|term| is_wanted(term));
+    if let Some(term) = first(changes::is_about_lines).or_else(|| first(commits::is_about_commits))
+        && let Some(lack) = snapshot.lack_of_history(changes::is_about_lines(term))?
     {
-        let message = format!("{}: needs version history, but {reason}", term.field.name());
+        let message = format!("{}: needs {lack}", term.field.name());
         let fault = Fault::new(message, term.span.clone())
             .with_hint("to search for these characters, put them in quotes");
         return Err(crate::query::error_in(query.text(), fault).into());
@@ -131,7 +135,7 @@ struct Compiler<'a> {
     clauses: Vec<Clause>,
     matchers: Vec<Matcher>,
     commits: CommitQuery,
-    /// What `author:`, `after:` and `before:` ask of a commit in the groups around this term.
+    /// What `author:`, dates and ranges ask of a commit in the groups around this term.
     narrowing: Vec<CommitFilter>,
 }
 
@@ -194,8 +198,8 @@ impl Compiler<'_> {
         Ok(if filters.len() == 1 { filters.remove(0) } else { Filter::And(filters) })
     }
 
-    /// `author:`, `after:` and `before:` among `members` narrow the commits that count for the
-    /// `hist:` terms. Without a `hist:` term, they ask for one such commit.
+    /// `author:`, dates and ranges among `members` narrow the commits that count for `hist:`,
+    /// `added:` and `removed:`. Without any of those, they ask for one such commit.
     fn members(&mut self, members: Vec<&Tree>, context: Context) -> Outcome<Vec<Filter>> {
         let (narrowers, members) = commits::partition(members);
         let inherited = self.narrowing.len();
@@ -204,8 +208,8 @@ impl Compiler<'_> {
             self.narrowing.push(filter);
         }
         let mut filters = Vec::new();
-        if !narrowers.is_empty() && !commits::has_hist(&members) {
-            filters.push(self.with_commit(None, context.is_negated));
+        if !narrowers.is_empty() && !commits::has_subject(&members) {
+            filters.push(self.with_commit(None, None, context.is_negated));
             self.narrowing.truncate(inherited);
         }
         for member in members {
@@ -228,12 +232,16 @@ impl Compiler<'_> {
                 self.regex_bytes += filter.regex_bytes();
                 Ok(Filter::File(filter))
             }
-            Field::Rev => {
+            Field::Rev if !commits::is_about_commits(term) => {
                 Ok(Filter::File(FileFilter::Revisions(revisions::named(term, &self.revisions)?)))
             }
-            Field::Hist | Field::Author | Field::After | Field::Before => {
+            Field::Hist | Field::Author | Field::After | Field::Before | Field::Rev => {
                 let filter = self.commit_term(term, context.is_negated)?;
-                Ok(self.with_commit(Some(filter), context.is_negated))
+                Ok(self.with_commit(Some(filter), None, context.is_negated))
+            }
+            Field::Changed(side, syntax) => {
+                let lines = self.line_term(term, side, syntax)?;
+                Ok(self.with_commit(None, Some(lines), context.is_negated))
             }
             Field::Text | Field::Re => Ok(self.add(
                 content::characters(term, case(Case::Exact))?,

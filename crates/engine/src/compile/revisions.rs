@@ -1,6 +1,8 @@
 //! `rev:`, which chooses the revisions that a query is about.
 
-use fathom_query::{Error as Fault, Term};
+use std::ops::Range;
+
+use fathom_query::{Error as Fault, Field, Term, Value};
 use fathom_store::{FileFilter, Filter, RevisionSet};
 use fathom_text::Case;
 
@@ -8,6 +10,26 @@ use super::{Outcome, glob};
 
 /// The most names that an error offers.
 const MOST_OFFERED: usize = 5;
+
+/// The value of `rev:A..B`, or of `rev:A...B`.
+pub(crate) struct RevisionRange {
+    /// An empty one is what is checked out.
+    pub(crate) ends: [String; 2],
+    /// Whether it also has the commits that only the first end reaches.
+    pub(crate) is_symmetric: bool,
+    pub(crate) span: Range<usize>,
+}
+
+/// No name of a branch or tag has two dots in a row.
+pub(super) fn range(term: &Term) -> Option<RevisionRange> {
+    let text = match (term.field, &term.value) {
+        (Field::Rev, Value::Plain(text) | Value::Quoted { text, slop: 0 }) => text,
+        _ => return None,
+    };
+    let (from, to) = text.split_once("...").or_else(|| text.split_once(".."))?;
+    let ends = [from, to].map(str::to_owned);
+    Some(RevisionRange { ends, is_symmetric: text.contains("..."), span: term.span.clone() })
+}
 
 /// Those of the `indexed` revisions that the term names. Naming none is a mistake worth telling.
 pub(super) fn named(term: &Term, indexed: &[(u32, &str)]) -> Outcome<RevisionSet> {

@@ -17,6 +17,10 @@ pub struct HistoryConfig {
     pub enabled: bool,
     /// Whether a system that keeps its history on a server may ask that server.
     pub remote: bool,
+    /// Whether the lines that commits add and remove are indexed. Unset, they are by a server, and
+    /// by the terminal once a query needs them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<bool>,
     /// A regex whose first group is a bug's number. Unset, OpenGrok's: seven digits.
     #[serde(deserialize_with = "pattern")]
     pub bug_pattern: Option<String>,
@@ -56,6 +60,7 @@ impl Default for HistoryConfig {
         HistoryConfig {
             enabled: true,
             remote: false,
+            changes: None,
             bug_pattern: None,
             bug_page: None,
             review_pattern: None,

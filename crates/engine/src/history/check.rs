@@ -1,7 +1,8 @@
 //! Verifies the stored history.
 
-use fathom_store::{SETTINGS_SET, SetListing};
+use fathom_store::{Checkout, SETTINGS_SET, SetListing};
 
+use crate::history_data::records;
 use crate::{Error, Result, Snapshot};
 
 impl Snapshot {
@@ -17,11 +18,20 @@ impl Snapshot {
         };
         faults.extend(verify_note(&*sets, SETTINGS_SET).err());
         // If the repositories cannot be listed, verifying the code has said why.
-        for key in self.checkouts().into_iter().flatten().map(|checkout| self.key_of(checkout)) {
+        for checkout in self.checkouts().into_iter().flatten() {
+            let key = self.key_of(checkout);
+            faults.extend(self.verify_changes(checkout, &*sets).err());
             faults.extend(verify_note(&*sets, &key).err());
             faults.extend(self.verify_cache(&key).err());
         }
         faults
+    }
+
+    fn verify_changes(&self, checkout: &Checkout, sets: &dyn SetListing) -> Result<()> {
+        let Some(set) = self.changes_set(checkout)? else { return Ok(()) };
+        verify_note(sets, &set)?;
+        let Some(manifest) = records::parse(sets.note(&set)) else { return Ok(()) };
+        self.open_segments(&set, &manifest)?.iter().try_for_each(|segment| segment.verify())
     }
 
     fn verify_cache(&self, key: &str) -> Result<()> {

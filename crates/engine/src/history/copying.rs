@@ -1,12 +1,18 @@
 //! Copying the history to another index, without the repositories.
 
+use std::fs;
+use std::path::Path;
+
 use fathom_store::{Reporter, Scope, until_first};
+use fathom_vcs::{History, Repository};
 use foldhash::HashSet;
 
 use super::search::{self, Batch};
+use crate::history_data::changes::Manifest;
+use crate::history_data::draft::Draft;
 use crate::history_data::fault::name_of;
 use crate::history_data::records::{Record, Settings};
-use crate::{Index, Progress, Result};
+use crate::{Error, Index, Progress, Result};
 
 impl Index {
     /// Makes this index's history that of `target`, which has its code already. Gives a warning
@@ -34,6 +40,15 @@ impl Index {
                         Ok(history) => {
                             progress.add_commits(history.count().into());
                             record = record.with_cache(&history);
+                            let config = records.config_of(checkout);
+                            let from = self.history.changes_set(checkout, &config, &*code)?;
+                            let to =
+                                target.history.changes_set(checkout, &config, &*copied_code)?;
+                            if let Some((from, to)) = from.zip(to) {
+                                let original = records.cache(checkout)?;
+                                self.copy_changes(&from, &original, &draft, &to, &history)?;
+                                keys.insert(to);
+                            }
                             batches.extend(Batch::all_of(checkout, &key, &history.into()));
                         }
                         Err(cause) => {
@@ -59,5 +74,28 @@ impl Index {
             search::commit(update, &entries, String::new())?;
             Ok([warnings, unread].concat())
         })
+    }
+
+    /// Makes the set `to` a copy of the index of changes in `from`, whose history is in the folder
+    /// `original` and has been copied as `history`.
+    fn copy_changes(
+        &self,
+        from: &str,
+        original: &Path,
+        draft: &Draft<'_>,
+        to: &str,
+        history: &History,
+    ) -> Result<()> {
+        let Some(note) = self.history.sets.contents()?.note(from) else { return Ok(()) };
+        let original = Repository::absent(original, String::new(), Vec::new()).history()?;
+        let mut manifest = Manifest::read(Some(note), &original).renumbered(history);
+        let (source, folder) = (self.history.sets.copy(from)?, draft.empty_cache(to));
+        manifest.batches.retain(|batch| batch.commits.end <= history.count());
+        manifest.drop_damaged(&source);
+        let files: Vec<String> = manifest.files().cloned().collect();
+        let copy = |name: &String| fs::copy(source.join(name), folder.join(name)).map(drop);
+        let copied = fs::create_dir_all(&folder).and_then(|()| files.iter().try_for_each(copy));
+        copied.map_err(|cause| Error::io(&folder, cause))?;
+        draft.sets.put(to, serde_json::to_string(&manifest).map_err(Error::malformed)?, &files)
     }
 }

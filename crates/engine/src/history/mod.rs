@@ -7,6 +7,7 @@
 //! [`Snapshot`]: crate::Snapshot
 
 mod blame;
+mod changes;
 mod check;
 mod copying;
 mod diff;
@@ -30,5 +31,5 @@ pub use forge::Forge;
 pub use function::FunctionLog;
 pub use log::{CommitDetail, Log};
 pub use repository::{Repository, State};
-pub use search::CommitMatch;
+pub use search::{ChangedLine, CommitMatch, MatchedDiff, MatchedHunk};
 pub use update::Summary;

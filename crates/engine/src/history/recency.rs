@@ -26,7 +26,7 @@ pub(crate) fn order_by_commit(
     revisions: &RevisionSet,
     selection: &mut Selection<'_>,
 ) -> Result<()> {
-    if snapshot.lack_of_history()?.is_some() {
+    if snapshot.lack_of_history(false)?.is_some() {
         return Ok(());
     }
     let mut candidates = selection.slice(0..selection.count())?.into_owned();

@@ -127,11 +127,15 @@ impl Run<'_> {
         // That another machine has indexed the code last is no fault of the repository.
         let (checkouts, elsewhere): (Vec<_>, Vec<_>) =
             checkouts.into_iter().partition(|it| !storage.is_shared() || !is_missing(it));
+        let mut kept = HashSet::default();
+        for checkout in checkouts.iter().chain(&untouched).chain(&elsewhere) {
+            kept.insert(key_of(checkout));
+            kept.extend(storage.changes_set(checkout, own_of(checkout).unwrap_or(site), &*code)?);
+        }
+        draft.keep_only(&kept, &*code);
         let untouched: HashSet<_> =
             untouched.iter().chain(&elsewhere).map(|it| key_of(it)).collect();
         update.reads_whole(&|key| !untouched.contains(key));
-        let all = checkouts.iter().copied().map(key_of).chain(untouched.iter().cloned());
-        draft.keep_only(&all.collect(), &*code);
 
         let mut tips: HashMap<&str, Vec<String>> = HashMap::default();
         for (folder, commit) in source_meta.revisions.iter().flat_map(|revision| &revision.commits)

@@ -11,6 +11,7 @@ use foldhash::HashSet;
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use super::changes;
 use super::records::{self, Edition, Record, Settings};
 use super::storage::{self, HistoryStorage, PROJECT_SET_PREFIX};
 use crate::{Error, Progress, Result};
@@ -38,12 +39,12 @@ impl Draft<'_> {
         self.put(SETTINGS_SET, settings, || Ok(Vec::new()))
     }
 
-    /// Removes the records and caches of all other repositories. What resists goes the next time.
-    pub(crate) fn keep_only(&self, keys: &HashSet<String>, code: &dyn Reader) {
+    /// Removes the records, caches and changes in all other sets. What resists goes the next time.
+    pub(crate) fn keep_only(&self, sets: &HashSet<String>, code: &dyn Reader) {
         let projects = code.projects(&Scope::default());
         let projects: HashSet<_> = projects.iter().map(|it| storage::project_set(it)).collect();
         self.sets.remove(&|name| {
-            storage::is_key(name) && !keys.contains(name)
+            (storage::is_key(name) || name.starts_with(changes::SET_PREFIX)) && !sets.contains(name)
                 || name.starts_with(PROJECT_SET_PREFIX) && !projects.contains(name)
         });
     }

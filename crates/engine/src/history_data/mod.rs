@@ -1,6 +1,7 @@
 //! Where an index keeps its history, and what is open of it. [`history`](crate::history) answers
 //! questions from this.
 
+pub(crate) mod changes;
 pub(crate) mod commit;
 pub(crate) mod coverage;
 pub(crate) mod draft;

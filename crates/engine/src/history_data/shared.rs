@@ -8,6 +8,7 @@ use fixedbitset::FixedBitSet;
 use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 
+use super::changes::Segment;
 use super::coverage::Keys;
 use super::{HistoryStorage, Links};
 use crate::{HistoryConfig, Result};
@@ -24,6 +25,8 @@ pub(crate) struct Shared {
     pub(crate) repositories: Cache<Opening, Arc<fathom_vcs::Repository>>,
     /// The caches that the commit search reads, by folder.
     pub(crate) caches: Cache<PathBuf, Arc<fathom_vcs::Repository>>,
+    /// The segments of the index of changes, by file.
+    pub(crate) change_segments: Cache<PathBuf, Arc<Segment>>,
     pub(crate) keys: OnceLock<Keys>,
     pub(crate) commits: Mutex<Option<Arc<dyn Reader>>>,
     pub(crate) links: Mutex<Vec<(HistoryConfig, Links)>>,
@@ -50,6 +53,7 @@ impl Shared {
             storage,
             repositories: Cache::new(MOST_OPEN),
             caches: Cache::new(MOST_OPEN_CACHES),
+            change_segments: Cache::new(MOST_OPEN_CACHES),
             keys: OnceLock::new(),
             commits: Mutex::default(),
             links: Mutex::default(),

@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::chunk_cache::{ChunkCache, Key};
+use super::plain_text::PlainText;
 use super::structure::Memo;
 use crate::Result;
 
@@ -26,8 +27,8 @@ pub(crate) fn shortened(name: &str) -> String {
 }
 
 pub(crate) struct Document<'a> {
-    reader: &'a dyn Reader,
-    file: FileId,
+    /// `None` for a text that is not stored.
+    origin: Option<(&'a dyn Reader, FileId)>,
     content: Box<dyn Content + 'a>,
     language: Language,
     places: Vec<ChunkStart>,
@@ -107,11 +108,19 @@ impl<'a> Document<'a> {
     pub(crate) fn open(reader: &'a dyn Reader, file: FileId) -> Result<Document<'a>> {
         let content = reader.content(file)?;
         let places = content.places()?;
+        Ok(Document { origin: Some((reader, file)), ..Document::new(content, places) })
+    }
+
+    /// Any text, as one chunk.
+    pub(crate) fn of_text(text: &'a str) -> Document<'a> {
+        Document::new(Box::new(PlainText(text)), vec![ChunkStart::default()])
+    }
+
+    fn new(content: Box<dyn Content + 'a>, places: Vec<ChunkStart>) -> Document<'a> {
         let chunks = places.iter().map(|_| OnceCell::new()).collect();
         let (language, (latest, kept, memos)) = (content.language(), Default::default());
-        Ok(Document {
-            reader,
-            file,
+        Document {
+            origin: None,
             language,
             content,
             places,
@@ -121,7 +130,7 @@ impl<'a> Document<'a> {
             kept,
             memos,
             gives_lines: true,
-        })
+        }
     }
 
     /// One that shares its chunks with other readers.
@@ -140,7 +149,7 @@ impl<'a> Document<'a> {
     }
 
     pub(crate) fn path(&self) -> &str {
-        self.reader.facts(self.file).path
+        self.origin.map_or("", |(reader, file)| reader.facts(file).path)
     }
 
     /// What the `pattern:` with this key has learnt of the file, in the chunks before.

@@ -6,6 +6,7 @@ mod line_group;
 pub(crate) mod matcher;
 mod options;
 mod phrase;
+mod plain_text;
 mod structure;
 
 pub(crate) use chunk_cache::ChunkCache;

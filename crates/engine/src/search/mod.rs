@@ -18,6 +18,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::compile::{Compiled, Purpose, compile};
+use crate::history::search::FileCommits;
 use crate::history::{self, CommitMatch};
 use crate::matching::{Document, LineOptions, SearchOptions};
 use crate::{Error, ErrorKind, File, Query, Result, Snapshot};
@@ -71,7 +72,7 @@ impl FileMatch {
     /// About how many bytes it takes in an answer.
     pub fn weight(&self) -> usize {
         let lines = self.lines.iter().map(Line::weight);
-        let commits = self.commits.iter().map(|found| found.entry.weight());
+        let commits = self.commits.iter().map(CommitMatch::weight);
         self.file.weight() + lines.chain(commits).sum::<usize>()
     }
 }
@@ -109,7 +110,7 @@ impl Relation {
 
 fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Result<Matches<'a>> {
     let mut compiled = compile(snapshot, query, options, Purpose::Search)?;
-    let history = history::search::run(snapshot, &mut compiled, options)?;
+    let history = history::search::run(snapshot, query, &mut compiled, options)?;
     let cancellation = &options.cancellation;
     let content_verifier = SearchVerifier { snapshot, compiled: &compiled, cancellation };
     let selection = snapshot.reader.select(&compiled.plan, &compiled.scope, &content_verifier)?;
@@ -173,6 +174,12 @@ impl Matches<'_> {
         self.history.is_partial
     }
 
+    /// What `added:` and `removed:` did not search, as sentences: commits that their index lacks
+    /// so far, and changes that are binary, too large or missing.
+    pub fn notes(&self) -> Vec<String> {
+        self.history.unsearched.notes()
+    }
+
     /// How many commits match; none unless the query asks about history.
     pub fn commit_total(&self) -> Result<usize> {
         Ok(self.listed_commits()?.len())
@@ -181,8 +188,23 @@ impl Matches<'_> {
     /// The matching commits at these places, newest first. Each satisfies the query's history
     /// terms by itself, and its files may be gone.
     pub fn commits(&self, places: Range<usize>) -> Result<Vec<CommitMatch>> {
+        self.commits_with(places, &LineOptions::default())
+    }
+
+    /// Like [`commits`](Matches::commits), with `options` for the lines of each one's diff.
+    pub fn commits_with(
+        &self,
+        places: Range<usize>,
+        options: &LineOptions,
+    ) -> Result<Vec<CommitMatch>> {
         let listed = self.listed_commits()?.iter().take(places.end).skip(places.start);
-        listed.map(|&commit| self.history.read(&self.compiled.commits, commit)).collect()
+        let mut bytes = 0;
+        let read = |&commit| {
+            let found = self.history.read(&self.compiled.commits, commit, options)?;
+            bytes += found.weight();
+            self.snapshot.reserve(bytes * MEMORY_PER_BYTE).map(|()| found)
+        };
+        listed.map(read).collect()
     }
 
     /// The files at these places in the order, as far as there are any, without reading them.
@@ -255,7 +277,7 @@ impl Matches<'_> {
         let terms = self.compiled.ranks_by_closeness.then_some(Terms { sources: &sources, typed });
         let (lines, has_more_lines) =
             lines::collect(verifier.document.get_mut(), &sources, terms, options, never, reserve)?;
-        let (file, relation) = (self.describe(candidate.file)?, Relation::of(candidate.tier));
+        let relation = Relation::of(candidate.tier);
         let mut all_lines = None;
         if has_more_lines && options.count_up_to.is_some() {
             let wider = self.wider_listing.as_ref().map(|it| it.compiled(self.snapshot));
@@ -264,12 +286,9 @@ impl Matches<'_> {
             let after = (relation == Relation::Definition).then_some(last_shown);
             all_lines = Some(verifier.all_lines(wider.transpose()?, &options, after, reserve)?);
         }
-        let (commits, commit_count) = self.history.commits_of(
-            &*self.snapshot.reader,
-            &self.compiled.commits,
-            candidate.file,
-            options.limit.unwrap_or(usize::MAX),
-        )?;
+        let found = self.commits_of(candidate.file, options)?;
+        let file = self.describe_with(candidate.file, &found)?;
+        let (commits, commit_count) = (found.first, found.count);
         Ok(FileMatch { file, relation, lines, has_more_lines, all_lines, commits, commit_count })
     }
 
@@ -278,7 +297,23 @@ impl Matches<'_> {
     }
 
     fn describe(&self, file: FileId) -> Result<File> {
-        self.snapshot.describe_in(file, &self.compiled.scope.revisions)
+        let mut found = FileCommits::default();
+        if self.compiled.scope.revisions.numbers().nth(1).is_some() {
+            found = self.commits_of(file, &LineOptions { limit: Some(0), ..Default::default() })?;
+        }
+        self.describe_with(file, &found)
+    }
+
+    /// A file that matches for its commits is named with only the revisions that have one of them.
+    fn describe_with(&self, file: FileId, found: &FileCommits) -> Result<File> {
+        let Compiled { commits, plan, scope, .. } = &self.compiled;
+        let is_narrowed = found.count > 0 && commits.is_required_by(&plan.filter);
+        self.snapshot
+            .describe_in(file, if is_narrowed { &found.revisions } else { &scope.revisions })
+    }
+
+    fn commits_of(&self, file: FileId, options: &LineOptions) -> Result<FileCommits> {
+        self.history.commits_of(&*self.snapshot.reader, &self.compiled.commits, file, options)
     }
 
     fn listed_commits(&self) -> Result<&[(usize, u32)]> {

@@ -4,6 +4,7 @@
 
 mod blame;
 mod cases;
+mod changes;
 mod cluster;
 mod diffs;
 mod filters;

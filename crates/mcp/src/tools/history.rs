@@ -1,7 +1,7 @@
 //! `history` and `blame`.
 
 use fathom_engine::history::{Change, Diff, Entry};
-use fathom_engine::{Query, Snapshot};
+use fathom_engine::{Matches, Query, Snapshot};
 use fathom_request::{Budget, Failure, find, index_path, searchable};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,12 +9,13 @@ use serde::Deserialize;
 use super::files::lines_meant;
 use super::{Outcome, Tool};
 use crate::passage::Passage;
-use crate::reply::{Reply, Row, counted, excerpt, listed};
+use crate::reply::{EXCERPT, Reply, Row, counted, excerpt, listed};
 use fathom_request::json::{self, Commit, Hunk};
 
 const COMMITS: usize = 30;
 const FUNCTION_COMMITS: usize = 10;
 const LINES_PER_COMMIT: usize = 20;
+const MATCHES_PER_COMMIT: usize = 3;
 
 /// List the commits of a file (following renames), of a folder, or with `name` or `line` of one
 /// function, newest first. With `commit`, show its message and files, or its diff of the file at
@@ -31,7 +32,8 @@ pub(super) struct History {
     line: Option<u32>,
     /// The id of one commit to show.
     commit: Option<String>,
-    /// In place of `path`: a query such as `hist:leak author:kim after:2024-01-31`.
+    /// In place of `path`: a query such as `hist:leak author:kim after:2024-01-31`, or for the
+    /// lines of diffs `removed:oldName`, `added:re:/x/ rev:v1..v2`.
     query: Option<String>,
     /// Items to pass over.
     #[serde(default)]
@@ -51,7 +53,12 @@ impl Tool for History {
                 return Err(Failure::bad_request("with `query`, write the path in it as path:"));
             }
             Some(query) => {
-                return search(&searchable(snapshot, rev)?, query, offset, budget, reply);
+                let (view, query) = (searchable(snapshot, rev)?, Query::parse(query)?);
+                let matches = view.search(&query, &budget.search_options())?;
+                if !query.needs_history() {
+                    reply.say("Only hist:, author:, after:, before:, added: and removed: ask about commits.");
+                }
+                return list_commits(&matches, offset, budget, reply);
             }
             None => {}
         }
@@ -102,25 +109,33 @@ fn diff_lines(diff: &Diff) -> Vec<String> {
     lines
 }
 
-fn search(
-    view: &Snapshot,
-    query: &str,
+pub(super) fn list_commits(
+    matches: &Matches<'_>,
     offset: usize,
     budget: &Budget,
     reply: &mut Reply,
 ) -> Outcome {
-    let matches = view.search(&Query::parse(query)?, &budget.search_options())?;
     let total = matches.commit_total()?;
     reply.say(counted(total, "commit"));
     if !matches.is_complete() {
         reply.say("There may be more: some history has not been read, or time ran out.");
-    } else if total == 0 {
-        reply.say("Only hist:, author:, after: and before: ask about commits.");
     }
-    let found = matches.commits(offset..offset.saturating_add(COMMITS))?.into_iter();
-    let rows = found.map(|found| {
+    matches.notes().iter().for_each(|note| reply.say(note));
+    let mut options = budget.line_options();
+    (options.limit, options.width) = (Some(MATCHES_PER_COMMIT), Some(EXCERPT));
+    let found = matches.commits_with(offset..offset.saturating_add(COMMITS), &options)?;
+    let rows = found.into_iter().map(|found| {
         let heading = (!found.repository.is_empty()).then(|| format!("# {}", found.repository));
-        Row::new(headline(found.entry)).under(heading.into_iter().collect())
+        let mut lines = vec![headline(found.entry)];
+        for diff in found.diffs.into_iter().map(json::MatchedDiff::from) {
+            lines.push(diff.change.path);
+            let changed = diff.hunks.iter().flat_map(json::MatchedHunk::lines);
+            lines.extend(
+                changed.map(|(sign, it)| format!("{sign}{}: {}", it.number, it.text.trim())),
+            );
+        }
+        lines.extend(found.has_more_lines.then(|| "… more with `commit` and `path`".to_owned()));
+        Row { lines, ..Row::default() }.under(heading.into_iter().collect())
     });
     reply.page(rows, offset, total);
     Ok(())

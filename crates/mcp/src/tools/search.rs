@@ -5,6 +5,7 @@ use fathom_request::{Budget, find, searchable};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::history::list_commits;
 use super::{Outcome, Tool};
 use crate::reply::{EXCERPT, Reply, Row, WHERE, counted, listed};
 use fathom_request::json::{Cause, Commit, Cut};
@@ -18,7 +19,7 @@ const MOST_READ: usize = 1 << 20;
 
 /// Find files and their matching lines in the whole code base, definitions first. Queries: word,
 /// get*, "a phrase", text:"exact(", re:/regex/, defs:Name, refs:Name, path:dir/sub, path:*.h,
-/// type:rust, hist:word, line:(a b) for one line, pattern:"f($_, ...)" for code with holes; a space
+/// type:rust, hist:word, added:word and removed:word for commits, line:(a b) for one line, pattern:"f($_, ...)" for code with holes; a space
 /// is AND; also OR, - and ( ).
 #[derive(Deserialize, JsonSchema)]
 #[schemars(crate = "rmcp::schemars")]
@@ -45,6 +46,10 @@ impl Tool for Search {
         let view = searchable(snapshot, self.rev.as_deref())?;
         let (query, options) = (Query::parse(&self.query)?, budget.search_options());
         let matches = view.search(&query, &options)?;
+        let has_only_commits = matches.total() == 0 && matches.commit_total()? > 0;
+        if has_only_commits || query.lists_commits() && !self.files_only {
+            return list_commits(&matches, self.offset, budget, reply);
+        }
         let causes = Cause::all_for(&view, &query, &matches, &options)?;
         reply.say(counted(matches.total(), "file"));
         match Cut::of(&matches) {
@@ -57,6 +62,7 @@ impl Tool for Search {
             )),
             None => causes.iter().for_each(|cause| reply.say(cause)),
         }
+        matches.notes().iter().for_each(|note| reply.say(note));
         let usual = if self.files_only { MOST_FILES } else { USUAL_FILES };
         let limit = self.limit.filter(|&limit| limit > 0).unwrap_or(usual).min(MOST_FILES);
         let places = self.offset..self.offset.saturating_add(limit);
@@ -86,8 +92,12 @@ fn file_row(found: FileMatch) -> Row {
         lines.push("… more with `lines`".to_owned());
     }
     let has_more_commits = found.commits.len() < found.commit_count;
-    let commits = found.commits.into_iter().map(|found| Commit::from(found.entry.commit));
-    lines.extend(commits.map(|commit| format!("commit {}", commit.headline())));
+    for commit in found.commits {
+        let only_in = (commit.revisions != found.file.revisions)
+            .then(|| format!(" (only in {})", listed(&commit.revisions)));
+        let headline = Commit::from(commit.entry.commit).headline();
+        lines.push(format!("commit {headline}{}", only_in.unwrap_or_default()));
+    }
     if has_more_commits {
         lines.push(format!("… {} match in all", counted(found.commit_count, "commit")));
     }

@@ -6,7 +6,7 @@ use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Listing, Name, pairs, seconds};
+use super::{Line, Listing, Name, pairs, seconds};
 
 /// A branch or tag that is indexed.
 #[derive(Debug, Deserialize, Serialize, ToSchema)]
@@ -90,9 +90,14 @@ pub struct Commit {
 }
 
 impl Commit {
+    /// The start of its id.
+    pub fn short_id(&self) -> &str {
+        &self.id[..self.id.floor_char_boundary(12)]
+    }
+
     /// The start of its id, its day and its author.
     pub fn byline(&self) -> String {
-        let id = &self.id[..self.id.floor_char_boundary(12)];
+        let id = self.short_id();
         let day = self.date.split('T').next().unwrap_or_default();
         format!("{id} {day} {}", self.author)
     }
@@ -133,7 +138,19 @@ impl From<history::Entry> for LogEntry {
     }
 }
 
-/// A commit that `hist:`, `author:`, `after:` or `before:` found.
+/// One page of the commits that match a query.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct CommitResults {
+    /// The page.
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub listing: Listing<CommitMatch>,
+    /// Present if `added:` or `removed:` did not search some changes: which, as sentences.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// A commit that a query found.
 #[derive(Debug, Deserialize, Serialize, ToSchema)]
 pub struct CommitMatch {
     /// The commit.
@@ -143,12 +160,73 @@ pub struct CommitMatch {
     pub repository: String,
     /// The byte offsets in `message` at which each match starts and ends.
     pub ranges: Vec<[usize; 2]>,
+    /// Present for `added:` and `removed:`: what they match, by path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub diffs: Vec<MatchedDiff>,
+    /// Present if a limit left matching lines out of `diffs`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_more_lines: bool,
+    /// Present under a file of indexed revisions: those of them that have the commit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revisions: Vec<String>,
 }
 
 impl From<history::CommitMatch> for CommitMatch {
     fn from(found: history::CommitMatch) -> CommitMatch {
-        let history::CommitMatch { entry, repository, message_ranges, .. } = found;
-        CommitMatch { entry: entry.into(), repository, ranges: pairs(&message_ranges) }
+        CommitMatch {
+            entry: found.entry.into(),
+            repository: found.repository,
+            ranges: pairs(&found.message_ranges),
+            diffs: found.diffs.into_iter().map(MatchedDiff::from).collect(),
+            has_more_lines: found.has_more_lines,
+            revisions: found.revisions,
+        }
+    }
+}
+
+/// What matches in the diff of one file.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct MatchedDiff {
+    /// What the commit did to the file.
+    #[serde(flatten)]
+    pub change: Change,
+    /// In order.
+    pub hunks: Vec<MatchedHunk>,
+}
+
+/// A hunk, or of a long one the part around some matches. It has no unchanged lines.
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
+pub struct MatchedHunk {
+    /// Numbered as before the commit.
+    pub removed: Vec<Line>,
+    /// Numbered as after the commit.
+    pub added: Vec<Line>,
+}
+
+impl MatchedHunk {
+    /// Its lines in the order of a diff, each with its sign.
+    pub fn lines(&self) -> impl Iterator<Item = (char, &Line)> {
+        let removed = self.removed.iter().map(|line| ('-', line));
+        removed.chain(self.added.iter().map(|line| ('+', line)))
+    }
+}
+
+impl From<history::MatchedDiff> for MatchedDiff {
+    fn from(diff: history::MatchedDiff) -> MatchedDiff {
+        let line =
+            |history::ChangedLine { number, text, ranges, cut_before, cut_after, .. }| {
+                let ranges = pairs(&ranges);
+                Line { number, text, ranges, kind: None, scope: None, cut_before, cut_after }
+            };
+        let lines = |all: Vec<_>| all.into_iter().map(line).collect();
+        let hunk = |it: history::MatchedHunk| MatchedHunk {
+            removed: lines(it.removed),
+            added: lines(it.added),
+        };
+        MatchedDiff {
+            change: diff.change.into(),
+            hunks: diff.hunks.into_iter().map(hunk).collect(),
+        }
     }
 }
 

@@ -21,7 +21,8 @@ use std::time::SystemTime;
 
 pub use changes::{BlameRun, Diff, DiffLine, HistoryEntry, Hunk, Origin};
 pub use commits::{
-    Change, Commit, CommitDetail, CommitMatch, LogEntry, Repository, Revision, Version,
+    Change, Commit, CommitDetail, CommitMatch, CommitResults, LogEntry, MatchedDiff, MatchedHunk,
+    Repository, Revision, Version,
 };
 pub use errors::{Error, QueryFault};
 pub use files::{Entry, FileFacts, Symbol};
@@ -33,8 +34,8 @@ pub use navigation::{
 };
 pub use places::{Located, Place, WhereRequest};
 pub use requests::{
-    CallPathRequest, LinesRequest, PathRequest, RelationRequest, SearchRequest, Sort,
-    TargetRequest, Unsearchable, UsesRequest, view,
+    CallPathRequest, CommitsRequest, LinesRequest, PathRequest, RelationRequest, SearchRequest,
+    Sort, TargetRequest, Unsearchable, UsesRequest, view,
 };
 pub use results::{Cause, Cut, File, Line, Results};
 pub use status::{

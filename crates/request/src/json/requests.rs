@@ -80,11 +80,7 @@ impl SearchRequest {
 
     /// What is asked of each file's lines.
     pub fn line_options(&self) -> LineOptions {
-        let mut options = LineOptions::default();
-        options.limit = (self.line_limit > 0).then_some(self.line_limit);
-        options.context = self.context;
-        options.width = self.width.filter(|&width| width > 0);
-        options
+        line_options(self.line_limit, self.context, self.width)
     }
 
     /// The places asked for, among `total` matching files.
@@ -92,6 +88,49 @@ impl SearchRequest {
         let end = if self.limit == 0 { total } else { self.offset.saturating_add(self.limit) };
         self.offset.min(total)..end.min(total)
     }
+}
+
+/// A search for commits.
+#[derive(Clone, Debug, Deserialize, Serialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct CommitsRequest {
+    /// A query with `hist:`, `author:`, `after:`, `before:`, `added:`, `removed:` or `rev:A..B`.
+    pub q: String,
+    /// Ignore case in every field.
+    #[serde(default)]
+    pub ignore_case: bool,
+    /// The most matching lines of each commit's diff; 0, the default, asks for all.
+    #[serde(default)]
+    pub line_limit: usize,
+    /// How many lines of its hunk to give before and after each matching line; at least 2.
+    #[serde(default)]
+    pub context: usize,
+    /// Cut a longer line to about this many bytes around its first match.
+    pub width: Option<usize>,
+    /// An indexed branch or tag to search, in place of the working tree.
+    pub rev: Option<String>,
+}
+
+impl CommitsRequest {
+    /// What is asked of each commit's lines.
+    pub fn line_options(&self) -> LineOptions {
+        line_options(self.line_limit, self.context, self.width)
+    }
+}
+
+impl From<&SearchRequest> for CommitsRequest {
+    fn from(request: &SearchRequest) -> CommitsRequest {
+        let SearchRequest { q, ignore_case, line_limit, context, width, rev, .. } = request.clone();
+        CommitsRequest { q, ignore_case, line_limit, context, width, rev }
+    }
+}
+
+fn line_options(limit: usize, context: usize, width: Option<usize>) -> LineOptions {
+    let mut options = LineOptions::default();
+    options.limit = (limit > 0).then_some(limit);
+    options.context = context;
+    options.width = width.filter(|&width| width > 0);
+    options
 }
 
 /// The order of matching files. OpenGrok's names are understood too.

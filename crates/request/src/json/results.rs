@@ -26,6 +26,13 @@ pub struct Results {
     /// Present if no file matches and a corrected query finds some. The likeliest comes first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub causes: Vec<Cause>,
+    /// Present if the query asks about history: how many commits match. `commits` lists them, also
+    /// those whose files are gone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total_commits: Option<usize>,
+    /// Present if `added:` or `removed:` did not search some changes: which, as sentences.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// Why a query finds nothing, with a corrected query that does find something.
@@ -53,7 +60,7 @@ impl Cause {
         matches: &engine::Matches<'_>,
         options: &engine::SearchOptions,
     ) -> engine::Result<Vec<Cause>> {
-        if matches.total() > 0 || !matches.is_complete() {
+        if matches.total() > 0 || !matches.is_complete() || matches.commit_total()? > 0 {
             return Ok(Vec::new());
         }
         let causes = view.causes(query, &engine::FormFilters::default(), options)?;

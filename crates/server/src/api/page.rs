@@ -67,7 +67,7 @@ pub(super) fn with_lines(
             }
             let is_trimmed = size > room && trim(&mut found.lines, size_of_line, budget);
             found.has_more_lines |= is_trimmed;
-            let lacks_commits = trim(&mut found.commits, size_of_commit, budget);
+            let lacks_commits = trim(&mut found.commits, CommitMatch::weight, budget);
             room = room.saturating_sub(size);
             let matching = || found.lines.iter().filter(|line| !line.ranges.is_empty()).count();
             if is_trimmed
@@ -148,10 +148,12 @@ pub(super) fn log(
 pub(super) fn commits(
     matches: &Matches<'_>,
     places: Range<usize>,
+    lines: &LineOptions,
     budget: &Budget,
 ) -> Result<Vec<CommitMatch>, Failure> {
-    let mut commits = matches.commits(first_batch(&places))?;
-    read_on(&mut commits, places, |batch| Ok(matches.commits(batch)?), size_of_commit, budget)?;
+    let read = |batch| Ok(matches.commits_with(batch, lines)?);
+    let mut commits = read(first_batch(&places))?;
+    read_on(&mut commits, places, read, CommitMatch::weight, budget)?;
     Ok(commits)
 }
 
@@ -187,10 +189,6 @@ fn fitting(sizes: impl Iterator<Item = usize>, budget: &Budget) -> usize {
         Some(*sum)
     });
     sums.take_while(|&sum| sum <= budget.max_bytes).count().max(1)
-}
-
-fn size_of_commit(found: &CommitMatch) -> usize {
-    found.entry.weight()
 }
 
 pub(super) fn size_of_line(line: &Line) -> usize {

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use regex_automata::meta::Regex;
 
-use super::common::git;
+use super::common::{eventually, git};
 use super::*;
 
 /// The routes that say nothing about any project.
@@ -92,7 +92,7 @@ const OTHER_SETTINGS: &str = r#"groups = [{ name = "all", pattern = "open" }]"#;
 
 /// `@` stands for the hidden project, and `#` for one of its commits.
 const PATHS: [&str; 6] = ["@/secret.h", "@", "@/io.c", "@/logo.svg", "open/io.c", "open"];
-const QUERIES: [&str; 19] = [
+const QUERIES: [&str; 20] = [
     "",
     "q=load&full=load&name=load&line=2&column=5&n=2&relation=callers&tag=@&path=open/io.c",
     "q=unlock&defs=unlock&name=unlock&line=4&column=12&relation=callees&path=open/io.c",
@@ -105,6 +105,7 @@ const QUERIES: [&str; 19] = [
     "name=load&from=open/io.c:2&to=unlock&within=@&role=call",
     "name=load&arch=vax",
     "q=hist:add&hist=add",
+    "q=added:load+OR+removed:load&full=added:load+OR+removed:load",
     "text=load(n)%0Aunlock%2B0x1/0x2%0Aat+f+(/b/secret.h:2:1)",
     "text=int+load(int+n)&project=@",
     "q=path:secret+OR+type:python+OR+rev:nothing",
@@ -174,6 +175,9 @@ fn build(layout: Layout) -> (Site, String) {
         file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(86_400)).unwrap();
     }
     site.update();
+    eventually("the changes are indexed", || {
+        !site.get_with("/api/fathom/v1/freshness", OUTSIDER).text.contains("indexing changes")
+    });
     if layout != Layout::Without {
         let count = json!({ "project": "vault", "field": "full", "token": CANARY, "increment": 5 });
         for (endpoint, body) in [
@@ -242,6 +246,7 @@ fn probes_of_tool(tool: &Value) -> Vec<Probe> {
         json!({ "query": "load", "name": "load" }),
         json!({ "query": "zebra_canarx", "name": "unlock" }),
         json!({ "query": "hist:add" }),
+        json!({ "query": "added:load OR removed:load" }),
         json!({ "query": "project:@ load", "path": "@" }),
         json!({ "query": "load", "path": "@/secret.h" }),
         json!({ "query": "load", "path": "secret.h" }),

@@ -1,5 +1,5 @@
-//! The two threads that update the index: one for the code, and one for history, which may take
-//! minutes and must not keep a saved file waiting.
+//! The threads that update the index: one each for the code, for history, and for the index of
+//! changes. Each may take far longer than the one before, and must not keep that waiting.
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -128,6 +128,10 @@ impl<'a> Indexer<'a> {
         updater.statuses.lock().reading_history = Some(work.scope.clone());
         let outcome =
             self.run_step(&work, || live.index.update_history_part(&config, &work.scope, progress));
+        // First, so that the project does not seem idle in between.
+        if outcome.is_ok() {
+            updater.request_changes(&work.scope);
+        }
         updater.statuses.lock().reading_history = None;
         let Ok((summary, elapsed)) = outcome else { return };
         live.refresh();
@@ -135,6 +139,24 @@ impl<'a> Indexer<'a> {
         if work.is_announced {
             self.updater.report(Event::HistoryUpdated { summary, elapsed });
         }
+    }
+
+    pub(super) fn update_changes(&mut self, work: Work) {
+        let (updater, threads) = (self.updater, self.updater.config().index.threads);
+        let (index, progress) = (&updater.index.index, &updater.history_progress);
+        updater.statuses.lock().indexing_changes = Some(work.scope.clone());
+        let outcome =
+            self.run_step(&work, || match index.update_changes(&work.scope, threads, progress) {
+                // A server without a source may have no right to write, and all else works without.
+                Err(error) if error.kind() == ErrorKind::Io => {
+                    Ok(vec![format!("the index of changes cannot be updated: {error}")])
+                }
+                outcome => outcome,
+            });
+        let mut statuses = updater.statuses.lock();
+        statuses.indexing_changes.take_if(|_| self.queue.is_empty());
+        drop(statuses);
+        self.warn_once(&work, outcome.into_iter().flat_map(|(warnings, _)| warnings));
     }
 
     /// The event of announced work holds all its warnings. Other work tells only of new ones.

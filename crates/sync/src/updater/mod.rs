@@ -1,7 +1,8 @@
 //! Keeps a served index up with its sources.
 //!
 //! Watches, polls, pulls and requests all put work into one queue. One thread updates the code from
-//! it, and hands each piece on to a second, which reads the history.
+//! it, and hands each piece on to a second, which reads the history, and that to a third, which
+//! indexes the lines that the commits change.
 
 mod indexer;
 mod polls;
@@ -42,7 +43,10 @@ pub struct Updater {
     observe: Box<dyn Fn(&Event) + Send + Sync>,
     code: Queue,
     history: Queue,
+    changes: Queue,
     history_progress: Progress,
+    /// The last edition of a history that another process reads.
+    followed_history: Mutex<Option<String>>,
     puller: Arc<Puller>,
     watcher: Watcher,
     anchors: Mutex<WalkRoots>,
@@ -72,7 +76,9 @@ impl Updater {
                 observe: Box::new(observe),
                 code: Queue::default(),
                 history: Queue::default(),
+                changes: Queue::default(),
                 history_progress: Progress::default(),
+                followed_history: Mutex::default(),
                 puller: Puller::new(on_end),
                 watcher: Watcher::default(),
                 anchors: Mutex::default(),
@@ -96,11 +102,16 @@ impl Updater {
         start("history", |updater, _| {
             Indexer::run(updater, &updater.history, Indexer::update_history)
         })?;
+        start("changes", |updater, _| {
+            Indexer::run(updater, &updater.changes, Indexer::update_changes)
+        })?;
         start("references", references::run)?;
         start("schedule", schedule::run)?;
+        self.follow_history();
         start("follow", |updater, _| {
             while updater.code.rest(LiveIndex::follow_interval(&updater.config())) {
                 updater.index.refresh();
+                updater.follow_history();
                 if updater.index.take_refusal() {
                     updater.code.push(Work::new(UpdateScope::All));
                 }
@@ -109,6 +120,24 @@ impl Updater {
                 }
             }
         })
+    }
+
+    /// Without a source, another process reads the history, and the changes are left to index.
+    fn follow_history(&self) {
+        if self.config().source.is_none()
+            && let Some(edition) = self.index.index.history_edition()
+            && self.followed_history.lock().replace(edition.clone()) != Some(edition)
+        {
+            self.request_changes(&UpdateScope::All);
+        }
+    }
+
+    fn request_changes(&self, scope: &UpdateScope) {
+        if *scope != UpdateScope::nothing() && self.config().history.changes != Some(false) {
+            let mut statuses = self.statuses.lock();
+            statuses.indexing_changes.get_or_insert_with(|| scope.clone());
+            self.changes.push(Work::new(scope.clone()));
+        }
     }
 
     /// Makes a deleted index again, with the mirrors that lay in its folder.
@@ -181,6 +210,7 @@ impl Updater {
     pub fn stop(&self) {
         self.code.close();
         self.history.close();
+        self.changes.close();
         self.index.progress.stop();
         self.history_progress.stop();
         self.puller.stop();

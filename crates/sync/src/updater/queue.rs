@@ -80,6 +80,10 @@ impl Queue {
         self.state.lock().is_closed
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.state.lock().waiting.is_empty()
+    }
+
     pub(super) fn take(&self) -> Option<Work> {
         self.state.lock().waiting.pop_front()
     }

@@ -36,6 +36,7 @@ pub(super) struct ProjectStatuses {
     pub(super) missing: BTreeSet<String>,
     pub(super) indexing: Option<UpdateScope>,
     pub(super) reading_history: Option<UpdateScope>,
+    pub(super) indexing_changes: Option<UpdateScope>,
 }
 
 /// What is known of the projects in a part of the tree, when one project may be the whole tree.
@@ -115,11 +116,14 @@ impl Updater {
 
         let (pulls, statuses): (BTreeMap<_, _>, _) =
             (self.puller.activities(), self.statuses.lock());
-        let [is_indexed, is_read] = [&statuses.indexing, &statuses.reading_history]
-            .map(|scope| scope.as_ref().map(|scope| bears_on(scope, is_whole_tree)));
+        let steps = [
+            (&statuses.indexing, "indexing"),
+            (&statuses.reading_history, "reading history"),
+            (&statuses.indexing_changes, "indexing changes"),
+        ]
+        .map(|(scope, step)| (scope.as_ref().map(|scope| bears_on(scope, is_whole_tree)), step));
         let state = |name: String| {
-            let steps = [(&is_indexed, "indexing"), (&is_read, "reading history")];
-            let step = steps.into_iter().find(|(is, _)| is.as_ref().is_some_and(|is| is(&name)));
+            let step = steps.iter().find(|(is, _)| is.as_ref().is_some_and(|is| is(&name)));
             let faults = statuses.faults.get(&name).into_iter().flatten().take(MOST_FAULTS);
             let faults = faults.map(|(path, reason)| format!("{path}: {reason}"));
             ProjectState {
@@ -135,7 +139,7 @@ impl Updater {
                 activity: pulls
                     .get(&name)
                     .copied()
-                    .or(step.map(|(_, activity)| activity))
+                    .or(step.map(|&(_, activity)| activity))
                     .or(resolving),
                 name,
             }

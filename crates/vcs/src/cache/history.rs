@@ -62,6 +62,16 @@ impl History {
             ^ u64::from(crc32fast::hash(self.manifest.settings.mailmap.as_bytes()))
     }
 
+    /// While this stays the same, each number names the same commit.
+    pub fn numbering(&self) -> u64 {
+        self.manifest.numbering
+    }
+
+    /// Changes when a partial clone has fetched objects.
+    pub fn objects(&self) -> String {
+        self.manifest.objects()
+    }
+
     /// Changes whenever a log or a blame may.
     pub fn edition(&self) -> u64 {
         *self.edition.get_or_init(|| {

@@ -165,10 +165,15 @@ fn work_on(
 impl Reader {
     /// What a commit changed, without the cache.
     pub(crate) fn changes(&mut self, commit: Id) -> Result<Vec<Change>> {
+        changes(&self.differences(commit)?, self)
+    }
+
+    /// What a commit has otherwise than all its parents, by path.
+    pub(super) fn differences(&mut self, commit: Id) -> Result<Vec<Difference>> {
         let links = self.links(commit)?;
         let parents = links.parents.iter().map(|&parent| self.root_tree(parent));
         let parents = parents.collect::<Result<Vec<_>>>()?;
-        changes(&self.compare(links.tree, &parents)?, self)
+        self.compare(links.tree, &parents)
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod ancestry;
 mod attributes;
+mod changed_lines;
 mod commit;
 mod compare;
 mod config;
@@ -23,6 +24,7 @@ mod sources;
 mod store;
 mod tree;
 
+pub use changed_lines::{ChangedLines, DiffRequest, FileDiff, LARGEST_COMPARED, Skipped};
 pub use config::{config_files, effective_config, excludes_file};
 pub use gix_hash::ObjectId as Id;
 pub use layout::{Layout, is_bare, read_regular};

@@ -232,6 +232,19 @@ impl Repository {
         Ok(bytes)
     }
 
+    /// The cache, with the commits added in memory that it takes to reach all of `ids`.
+    pub fn history_reaching(&self, ids: &[String]) -> Result<Arc<History>> {
+        let mut history = self.history()?;
+        for id in ids {
+            if history.number(id)?.is_none() {
+                let mut writer = Writer::new(&history, None, self.progress());
+                self.extend(std::slice::from_ref(id), &mut writer)?;
+                history = Arc::new(writer.finish()?);
+            }
+        }
+        Ok(history)
+    }
+
     /// A history that has `revision`, and its number there.
     fn history_at(
         &self,

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use fathom_store as store;
 use fathom_store::{
-    BlobKey, Checkout, Entry, FileId, Label, NewBlob, Original, PathRanges, Reader, Reporter,
-    RevisionSet, Scope, SourceMeta, Stamp, Update, WORKING_TREE,
+    BlobKey, Checkout, Entry, Label, NewBlob, Original, PathRanges, Reader, Reporter, RevisionSet,
+    Scope, SourceMeta, Stamp, Update, WORKING_TREE,
 };
 use fathom_syntax::{Analysis, Language, Settings};
 use fathom_text::{IndexPath, WORDS_VERSION};
@@ -84,16 +84,9 @@ pub(super) fn first_number(path: &str) -> u32 {
     path.file_name().parse::<u32>().unwrap_or(0) * LENGTH
 }
 
-/// The file and the line, from 0, of a commit.
-pub(super) fn locate(reader: &dyn Reader, key: &str, number: u32) -> Option<(FileId, u32)> {
-    let path = path_of(key, number);
-    let (file, _) = reader.files_under(&path, &Scope::default()).next()?;
-    Some((file, number % LENGTH))
-}
-
 /// Tabs part the fields. Within one, a space takes the place of a tab or line end, so that every
 /// byte keeps its offset.
-fn push_line(commit: &Commit, text: &mut String) {
+pub(super) fn push_line(commit: &Commit, text: &mut String) {
     let mut author = commit.author.clone();
     if !commit.email.is_empty() {
         let _ = write!(author, " <{}>", commit.email);

@@ -11,7 +11,7 @@ use fathom_store::{
 use foldhash::{HashMap, HashSet};
 
 use super::words::place;
-use super::{batches, files, is_passing};
+use super::{batches, is_passing, terms};
 use crate::compile::Part;
 use crate::history::view::View;
 use crate::matching::Document;
@@ -59,7 +59,7 @@ impl Snapshot {
         let key = self.key_of(checkout);
         let view = View::of_cache(self, checkout, &key)?;
         batches::extent(reader, &key)?.require_epoch_of(&view.history)?;
-        let tips = files::tips(&view, &self.scope.revisions, &SearchOptions::default())?;
+        let tips = terms::tips(&view, &self.scope.revisions, &SearchOptions::default())?;
         let mut cursor = view.history.cursor();
         for (number, words) in words {
             if !tips.iter().any(|tip| tip.reached.contains(number as usize)) {

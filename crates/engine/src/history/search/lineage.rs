@@ -38,10 +38,7 @@ impl ChangesByPath {
             let (mut cursor, mut touches) = (history.cursor(), ChangesByPath::default());
             for &number in numbers {
                 check(options)?;
-                cursor.changed_paths(number, |path| match touches.0.get_mut(path) {
-                    Some(numbers) => numbers.push(number),
-                    None => drop(touches.0.insert(path.to_vec(), vec![number])),
-                })?;
+                cursor.changed_paths(number, |path| touches.add(path, number))?;
             }
             Ok::<_, crate::Error>(touches)
         };
@@ -59,6 +56,18 @@ impl ChangesByPath {
         })?;
         touches.0.retain(|path, _| str::from_utf8(path).is_ok_and(&shows));
         Ok(touches)
+    }
+
+    /// Commits must be added in the order of their numbers.
+    pub(super) fn add(&mut self, path: &[u8], number: u32) {
+        match self.0.get_mut(path) {
+            Some(numbers) => numbers.push(number),
+            None => drop(self.0.insert(path.to_vec(), vec![number])),
+        }
+    }
+
+    pub(super) fn has(&self, path: &str, number: u32) -> bool {
+        self.0.get(path.as_bytes()).is_some_and(|numbers| numbers.binary_search(&number).is_ok())
     }
 
     pub(super) fn contains(&self, path: &str) -> bool {

@@ -4,42 +4,80 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use fathom_store::{Facts, FileFilter, FileId, Filter, Reader, RevisionSet};
-use fathom_syntax::Language;
 use fathom_vcs::Change;
 use fixedbitset::FixedBitSet;
 
-use super::files::Searched;
+use super::paths::accepts_path;
+use super::terms::Searched;
 use super::{CommitMatch, Found, words};
-use crate::Result;
 use crate::compile::{CommitQuery, Compiled, Part};
 use crate::history::Entry;
+use crate::{LineOptions, Result};
+
+/// The commits of one file that a positive term finds.
+#[derive(Default)]
+pub(crate) struct FileCommits {
+    /// The newest, as many as [`LineOptions::limit`] allows.
+    pub(crate) first: Vec<CommitMatch>,
+    pub(crate) count: usize,
+    /// The searched revisions that hold the file and reach any of them.
+    pub(crate) revisions: RevisionSet,
+}
+
+impl CommitQuery {
+    /// Whether nothing passes `filter` unless a positive term finds a commit.
+    pub(crate) fn is_required_by(&self, filter: &Filter) -> bool {
+        let known = |condition: &FileFilter| match *condition {
+            FileFilter::Listed { number, .. } if !self.terms[number].is_negated => Some(false),
+            _ => None,
+        };
+        verdict(filter, &known) == Some(false)
+    }
+}
 
 impl Found<'_> {
-    /// The newest `limit` commits of a file that a positive term finds, and how many there are.
     pub(crate) fn commits_of(
         &self,
         reader: &dyn Reader,
         query: &CommitQuery,
         file: FileId,
-        limit: usize,
-    ) -> Result<(Vec<CommitMatch>, usize)> {
+        options: &LineOptions,
+    ) -> Result<FileCommits> {
         let file = reader.facts(file);
         let Some(index) = self.repository_of(reader, file.path)? else {
-            return Ok((Vec::new(), 0));
+            return Ok(FileCommits::default());
         };
         let searched = &self.repositories[index];
+        // Each release branch may have come to the same content by commits of its own.
+        let (mut steps, mut seen, mut by_revision) = (Vec::new(), FixedBitSet::new(), Vec::new());
         for tip in searched.tips_of(file) {
-            let mut log = searched.steps_of(file.path, tip)?;
-            log.steps.retain(|step| searched.wanted.contains(step.number as usize));
-            if !log.steps.is_empty() {
-                let commits = log.steps.iter().take(limit).map(|step| {
-                    let change = Change { path: step.path().to_owned(), kind: step.kind.clone() };
-                    self.describe(query, searched, step.number, Some(change))
-                });
-                return Ok((commits.collect::<Result<_>>()?, log.steps.len()));
+            let mut own = FixedBitSet::new();
+            for term in (0..query.terms.len()).filter(|&term| !query.terms[term].is_negated) {
+                own.extend(
+                    searched.commits_of(term, file.path, tip)?.iter().map(|&it| it as usize),
+                );
             }
+            if !own.is_subset(&seen) {
+                let is_new = |number: usize| own.contains(number) && !seen.contains(number);
+                let log = searched.steps_of(file.path, tip)?.steps.into_iter();
+                steps.extend(log.filter(|step| is_new(step.number as usize)));
+                seen.union_with(&own);
+            }
+            by_revision.push((tip.revision, own));
         }
-        Ok((Vec::new(), 0))
+        let holding = |has: &dyn Fn(&FixedBitSet) -> bool| -> RevisionSet {
+            by_revision.iter().rev().filter(|(_, own)| has(own)).map(|&(it, _)| it).collect()
+        };
+        let describe = |step: &fathom_vcs::Step| {
+            let change = Change { path: step.path().to_owned(), kind: step.kind.clone() };
+            let found = self.describe(query, searched, step.number, Some(change), options)?;
+            let revisions = holding(&|own| own.contains(step.number as usize));
+            let revisions = searched.view.snapshot.revision_names(&revisions, file.revisions)?;
+            Ok(CommitMatch { revisions, ..found })
+        };
+        let first = steps.iter().take(options.limit.unwrap_or(usize::MAX)).map(describe);
+        let revisions = holding(&|own| !own.is_clear());
+        Ok(FileCommits { first: first.collect::<Result<_>>()?, count: steps.len(), revisions })
     }
 
     /// All the matching commits, given the files that match.
@@ -81,8 +119,9 @@ impl Found<'_> {
         &self,
         query: &CommitQuery,
         (index, number): (usize, u32),
+        options: &LineOptions,
     ) -> Result<CommitMatch> {
-        self.describe(query, &self.repositories[index], number, None)
+        self.describe(query, &self.repositories[index], number, None, options)
     }
 
     fn repository_of(&self, reader: &dyn Reader, path: &str) -> Result<Option<usize>> {
@@ -100,6 +139,7 @@ impl Found<'_> {
         searched: &Searched<'_>,
         number: u32,
         mut change: Option<Change>,
+        options: &LineOptions,
     ) -> Result<CommitMatch> {
         let Searched { view, .. } = searched;
         let (checkout, commit) = (view.checkout, view.history.commit(number)?);
@@ -107,13 +147,13 @@ impl Found<'_> {
         if change.is_none() && commit.id != commit.revision {
             change = view.history.changes(number)?.pop();
         }
+        let ranges = words::ranges(query, &commit)?;
         let (tags, commit) = (view.repository.tags(&commit.id)?, view.commit(commit)?);
+        let only = change.as_ref().map(|change| &*change.path);
+        let (diffs, has_more_lines) = searched.diffs(query, (number, &commit), only, options)?;
         let change = change.and_then(|change| view.change(&commit, &change));
         let entry = Entry { commit, tags, change };
 
-        let key = view.snapshot.key_of(checkout);
-        let ranges = self.reader.as_ref().map(|it| words::ranges(&**it, query, &key, number));
-        let ranges = ranges.transpose()?.unwrap_or_default();
         let within = |wanted: Part, text: &str| -> Vec<Range<usize>> {
             let own = ranges.iter().filter(|(part, _)| *part == wanted);
             let clipped = own.map(|(_, range)| range.start..range.end.min(text.len()));
@@ -126,6 +166,9 @@ impl Found<'_> {
             message_ranges: within(Part::Message, &entry.commit.message),
             author_ranges: within(Part::Author, &entry.commit.author),
             entry,
+            diffs,
+            has_more_lines,
+            revisions: Vec::new(),
         })
     }
 }
@@ -141,13 +184,13 @@ impl Searched<'_> {
             let matches = match verdict {
                 Some(false) => false,
                 Some(true) if self.view.sees_all => true,
+                _ if self.accepts(filter, number, &cursor.changes(number as u32)?) => true,
                 _ => {
                     let of_hits = match &mut of_hits {
                         Some(known) => known,
                         unknown => unknown.insert(self.commits_of_all(hits)?),
                     };
                     of_hits.contains(number)
-                        || self.accepts(filter, number, &cursor.changes(number as u32)?)
                 }
             };
             matching.extend(matches.then_some(number as u32));
@@ -191,17 +234,7 @@ impl Searched<'_> {
                 let is_searched = asked.clone().next().is_some();
                 is_searched.then(|| asked.any(|tip| tip.reached.contains(number)))
             }
-            FileFilter::Path(_) | FileFilter::Project(_) => {
-                let (path, label) = (path?, self.view.snapshot.reader.label());
-                Some(condition.accepts(Facts {
-                    path,
-                    project: &label.project_of(path),
-                    language: Language::PLAIN,
-                    flags: 0,
-                    revisions: &RevisionSet::default(),
-                }))
-            }
-            FileFilter::Language(_) => None,
+            _ => accepts_path(self.view.snapshot, condition, path?),
         })
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fathom_store::{CandidateChunks, FileId, Reader, Reading, Scope};
 use fathom_syntax::Span;
+use fathom_vcs::Commit;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -13,12 +14,20 @@ use crate::matching::{Document, DocumentLine};
 use crate::{Result, SearchOptions};
 
 /// For one repository, the numbers of the commits that each clause matches, by its index.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Words(HashMap<usize, Vec<u32>>);
 
 impl Words {
     pub(super) fn of(&self, clause: usize) -> &[u32] {
         self.0.get(&clause).map_or(&[], Vec::as_slice)
+    }
+
+    /// Takes in a commit that the store lacks.
+    pub(super) fn add(&mut self, query: &CommitQuery, number: u32, commit: &Commit) -> Result<()> {
+        for (clause, ..) in matches_in(query, commit)? {
+            self.0.entry(clause).or_default().push(number);
+        }
+        Ok(())
     }
 
     /// False if it is plain, without opening the repository, that no term finds a commit.
@@ -31,7 +40,7 @@ impl Words {
             CommitFilter::Clause(clause) => !self.of(*clause).is_empty(),
             CommitFilter::And(members) => members.iter().all(|it| self.may_satisfy(it)),
             CommitFilter::Or(members) => members.iter().any(|it| self.may_satisfy(it)),
-            CommitFilter::Time(_) | CommitFilter::Not(_) => true,
+            CommitFilter::Since(_) | CommitFilter::Range(_) | CommitFilter::Not(_) => true,
         }
     }
 }
@@ -94,24 +103,26 @@ pub(super) fn place(line: DocumentLine<'_>, span: Span) -> (Part, Range<usize>) 
     (part, offset - start..offset - start + span.range().len())
 }
 
-/// What the positive clauses match in one commit, in order.
-pub(super) fn ranges(
-    reader: &dyn Reader,
-    query: &CommitQuery,
-    key: &str,
-    number: u32,
-) -> Result<Vec<(Part, Range<usize>)>> {
-    let Some((file, index)) = batches::locate(reader, key, number) else {
-        return Ok(Vec::new());
-    };
-    let document = Document::open(reader, file)?;
-    let Some(line) = document.line(index)? else { return Ok(Vec::new()) };
-    let (mut ranges, mut spans) = (Vec::new(), Vec::new());
-    for wanted in query.matchers.iter().filter(|wanted| !wanted.is_negated) {
-        wanted.matcher.find(&document, document.chunk_index_at(line.span.start), &mut spans)?;
-        let own = spans.drain(..).filter(|span| line.span.contains(span.start));
-        ranges.extend(own.map(|span| place(line, span)).filter(|(part, _)| wanted.looks_in(*part)));
+/// Each match in one commit, with its clause.
+fn matches_in(query: &CommitQuery, commit: &Commit) -> Result<Vec<(usize, Part, Range<usize>)>> {
+    let mut text = String::new();
+    batches::push_line(commit, &mut text);
+    let (document, mut matches, mut spans) = (Document::of_text(&text), Vec::new(), Vec::new());
+    for (clause, wanted) in query.matchers.iter().enumerate() {
+        wanted.matcher.find(&document, 0, &mut spans)?;
+        for span in spans.drain(..) {
+            let (part, range) = place(document.line_at(span.start)?, span);
+            matches.extend(wanted.looks_in(part).then_some((clause, part, range)));
+        }
     }
+    Ok(matches)
+}
+
+/// What the positive clauses match in one commit, in order.
+pub(super) fn ranges(query: &CommitQuery, commit: &Commit) -> Result<Vec<(Part, Range<usize>)>> {
+    let matches = matches_in(query, commit)?.into_iter();
+    let positive = matches.filter(|&(clause, ..)| !query.matchers[clause].is_negated);
+    let mut ranges = Vec::from_iter(positive.map(|(_, part, range)| (part, range)));
     ranges.sort_by_key(|(part, range)| (*part, range.start));
     ranges.dedup_by(|(next_part, next), (part, kept)| {
         let overlaps = next_part == part && next.start < kept.end;

@@ -1,14 +1,13 @@
 //! Queries.
 
 use fathom_engine::Query;
-use serde::Deserialize;
-use utoipa::IntoParams;
 
 use super::{ApiQuery, paged};
 use crate::Session;
 use crate::api::{Answer, answer, find, page, searchable};
 use crate::json::{
-    self, Cause, CommitMatch, Cut, Error, LinesRequest, Listing, Paging, Results, SearchRequest,
+    self, Cause, CommitMatch, CommitResults, CommitsRequest, Cut, Error, LinesRequest, Listing,
+    Paging, Results, SearchRequest,
 };
 
 /// Find the files and lines that match a query
@@ -45,6 +44,8 @@ pub(super) async fn search(session: Session, ApiQuery(request): ApiQuery<SearchR
             cut_short,
             edition,
             causes,
+            total_commits: query.needs_history().then(|| matches.commit_total()).transpose()?,
+            notes: matches.notes(),
         })
     })
     .await
@@ -78,23 +79,16 @@ pub(super) async fn lines(session: Session, ApiQuery(request): ApiQuery<LinesReq
             cut_short,
             edition,
             causes,
+            total_commits: None,
+            notes: Vec::new(),
         })
     })
     .await
 }
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct CommitsRequest {
-    /// A query with `hist:`, `author:`, `after:` or `before:`.
-    q: String,
-    /// An indexed branch or tag to search, in place of the working tree.
-    rev: Option<String>,
-}
-
 /// Find the commits that match a query, also those whose files are gone
 #[utoipa::path(get, path = "/commits", tag = "search", params(CommitsRequest, Paging), responses(
-    (status = 200, description = "Newest first", body = inline(Listing<CommitMatch>)),
+    (status = 200, description = "Newest first", body = CommitResults),
     (status = "default", description = "A failure", body = Error),
 ))]
 pub(super) async fn commits(
@@ -104,10 +98,14 @@ pub(super) async fn commits(
 ) -> Answer {
     paged(&session, paging, move |snapshot, pager| {
         let view = searchable(snapshot, request.rev.as_deref())?;
-        let matches = view.search(&Query::parse(&request.q)?, &pager.budget.search_options())?;
-        let found = page::commits(&matches, pager.places.clone(), pager.budget)?;
+        let mut options = pager.budget.search_options();
+        options.ignore_case = request.ignore_case;
+        let matches = view.search(&Query::parse(&request.q)?, &options)?;
+        let lines = page::bound(&request.line_options(), pager.budget);
+        let found = page::commits(&matches, pager.places.clone(), &lines, pager.budget)?;
         let page = pager.page(found.into_iter().map(CommitMatch::from), matches.commit_total()?);
-        Ok(Listing { is_complete: matches.is_complete(), ..page })
+        let listing = Listing { is_complete: matches.is_complete(), ..page };
+        Ok(CommitResults { listing, notes: matches.notes() })
     })
     .await
 }

@@ -55,6 +55,7 @@ impl Hit {
             lines_href: links.with("ui/lines", &file.path, visit.form.boxes()),
             commits: FoundCommits::new(
                 &commits[..commits.len().min(MOST_COMMITS)],
+                &file.revisions,
                 &links,
                 snapshot,
             ),

@@ -7,7 +7,7 @@ use fathom_engine::{Matches, Snapshot};
 use fathom_text::IndexPath;
 
 use super::causes::Causes;
-use super::commits::FoundCommits;
+use super::commits::{FoundCommits, MOST_PER_PAGE};
 use super::facets::{self, Facet};
 use super::hits::{self, Group};
 use super::rows::USUAL_CONTEXT;
@@ -29,7 +29,10 @@ struct Results<'a> {
     total: usize,
     is_complete: bool,
     lacks_history: bool,
-    /// The first of all the commits that match.
+    notes: Vec<String>,
+    /// Whether the pages are of commits, and no file is listed.
+    lists_commits: bool,
+    /// Those of the page, or else the first of all that match.
     commits: FoundCommits,
     commit_total: usize,
     sorted_by: &'static str,
@@ -48,27 +51,38 @@ pub(super) fn render(
     causes: Causes,
     budget: &Budget,
 ) -> Outcome<String> {
-    let (form, links, total) = (&visit.form, &visit.links, matches.total());
+    let (form, links) = (&visit.form, &visit.links);
     let query = form.typed_query()?;
-    let wanted = form.start.min(total)..form.start.saturating_add(form.page_size).min(total);
-    let read = || hits::read(visit, snapshot, matches, wanted.clone(), budget);
+    let (lists_commits, commit_total) = (query.lists_commits(), matches.commit_total()?);
+    let (total, size) = match lists_commits {
+        true => (commit_total, form.page_size.min(MOST_PER_PAGE)),
+        false => (matches.total(), form.page_size),
+    };
+    let wanted = form.start.min(total)..form.start.saturating_add(size).min(total);
+    let (files, commits) = match form.start {
+        _ if lists_commits => (0..0, wanted.clone()),
+        0 => (wanted.clone(), 0..COMMITS_ABOVE_FILES),
+        _ => (wanted.clone(), 0..0),
+    };
+    let read = || hits::read(visit, snapshot, matches, files, budget);
     let (hits, counts) = rayon::join(read, || matches.try_facets());
     let hits = hits?;
-    let shown = wanted.start..wanted.start + hits.len();
+    let shown = wanted.start..wanted.start + if lists_commits { wanted.len() } else { hits.len() };
 
-    let first_commits = if form.start == 0 { COMMITS_ABOVE_FILES } else { 0 };
     visit::render(&Results {
         visit,
         query: query.text(),
         total,
         is_complete: matches.is_complete() && shown == wanted,
         lacks_history: matches.lacks_history(),
-        commits: FoundCommits::new(&matches.commits(0..first_commits)?, links, snapshot),
-        commit_total: matches.commit_total()?,
+        notes: matches.notes(),
+        lists_commits,
+        commits: FoundCommits::read(matches, commits, links, snapshot, budget)?,
+        commit_total,
         sorted_by: form.sort.description,
         views: views(visit),
         groups: hits::group(hits, form.sort.order, matches),
-        pager: Pager::new(&shown, total, form.page_size, |at| form.link_from(links, "search", at)),
+        pager: Pager::new(&shown, total, size, |at| form.link_from(links, "search", at)),
         facets: facets::of(visit, counts?, budget)?,
         shown,
         causes,

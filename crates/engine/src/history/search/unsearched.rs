@@ -1,0 +1,46 @@
+//! The changes that `added:` and `removed:` could not search.
+
+use fathom_vcs::git::{LARGEST_COMPARED, Skipped};
+
+/// Counts only what the rest of the query leaves to be searched.
+#[derive(Default)]
+pub(crate) struct Unsearched {
+    /// The reason for each change that was not compared.
+    pub(super) changes: Vec<Skipped>,
+    /// How many commits the index of changes lacks.
+    pub(super) commits: usize,
+    /// How many repositories are not Git's.
+    pub(super) repositories: usize,
+}
+
+impl Unsearched {
+    pub(super) fn add(&mut self, other: Unsearched) {
+        self.changes.extend(other.changes);
+        self.commits += other.commits;
+        self.repositories += other.repositories;
+    }
+
+    /// As sentences.
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let counted = |count: usize, one: &str, many: &str, rest: &str| {
+            (count > 0).then(|| format!("{count} {} {rest}", if count == 1 { one } else { many }))
+        };
+        let changes = |reason: Skipped, rest: &str| {
+            let count = self.changes.iter().filter(|&&it| it == reason).count();
+            counted(count, "change", "changes", rest)
+        };
+        let skipped = [
+            changes(Skipped::Binary, "to binary files"),
+            changes(Skipped::TooLarge, &format!("to files of over {} MiB", LARGEST_COMPARED >> 20)),
+            changes(Skipped::Missing, "whose content the clone lacks"),
+            counted(self.repositories, "repository", "repositories", "of other systems than Git"),
+        ];
+        let skipped = Vec::from_iter(skipped.into_iter().flatten()).join(", ");
+        let unfinished = counted(self.commits, "commit", "commits", "to go");
+        let notes = [
+            unfinished.map(|rest| format!("The index of changes is unfinished, with {rest}.")),
+            (!skipped.is_empty()).then(|| format!("Not searched: {skipped}.")),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,75 @@
+//! The commits that `fathom search` finds.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use fathom_request::json::{CommitMatch, SearchRequest};
+
+use crate::backend::{Backend, CommitsEnd};
+use crate::output::Output;
+
+/// Prints the commits that `request` finds, each with the lines of its diff that match.
+pub(super) fn print(
+    backend: &dyn Backend,
+    request: &SearchRequest,
+    out: &mut Output,
+) -> Result<CommitsEnd> {
+    let mut is_first = true;
+    backend.commits(request, &mut |found| {
+        if !std::mem::take(&mut is_first) && out.is_terminal && !found.diffs.is_empty() {
+            writeln!(out)?;
+        }
+        write_headline(&found, out)?;
+        write_diffs(&found, out)
+    })
+}
+
+/// The commit's headline, with the first line of its message that matches in place of its subject.
+pub(super) fn write_headline(found: &CommitMatch, out: &mut Output) -> io::Result<()> {
+    let commit = &found.entry.commit;
+    let message = commit.message.as_str();
+    let first_text = message.len() - message.trim_start().len();
+    let focus = found.ranges.first().map_or(first_text, |&[start, _]| start);
+    let start = message.get(..focus).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+    let line = message[start..].lines().next().unwrap_or_default();
+    let ranges = found.ranges.iter().take_while(|[from, _]| *from < start + line.len());
+    let within = |range: &[usize; 2]| range.map(|at| at.saturating_sub(start).min(line.len()));
+    out.aside(&format!("{}: ", commit.byline()))?;
+    out.marked(line, &ranges.map(within).collect::<Vec<_>>(), false)?;
+    writeln!(out)
+}
+
+/// A terminal gets the hunks under their paths. Elsewhere each line names its commit and path, with
+/// `:` if it matches and `-` if it does not, as in grep.
+fn write_diffs(found: &CommitMatch, out: &mut Output) -> io::Result<()> {
+    for diff in &found.diffs {
+        if out.is_terminal {
+            out.path(&diff.change.path)?;
+            writeln!(out)?;
+        }
+        for (index, hunk) in diff.hunks.iter().enumerate() {
+            if out.is_terminal && index > 0 {
+                out.aside("--")?;
+                writeln!(out)?;
+            }
+            for (sign, line) in hunk.lines() {
+                let separator = if line.ranges.is_empty() { '-' } else { ':' };
+                if !out.is_terminal {
+                    write!(out, "{}:", found.entry.commit.short_id())?;
+                    let old = diff.change.old.as_ref().filter(|_| sign == '-');
+                    out.path(old.map_or(&diff.change.path, |old| &old.path))?;
+                    write!(out, "{separator}")?;
+                }
+                out.number(line.number)?;
+                write!(out, "{separator}{sign}")?;
+                out.text(line)?;
+                writeln!(out)?;
+            }
+        }
+    }
+    if found.has_more_lines {
+        out.aside("… more lines; --limit 0 shows them")?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
