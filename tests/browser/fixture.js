@@ -54,7 +54,15 @@ const FILES = {
 
 /** @param {string} root */
 export function writeFixture(root) {
-  for (const [path, content] of Object.entries(FILES)) {
+  writeFiles(root, FILES);
+}
+
+/**
+ * @param {string} root
+ * @param {Record<string, string>} files The content of each path.
+ */
+export function writeFiles(root, files) {
+  for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), content);
   }

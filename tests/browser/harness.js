@@ -1,4 +1,4 @@
-/** The real `fathom serve` on a free loopback port, and Chromium to visit it with. */
+/** The real `fathom serve` on a free loopback port, and browsers to visit it with. */
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
@@ -11,11 +11,11 @@ import { after, before, test } from "node:test";
 import { fileURLToPath } from "node:url";
 
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 import { writeFixture } from "./fixture.js";
 
-/** @import { BrowserContextOptions, LaunchOptions, Locator, Page } from "playwright-core" */
+/** @import { Browser, BrowserContextOptions, LaunchOptions, Locator, Page } from "playwright-core" */
 
 const PROGRAM =
   process.env.FATHOM_BIN ?? fileURLToPath(new URL("../../target/debug/fathom", import.meta.url));
@@ -30,15 +30,35 @@ const OFFLINE_FLAGS = [
 /** Only keeps a failure from hanging. */
 export const PATIENCE = 60_000;
 
+/**
+ * @param {string} variable The environment variable that may name the browser.
+ * @param {string[]} names What it is called on the PATH.
+ */
+function findBrowser(variable, ...names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const paths = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const found = process.env[variable] ?? paths.find(existsSync);
+  assert.ok(found, `${names[0]} is not on PATH; install it, or name it in ${variable}`);
+  return found;
+}
+
 /** @param {LaunchOptions} [options] */
 export function launchChromium(options) {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const paths = ["chromium", "chromium-browser"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const found = process.env.CHROMIUM ?? paths.find(existsSync);
-  assert.ok(found, "Chromium is not on PATH; install it, or name it in CHROMIUM");
-  return chromium.launch({ executablePath: found, args: OFFLINE_FLAGS, ...options });
+  const executablePath = findBrowser("CHROMIUM", "chromium", "chromium-browser");
+  return chromium.launch({ executablePath, args: OFFLINE_FLAGS, ...options });
+}
+
+/**
+ * This channel drives a stock Firefox through WebDriver BiDi. From 1.65 on, Playwright sends a
+ * command that Firefox 153 ESR lacks, which is why package.json pins its version.
+ */
+function launchFirefox() {
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: findBrowser("FIREFOX", "firefox-esr", "firefox"),
+    // As in Playwright's Chromium, Back is to load the page again.
+    firefoxUserPrefs: { "browser.sessionhistory.max_total_viewers": 0 },
+  });
 }
 
 /** The fixture, and a server for its index. */
@@ -88,37 +108,79 @@ export class Site {
  * @param {string[]} indexing Further arguments for indexing it.
  */
 export function browserTests(write, ...indexing) {
+  return testsIn({ "": launchChromium }, write, indexing);
+}
+
+/**
+ * As `browserTests`, but each test runs in Chromium and in Firefox.
+ * @param {(source: string) => void} [write]
+ * @param {string[]} indexing
+ */
+export function crossBrowserTests(write, ...indexing) {
+  return testsIn({ " (Chromium)": launchChromium, " (Firefox)": launchFirefox }, write, indexing);
+}
+
+/**
+ * @param {Record<string, () => Promise<Browser>>} launchers By what they add to a test's name.
+ * @param {((source: string) => void) | undefined} write
+ * @param {string[]} indexing
+ */
+function testsIn(launchers, write, indexing) {
   const site = new Site(write);
-  let browser;
+  const browsers = new Map();
   before(async () => {
     site.index(...indexing);
     await site.serve();
-    browser = await launchChromium();
   });
   after(async () => {
-    await browser?.close();
+    for (const browser of browsers.values()) await browser.close();
     await site.close();
   });
 
   /**
    * @param {string} name
    * @param {BrowserContextOptions & { start: string }} options
-   * @param {(page: Page, errors: string[]) => Promise<void>} steps
+   * @param {(page: Page, errors: string[], site: Site) => Promise<void>} steps
    */
-  return (name, { start, ...options }, steps) =>
-    test(name, async (t) => {
-      const context = await browser.newContext({ baseURL: site.origin, ...options });
-      t.after(() => context.close());
-      context.setDefaultTimeout(PATIENCE);
-      const page = await context.newPage();
-      const errors = [];
-      page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-      page.on("pageerror", (error) => errors.push(String(error)));
-      page.on("dialog", (dialog) => errors.push(dialog.message()) && dialog.dismiss());
-      await page.goto(start);
-      await steps(page, errors);
-      assert.deepEqual(errors, []);
-    });
+  return (name, { start, ...options }, steps) => {
+    for (const [suffix, launch] of Object.entries(launchers)) {
+      test(name + suffix, async (t) => {
+        if (!browsers.has(suffix)) browsers.set(suffix, await launch());
+        const context = await browsers.get(suffix).newContext({ baseURL: site.origin, ...options });
+        t.after(() => context.close());
+        context.setDefaultTimeout(PATIENCE);
+        const page = await context.newPage();
+        const errors = [];
+        page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+        page.on("pageerror", (error) => errors.push(String(error)));
+        page.on("dialog", (dialog) => errors.push(dialog.message()) && dialog.dismiss());
+        await page.goto(start);
+        await steps(page, errors, site);
+        assert.deepEqual(errors, []);
+      });
+    }
+  };
+}
+
+/** @param {Page} page */
+function isFirefox(page) {
+  return page.context().browser()?.browserType() === firefox;
+}
+
+/**
+ * Firefox counts clicks only within one command of WebDriver, and Playwright sends each by itself.
+ * @param {Locator} locator
+ */
+export async function doubleClick(locator) {
+  const page = locator.page();
+  if (!isFirefox(page)) return locator.dblclick();
+  await locator.hover();
+  const session = page._connection.toImpl(page).delegate._session;
+  const click = ["pointerDown", "pointerUp"].map((type) => ({ type, button: 0 }));
+  await session.send("input.performActions", {
+    context: session.sessionId,
+    actions: [{ type: "pointer", id: "pw_mouse", actions: [...click, ...click] }],
+  });
 }
 
 /**
@@ -127,6 +189,12 @@ export function browserTests(write, ...indexing) {
  * @param {string} ending
  */
 export function arrive(page, ending) {
+  if (isFirefox(page)) {
+    // The driver does not learn of the fragment of a new page.
+    const isThere = (ending) =>
+      location.href.endsWith(ending) && document.readyState === "complete";
+    return page.waitForFunction(isThere, ending);
+  }
   return page.waitForURL((url) => url.href.endsWith(ending));
 }
 
@@ -161,12 +229,16 @@ export function isInView(locator) {
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
   for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate(() =>
-      globalThis.axe.run({ resultTypes: ["violations"], preload: false }),
-    );
+    // Firefox cannot be made to prefer a theme.
+    const violations = await page.evaluate(async (colorScheme) => {
+      const { style } = document.documentElement;
+      style.colorScheme = colorScheme;
+      const found = await globalThis.axe.run({ resultTypes: ["violations"], preload: false });
+      style.colorScheme = "";
+      return found.violations.map(({ id, impact, nodes }) => ({ id, impact, html: nodes[0].html }));
+    }, colorScheme);
     const grave = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    const findings = grave.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+    const findings = grave.map(({ id, html }) => `${id}: ${html}`);
     assert.deepEqual(findings, [], `${page.url()} in the ${colorScheme} theme`);
   }
 }

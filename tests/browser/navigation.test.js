@@ -1,9 +1,8 @@
 /** Hover, the menu of an identifier, and the trees of definitions. */
 
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 
+import { writeFiles } from "./fixture.js";
 import { arrive, assertAccessible, browserTests, line, press } from "./harness.js";
 
 const FILES = {
@@ -28,12 +27,7 @@ int wonder() { return mystery().ring(3); }
 `,
 };
 
-const visit = browserTests((source) => {
-  for (const [path, content] of Object.entries(FILES)) {
-    mkdirSync(dirname(join(source, path)), { recursive: true });
-    writeFileSync(join(source, path), content);
-  }
-});
+const visit = browserTests((source) => writeFiles(source, FILES));
 const SALE = "/xref/shop/src/sale.cpp";
 const CALLERS = "/related/shop/src/till.cpp?line=2&column=11&relation=callers";
 

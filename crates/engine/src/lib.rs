@@ -54,7 +54,7 @@ mod update_scope;
 mod walk;
 
 pub use browse::{
-    Download, FoundPath, Highlighted, Mark, MarkKind, Part, PartOptions, Parts, languages,
+    Download, FoundPath, Highlighted, Mark, MarkKind, Part, PartOptions, Parts, colours, languages,
 };
 pub use causes::{CauseKind, EmptyCause, FormFilters};
 pub use config::{

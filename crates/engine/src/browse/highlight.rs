@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fathom_store::{Chunk, ChunkStart};
-use fathom_syntax::{Class, Language, Span};
+use fathom_syntax::{Analyser, Class, Language, Span};
 use fathom_text::words;
 
 use crate::{File, Part, PartOptions, Result, Snapshot, Symbol};
@@ -75,6 +75,22 @@ impl Snapshot {
     }
 }
 
+/// The marks of a piece of code that is in no index, without its definitions. `language` is a name,
+/// an alias or an extension; an unknown one gives no marks.
+pub fn colours(language: &str, code: &str) -> Vec<Mark> {
+    let by_extension = || Language::detect(&format!("code.{language}"), "");
+    let language = Language::from_name(language).unwrap_or_else(by_extension);
+    let (mut marks, mut done) = (Vec::new(), 0);
+    for token in &Analyser::default().analyse(language, code).tokens {
+        let before = Span { start: done, end: token.span.start };
+        mark_words(before.of(code), done, language, &mut marks);
+        marks.push(Mark { range: token.span.range(), kind: kind_of(token.class) });
+        done = token.span.end;
+    }
+    mark_words(Span::new(done as usize, code.len()).of(code), done, language, &mut marks);
+    marks
+}
+
 /// Marks `part`, which starts where the chunk does.
 pub(super) fn mark_chunk(chunk: &Chunk, part: Span, language: Language, marks: &mut Vec<Mark>) {
     let Span { start: mut done, end } = part;
@@ -92,19 +108,20 @@ pub(super) fn mark_chunk(chunk: &Chunk, part: Span, language: Language, marks: &
         if start < span.end.min(end)
             && (start == span.start || !matches!(kind, MarkKind::Definition(_)))
         {
-            mark_words(chunk, Span { start: done, end: start }, language, marks);
+            mark_words(chunk.slice(Span { start: done, end: start }), done, language, marks);
             done = span.end.min(end);
             marks.push(Mark { range: Span { start, end: done }.range(), kind });
         }
     }
-    mark_words(chunk, Span { start: done, end }, language, marks);
+    mark_words(chunk.slice(Span { start: done, end }), done, language, marks);
 }
 
-fn mark_words(chunk: &Chunk, code: Span, language: Language, marks: &mut Vec<Mark>) {
+/// Marks the words of `text`, which starts at the offset `start`.
+fn mark_words(text: &str, start: u32, language: Language, marks: &mut Vec<Mark>) {
     if !language.has_analyser() {
         return;
     }
-    let (text, base) = (chunk.slice(code), code.start as usize);
+    let base = start as usize;
     marks.extend(words(text).map(|word| {
         let kind = match &text[word.clone()] {
             number if number.as_bytes()[0].is_ascii_digit() => MarkKind::Number,

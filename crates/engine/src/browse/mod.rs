@@ -11,6 +11,6 @@ mod symbols;
 
 pub use download::Download;
 pub use finder::FoundPath;
-pub use highlight::{Highlighted, Mark, MarkKind};
+pub use highlight::{Highlighted, Mark, MarkKind, colours};
 pub use names::languages;
 pub use parts::{Part, PartOptions, Parts};

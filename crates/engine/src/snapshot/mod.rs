@@ -210,6 +210,12 @@ impl Snapshot {
         self.describe(self.find(path)?)
     }
 
+    /// A short name for the content of the file at `path`, which changes when that does.
+    pub fn version_of(&self, path: &str) -> Result<String> {
+        let key = self.reader.entry(self.find(path)?)?.blob;
+        Ok(key.0.iter().take(6).map(|byte| format!("{byte:02x}")).collect())
+    }
+
     /// Whether the caller may know of a file that is, or once was, at `path`. A folder ends in `/`.
     pub(crate) fn admits(&self, path: &str) -> bool {
         (self.scope.projects.is_none() || self.scope.allows(&self.reader.label().project_of(path)))

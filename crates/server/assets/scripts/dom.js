@@ -86,5 +86,5 @@ export function arrowStep(event) {
 export function toast(message) {
   const text = document.createTextNode(message);
   one(".toast", HTMLElement).replaceChildren(text);
-  setTimeout(() => text.remove(), 2500);
+  setTimeout(() => text.remove(), Math.max(2500, 70 * message.length));
 }

@@ -2,20 +2,21 @@
 
 import { toast } from "./dom.js";
 import { command, onKeyFollow } from "./keys.js";
-import { addressOfPath, load } from "./server.js";
+import { replaceAddress } from "./memory.js";
+import { addressOfText, load } from "./server.js";
 
 /** @import { Lines } from "./code/lines.js" */
 
 /** Puts the commit into the address, so that the link shows the same lines for ever. */
 async function pinAndCopy() {
   const isVersioned = document.querySelector("[data-to=history]") !== null;
-  const commit = isVersioned ? await load(addressOfPath("/ui/commit-id")) : "";
+  const commit = isVersioned ? await load(addressOfText("/ui/commit-id")) : "";
   if (commit === null) return;
 
   const link = new URL(location.href);
   for (const carrier of ["fi", "h", "mo"]) link.searchParams.delete(carrier);
   if (commit) link.searchParams.set("r", commit);
-  history.replaceState(null, "", link);
+  replaceAddress(link);
   try {
     await navigator.clipboard.writeText(link.href);
     if (commit) toast("Link copied, pinned to this commit");
@@ -34,7 +35,7 @@ export function setUpFunctionHistory(lines) {
       .scopesAt(number)
       .some(({ first }) => lines.at(first)?.querySelector(".xf"));
     if (isInFunction || lines.at(number)?.querySelector(".xf")) {
-      location.assign(addressOfPath("/history", { line: String(number) }));
+      location.assign(addressOfText("/history", { line: String(number) }));
     } else {
       toast("Select a line of a function first");
     }

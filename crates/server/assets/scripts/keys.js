@@ -51,9 +51,9 @@ function stepThroughItems(step) {
 export function setUpKeys() {
   command("keys", "?", () => one("#key-help", HTMLDialogElement).showModal());
   onKeyFollow("u", ".crumbs a");
-  onKeyFollow("]", "a[rel=next]");
-  onKeyFollow("[", "a[rel=prev]");
   if (!document.querySelector(".code")) {
+    onKeyFollow("]", "a[rel=next]");
+    onKeyFollow("[", "a[rel=prev]");
     onKey("j", () => stepThroughItems(1));
     onKey("k", () => stepThroughItems(-1));
   }

@@ -4,7 +4,10 @@ import { all, around, arrowStep, neighbour, onAction, one } from "./dom.js";
 import { onKey } from "./keys.js";
 import { prefer } from "./preferences.js";
 import { load } from "./server.js";
+import { setWidth } from "./widths.js";
 
+/** In pixels. */
+const [NARROWEST, WIDTH_STEP] = [160, 32];
 const narrow = matchMedia("(width < 68rem)");
 
 /**
@@ -20,6 +23,40 @@ export function keepInView(panel, item) {
 }
 
 /**
+ * Gives a panel an edge that the pointer or the arrows move. A double click puts it back.
+ * @param {"tree" | "outline" | "uses"} name
+ * @param {HTMLElement} panel
+ */
+export function addSash(name, panel) {
+  const sash = Object.assign(document.createElement("div"), { role: "separator", tabIndex: 0 });
+  Object.assign(sash, { className: `sash for-${name}`, ariaOrientation: "vertical" });
+  sash.ariaLabel = sash.title = `Width of the ${name}`;
+  const outwards = name === "tree" ? 1 : -1;
+  panel.insertAdjacentElement(outwards > 0 ? "afterend" : "beforebegin", sash);
+  sash.ariaValueNow = "0";
+  new ResizeObserver(() => {
+    sash.ariaValueNow = String(Math.round((100 * panel.offsetWidth) / innerWidth));
+  }).observe(panel);
+
+  /** @param {number} shift Pixels to the right. */
+  const move = (shift) =>
+    setWidth(name, `${Math.max(NARROWEST, panel.offsetWidth + outwards * shift)}px`);
+  sash.addEventListener("pointerdown", (event) => {
+    event.preventDefault();
+    sash.setPointerCapture(event.pointerId);
+  });
+  sash.addEventListener("pointermove", ({ pointerId, clientX }) => {
+    const { left, right } = panel.getBoundingClientRect();
+    if (sash.hasPointerCapture(pointerId)) move(clientX - (outwards > 0 ? right : left));
+  });
+  sash.addEventListener("dblclick", () => setWidth(name, ""));
+  sash.addEventListener("keydown", (event) => {
+    const step = Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft");
+    if (step && !event.altKey) move(step * WIDTH_STEP);
+  });
+}
+
+/**
  * @param {"tree" | "outline"} name
  * @param {string} key Shows the panel and moves the focus into it.
  * @param {HTMLElement} panel
@@ -30,10 +67,14 @@ function setUpPanel(name, key, panel) {
   const show = (isShown) => {
     if (narrow.matches) panel.classList.toggle("drawn", isShown);
     else prefer(`no-${name}`, !isShown);
+    // The pane of uses may have taken its room.
+    if (isShown && !panel.checkVisibility()) one("[data-action=close-uses]", HTMLElement).click();
     keepInView(panel, current() ?? panel);
   };
 
-  keepInView(panel, current() ?? panel);
+  addSash(name, panel);
+  const entry = current();
+  if (entry) keepInView(panel, entry);
   onAction(name, () => show(!panel.checkVisibility()));
   onKey(key, () => {
     show(true);
@@ -66,7 +107,11 @@ async function setFolderOpen(twist, isOpen) {
   twist.ariaExpanded = String(isOpen);
   if (!isOpen || !item || item.querySelector("ul")) return;
   const html = await load(twist.dataset.contents ?? "");
-  if (html !== null && !item.querySelector("ul")) item.insertAdjacentHTML("beforeend", html);
+  if (html === null) twist.ariaExpanded = "false";
+  if (html === null || item.querySelector("ul")) return;
+  item.insertAdjacentHTML("beforeend", html);
+  const [lone] = all(":scope > ul > :only-child > .twist", HTMLElement, item);
+  if (lone) setFolderOpen(lone, true);
 }
 
 /** @param {HTMLElement} tree */

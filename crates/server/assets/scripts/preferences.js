@@ -1,6 +1,7 @@
 /** Choices that last. They are classes of the root element, which the server sets from a cookie. */
 
 import { all, one, onAction } from "./dom.js";
+import { replaceAddress } from "./memory.js";
 import { base } from "./server.js";
 
 const YEAR_IN_SECONDS = 365 * 24 * 60 * 60;
@@ -34,7 +35,7 @@ function chooseArchitecture(name) {
   // The parameter would overrule the cookie.
   const url = new URL(location.href);
   url.searchParams.delete("arch");
-  history.replaceState(null, "", url);
+  replaceAddress(url);
   location.reload();
 }
 

@@ -43,6 +43,28 @@ export function addressOfPath(route, parameters = {}) {
 }
 
 /**
+ * The address of something about a place in the text that the page shows. The server refuses it
+ * once the file has changed.
+ * @param {string} route
+ * @param {Record<string, string>} [parameters]
+ */
+export function addressOfText(route, parameters = {}) {
+  const version = document.querySelector(".code")?.getAttribute("data-version");
+  return addressOfPath(route, version ? { version, ...parameters } : parameters);
+}
+
+/** @param {Response} response One that failed. */
+async function report(response) {
+  const { status, url } = response;
+  // The page of a file answers this by offering the new version.
+  const outdated = new CustomEvent("outdated", { detail: url, cancelable: true });
+  if (status === 409 && !document.dispatchEvent(outdated)) return;
+  if (status === 401) return toast(LOGGED_OUT);
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  toast(page.querySelector(".cause")?.textContent ?? `The server answered with status ${status}`);
+}
+
+/**
  * The body at `url`, or null once the request is withdrawn or the user is told that it failed.
  * @param {string} url
  * @param {AbortSignal} [signal]
@@ -52,8 +74,7 @@ export async function load(url, signal, body) {
   try {
     const response = await fetch(url, { signal, body, method: body ? "POST" : "GET" });
     if (response.ok) return await response.text();
-    const { status } = response;
-    toast(status === 401 ? LOGGED_OUT : `The server answered with status ${status}`);
+    await report(response);
   } catch {
     if (!signal?.aborted) toast("The server cannot be reached");
   }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fathom_engine::MarkKind;
+use fathom_engine::{Mark, MarkKind};
 
 /// Appends `text` so that it stays text, in an element or a quoted attribute.
 pub(super) fn push_text(html: &mut String, text: &str) {
@@ -54,6 +54,37 @@ pub(super) fn colour_tags(kind: MarkKind) -> (&'static str, &'static str) {
         MarkKind::Number => (r#"<span class="n">"#, "</span>"),
         _ => ("", ""),
     }
+}
+
+/// Appends `part` of a line that lies at `start` in the text that `marks` are about.
+pub(super) fn push_coloured(
+    html: &mut String,
+    line: &str,
+    part: Range<usize>,
+    start: usize,
+    marks: &[Mark],
+) {
+    let text = |range: Range<usize>| line.get(range).unwrap_or_default();
+    let mut done = part.start;
+    for Mark { range, kind, .. } in marks {
+        let shown = range.start.saturating_sub(start).max(done)..(range.end - start).min(part.end);
+        if !shown.is_empty() {
+            let (open, close) = colour_tags(*kind);
+            push_text(html, text(done..shown.start));
+            done = shown.end;
+            html.push_str(open);
+            push_text(html, text(shown));
+            html.push_str(close);
+        }
+    }
+    push_text(html, text(done..part.end));
+}
+
+/// A `<pre>` with `code` in the colours of a language, which is given as a fence of Markdown does.
+pub(super) fn code_block(language: &str, code: &str) -> String {
+    let mut html = String::from(r#"<pre class="coloured"><code>"#);
+    push_coloured(&mut html, code, 0..code.len(), 0, &fathom_engine::colours(language, code));
+    html + "</code></pre>"
 }
 
 /// The first web address in `text`, without the punctuation of the sentence around it.

@@ -13,6 +13,7 @@ mod history;
 mod home;
 mod links;
 mod login;
+mod markdown;
 mod markup;
 mod navigation;
 mod notices;
@@ -24,6 +25,7 @@ mod search;
 mod status;
 mod tokens;
 mod trouble;
+mod version;
 mod visit;
 mod wording;
 
@@ -74,6 +76,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/ui/before/{*path}", get(history::line_before))
         .merge(at_any_path("/ui/commit-id", get(history::commit_id)))
         .route("/ui/complete", get(search::complete))
+        .route("/ui/excerpt/{*path}", get(browse::excerpt))
         .route("/ui/files", get(finder::list))
         .route("/ui/gap/{*path}", get(history::gap))
         .route("/ui/image/{*path}", get(browse::image))
@@ -84,6 +87,7 @@ pub(crate) fn routes() -> Router<Arc<App>> {
         .route("/ui/revisions/list", get(revisions::list))
         .route("/ui/scope/{*path}", get(browse::enclosing_function))
         .route("/ui/tree/{*path}", get(browse::branches))
+        .route("/ui/version/{*path}", get(version::confirm))
         .fallback(trouble::no_such_page)
 }
 

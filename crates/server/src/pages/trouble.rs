@@ -23,6 +23,8 @@ struct FailurePage<'a> {
     title: &'a str,
     message: String,
     leads: &'a Alternatives,
+    /// Whether the address is about a version of a file that is gone.
+    is_outdated: bool,
 }
 
 #[derive(Template)]
@@ -49,7 +51,9 @@ pub(super) fn explain(visit: &Visit, failure: &Failure, leads: &Alternatives) ->
             first_word.contains(['/', '.']) || visit.path.split(' ').next() == Some(first_word);
         let message = if is_path { failure.message.clone() } else { sentence(&failure.message) };
         let title = sentence(&failure.status.canonical_reason().unwrap_or("error").to_lowercase());
-        page(&FailurePage { visit, title: &title, message, leads })
+        let is_outdated = failure.status == StatusCode::CONFLICT && visit.params.has("version");
+        let title = if is_outdated { "The file has changed" } else { &title };
+        page(&FailurePage { visit, title, message, leads, is_outdated })
     };
     (failure.status, or_text(shown)).into_response()
 }

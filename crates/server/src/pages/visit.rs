@@ -20,7 +20,7 @@ use super::form::{Form, SIDE_BOXES};
 use super::groups::PickerGroup;
 use super::links::{Choice, Links};
 use super::trouble::Alternatives;
-use super::{assets, chosen, revisions, trouble};
+use super::{assets, chosen, revisions, trouble, version};
 use crate::api::OPENGROK_VERSION;
 use crate::{App, Budget, Failure, Params, Session, auth};
 
@@ -99,7 +99,8 @@ impl Visit {
                 return redirect(location);
             }
             let view = view?;
-            let outcome = work(visit.clone(), &view, budget);
+            let outcome =
+                version::check(&visit, &view).and_then(|()| work(visit.clone(), &view, budget));
             Ok(outcome.unwrap_or_else(|failure| {
                 trouble::explain(&visit, &failure, &Alternatives::default())
             }))

@@ -117,12 +117,13 @@ fn a_readme_is_rendered_with_links_into_the_index() {
     let site =
         Site::new(&[("doc/README.md", readme), ("doc/README", "x"), ("t/readme.txt", "<b>")]);
     let page = Page::at(&site, "/source/xref/doc/");
-    assert_eq!(page.texts(".markdown h1#readme-big-title"), ["Big Title"]);
+    assert_eq!(page.texts(".markdown h1#user-content-big-title"), ["Big Title"]);
     assert_eq!(
-        page.values(".markdown a", "href"),
-        ["/source/xref/a%20b.c#3", "#readme-big-title", "https://example.org/"]
+        page.values(".markdown p a", "href"),
+        ["/source/xref/a%20b.c#3", "#user-content-big-title", "https://example.org/"]
     );
     assert_eq!(page.values(".markdown img", "src"), ["/source/ui/image/doc/logo.png"]);
+    assert_eq!(page.texts(".markdown .badge"), ["badge"]);
     assert_eq!(Page::at(&site, "/xref/t/").texts(".readme pre"), ["<b>"]);
 }
 

@@ -94,7 +94,7 @@ fn a_readme_cannot_run_style_or_pose_as_the_page() {
                   [a](javascript:alert(1)) [b](data:text/html,x) <a href=' JaVaScript:x'>c</a>\n";
     let page = Page::at(&Site::new(&[("README.md", readme)]), "/xref/");
     assert_inert(&page, "README.md");
-    assert!(page.all(".markdown :is(a[href], #dirlist, [class], [data-action])").is_empty());
+    assert!(page.all(".markdown :is(a[href], #dirlist, .code, [data-action])").is_empty());
     assert_eq!(page.texts(".markdown p"), ["text", "a b c"]);
 }
 

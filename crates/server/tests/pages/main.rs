@@ -8,6 +8,7 @@ mod browsing;
 #[path = "../common/mod.rs"]
 mod common;
 mod diffs;
+mod documents;
 mod history;
 mod hostile;
 mod large;
@@ -17,6 +18,7 @@ mod repository;
 mod revisions;
 mod scraped;
 mod searching;
+mod versions;
 
 use common::{Reply, Site};
 use scraper::{ElementRef, Html, Selector};

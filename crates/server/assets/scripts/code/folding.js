@@ -4,6 +4,7 @@ import { all, onAction } from "../dom.js";
 import { onKey } from "../keys.js";
 
 /** @import { Lines, Scope } from "./lines.js" */
+/** @import { Place } from "./place.js" */
 
 /**
  * Shows the lines from `first` to `last`, but for those in the bodies of the `folded` scopes.
@@ -20,7 +21,12 @@ function hideBodies(lines, folded, { first, last }) {
     runs.add(line.parentElement);
   }
   // A run that is off the screen would keep its old height.
-  for (const run of runs) run.hidden = !run.querySelector(":scope > div:not([hidden])");
+  for (const run of runs) {
+    const shown = run.querySelectorAll(":scope > div:not([hidden])").length;
+    run.hidden = shown === 0;
+    run.style.containIntrinsicBlockSize =
+      shown < lines.runLength ? `calc(${shown} * var(--line))` : "";
+  }
 }
 
 /**
@@ -39,9 +45,10 @@ function addTwist(lines, head) {
 
 /**
  * @param {Lines} lines
+ * @param {Place} place
  * @returns {(number: number) => void} Unfolds whatever hides a line.
  */
-export function setUpFolding(lines) {
+export function setUpFolding(lines, place) {
   lines.runs.onParsed((run) => {
     for (const head of all("[data-end]", HTMLElement, run)) addTwist(lines, head);
   });
@@ -69,16 +76,16 @@ export function setUpFolding(lines) {
   /** @param {number} number */
   const toggleAround = (number) => {
     const scope = lines.scopesAt(number).at(-1);
-    if (scope) setFolded([scope], !folded.has(scope));
+    if (scope) place.keep(() => setFolded([scope], !folded.has(scope)), number);
     return scope;
   };
   onAction("fold", (twist) => toggleAround(lines.numberOf(twist)));
   onKey("z", () => lines.anchorAt(toggleAround(lines.current())?.first ?? 0)?.focus());
   onKey("Z", () => {
     const innermost = lines.scopes.filter(
-      ({ last }, place) => (lines.scopes[place + 1]?.first ?? Infinity) > last,
+      ({ last }, index) => (lines.scopes[index + 1]?.first ?? Infinity) > last,
     );
-    setFolded(folded.size > 0 ? [...folded] : innermost, folded.size === 0);
+    place.keep(() => setFolded(folded.size > 0 ? [...folded] : innermost, folded.size === 0));
   });
 
   return (number) => {

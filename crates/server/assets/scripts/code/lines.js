@@ -9,6 +9,22 @@ const HEAD = /<div data-end="(\d+)"><a class="h?l" name="(\d+)"/g;
 
 /** @typedef {{ first: number, last: number }} Scope */
 
+/**
+ * Of elements that lie one below the other, the first that reaches below `y`, or else the last.
+ * @param {HTMLElement[]} elements
+ * @param {number} y
+ */
+function atHeight(elements, y) {
+  const shown = elements.filter((element) => !element.hidden);
+  let [low, high] = [0, shown.length - 1];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((shown[middle]?.getBoundingClientRect().bottom ?? y) > y) high = middle;
+    else low = middle + 1;
+  }
+  return shown[low];
+}
+
 export class Lines {
   /** @type {Map<Element, HTMLElement[]>} The lines of each run that is parsed. */
   #inRun = new Map();
@@ -84,12 +100,41 @@ export class Lines {
   }
 
   /**
-   * The line at a height in the window, or 0.
+   * The line at a height in the window, or the nearest; 0 while the source is not shown. Asking the
+   * browser what is at that point would give nothing until it has drawn the run.
    * @param {number} y
    */
   numberAtHeight(y) {
-    const stack = document.elementsFromPoint(this.code.getBoundingClientRect().left + 1, y);
-    return this.numberOf(stack.find((element) => element.matches(LINE)) ?? null);
+    if (!this.code.checkVisibility()) return 0;
+    return this.numberOf(atHeight(this.#linesOf(atHeight(this.runs.elements, y)), y) ?? null);
+  }
+
+  /** The first line below the bars. */
+  top() {
+    return this.numberAtHeight(this.#ceiling() + 1);
+  }
+
+  /** The line where the eye rests, and where a jump puts its target. */
+  middle() {
+    return this.numberAtHeight(innerHeight * 0.35 + 4);
+  }
+
+  #ceiling() {
+    return this.code.previousElementSibling?.getBoundingClientRect().top ?? 0;
+  }
+
+  /** @param {number} number */
+  isInView(number) {
+    const box = this.at(number)?.getBoundingClientRect();
+    return box !== undefined && box.bottom > this.#ceiling() && box.top < innerHeight;
+  }
+
+  /**
+   * Gives the lines around one their real heights, so that it stays where it is scrolled to.
+   * @param {number} number
+   */
+  layOutAround(number) {
+    this.runs.layOutAround(Math.floor((number - 1) / this.runLength));
   }
 
   /** The line with the focus, else the first that is selected, else one that is in view. */
@@ -97,7 +142,7 @@ export class Lines {
     return (
       this.numberOf(document.activeElement) ||
       this.numberOf(this.selected[0] ?? null) ||
-      this.numberAtHeight(innerHeight / 3) ||
+      this.middle() ||
       1
     );
   }

@@ -19,6 +19,8 @@ export class Runs {
   #deferred = new Map();
   /** @type {((run: Element) => void)[]} */
   #listeners = [];
+  /** @type {Element[]} The runs that are laid out wherever they are. */
+  #laidOut = [];
 
   /** @param {HTMLElement} code */
   constructor(code) {
@@ -71,6 +73,27 @@ export class Runs {
   parseHolding(text) {
     const escaped = text.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? character);
     for (const [run, markup] of this.#deferred) if (markup.includes(escaped)) this.parse(run);
+  }
+
+  /**
+   * Lays out a run and those within two windows of it at once. The browser would do that a frame
+   * after they come into view, and move the text.
+   * @param {number} index
+   */
+  layOutAround(index) {
+    const earlier = this.#laidOut;
+    this.#laidOut = [];
+    for (const side of [this.elements.slice(0, index).reverse(), this.elements.slice(index)]) {
+      let height = 0;
+      for (const run of side) {
+        if (height > 2 * innerHeight) break;
+        this.parse(run);
+        run.classList.add("laid-out");
+        this.#laidOut.push(run);
+        if (run !== this.elements[index]) height += run.offsetHeight;
+      }
+    }
+    for (const run of earlier) run.classList.toggle("laid-out", this.#laidOut.includes(run));
   }
 
   #parseRest() {

@@ -3,6 +3,7 @@
 import { all, around, one } from "../dom.js";
 import { keepInView } from "../panels.js";
 
+/** @import { Rendering } from "./document.js" */
 /** @import { Lines, Scope } from "./lines.js" */
 
 const MOST_PINNED = 3;
@@ -36,19 +37,21 @@ function markInOutline(outline, scope) {
   if (!outline.matches(":hover")) keepInView(outline, entry);
 }
 
-/** @param {Lines} lines */
-export function setUpScopes(lines) {
+/**
+ * @param {Lines} lines
+ * @param {Rendering} rendering
+ */
+export function setUpScopes(lines, rendering) {
   const pinned = one(".pinned > div", HTMLElement);
   const outlines = all(".outline", HTMLElement);
   let shown = "";
 
   const update = () => {
-    const top = lines.numberAtHeight(pinned.getBoundingClientRect().top + 1);
+    const top = lines.top();
     const scopes = lines.scopesAt(top).filter(({ first, last }) => first < top && top < last);
     // The outline follows the selected line while it is in view, and otherwise the top one.
-    const selected = lines.selected[0] ?? null;
-    const height = selected?.getBoundingClientRect().top ?? -1;
-    const read = height > 0 && height < innerHeight ? lines.numberOf(selected) : top;
+    const selected = lines.numberOf(lines.selected[0] ?? null);
+    const read = rendering.top() || (lines.isInView(selected) ? selected : top);
     const current = lines.scopesAt(read).at(-1);
 
     const state = [current, ...scopes].map((scope) => scope?.first).join();
@@ -59,7 +62,8 @@ export function setUpScopes(lines) {
   };
 
   for (const change of ["scroll", "resize", "hashchange"]) addEventListener(change, update);
-  requestAnimationFrame(update);
+  // Folding, and a run that gets its real height, change the top line without any scrolling.
+  new ResizeObserver(update).observe(lines.code);
   pinned.addEventListener("click", (event) => {
     const line = around(event.target, "[data-line]")?.dataset.line;
     if (line) location.hash = line;

@@ -1,62 +1,55 @@
 /** Selected lines, kept in the address as `#12`, `#12-20` or `#name`. */
 
-import { all, around, isModified, one } from "../dom.js";
+import { around, isModified, one, toast } from "../dom.js";
 import { onKey } from "../keys.js";
+import { replaceAddress } from "../memory.js";
+import { currentFragment, locate } from "./fragments.js";
 
+/** @import { Rendering } from "./document.js" */
 /** @import { Lines } from "./lines.js" */
+/** @import { Place } from "./place.js" */
 
-const NUMBERS = /^L?(\d+)(?:-L?(\d+))?$/;
-
-/**
- * The definition that a fragment names.
- * @param {Lines} lines
- * @param {string} fragment
- */
-function anchorNamed(lines, fragment) {
-  // Unlike decodeURIComponent, this takes a stray % sign as it is.
-  const name = new URLSearchParams(`name=${fragment.replaceAll("+", "%2B")}`).get("name");
-  if (!name || NUMBERS.test(name)) return null;
-  lines.runs.parseHolding(name);
-  return all(`a[name="${CSS.escape(name)}"]`, HTMLElement, lines.code)[0] ?? null;
-}
+/** Pixels by which a key scrolls a rendered document, which has no lines. */
+const SCROLL_STEP = 60;
 
 /**
- * The first and last line that a fragment names.
  * @param {Lines} lines
- * @param {string} fragment Without its `#`.
- * @returns {[number, number] | null}
+ * @param {(fragment: string) => void} go
  */
-function rangeOf(lines, fragment) {
-  const [, from, to = from] = NUMBERS.exec(fragment) ?? [];
-  if (from) {
-    /** @param {unknown} number */
-    const inFile = (number) => Math.max(1, Math.min(Number(number), lines.count));
-    return [Math.min(inFile(from), inFile(to)), Math.max(inFile(from), inFile(to))];
-  }
-  const number = lines.numberOf(anchorNamed(lines, fragment));
-  return number ? [number, number] : null;
-}
-
-/** @param {(fragment: string) => void} go */
-function setUpLineDialog(go) {
+function setUpLineDialog(lines, go) {
   const dialog = one("#line-finder", HTMLDialogElement);
   const input = one("input", HTMLInputElement, dialog);
+  /** @param {string} [complaint] */
+  const complain = (complaint = "") => {
+    one(".complaint", HTMLElement, dialog).textContent = complaint;
+    input.ariaInvalid = String(complaint !== "");
+  };
   onKey("l", () => {
     input.value = "";
+    complain();
     dialog.showModal();
   });
+  input.addEventListener("input", () => complain());
   dialog.addEventListener("submit", (event) => {
     event.preventDefault();
+    // Compilers write the file's name first, and editors take a colon.
+    const fragment = input.value.trim().replace(/^([^:]*):(?=\d)/, (whole, file) => {
+      return !file || `/${document.body.dataset.path}`.endsWith(`/${file}`) ? "" : whole;
+    });
+    const { complaint } = locate(lines, fragment);
+    if (complaint) return complain(complaint);
     dialog.close();
-    go(input.value.trim());
+    if (fragment) go(fragment);
   });
 }
 
 /**
  * @param {Lines} lines
+ * @param {Place} place
+ * @param {Rendering} rendering
  * @param {(number: number) => void} reveal
  */
-export function setUpSelection(lines, reveal) {
+export function setUpSelection(lines, place, rendering, reveal) {
   /** The end of the selection that stays when it is extended. */
   let origin = 0;
 
@@ -75,20 +68,35 @@ export function setUpSelection(lines, reveal) {
     if (!extend || !origin) origin = number;
     const [first, last] = [Math.min(origin, number), Math.max(origin, number)];
     paint([first, last]);
-    history.replaceState(null, "", first === last ? `#${first}` : `#${first}-${last}`);
+    replaceAddress(first === last ? `#${first}` : `#${first}-${last}`);
   };
 
-  /** @param {boolean} scroll */
-  const followAddress = (scroll) => {
-    const fragment = location.hash.slice(1);
-    const range = rangeOf(lines, fragment);
+  /** @param {boolean} isNew Whether the reader has not been at this entry of the history before. */
+  const followAddress = (isNew) => {
+    const fragment = currentFragment();
+    const spot = isNew ? null : place.remembered();
+    // The skip link names a part of the page.
+    const isElsewhere = rendering.follow(fragment, isNew) || fragment === "main-content";
+    const { range = null, name, complaint } = isElsewhere ? {} : locate(lines, fragment);
     paint(range);
-    if (!range) return;
-    origin = range[0];
-    reveal(origin);
-    const target = anchorNamed(lines, fragment) ?? lines.anchorAt(origin);
-    if (scroll) target?.scrollIntoView();
-    target?.focus({ preventScroll: true, focusVisible: false });
+    if (complaint && isNew) toast(complaint);
+    if (range) {
+      origin = range[0];
+      const target = name ?? lines.anchorAt(origin);
+      if (!spot) reveal(origin);
+      if (!spot) target?.scrollIntoView();
+      target?.focus({
+        preventScroll: true,
+        focusVisible: name !== undefined && !name.matches("[name]"),
+      });
+    } else if (!spot) {
+      rendering.show(true);
+    }
+    if (spot) {
+      reveal(Math.min(spot.line, lines.count));
+      place.goTo(spot);
+    }
+    place.note();
   };
 
   /**
@@ -96,10 +104,12 @@ export function setUpSelection(lines, reveal) {
    * @param {boolean} extend
    */
   const move = (step, extend) => {
+    if (rendering.isShown) return scrollBy(0, step * SCROLL_STEP);
     let number = lines.current() + step;
     while (lines.at(number)?.hidden) number += step;
     const anchor = lines.anchorAt(number);
     if (!anchor) return;
+    if (!lines.isInView(number)) reveal(number);
     select(number, extend);
     anchor.focus({ preventScroll: true });
     anchor.scrollIntoView({ block: "nearest" });
@@ -114,16 +124,24 @@ export function setUpSelection(lines, reveal) {
   onKey("k", () => move(-1, false));
   onKey("J", () => move(1, true));
   onKey("K", () => move(-1, true));
-  setUpLineDialog((fragment) => {
+  setUpLineDialog(lines, (fragment) => {
     location.hash = fragment;
     followAddress(true);
   });
-  addEventListener("hashchange", () => followAddress(true));
+  // This comes with each jump within the page, and not only with Back and Forward.
+  addEventListener("popstate", (event) => followAddress(!event.state));
+  document.addEventListener("click", (event) => {
+    const link = around(event.target, "a");
+    const isRepeat = link instanceof HTMLAnchorElement && link.hash && link.href === location.href;
+    if (isRepeat && !event.defaultPrevented && !isModified(event) && !around(link, ".code")) {
+      event.preventDefault();
+      followAddress(true);
+    }
+  });
 
   // OpenGrok's links carry the fragment in a parameter, since a login's redirects lose it.
   const parameters = new URLSearchParams(location.search);
   const carried = parameters.get("h") ?? parameters.get("fi");
-  if (carried && !location.hash) history.replaceState(null, "", `#${carried}`);
-  const [arrival] = performance.getEntriesByType("navigation");
-  followAddress(!(arrival instanceof PerformanceNavigationTiming) || arrival.type === "navigate");
+  if (carried && !location.hash) replaceAddress(`#${carried}`);
+  followAddress(!history.state);
 }

@@ -2,10 +2,12 @@
 
 import { all, around, isModified, neighbour, toast } from "../dom.js";
 import { onKey } from "../keys.js";
+import { replaceAddress } from "../memory.js";
 import { HoverCard } from "../navigation/hover.js";
 import { Menu, destinations } from "../navigation/menu.js";
 import { IDENTIFIER, INCLUDE, Inquiry, addressOfName } from "../navigation/names.js";
 
+/** @import { UsesPane } from "../navigation/uses.js" */
 /** @import { Lines } from "./lines.js" */
 
 const COLOURS = ["1", "2", "3", "4", "5", "6"];
@@ -13,7 +15,6 @@ const COLOURS = ["1", "2", "3", "4", "5", "6"];
 const JUMPS = {
   d: "definition",
   D: "declaration",
-  U: "uses",
   "<": "callers",
   ">": "callees",
   r: "references",
@@ -52,7 +53,7 @@ function setUpJumps(code) {
   if (arrival.searchParams.get("by") === "name") {
     toast("This definition was matched by name only");
     arrival.searchParams.delete("by");
-    history.replaceState(null, "", arrival);
+    replaceAddress(arrival);
   }
   for (const approach of ["pointerover", "focusin"]) {
     code.addEventListener(approach, ({ target }) => {
@@ -69,14 +70,57 @@ function setUpJumps(code) {
 }
 
 /**
+ * Lets the links in the text be selected as any other text is.
+ * @param {HTMLElement} code
+ * @param {Menu} menu
+ */
+function setUpSelecting(code, menu) {
+  const LINK = "a:not(.l, .hl, .blame a)";
+  /** @type {HTMLElement | null} */
+  let pressed = null;
+  code.addEventListener("pointerdown", (event) => {
+    const link = around(event.target, LINK);
+    const href = link?.getAttribute("href");
+    if (!link || !href || event.button !== 0 || event.pointerType === "touch") return;
+    if (isModified(event)) return;
+    // Browsers start no selection on a link, so this is none while the button is down.
+    link.removeAttribute("href");
+    pressed = link;
+    const released = new AbortController();
+    const restore = () => {
+      link.setAttribute("href", href);
+      released.abort();
+    };
+    for (const end of ["pointerup", "pointercancel"]) {
+      addEventListener(end, restore, { signal: released.signal });
+    }
+  });
+  code.addEventListener("mousedown", (event) => event.detail > 1 && menu.close());
+  code.addEventListener("click", (event) => {
+    const link = around(event.target, LINK);
+    const selection = getSelection();
+    const wasPressed = link === pressed;
+    pressed = null;
+    if (!link || !wasPressed) return;
+    if (event.detail === 2) selection?.selectAllChildren(link);
+    if (selection?.type === "Range" && selection.containsNode(link, true)) event.preventDefault();
+  });
+}
+
+/**
  * @param {Lines} lines
+ * @param {UsesPane} uses
  * @param {(number: number) => void} reveal
  */
-export function setUpSymbols(lines, reveal) {
+export function setUpSymbols(lines, uses, reveal) {
   const inquiry = new Inquiry();
-  const menu = new Menu(inquiry, (identifier, colour) => toggleMark(lines, identifier, colour));
+  const menu = new Menu(inquiry, {
+    toggleMark: (identifier, colour) => toggleMark(lines, identifier, colour),
+    showUses: (identifier) => uses.open(identifier),
+  });
   const card = new HoverCard(inquiry);
   setUpJumps(lines.code);
+  setUpSelecting(lines.code, menu);
 
   /** @type {HTMLElement | null} The identifier that was last pointed at or focused. */
   let latest = null;
@@ -88,7 +132,8 @@ export function setUpSymbols(lines, reveal) {
 
   document.addEventListener("click", (event) => {
     const identifier = around(event.target, IDENTIFIER);
-    if (!identifier || isModified(event) || event.shiftKey) return menu.close();
+    const isPlain = !isModified(event) && !event.shiftKey && !event.defaultPrevented;
+    if (!identifier || !isPlain) return menu.close();
     event.preventDefault();
     menu.open(identifier);
   });
@@ -115,11 +160,12 @@ export function setUpSymbols(lines, reveal) {
 
   onIdentifierKey("1", (identifier) => menu.open(identifier));
   onIdentifierKey("i", async (identifier) => {
-    if (!(await card.show(identifier))) toast("Nothing in the index defines this name");
+    if (await card.show(identifier)) toast("Nothing in the index defines this name");
   });
   for (const [key, item] of Object.entries(JUMPS)) {
     onIdentifierKey(key, (identifier) => location.assign(destinations(identifier)[item] ?? ""));
   }
+  onIdentifierKey("U", (identifier) => uses.open(identifier));
   onIdentifierKey("n", stepFrom(1));
   onIdentifierKey("b", stepFrom(-1));
   for (const colour of COLOURS) {

@@ -34,23 +34,23 @@ export class HoverCard {
   }
 
   /**
-   * Resolves to whether there was anything to show.
+   * Resolves to whether the server has said that it knows nothing of the name.
    * @param {HTMLElement} name
    */
   async show(name) {
     this.hide();
     this.#owner = name;
     const answer = await this.#inquiry.about(name);
-    if (this.#owner !== name) return true;
+    if (this.#owner !== name || !answer) return false;
     fill([this.#element], answer);
-    if (this.#element.childElementCount === 0) return false;
+    if (this.#element.childElementCount === 0) return true;
     this.#element.hidden = false;
     placeBeside(this.#element, name, "above");
     name.setAttribute("aria-describedby", this.#element.id);
     if (name === document.activeElement) {
       one("#live-status", HTMLElement).textContent = this.#element.innerText;
     }
-    return true;
+    return false;
   }
 
   hide() {

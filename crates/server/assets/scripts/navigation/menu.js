@@ -1,6 +1,6 @@
 /** The menu of an identifier. */
 
-import { all, around, arrowStep, neighbour, one } from "../dom.js";
+import { all, around, arrowStep, isModified, neighbour, one } from "../dom.js";
 import { address, addressOfPath } from "../server.js";
 import { addressOfName, fill, placeBeside } from "./names.js";
 
@@ -39,15 +39,27 @@ export class Menu {
 
   /**
    * @param {Inquiry} inquiry
-   * @param {(identifier: HTMLElement, colour: string) => void} toggleMark
+   * @param {object} actions
+   * @param {(identifier: HTMLElement, colour: string) => void} actions.toggleMark
+   * @param {(identifier: HTMLElement) => void} actions.showUses
    */
-  constructor(inquiry, toggleMark) {
+  constructor(inquiry, { toggleMark, showUses }) {
     this.#inquiry = inquiry;
     this.#element.addEventListener("keydown", (event) => this.#onKey(event));
     this.#element.addEventListener("click", (event) => {
       const colour = around(event.target, "button")?.dataset.mark;
-      if (this.owner && colour) toggleMark(this.owner, colour);
+      const { owner } = this;
       this.close();
+      if (owner && colour) toggleMark(owner, colour);
+      if (
+        owner &&
+        around(event.target, "[data-to=uses]") &&
+        !isModified(event) &&
+        !event.shiftKey
+      ) {
+        event.preventDefault();
+        showUses(owner);
+      }
     });
   }
 

@@ -1,29 +1,37 @@
 /** The names in a file's text: where each stands, and what the server knows of it. */
 
 import { all } from "../dom.js";
-import { Newest, addressOfPath } from "../server.js";
+import { Newest, addressOfText } from "../server.js";
 
+const LINE = ".code > div > div";
 export const IDENTIFIER = ".code > div > div > a:not(.l, .hl, .url)";
 export const INCLUDE = ".code > div > div > .s > a:not(.url)";
 /** What a line holds besides its text. */
 const MARGIN = ".l, .hl, .twist, .blame";
 
 /**
- * The address of something about a name. Its position is worked out here, since writing it into
+ * Where a name starts in its line, in bytes from 1. It is worked out here, since writing it into
  * every link would make a file's page much larger.
+ * @param {HTMLElement} name An identifier or an include.
+ */
+export function columnOf(name) {
+  const parts = [...(name.closest(LINE)?.childNodes ?? [])];
+  const place = parts.findIndex((part) => part.contains(name));
+  const before = parts
+    .slice(0, place)
+    .filter((part) => !(part instanceof Element && part.matches(MARGIN)));
+  return new TextEncoder().encode(before.map((part) => part.textContent).join("")).length + 1;
+}
+
+/**
+ * The address of something about a name.
  * @param {string} route
  * @param {HTMLElement} name An identifier or an include.
  * @param {Record<string, string>} [parameters]
  */
 export function addressOfName(route, name, parameters = {}) {
-  const parts = [...(name.closest(".code > div > div")?.childNodes ?? [])];
-  const place = parts.findIndex((part) => part.contains(name));
-  const before = parts
-    .slice(0, place)
-    .filter((part) => !(part instanceof Element && part.matches(MARGIN)));
-  const bytes = new TextEncoder().encode(before.map((part) => part.textContent).join(""));
-  const line = parts.find((part) => part instanceof HTMLAnchorElement)?.name ?? "";
-  return addressOfPath(route, { line, column: String(bytes.length + 1), ...parameters });
+  const line = name.closest(LINE)?.querySelector("a")?.name ?? "";
+  return addressOfText(route, { line, column: String(columnOf(name)), ...parameters });
 }
 
 /**

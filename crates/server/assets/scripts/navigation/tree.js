@@ -20,6 +20,9 @@ async function follow(family, control) {
   const isInGraph = control.closest(".graph") !== null;
   const firstAdded = control.matches(".more") ? control.closest("ul")?.childElementCount : 0;
   const page = new DOMParser().parseFromString(html, "text/html");
+  for (const { id } of all(".more-calls[open]", Element, family)) {
+    page.getElementById(id)?.setAttribute("open", "");
+  }
   one(".relatives", HTMLElement, family).replaceWith(one(".relatives", HTMLElement, page));
   // The canvas stays, and with it how far it is scrolled.
   for (const part of ["figcaption", ".canvas > svg"]) {

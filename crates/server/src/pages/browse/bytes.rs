@@ -10,6 +10,7 @@ use fathom_engine::{File, Snapshot};
 use fathom_text::IndexPath;
 
 use crate::pages::links::encoded;
+use crate::pages::markdown::notebook;
 use crate::pages::visit::{Outcome, Visit};
 use crate::pages::wording::When;
 use crate::{Budget, Failure, sending};
@@ -67,10 +68,26 @@ pub(in crate::pages) async fn image(visit: Visit) -> Response {
         .answer(|visit, snapshot, budget| {
             let path = &visit.path;
             let no_image = || Failure::not_found(format!("the file {path} is not an image"));
+            if let Some(cell) = visit.params.number("cell")? {
+                return image_in_notebook(&visit, snapshot, cell);
+            }
             let media_type = image_type(path).ok_or_else(no_image)?;
             send(&visit, snapshot, &snapshot.file(&visit.path)?, media_type, "attachment", budget)
         })
         .await
+}
+
+fn image_in_notebook(visit: &Visit, snapshot: &Snapshot, cell: usize) -> Outcome {
+    let (path, part) = (&visit.path, visit.params.get("part").unwrap_or_default());
+    let absent = || Failure::not_found(format!("cell {cell} of {path} has no image `{part}`"));
+    if snapshot.file(path)?.text_size > notebook::LARGEST {
+        return Err(absent());
+    }
+    visit.unless_cached(snapshot.version_of(path)?, || {
+        let (media_type, bytes) =
+            notebook::image(&snapshot.text(path)?, cell, part).ok_or_else(absent)?;
+        Ok((inert_headers(media_type, "attachment", "image"), bytes).into_response())
+    })
 }
 
 /// Bytes of our own making, to be saved as `name`.

@@ -13,7 +13,7 @@ use fathom_text::{IndexPath, LineTable};
 
 use super::code::{self, CodeWriter};
 use super::symbols::{OutlineEntry, SymbolSummary};
-use super::{bytes, tree};
+use super::{bytes, document, tree};
 use crate::pages::history::{BlameGutter, Versioned};
 use crate::pages::markup::push_text;
 use crate::pages::visit::{Outcome, Visit, html, redirect, render};
@@ -40,6 +40,9 @@ struct FilePage<'a> {
     path: &'a str,
     tree: String,
     file: &'a File,
+    version: String,
+    /// The HTML of a document, or why it has none. `None` if only the source is asked for.
+    rendered: Option<Result<String, String>>,
     encoding: Option<&'static str>,
     is_image: bool,
     /// `None` for a file without text.
@@ -54,6 +57,16 @@ struct FilePage<'a> {
     obstacle: Option<String>,
     /// Why the strip lacks the commits of some lines.
     gap: Option<String>,
+}
+
+impl FilePage<'_> {
+    fn is_rendered(&self) -> bool {
+        matches!(self.rendered, Some(Ok(_)))
+    }
+
+    fn source_href(&self) -> String {
+        self.visit.links.with("xref", self.path, [("plain", "1")])
+    }
 }
 
 struct Code {
@@ -96,11 +109,15 @@ fn respond(visit: &Visit, snapshot: &Snapshot, file: &File, budget: &Budget) -> 
     };
     let line_count = line_count.min(code::MOST_LINES);
     let is_cut = line_count < file.line_count || file.text_size > code::MOST_TEXT as u64;
+    let is_rendered = document::is_document(file) && !is_asked && !visit.params.has("plain");
+    let rendered = is_rendered.then(|| document::render(&visit.links, snapshot, file));
     let frame = render(&FilePage {
         visit,
         path,
         tree: tree::leading_to(&visit.links, snapshot, path)?,
         file,
+        version: snapshot.version_of(path)?,
+        rendered: rendered.transpose()?,
         encoding: snapshot.encoding(path)?,
         is_image: bytes::image_type(path).is_some(),
         code: has_text.then_some(Code { line_count, is_cut }),

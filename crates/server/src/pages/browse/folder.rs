@@ -6,7 +6,7 @@ use askama::Template;
 use fathom_engine::{FolderEntry, Snapshot};
 use fathom_text::IndexPath;
 
-use super::readme::{self, Content, Readme};
+use super::document::{self, Content, Readme};
 use super::tree;
 use crate::pages::MOST_LISTED;
 use crate::pages::history::{Versioned, repository_with_history};
@@ -106,7 +106,7 @@ impl FolderPage<'_> {
 
 pub(super) fn show(visit: &Visit, snapshot: &Snapshot, path: &str) -> Outcome {
     let mut entries = snapshot.list_with_commit_times(path)?;
-    let readme = readme::find(&visit.links, snapshot, path, &entries)?;
+    let readme = document::readme(&visit.links, snapshot, path, &entries)?;
     let file_count = entries.iter().map(|entry| entry.tally.files).sum();
     let line_count = entries.iter().map(|entry| entry.tally.lines).sum();
 

@@ -2,9 +2,10 @@
 
 mod bytes;
 mod code;
+mod document;
+mod excerpt;
 mod file;
 mod folder;
-mod readme;
 mod symbols;
 mod tree;
 
@@ -13,6 +14,7 @@ use fathom_engine::{ErrorKind, Snapshot};
 use fathom_text::IndexPath;
 
 pub(super) use bytes::{attachment, download, image, raw};
+pub(super) use excerpt::excerpt;
 pub(super) use folder::lone_folders;
 pub(super) use tree::branches;
 

@@ -5,6 +5,7 @@ use axum::response::Response;
 use fathom_engine::Snapshot;
 use fathom_text::IndexPath;
 
+use super::lone_folders;
 use crate::pages::links::Links;
 use crate::pages::visit::{Outcome, Visit, html, render};
 use crate::pages::wording::Figure;
@@ -50,10 +51,19 @@ fn tree(links: &Links, snapshot: &Snapshot, folder: &str, current: &str) -> Outc
 
     let branch = |(index, name): (usize, &String)| {
         let (is_folder, name) = (name.ends_with('/'), name.trim_end_matches('/'));
-        let path = [&prefix, name].concat();
+        let mut path = [&prefix, name].concat();
         let is_open = is_folder && Some(index) == place;
+        if is_open {
+            // Folders that hold only the next share a row, so that a deep path leaves room for names.
+            let chain = lone_folders(snapshot, &path)?;
+            for folder in chain.split_terminator('/') {
+                if path != current {
+                    path.extend(["/", folder]);
+                }
+            }
+        }
         Ok(Branch {
-            name: name.to_owned(),
+            name: path[prefix.len()..].to_owned(),
             href: if is_folder { links.folder(&path) } else { links.file(&path) },
             is_current: path == current,
             inside: is_open.then(|| tree(links, snapshot, &path, current)).transpose()?,

@@ -95,6 +95,8 @@ pub(super) fn href_at(
     let (line, column) = (position.line.to_string(), position.column.to_string());
     let parameters = [("line", &*line), ("column", &*column)].into_iter().chain(more.to_vec());
     let parameters = parameters.chain(visit.params.get("arch").map(|name| ("arch", name)));
+    let version = visit.params.get("version").filter(|_| position.path == visit.path);
+    let parameters = parameters.chain(version.map(|version| ("version", version)));
     links_into(visit, &position.path).with(route, &position.path, parameters)
 }
 

@@ -115,7 +115,7 @@ pub(super) async fn about(visit: Visit) -> Response {
     answer(visit, |visit, snapshot, budget| {
         let position = asked_position(&visit, snapshot, budget)?;
         let Resolution { targets, hover, notes, .. } = match snapshot.resolution(&position) {
-            // The pointer only passed by, perhaps on a page that is older than the index.
+            // The pointer only passed by, and what it passed is no name.
             Err(error) if error.kind() == ErrorKind::Invalid => return Ok(html(String::new())),
             found => found?,
         };

@@ -3,11 +3,13 @@
 use askama::Template;
 use fathom_engine::Snapshot;
 use fathom_engine::navigation::{Certainty, Hover, Position, Relationship, Resolution};
+use fathom_text::IndexPath;
 
 use super::definition::{Definition, href_at, tree_href};
 use super::relation::Relation;
 use super::{call_path, written_at};
 use crate::pages::links::Choice;
+use crate::pages::markdown::doc_comment;
 use crate::pages::markup::emboldened;
 use crate::pages::visit::{Outcome, Visit};
 
@@ -17,7 +19,7 @@ use crate::pages::visit::{Outcome, Visit};
 pub(super) struct DefinitionCard {
     pub(super) place: Definition,
     signature_html: String,
-    documentation: Option<String>,
+    documentation_html: Option<String>,
 }
 
 impl DefinitionCard {
@@ -28,7 +30,8 @@ impl DefinitionCard {
         DefinitionCard {
             place: Definition::of(visit, target),
             signature_html: emboldened(signature, 0..signature.len(), name),
-            documentation: hover.documentation.clone(),
+            documentation_html: (hover.documentation.as_ref())
+                .map(|comment| doc_comment(comment, &target.position.path.extension())),
         }
     }
 }

@@ -42,7 +42,7 @@ impl Narrowing<'_> {
     pub(super) fn hidden_fields(&self) -> Vec<(&'static str, String)> {
         let Position { path, line, column, .. } = self.position;
         let revision = links_into(self.visit, path).revision_of(path).map(str::to_owned);
-        let kept = ["family", "role", "arch"].into_iter();
+        let kept = ["family", "role", "arch", "version"].into_iter();
         let kept = kept.filter_map(|name| Some((name, self.visit.params.get(name)?.to_owned())));
         let place = [("line", line.to_string()), ("column", column.to_string())];
         place.into_iter().chain(kept).chain(revision.map(|name| ("r", name))).collect()

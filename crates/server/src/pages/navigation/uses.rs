@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use askama::Template;
 use axum::response::Response;
+use fathom_engine::Snapshot;
 use fathom_engine::navigation::{Certainty, Role, Use, Uses, Via};
 use fathom_text::IndexPath;
 
@@ -76,11 +77,14 @@ struct FileUses<'a> {
     path: &'a str,
     href: String,
     folder_href: String,
+    /// Where the pane of uses gets the lines around one, once it adds the line and the column.
+    excerpt_href: String,
     rows: Vec<Row<'a>>,
 }
 
 struct Row<'a> {
     number: u32,
+    column: u32,
     html: String,
     function: Option<&'a str>,
     role: Role,
@@ -110,7 +114,7 @@ pub(super) async fn of_name(visit: Visit) -> Response {
         let first_by_name = counts.by_name.first().map(|&(role, _)| Sort::new(role, true));
         let extent =
             Extent { shown, total: counts.total, resolved: counts.resolved(), first_by_name };
-        let listed = list(visit, heading, uses.collect(), extent, |start| {
+        let listed = list(visit, snapshot, heading, uses.collect(), extent, |start| {
             narrowing.href_with("start", start)
         });
         page(&UsesPage {
@@ -136,7 +140,14 @@ pub(super) async fn of_file(visit: Visit) -> Response {
         let resolved = all.partition_point(|(sort, _)| !sort.is_by_name);
         let first_by_name = all.get(resolved).map(|(sort, _)| *sort);
         let uses = all[shown.clone()].to_vec();
-        page(&list(&visit, heading, uses, Extent { shown, total, resolved, first_by_name }, from))
+        page(&list(
+            &visit,
+            snapshot,
+            heading,
+            uses,
+            Extent { shown, total, resolved, first_by_name },
+            from,
+        ))
     })
     .await
 }
@@ -153,6 +164,7 @@ struct Extent {
 /// `uses` are those of the page. `from` gives the address of the page that starts at a use.
 fn list<'a>(
     visit: &'a Visit,
+    snapshot: &Snapshot,
     heading: Heading,
     mut uses: Vec<(Sort, &'a Use)>,
     Extent { shown, total, resolved, first_by_name }: Extent,
@@ -166,7 +178,10 @@ fn list<'a>(
     });
     let sections = uses.chunk_by(|a, b| a.0 == b.0).map(|section| {
         let files = section.chunk_by(|a, b| a.1.position.path == b.1.position.path);
-        Section { sort: section[0].0, files: files.map(|file| in_file(visit, file)).collect() }
+        Section {
+            sort: section[0].0,
+            files: files.map(|file| in_file(visit, snapshot, file)).collect(),
+        }
     });
     UsesPage {
         visit,
@@ -183,7 +198,7 @@ fn list<'a>(
     }
 }
 
-fn in_file<'a>(visit: &Visit, uses: &[(Sort, &'a Use)]) -> FileUses<'a> {
+fn in_file<'a>(visit: &Visit, snapshot: &Snapshot, uses: &[(Sort, &'a Use)]) -> FileUses<'a> {
     let path = &uses[0].1.position.path;
     let links = links_into(visit, path);
     // A long line is cut around each use, so two in one line can differ in their text.
@@ -193,6 +208,7 @@ fn in_file<'a>(visit: &Visit, uses: &[(Sort, &'a Use)]) -> FileUses<'a> {
         let first = line[0].1;
         Row {
             number: first.position.line,
+            column: first.position.column,
             html: excerpt(&first.text, line.iter().map(|(_, found)| *found)),
             function: first.function.as_deref().filter(|_| first.role != Role::Definition),
             role: first.role,
@@ -200,7 +216,15 @@ fn in_file<'a>(visit: &Visit, uses: &[(Sort, &'a Use)]) -> FileUses<'a> {
         }
     };
     let rows = lines.map(row).collect();
-    FileUses { path, href: links.file(path), folder_href: links.folder(path.folder()), rows }
+    let version = snapshot.version_of(path).ok();
+    let excerpt_href = links.with("ui/excerpt", path, version.as_deref().map(|it| ("version", it)));
+    FileUses {
+        path,
+        excerpt_href,
+        href: links.file(path),
+        folder_href: links.folder(path.folder()),
+        rows,
+    }
 }
 
 /// A line without its indentation, as HTML with these uses in bold.

@@ -1,12 +1,10 @@
 //! The lines of one side of a diff as HTML, in the colours of their syntax.
 
-use std::ops::Range;
-
 use fathom_engine::history::{DiffLine, Version};
 use fathom_engine::{Highlighted, Mark};
 use fathom_text::LineTable;
 
-use crate::pages::markup::{colour_tags, push_text};
+use crate::pages::markup::push_coloured;
 use crate::pages::visit::Visit;
 
 /// A longer file is not analysed for its colours.
@@ -62,22 +60,4 @@ impl Side {
         let rest = &file.marks[file.marks.partition_point(|mark| mark.range.end <= start)..];
         Some((start, &rest[..rest.partition_point(|mark| mark.range.start < end)]))
     }
-}
-
-/// Appends `part` of a line that lies at `start` in the text that `marks` are about.
-fn push_coloured(html: &mut String, line: &str, part: Range<usize>, start: usize, marks: &[Mark]) {
-    let text = |range: Range<usize>| line.get(range).unwrap_or_default();
-    let mut done = part.start;
-    for Mark { range, kind, .. } in marks {
-        let shown = range.start.saturating_sub(start).max(done)..(range.end - start).min(part.end);
-        if !shown.is_empty() {
-            let (open, close) = colour_tags(*kind);
-            push_text(html, text(done..shown.start));
-            done = shown.end;
-            html.push_str(open);
-            push_text(html, text(shown));
-            html.push_str(close);
-        }
-    }
-    push_text(html, text(done..part.end));
 }

@@ -14,8 +14,6 @@ const ROOT: &str = "top";
 const FIRST_RELATIVES: usize = 30;
 const MORE_RELATIVES: usize = 100;
 const MOST_NODES: usize = 2000;
-/// Further calls between the same two functions are only counted.
-const MOST_CALLS: usize = 8;
 
 pub(super) struct Node {
     /// Stands for the way from the root to this node.
@@ -23,7 +21,6 @@ pub(super) struct Node {
     pub(super) place: Definition,
     /// One for each line.
     pub(super) calls: Vec<Use>,
-    pub(super) further_calls: usize,
     pub(super) state: State,
 }
 
@@ -115,7 +112,7 @@ pub(super) fn grow(
         }
     })?;
     let state = State::Open(shown(visit, ROOT, top));
-    let root = Node { key: ROOT.to_owned(), place, calls: Vec::new(), further_calls: 0, state };
+    let root = Node { key: ROOT.to_owned(), place, calls: Vec::new(), state };
     Ok(Growth { root, is_full: room == 0 || opened.is_full(), opened, notes })
 }
 
@@ -135,10 +132,10 @@ fn shown(visit: &Visit, parent_key: &str, level: navigation::Level) -> Level {
             Branch::Recursive => State::Recursive,
             Branch::End => State::End,
         };
-        let mut lines = relative.calls.chunk_by(|a, b| a.position.line == b.position.line);
-        let calls = lines.by_ref().take(MOST_CALLS).map(|line| line[0].clone()).collect();
+        let lines = relative.calls.chunk_by(|a, b| a.position.line == b.position.line);
+        let calls = lines.map(|line| line[0].clone()).collect();
         let place = Definition::of(visit, &relative.target);
-        Node { key, place, calls, further_calls: lines.count(), state }
+        Node { key, place, calls, state }
     };
     let navigation::Level { nodes, further, further_by_name, is_complete, .. } = level;
     Level { nodes: nodes.into_iter().map(node).collect(), further, further_by_name, is_complete }

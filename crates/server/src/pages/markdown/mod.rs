@@ -1,0 +1,111 @@
+//! Markdown files, notebooks and doc comments as HTML. Anyone who can commit writes them, so all of
+//! it passes a sanitiser last.
+
+mod comment;
+mod extensions;
+pub(super) mod notebook;
+mod sanitiser;
+
+use fathom_engine::{File, Snapshot};
+use fathom_text::LineTable;
+use pulldown_cmark::{Event, Options, Parser, TextMergeWithOffset};
+
+pub(super) use self::comment::doc_comment;
+use self::extensions::Slugs;
+use self::sanitiser::Base;
+use super::links::Links;
+
+/// A longer text is not rendered.
+pub(super) const LARGEST_MARKDOWN: u64 = 1 << 20;
+const DEEPEST_NESTING: usize = 64;
+/// About how many steps the sanitiser may take for all of one file.
+const MOST_STEPS: usize = 32_000_000;
+/// Making an element costs as much as so many steps past one.
+const STEPS_PER_ELEMENT: usize = 64;
+
+/// Renders the texts of one file, which share their anchors and a budget.
+pub(super) struct Renderer {
+    base: Base,
+    slugs: Slugs,
+    steps_left: usize,
+}
+
+impl Renderer {
+    pub(super) fn new(links: &Links, snapshot: &Snapshot, file: &File) -> Renderer {
+        let project = snapshot.project_folder(&file.project).to_owned();
+        let base = Base { links: links.clone(), path: file.path.clone(), project };
+        Renderer { base, slugs: Slugs::default(), steps_left: MOST_STEPS }
+    }
+
+    /// Markdown as GitHub shows it. Headings name their lines, counted from `first_line`, if that
+    /// is given. `None` if sanitising could cost too much.
+    pub(super) fn markdown(&mut self, text: &str, first_line: Option<usize>) -> Option<String> {
+        let mut options = Options::ENABLE_TABLES
+            | Options::ENABLE_STRIKETHROUGH
+            | Options::ENABLE_TASKLISTS
+            | Options::ENABLE_FOOTNOTES
+            | Options::ENABLE_MATH
+            | Options::ENABLE_GFM;
+        // Otherwise any two rules would enclose front matter.
+        options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, text.starts_with("---"));
+        let parser = Parser::new_ext(text, options).into_offset_iter();
+        let (mut events, ranges): (Vec<_>, Vec<_>) = TextMergeWithOffset::new(parser).unzip();
+        self.spend_on(&events)?;
+
+        let table = LineTable::new(text);
+        let line_of = |event: usize| Some(first_line? + table.line_of(ranges[event].start));
+        events = self.slugs.anchor_headings(events, line_of);
+        events = extensions::colour_code(events, "");
+        events = extensions::link_addresses(events);
+        events = extensions::gather_footnotes(events);
+        Some(self.base.sanitise(&to_html(events.into_iter().flat_map(extensions::adorn))))
+    }
+
+    /// `None` if sanitising could cost too much.
+    fn html(&mut self, html: &str) -> Option<String> {
+        self.spend_on(&[Event::Html(html.into())])?;
+        Some(self.base.sanitise(html))
+    }
+
+    fn spend_on(&mut self, events: &[Event<'_>]) -> Option<()> {
+        self.steps_left = self.steps_left.checked_sub(steps_to_sanitise(events)?)?;
+        Some(())
+    }
+}
+
+fn to_html<'a>(events: impl IntoIterator<Item = Event<'a>>) -> String {
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    html
+}
+
+/// An HTML parser walks all open elements for each tag, and opens again each unclosed formatting
+/// element in every later paragraph. Raw closing tags may be fakes, so none is counted on.
+fn steps_to_sanitise(events: &[Event<'_>]) -> Option<usize> {
+    const FORMATTING: [&str; 14] = [
+        "a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt",
+        "u",
+    ];
+    let (mut depth, mut deepest, mut elements, mut raw_tags, mut formatting) =
+        (0usize, 0, 0, 0usize, 0usize);
+    for event in events {
+        match event {
+            Event::Start(_) => {
+                (depth, deepest, elements) = (depth + 1, deepest.max(depth), elements + 1)
+            }
+            Event::End(_) => depth = depth.saturating_sub(1),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                for tag in html.split('<').skip(1).filter(|tag| !tag.starts_with('/')) {
+                    let name = tag.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or(tag);
+                    raw_tags += 1;
+                    formatting += usize::from(
+                        FORMATTING.iter().any(|known| known.eq_ignore_ascii_case(name)),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    let per_tag = formatting.checked_mul(STEPS_PER_ELEMENT)?.checked_add(raw_tags)?;
+    per_tag.checked_mul(elements + raw_tags).filter(|_| deepest <= DEEPEST_NESTING)
+}
