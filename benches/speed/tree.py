@@ -64,6 +64,9 @@ class Tree:
         self.root = root
         listed = run([ripgrep, "--no-config", "--files"], root).checked().output.splitlines()
         self.paths = sorted(filter(is_source, listed))
+        self.documents = sorted(
+            path for path in listed if path.endswith(".md") and PLAIN_PATH.fullmatch(path)
+        )
         if not self.paths:
             raise RuntimeError(f"{root} has no file of these: {' '.join(COMMENTS_AND_STRINGS)}")
 

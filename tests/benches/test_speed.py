@@ -38,6 +38,7 @@ int border_length(int side) {
 def tree(tmp_path_factory: pytest.TempPathFactory) -> Path:
     root = tmp_path_factory.mktemp("tree")
     (root / "lib").mkdir()
+    (root / "README.md").write_text("# Shapes\n")
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
     git = ["git", "-C", str(root), "-c", "user.name=Tester", "-c", "user.email=test@example.test"]
     for text in SHAPES.replace("return 4", "return 0"), SHAPES:

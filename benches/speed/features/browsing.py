@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from benches.speed.case import Case, Feature
-from benches.speed.draw import Draw
+from benches.speed.draw import Draw, NothingToDraw
 from benches.speed.interfaces import Api, Command, Page, Tool, Visit
 
 # The most lines that the page of a file shows.
@@ -38,6 +38,19 @@ def file(draw: Draw) -> Case:
     )
 
 
+def excerpt(draw: Draw) -> Case:
+    call = draw.call()
+    return Case(call.name, page=Page(f"/ui/excerpt/{call.line.path}", **call.position))
+
+
+def document(draw: Draw) -> Case:
+    if not draw.tree.documents:
+        raise NothingToDraw
+    path = draw.random.choice(draw.tree.documents)
+    words = (word for word in draw.tree.text(path).split() if word.isalpha())
+    return Case(next(words, ""), page=Page(f"/xref/{path}"))
+
+
 def outline(draw: Draw) -> Case:
     _, function = draw.call_in_function()
     path = function.line.path
@@ -70,6 +83,8 @@ FEATURES = [
     Feature("completion", completion),
     Feature("finder", finder),
     Feature("file", file),
+    Feature("excerpt", excerpt),
+    Feature("document", document),
     Feature("outline", outline),
     Feature("folder", folder),
     Feature("longest-file", longest_file, is_single=True),

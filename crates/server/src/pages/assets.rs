@@ -60,6 +60,7 @@ const STYLE: &str = concat!(
     include_str!("../../assets/styles/results.css"),
     include_str!("../../assets/styles/text.css"),
     include_str!("../../assets/styles/browser.css"),
+    include_str!("../../assets/styles/path.css"),
     include_str!("../../assets/styles/code.css"),
     include_str!("../../assets/styles/history.css"),
     include_str!("../../assets/styles/blame.css"),

@@ -21,6 +21,8 @@ export class Place {
   constructor(lines) {
     this.#lines = lines;
     addEventListener("scroll", () => this.note());
+    // A page that comes back from the browser's cache runs no script anew.
+    addEventListener("pageshow", (event) => event.persisted && this.#spot && this.goTo(this.#spot));
     let width = 0;
     new ResizeObserver(([entry]) => {
       const isRewrapped = width > 0 && width !== entry?.contentRect.width;

@@ -7,8 +7,8 @@
 
 import { all } from "../dom.js";
 
-/** Milliseconds of parsing, after which the page may answer the reader. */
-const SLICE = 10;
+/** Milliseconds of parsing, after which the page may answer the reader. Each costs a frame too. */
+const SLICE = 25;
 /** What reads the whole text. The browser's bar for finding takes the focus from the window. */
 const READERS_OF_ALL = ["blur", "copy", "beforeprint"];
 /** @type {Record<string, string>} As the server escapes text. */

@@ -39,6 +39,8 @@ export class UsesPane {
   /** @type {HTMLAnchorElement[]} */
   #rows = [];
   #chosen = -1;
+  /** The last link that was followed from the pane. */
+  #destination = "";
   /** Whether the pointer was used last. Firefox counts Enter on a link as one click. */
   #isPointing = false;
   /** @type {HTMLElement | null} The identifier that the pane was opened from. */
@@ -64,7 +66,10 @@ export class UsesPane {
     this.#pane.addEventListener("pointerdown", () => (this.#isPointing = true));
     this.#pane.addEventListener("click", (event) => this.#onClick(event));
     this.#pane.addEventListener("submit", (event) => this.#onFilter(event));
-    addEventListener("pagehide", () => remember("uses", this.#state()));
+    addEventListener("pagehide", () => {
+      remember("uses", this.#state());
+      remember("uses", { to: this.#destination, state: this.#state() }, NEXT_PAGE);
+    });
 
     const handed = recall("uses", NEXT_PAGE);
     remember("uses", null, NEXT_PAGE);
@@ -80,6 +85,9 @@ export class UsesPane {
     const line = this.#lines.numberOf(identifier);
     this.#origin = identifier;
     this.#place.keep(() => this.#show(true), line);
+    const [box, pane] = [identifier, this.#pane].map((it) => it.getBoundingClientRect());
+    const isCovered = box && pane?.left === 0 && box.bottom > pane.top;
+    if (isCovered) this.#place.goTo({ line, top: pane.top / 2 });
     this.#fill([], "Uses of ", identifier.textContent ?? "");
     this.#pane.focus({ preventScroll: true });
     const isOrigin = (/** @type {HTMLAnchorElement} */ row) =>
@@ -216,7 +224,7 @@ export class UsesPane {
       event.preventDefault();
       this.#choose(this.#rows.indexOf(link));
     } else {
-      remember("uses", { to: link.href, state: this.#state() }, NEXT_PAGE);
+      this.#destination = link.href;
     }
   }
 

@@ -40,7 +40,9 @@ pub(super) fn render(
     let (text, mut renderer) = (snapshot.text(&file.path)?, Renderer::new(links, snapshot, file));
     Ok(match is_notebook {
         true => renderer.notebook(&text),
-        false => renderer.markdown(&text, Some(1)).ok_or("its markup nests too deeply".to_owned()),
+        false => renderer
+            .markdown(&text, Some(1))
+            .ok_or("its markup nests too deeply or has too many tags".to_owned()),
     })
 }
 

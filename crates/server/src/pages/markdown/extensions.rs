@@ -104,6 +104,8 @@ pub(super) fn link_addresses(events: Events<'_>) -> Events<'_> {
                 depth += 1
             }
             Event::InlineHtml(tag) if tag.starts_with("</a>") => depth = depth.saturating_sub(1),
+            // A raw anchor is often left open.
+            Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item) => depth = 0,
             Event::Text(text) if depth == 0 && text.contains(['.', ':']) => {
                 linked.push(raw(with_links(text)));
                 continue;

@@ -22,6 +22,8 @@ const DEEPEST_NESTING: usize = 64;
 const MOST_STEPS: usize = 32_000_000;
 /// Making an element costs as much as so many steps past one.
 const STEPS_PER_ELEMENT: usize = 64;
+/// What setting up the sanitiser costs, which a notebook does for each cell.
+const STEPS_PER_TEXT: usize = 4000;
 
 /// Renders the texts of one file, which share their anchors and a budget.
 pub(super) struct Renderer {
@@ -68,7 +70,8 @@ impl Renderer {
     }
 
     fn spend_on(&mut self, events: &[Event<'_>]) -> Option<()> {
-        self.steps_left = self.steps_left.checked_sub(steps_to_sanitise(events)?)?;
+        let steps = steps_to_sanitise(events)?.saturating_add(STEPS_PER_TEXT);
+        self.steps_left = self.steps_left.checked_sub(steps)?;
         Some(())
     }
 }
