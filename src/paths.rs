@@ -51,7 +51,7 @@ pub(crate) fn file(given: &str, rev: Option<&str>, backend: &dyn Backend) -> Pat
         let mut files: Vec<_> = paths.map(|path| at(&path)).collect();
         files.dedup_by(|a, b| a.path == b.path);
         // A file that is plainly meant and not indexed must not give way to one in the root.
-        let is_meant = typed.starts_with(".") || typed.starts_with("..") || typed.is_file();
+        let is_meant = typed.starts_with(".") || typed.starts_with("..") || typed.exists();
         let place = files.iter().position(|file| backend.has_file(file));
         files.into_iter().nth(place.or(is_meant.then_some(0))?)
     };

@@ -2,6 +2,7 @@
 
 mod editors;
 pub(crate) mod grep;
+mod history;
 mod index;
 mod navigation;
 mod opengrok;
@@ -15,6 +16,7 @@ use clap::parser::ValueSource;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
 
 pub(crate) use editors::{LspArgs, TagsArgs};
+pub(crate) use history::{BlameArgs, CompareArgs, ContainsArgs, LogArgs, TimelineArgs};
 pub(crate) use index::{CacheCommand, CopyArgs, IndexArgs, Selection, StatusArgs};
 pub(crate) use navigation::{CallPathArgs, NavigationArgs, TargetArgs, TreeArgs, UsesArgs};
 pub(crate) use opengrok::{ImportArgs, IndexerArgs, Remote};
@@ -141,6 +143,16 @@ pub(crate) enum Command {
     Bases(TreeArgs),
     /// Find a chain of calls from one function to another
     Path(CallPathArgs),
+    /// List the commits of a file, a folder or a function
+    Log(LogArgs),
+    /// Show the commit that last changed each line of a file, and its first release
+    Blame(BlameArgs),
+    /// List the releases in which a definition was added, changed, moved and removed
+    Timeline(TimelineArgs),
+    /// List the tags and branches that hold a commit, or a backport of it
+    Contains(ContainsArgs),
+    /// List the files, functions, types and commits in which two revisions differ
+    Compare(CompareArgs),
     /// Serve coding agents over the Model Context Protocol, on standard input and output
     Mcp {
         /// The source root [default: as for `index`; with --data, serve that index as it is]

@@ -1,6 +1,7 @@
 //! Where the reading commands get their answers: an index on disk, or a running server.
 
 mod call;
+mod history;
 mod local;
 mod remote;
 
@@ -47,7 +48,7 @@ impl CommitsEnd {
 }
 
 /// Both kinds answer in the server's JSON types, so that one piece of code prints them.
-pub(crate) trait Backend: Send + Sync {
+pub(crate) trait Backend: history::History + Send + Sync {
     /// Calls `receive` at least once, and as the files come, so that output starts early and memory
     /// stays flat. If no file matches, gives the causes.
     fn search(&self, request: &SearchRequest, receive: Receiver<'_>) -> Result<Vec<Cause>>;

@@ -69,8 +69,36 @@ impl Remote {
         Ok(Remote { url, name, agent })
     }
 
-    fn ask<T: DeserializeOwned>(&self, endpoint: &str, request: &impl Serialize) -> Result<T> {
+    pub(super) fn ask<T: DeserializeOwned>(
+        &self,
+        endpoint: &str,
+        request: &impl Serialize,
+    ) -> Result<T> {
         self.read(self.agent.get(self.target(endpoint, request)?).call())
+    }
+
+    /// The first `limit` items of the list at `target`, which `list_of` takes from each page.
+    pub(super) fn pages<P: DeserializeOwned, T>(
+        &self,
+        target: &str,
+        limit: usize,
+        list_of: impl Fn(P) -> Option<Listing<T>>,
+    ) -> Result<Listing<T>> {
+        let (mut items, mut edition, mut reason, mut is_complete) = (Vec::new(), None, None, true);
+        loop {
+            let same = edition.map(|edition| format!("&edition={edition}")).unwrap_or_default();
+            let rest =
+                format!("{target}&limit={}&offset={}{same}", limit - items.len(), items.len());
+            let page = list_of(self.read(self.agent.get(rest).call())?);
+            let page = page.with_context(|| self.unanswered())?;
+            ensure_same(&mut edition, page.edition)?;
+            let is_last = page.next_offset.is_none() || page.items.is_empty();
+            items.extend(page.items);
+            (reason, is_complete) = (reason.or(page.reason), is_complete && page.is_complete);
+            if is_last || items.len() >= limit {
+                return Ok(Listing { items, reason, is_complete, ..page });
+            }
+        }
     }
 
     /// A whole list about a name. `more` holds the endpoint's own parameters.
@@ -107,7 +135,7 @@ impl Remote {
         self.read(request.send(message.to_string()))
     }
 
-    fn target(&self, endpoint: &str, request: &impl Serialize) -> Result<String> {
+    pub(super) fn target(&self, endpoint: &str, request: &impl Serialize) -> Result<String> {
         let parameters = serde_urlencoded::to_string(request)?;
         Ok(format!("{}{}/{endpoint}?{parameters}", self.url, json::ROOT))
     }
@@ -255,18 +283,7 @@ impl Backend for Remote {
     }
 
     fn candidates(&self, request: &CandidatesRequest) -> Result<Vec<Candidate>> {
-        let (target, mut all, mut edition) = (self.target("candidates", request)?, vec![], None);
-        loop {
-            let same = edition.map(|edition| format!("&edition={edition}")).unwrap_or_default();
-            let rest = format!("{target}&limit=0&offset={}{same}", all.len());
-            let page: Listing<Candidate> = self.read(self.agent.get(rest).call())?;
-            ensure_same(&mut edition, page.edition)?;
-            let is_last = page.next_offset.is_none() || page.items.is_empty();
-            all.extend(page.items);
-            if is_last {
-                return Ok(all);
-            }
-        }
+        Ok(self.pages(&self.target("candidates", request)?, usize::MAX, Some)?.items)
     }
 
     fn content(&self, file: &PathRequest) -> Result<Box<dyn Read>> {

@@ -5,6 +5,7 @@ mod check;
 mod commits;
 mod copy;
 mod grep;
+mod history;
 mod import;
 mod index;
 mod indexer;
@@ -15,6 +16,7 @@ mod mcp;
 mod navigate;
 mod news;
 mod places;
+mod releases;
 mod search;
 mod serve;
 mod status;
@@ -70,6 +72,11 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
         Command::Derived(args) => navigate::tree(args, Relationship::Derived, common, &mut out),
         Command::Bases(args) => navigate::tree(args, Relationship::Bases, common, &mut out),
         Command::Path(args) => navigate::call_path(args, common, &mut out),
+        Command::Log(args) => history::log(args, common, &mut out),
+        Command::Blame(args) => history::blame(args, common, &mut out),
+        Command::Timeline(args) => releases::timeline(args, common, &mut out),
+        Command::Contains(args) => releases::contains(args, common, &mut out),
+        Command::Compare(args) => releases::compare(args, common, &mut out),
         Command::Mcp { source } => {
             // The protocol has standard output to itself, and could not write while this locks it.
             drop(out);

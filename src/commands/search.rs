@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use anyhow::Result;
-use fathom::{Query, UpdateScope};
+use fathom::{Query, RevisionRange, UpdateScope};
 use fathom_request::json::{self, File, Line, SearchRequest};
 use indicatif::HumanCount;
 
@@ -19,9 +19,11 @@ use crate::{backend, report};
 /// How much a terminal is shown unless `--limit` says otherwise.
 const TERMINAL_FILES: usize = 25;
 const TERMINAL_LINES: usize = 10;
+/// Versions of a file that show the same lines are printed once, so more of them fit.
+const TERMINAL_VERSIONS: usize = 500;
 
 pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
-    let request = request(args, out);
+    let mut request = request(args, out);
     // A faulty query is the first thing to mend, wherever the index is.
     let query = Query::parse(&request.q)?;
     let reads = Reads::by(&query, args.rev.as_deref());
@@ -34,13 +36,23 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
     {
         return print_commits(&**backend, &request, out);
     }
+    let joins_versions =
+        out.is_terminal && query.names_revisions() && !(args.json || args.count || args.vimgrep);
+    if joins_versions && args.limit.is_none() {
+        request.limit = TERMINAL_VERSIONS;
+    }
 
     let mut printer = LinePrinter { has_context: args.context > 0, follows_lines: false };
     let (mut total, mut json) = (0, None);
+    let mut versions = Vec::new();
     let mut print = |total_files, files: Vec<File>, out: &mut Output| {
         total = total_files;
         if args.json && json.is_none() {
             json = Some(JsonResults::begin(out, &request.q, total)?);
+        }
+        if joins_versions {
+            versions.extend(files);
+            return Ok(());
         }
         files.iter().try_for_each(|file| match &mut json {
             Some(results) => results.add(out, file),
@@ -51,9 +63,12 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
         })
     };
     let causes = match &history {
-        Some(backend) => backend.search(&request, &mut |total, files| print(total, files, out))?,
-        None => backend::search(&request, common, reads, out, print)?,
+        Some(backend) => backend.search(&request, &mut |total, files| print(total, files, out)),
+        None => backend::search(&request, common, reads, out, print),
     };
+    versions.dedup_by(join_versions);
+    versions.iter().try_for_each(|file| printer.write(file, out))?;
+    let causes = causes?;
 
     // Commits may match although their files are gone.
     let history = history.filter(|_| query.lists_commits() || total == 0 && causes.is_empty());
@@ -135,6 +150,21 @@ fn request(args: &SearchArgs, out: &Output) -> SearchRequest {
     }
 }
 
+/// Makes `kept` stand for the `next` version too, with its line numbers, if both read the same.
+fn join_versions(next: &mut File, kept: &mut File) -> bool {
+    let shown = |file: &File| {
+        let lines = file.lines.iter().map(|line| line.text.clone());
+        Vec::from_iter(lines.chain(file.commits.iter().map(|it| it.entry.commit.id.clone())))
+    };
+    let is_named = !next.revisions.is_empty() && !kept.revisions.is_empty();
+    let is_same = is_named && next.path == kept.path && shown(next) == shown(kept);
+    if is_same {
+        next.revision_ranges.append(&mut kept.revision_ranges);
+        std::mem::swap(next, kept);
+    }
+    is_same
+}
+
 /// The path, after its revisions as `git grep` has them.
 fn write_path(path: &str, revisions: &[String], out: &mut Output) -> io::Result<()> {
     if !revisions.is_empty() {
@@ -147,7 +177,11 @@ fn write_path(path: &str, revisions: &[String], out: &mut Output) -> io::Result<
 fn write_title(found: &File, out: &mut Output) -> io::Result<()> {
     if out.is_terminal && !found.revisions.is_empty() {
         out.path(&found.path)?;
-        out.aside(&format!("  in {}", found.revisions.join(", ")))?;
+        let ranges = RevisionRange::joined(found.revision_ranges.iter().cloned().map(Into::into));
+        out.aside(&format!(
+            "  in {}",
+            Vec::from_iter(ranges.iter().map(ToString::to_string)).join(", ")
+        ))?;
     } else {
         write_path(&found.path, &found.revisions, out)?;
     }

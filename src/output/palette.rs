@@ -13,6 +13,8 @@ pub(crate) struct Palette {
     pub(crate) definition: Style,
     pub(crate) heading: Style,
     pub(crate) aside: Style,
+    pub(crate) added: Style,
+    pub(crate) removed: Style,
     pub(crate) warning: Style,
     pub(crate) error: Style,
 }
@@ -40,6 +42,8 @@ impl Palette {
             definition: AnsiColor::Cyan.on_default().bold().underline(),
             heading: Style::new().bold(),
             aside: Style::new().dimmed(),
+            added: AnsiColor::Green.on_default(),
+            removed: AnsiColor::Red.on_default(),
             warning: AnsiColor::Yellow.on_default().bold(),
             error: AnsiColor::Red.on_default().bold(),
         }

@@ -41,10 +41,12 @@ def tree(tmp_path_factory: pytest.TempPathFactory) -> Path:
     (root / "README.md").write_text("# Shapes\n")
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
     git = ["git", "-C", str(root), "-c", "user.name=Tester", "-c", "user.email=test@example.test"]
-    for text in SHAPES.replace("return 4", "return 0"), SHAPES:
+    (root / "fathom.toml").write_text('index.revisions = ["v*"]\n')
+    for tag, text in ("v1", SHAPES.replace("return 4", "return 0")), ("v2", SHAPES):
         (root / "lib/shapes.cpp").write_text(text)
         for step in ["init", "-q"], ["add", "-A"], ["commit", "-qm", "Measure the square"]:
             subprocess.run(git + step, env=environment, check=True)
+        subprocess.run([*git, "tag", tag], env=environment, check=True)
     return root
 
 

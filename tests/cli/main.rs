@@ -24,6 +24,7 @@ mod output;
 mod patterns;
 mod places;
 mod queries;
+mod releases;
 mod sandbox;
 mod secrets;
 mod settings;

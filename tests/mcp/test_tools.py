@@ -236,10 +236,33 @@ async def test_tool_where(client: Client) -> None:
     assert "256 KiB" in await refusal(client, "where", text="x" * 300_000)
 
 
+async def test_tool_timeline(client: Client) -> None:
+    events = without_ids(await ask(client, "timeline", name="total"))
+    assert events.startswith("1 event\n# v1 added lib/main.cpp:2")
+    assert "ID 2024-03-01 Al Ash: Add the shapes\n@@ -1 +2\n+int total(" in events
+    assert "none matches" in await refusal(client, "timeline", name="total", revisions="w*")
+
+
+async def test_tool_contains(client: Client) -> None:
+    holders = "2 revisions\n# Tags\nv1 (first release)\n# Branches\nmain"
+    assert await ask(client, "contains", commit="v1") == holders
+    assert "unknown revision" in await refusal(client, "contains", commit="abcdef1")
+
+
+async def test_tool_compare(client: Client) -> None:
+    assert without_ids(await ask(client, "compare", old="v1", new="main")) == (
+        "1 file\nmodified lib/main.cpp\n1 symbol\nchanged lib/main.cpp:2 function total\n"
+        "1 commit\nID 2024-03-01 Al Ash: Count the field"
+    )
+    assert await ask(client, "compare", old="main", new="v1", only="commits") == "0 commits"
+    assert "`files`" in await refusal(client, "compare", old="v1", new="main", only="lines")
+
+
 async def test_tool_blame(client: Client) -> None:
     assert without_ids(await ask(client, "blame", path=MAIN, line=3, end_line=4)) == (
         "lib/main.cpp, 6 lines\n"
-        "# ID 2024-03-01 Al Ash: Add the shapes\n3: int sum = shape.area();\n"
+        "# ID 2024-03-01 Al Ash: Add the shapes (first released in v1)\n"
+        "3: int sum = shape.area();\n"
         "# ID 2024-03-01 Al Ash: Count the field\n4: return sum + field.area();"
     )
     found = await all_pages(client, "blame", r"^(\d+):", path="long.c", name="big")

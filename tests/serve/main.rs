@@ -9,6 +9,7 @@ mod certificates;
 #[cfg(unix)]
 mod mirrors;
 mod place;
+mod releases;
 mod reloading;
 mod watching;
 #[cfg(unix)]

@@ -1,6 +1,6 @@
 """All the features that are timed."""
 
-from benches.speed.features import browsing, history, navigation, pasting, searching
+from benches.speed.features import browsing, history, navigation, pasting, releases, searching
 
 FEATURES = [
     *searching.FEATURES,
@@ -8,4 +8,5 @@ FEATURES = [
     *navigation.FEATURES,
     *pasting.FEATURES,
     *history.FEATURES,
+    *releases.FEATURES,
 ]

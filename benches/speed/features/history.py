@@ -47,6 +47,7 @@ def change(draw: Draw) -> Change:
 def history_of(path: str, commit: str) -> Case:
     return Case(
         commit[:SHORT_ID],
+        terminal=Command("log", path or ".", "--limit", "25"),
         page=Page(f"/history/{path}"),
         api=Api("history", path=path),
         mcp=Tool("history", path=path),
@@ -69,6 +70,7 @@ def blame(draw: Draw) -> Case:
     path = change(draw).path
     return Case(
         git(draw, path, "blame", "--porcelain", "-L1,1")[:SHORT_ID],
+        terminal=Command("blame", path),
         page=Page(f"/xref/{path}", a="true"),
         api=Api("blame", path=path),
         mcp=Tool("blame", path=path),

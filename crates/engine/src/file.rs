@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use fathom_store::{Entry, Stamp, TextSize, compression};
 use fathom_syntax::Language;
 
-use crate::Category;
+use crate::{Category, RevisionRange};
 
 /// One version of a file in the index.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,8 +15,10 @@ pub struct File {
     pub project: String,
     /// Relative to the source root, cut by `/`, with no leading slash.
     pub path: String,
-    /// The requested revisions that hold this version; empty for the working tree.
+    /// The requested revisions that hold this version, by version; empty for the working tree.
     pub revisions: Vec<String>,
+    /// The same revisions, with neighbouring releases joined.
+    pub revision_ranges: Vec<RevisionRange>,
     /// The name that `type:` takes.
     pub language: &'static str,
     /// The language as people call it.
@@ -51,13 +53,15 @@ impl File {
         KEYS + self.project.len() + self.path.len() + revisions
     }
 
-    pub(crate) fn new(entry: Entry, text: TextSize, revisions: Vec<String>) -> File {
+    /// `revisions` has a range for each one, in order.
+    pub(crate) fn new(entry: Entry, text: TextSize, revisions: Vec<RevisionRange>) -> File {
         let is_extracted = fathom_extract::is_extracted(entry.language)
             || compression(&entry.path, entry.language).is_some();
         File {
             project: entry.project.to_string(),
             path: entry.path,
-            revisions,
+            revisions: revisions.iter().map(|it| it.first.clone()).collect(),
+            revision_ranges: RevisionRange::joined(revisions),
             language: entry.language.name(),
             language_title: entry.language.title(),
             category: fathom_store::category_in(entry.flags),

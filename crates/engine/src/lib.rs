@@ -65,12 +65,13 @@ pub use config::{
 pub use fathom_error::{CancellationToken, Error, ErrorKind, Field, QueryError, Result};
 pub use fathom_query::Style;
 pub use fathom_store::{Category, Order, Progress};
+pub use fathom_vcs::VersionKey;
 pub use file::{File, FolderEntry, Tally};
 pub use index::Index;
 pub use matching::{LineOptions, SearchOptions};
 pub use outline::Symbol;
 pub use query::Query;
-pub use revisions::Revision;
+pub use revisions::{Revision, RevisionRange};
 pub use search::{AllLines, Facets, FileMatch, Line, Matches, Relation};
 pub use snapshot::{Buffer, Snapshot};
 pub use status::{Incomplete, Omission, Status};

@@ -1,7 +1,11 @@
 //! The symbols of one file.
 
+use fathom_syntax::{Class, Kind, Span, Token};
+
 use crate::Result;
 use crate::matching::{Document, shortened};
+
+pub(crate) const LONGEST_SIGNATURE: usize = 1000;
 
 /// A definition or a declaration.
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -57,4 +61,46 @@ pub(crate) fn read(document: &Document<'_>, first: usize, end: u32) -> Result<Ve
         }
     }
     Ok(symbols)
+}
+
+/// Where the body begins, or else the definition ends.
+pub(crate) fn head_end(text: &str, tokens: &[Token], kind: Kind, name_end: u32, end: u32) -> u32 {
+    let is_value = matches!(
+        kind,
+        Kind::Variable | Kind::Constant | Kind::Local | Kind::Parameter | Kind::Member
+    );
+    if is_value || matches!(kind, Kind::Macro | Kind::Typedef | Kind::Enumerator) {
+        return end;
+    }
+    let has_braces = text[..end as usize].trim_end_matches([';', ',']).ends_with('}');
+    let ends_with_line = !has_braces && !kind.is_declaration();
+    let goes_on = |at: u32| text[..at as usize].trim_end().ends_with(',');
+    let rest = Span { start: name_end, end }.of(text);
+    let is_in_token = |at: u32| {
+        let next = tokens.get(tokens.partition_point(|token| token.span.end <= at));
+        next.is_some_and(|token| token.span.contains(at))
+    };
+    let mut depth = 0usize;
+    for (at, byte) in (name_end..).zip(rest.bytes()).take(LONGEST_SIGNATURE) {
+        match byte {
+            _ if is_in_token(at) => {}
+            b'{' if depth == 0 && has_braces => return at,
+            b'\n' | b'\r' if depth == 0 && ends_with_line && !goes_on(at) => return at,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    end
+}
+
+pub(crate) fn without_comments(text: &str, tokens: &[Token], span: Span) -> String {
+    let tokens = &tokens[tokens.partition_point(|it| it.span.start < span.start)..];
+    let within = tokens.iter().take_while(|token| token.span.start < span.end);
+    let (mut kept, mut start) = (String::new(), span.start);
+    for comment in within.filter(|token| token.class == Class::Comment) {
+        kept.push_str(Span { start, end: comment.span.start }.of(text));
+        start = comment.span.end;
+    }
+    kept + Span { start, end: span.end }.of(text)
 }

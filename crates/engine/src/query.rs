@@ -54,6 +54,11 @@ impl Query {
         self.tree.positive_terms().iter().any(|term| term.field == fathom_query::Field::Project)
     }
 
+    /// Whether it asks for certain revisions.
+    pub fn names_revisions(&self) -> bool {
+        self.tree.positive_terms().iter().any(|term| term.field == fathom_query::Field::Rev)
+    }
+
     /// The text that was parsed.
     pub fn text(&self) -> &str {
         &self.text

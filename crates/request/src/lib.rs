@@ -9,6 +9,7 @@ mod arguments;
 mod budget;
 mod executor;
 mod failure;
+pub mod history;
 pub mod json;
 pub mod navigation;
 mod priority;

@@ -11,6 +11,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("unknown revision `{0}`")]
     UnknownRevision(String),
+    #[error("ambiguous revision `{0}`: several commits' ids start so; give more digits")]
+    AmbiguousRevision(String),
     #[error("`{path}` is not a file in revision `{revision}`")]
     UnknownPath { path: String, revision: String },
     #[error("`{0}` is binary, so it has no lines to annotate")]
@@ -59,6 +61,8 @@ pub enum Gap {
          `git fetch --refetch --filter=blob:limit=64m` gets them"
     )]
     Versions,
+    #[error("this clone is shallow, and lacks older commits; `git fetch --unshallow` gets them")]
+    Shallow,
     #[error("Git LFS has not fetched the committed content; `git lfs fetch` gets it")]
     LfsContent,
     #[error(
@@ -84,7 +88,9 @@ impl From<Error> for fathom_error::Error {
         let kind = match cause {
             Error::UnknownRevision(_) | Error::UnknownPath { .. } => ErrorKind::NotFound,
             Error::Stopped => ErrorKind::Stopped,
-            Error::Binary(_) | Error::TooLarge { .. } => ErrorKind::Invalid,
+            Error::AmbiguousRevision(_) | Error::Binary(_) | Error::TooLarge { .. } => {
+                ErrorKind::Invalid
+            }
             _ => ErrorKind::Unavailable,
         };
         Self::new(kind, cause)

@@ -16,6 +16,7 @@ pub mod process;
 pub mod programs;
 mod repository;
 pub mod trace;
+mod version;
 
 pub use address::{Address, Server};
 pub use backend::{Annotation, Backend, Feed, Scan};
@@ -28,4 +29,5 @@ pub use model::{
     Blame, Change, ChangeKind, Commit, Facts, Log, LogEntry, Options, Origin, Run, Stamp, System,
     Tag, Time, Version,
 };
-pub use repository::Repository;
+pub use repository::{Evidence, Holders, NamedCommit, Repository};
+pub use version::VersionKey;

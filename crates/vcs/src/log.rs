@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use crate::cache::{History, Memo, Order, Touch, folder_key};
 use crate::git::{Ancestry, Node, Touches};
-use crate::{ChangeKind, Error, Gap, Log, LogEntry, Result};
+use crate::{ChangeKind, Error, Gap, Log, LogEntry, Result, VersionKey};
 
 /// A whole log, with its commits not yet read.
 pub struct Steps {
@@ -104,11 +104,14 @@ impl Steps {
         let mut tags = if steps.is_empty() { HashMap::default() } else { self.tags()? };
         let mut cursor = self.history.cursor();
         let entry = |step: &Step| {
+            let own = tags.remove(&step.number).into_iter().flatten();
+            let mut tags: Vec<String> = own.map(str::to_owned).collect();
+            tags.sort_by_cached_key(|name| VersionKey::new(name));
             Ok(LogEntry {
                 commit: cursor.commit(step.number)?,
                 path: step.path.to_string(),
                 kind: step.kind.clone(),
-                tags: tags.remove(&step.number).into_iter().flatten().map(str::to_owned).collect(),
+                tags,
             })
         };
         Ok(Log { total, entries: steps.iter().map(entry).collect::<Result<_>>()? })

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use fathom_text::without_lone_returns;
+use fixedbitset::FixedBitSet;
 
 use crate::diff::{Differ, Hunk, Lines};
 use crate::{ChangeKind, Error, LogEntry, Repository, Result, Steps};
@@ -34,6 +35,8 @@ pub struct Trace<'a> {
     differ: Differ,
     /// By commit number, so that the last has no descendant left to wait for.
     pending: BTreeMap<u32, Suspect>,
+    /// The commits at which it ends, by their numbers in the cache.
+    excluded: FixedBitSet,
 }
 
 /// A version of the file, with the lines to follow in it.
@@ -94,7 +97,8 @@ impl<'a> Trace<'a> {
         text: &str,
         range: Range<u32>,
     ) -> Result<Self> {
-        let mut trace = Trace { repository, differ: Differ::default(), pending: BTreeMap::new() };
+        let (differ, pending, excluded) = Default::default();
+        let mut trace = Trace { repository, differ, pending, excluded };
         let lines = trace.differ.lines(without_lone_returns(text).as_bytes());
         let range = range.start..range.end.min(lines.len() as u32);
         if !range.is_empty()
@@ -104,6 +108,12 @@ impl<'a> Trace<'a> {
             trace.wait_for(suspect);
         }
         Ok(trace)
+    }
+
+    /// Leaves out the commit `id` and its ancestors, as `ID..` does.
+    pub fn since(self, id: &str) -> Result<Self> {
+        let excluded = self.repository.ancestors_in(&*self.repository.history()?, id)?;
+        Ok(Trace { excluded, ..self })
     }
 
     /// The version by `maker` with what `range` of `later` was there, and the hunks in between.
@@ -177,8 +187,10 @@ impl Iterator for Trace<'_> {
 
     fn next(&mut self) -> Option<Result<Step>> {
         loop {
-            let (_, suspect) = self.pending.pop_last()?;
-            if let Some(step) = self.examine(suspect).transpose() {
+            let (number, suspect) = self.pending.pop_last()?;
+            if !self.excluded.contains(number as usize)
+                && let Some(step) = self.examine(suspect).transpose()
+            {
                 return Some(step);
             }
         }

@@ -33,9 +33,11 @@ impl Snapshot {
         let (files, paths): (Vec<_>, Vec<_>) =
             self.reader.files_under(&prefix, &self.scope).unzip();
         let committed = self.commit_stamps(&files, &self.scope.revisions)?;
+        let latest = self.latest_time()?;
         let mut times: HashMap<_, SystemTime> = HashMap::default();
         for ((file, path), committed) in files.into_iter().zip(paths).zip(committed) {
             let time = time_of(committed.map_or_else(|| self.reader.stamp(file), Ok)?);
+            let time = latest.map_or(time, |latest| time.min(latest));
             let newest = times.entry(first_name(&path[prefix.len()..])).or_insert(time);
             *newest = time.max(*newest);
         }

@@ -38,6 +38,10 @@ pub struct Origin {
     pub version: usize,
     /// The file before this commit, if there was one.
     pub previous: Option<Version>,
+    /// The oldest tag that holds the commit.
+    pub first_release: Option<String>,
+    /// Whether a shallow clone ends at the commit, so that the lines may be older.
+    pub is_boundary: bool,
 }
 
 /// Neighbouring lines with one origin.
@@ -51,6 +55,13 @@ pub struct Run {
     pub origin: Option<usize>,
     /// The number that the run's first line had in its origin.
     pub line_then: u32,
+}
+
+impl Blame {
+    /// If set, why some lines may be older than their origin, and what would tell.
+    pub fn boundary(&self) -> Option<String> {
+        self.origins.iter().any(|it| it.is_boundary).then(|| vcs::Gap::Shallow.to_string())
+    }
 }
 
 impl Snapshot {
@@ -86,7 +97,13 @@ impl Snapshot {
                 line_then: origin.map_or(run.line, |origin| origin.line),
             });
         }
-        let origins = newest_first(origins.list, &mut runs);
+        let mut origins = newest_first(origins.list, &mut runs);
+        let ids: Vec<&str> = origins.iter().map(|origin| &*origin.commit.id).collect();
+        let releases = repository.first_releases(&ids)?;
+        for (origin, release) in origins.iter_mut().zip(releases) {
+            (origin.first_release, origin.is_boundary) =
+                (release, view.is_boundary(&origin.commit.id));
+        }
         let gap = found.gap.as_ref().map(ToString::to_string);
         Ok(Blame { origins, runs, version_count: log.steps.len(), gap })
     }
@@ -151,6 +168,8 @@ impl<'a> Origins<'a> {
             previous: previous.and_then(|it| {
                 Some(Version::new(&self.view.path_of(&it.path)?, Some(&it.revision)))
             }),
+            first_release: None,
+            is_boundary: false,
         })
     }
 
@@ -160,7 +179,14 @@ impl<'a> Origins<'a> {
         let entry = self.view.page(self.log, count.saturating_sub(1)..count, true)?.pop();
         let found = entry.and_then(|entry| Some((entry.commit, entry.change?.path)));
         let (commit, path) = found.ok_or(vcs::Error::NotBuilt)?;
-        Ok(Origin { commit, path, version: 1, previous: None })
+        Ok(Origin {
+            commit,
+            path,
+            version: 1,
+            previous: None,
+            first_release: None,
+            is_boundary: false,
+        })
     }
 }
 

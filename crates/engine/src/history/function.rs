@@ -20,6 +20,7 @@ pub struct FunctionLog {
     /// The function as it is now.
     pub function: Symbol,
     /// The commits asked for, newest first, each with a diff that holds the function's lines only.
+    /// An entry's tags are the indexed revisions that have the function as that commit left it.
     pub entries: Vec<(Entry, Diff)>,
     /// Whether older commits changed it too.
     pub has_more: bool,
@@ -42,11 +43,14 @@ impl Snapshot {
             step.as_ref().map_or(true, |step| view.path_of(&step.entry.path).is_some())
         };
         let mut steps = trace.filter(is_shown).enumerate();
-        let mut entries = Vec::new();
+        let (mut entries, versions) =
+            (Vec::new(), self.indexed_versions(&function.name, view.checkout)?);
         for (place, step) in steps.by_ref().take(places.end) {
             let step = step?;
             if place >= places.start {
-                entries.push(describe(&view, step)?);
+                let tags = versions.holding(&step.new.text, &function)?;
+                let (entry, diff) = describe(&view, step)?;
+                entries.push((Entry { tags, ..entry }, diff));
             }
         }
         // A stop while looking ahead leaves the question open, so there may be more.

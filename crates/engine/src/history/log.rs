@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fathom_vcs::Steps;
+use fathom_vcs::{Gap, Steps};
 
 use super::view::View;
 use super::{Change, Commit, Entry, Version};
@@ -26,7 +26,7 @@ pub struct Log {
 pub struct CommitDetail {
     /// The commit.
     pub commit: Commit,
-    /// The tags that name it, sorted.
+    /// The tags that name it, by version.
     pub tags: Vec<String>,
     /// By path. Those of a merge are the files that differ from every parent.
     pub changes: Vec<Change>,
@@ -48,8 +48,7 @@ impl Snapshot {
             log.whole()?;
             return Err(self.without_history(path));
         }
-        let gap = log.gap.as_ref().map(ToString::to_string);
-        Ok(Log { total: log.steps.len(), entries: view.page(&log, places, is_file)?, gap })
+        view.log(&log, places, is_file)
     }
 
     /// A file in the last commit that wrote it; `None` if no commit has. This is much quicker than
@@ -63,14 +62,23 @@ impl Snapshot {
         Ok(view.path_of(newest.path()).map(|path| Version::new(&path, Some(&id))))
     }
 
-    /// The path that the file at `path` had in `revision`, through its renames. That is `path`
-    /// itself if no commit in its history leads to that revision.
+    /// The path of a file that has been renamed since it was at `path`, in what is checked out.
+    pub fn renamed_to(&self, path: &str) -> Result<Option<String>> {
+        let view = View::around(self, path)?;
+        let later = view.repository.renamed_to(&view.checkout.own_path(path), None)?;
+        Ok(later.and_then(|own| view.path_of(&own)))
+    }
+
+    /// The path that the file at `path` has in an earlier or later `revision`, through its renames.
+    /// That is `path` itself if no commit in its history leads to that revision.
     pub fn path_at(&self, path: &str, revision: &str) -> Result<String> {
         let view = View::around(self, path)?;
         let own = view.checkout.own_path(path);
         let id = self.resolve(&view.repository, &own, revision)?;
-        let Some(number) = view.history.number(&id)? else { return Ok(path.to_owned()) };
-        let reached = view.history.reachable(Some(number))?;
+        if let Some(later) = view.repository.renamed_to(&own, Some(&id))? {
+            return Ok(view.path_of(&later).unwrap_or_else(|| path.to_owned()));
+        }
+        let reached = view.repository.ancestors_in(&view.history, &id)?;
         let name_in = |log: Steps| {
             let newest = log.steps.iter().find(|step| reached.contains(step.number as usize))?;
             view.path_of(newest.path())
@@ -102,5 +110,14 @@ impl Snapshot {
         let mut changes: Vec<_> = all.iter().filter_map(|it| view.change(&commit, it)).collect();
         changes.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(CommitDetail { commit, tags: view.repository.tags(&id)?, changes, lacks_changes })
+    }
+}
+
+impl View<'_> {
+    pub(super) fn log(&self, log: &Steps, places: Range<usize>, is_file: bool) -> Result<Log> {
+        let oldest = log.steps.last().map(|step| log.history.commit(step.number)).transpose()?;
+        let shallow = oldest.filter(|it| self.is_boundary(&it.id)).map(|_| Gap::Shallow);
+        let gap = log.gap.clone().or(shallow).map(|gap| gap.to_string());
+        Ok(Log { total: log.steps.len(), entries: self.page(log, places, is_file)?, gap })
     }
 }

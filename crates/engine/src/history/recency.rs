@@ -47,7 +47,8 @@ impl Snapshot {
     pub fn last_changed(&self, path: &str) -> Result<SystemTime> {
         let file = self.find(path)?;
         let committed = self.commit_stamps(&[file], &self.scope.revisions)?.pop().flatten();
-        Ok(time_of(committed.map_or_else(|| self.reader.stamp(file), Ok)?))
+        let time = time_of(committed.map_or_else(|| self.reader.stamp(file), Ok)?);
+        Ok(self.latest_time()?.map_or(time, |latest| time.min(latest)))
     }
 
     /// For each of `files`, a stamp with the time of its last commit as of the first of `revisions`

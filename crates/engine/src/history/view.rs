@@ -146,8 +146,13 @@ impl<'a> View<'a> {
 
     /// The log of a file or folder at the snapshot's revision, and whether it is of a file.
     pub(super) fn steps(&self, path: &str) -> Result<(Steps, bool)> {
+        self.steps_at(path, self.revision()?)
+    }
+
+    /// The log of a file or folder as of a commit, and whether it is of a file.
+    pub(super) fn steps_at(&self, path: &str, revision: Option<&str>) -> Result<(Steps, bool)> {
         let own = self.checkout.own_path(path);
-        let mut log = self.repository.steps(&own, self.revision()?)?;
+        let mut log = self.repository.steps(&own, revision)?;
         if log.steps.is_empty() {
             return Ok((log, false));
         }
@@ -156,7 +161,7 @@ impl<'a> View<'a> {
         if is_file {
             self.hide_names(&mut log);
         } else if !self.snapshot.admits_all(&folder) {
-            let shown = self.shown_in_folder(&log, &folder, own)?;
+            let shown = self.shown_in_folder(&log, &folder, own, revision)?;
             log.steps.retain(|step| shown.contains(step.number as usize));
         }
         Ok((log, is_file))
@@ -183,12 +188,18 @@ impl<'a> View<'a> {
 
     /// The commits in a folder's log, but for those that changed only hidden files in it. This
     /// reads the changes of them all, so the answer is kept for the next page.
-    fn shown_in_folder(&self, log: &Steps, folder: &str, own: String) -> Result<Arc<FixedBitSet>> {
+    fn shown_in_folder(
+        &self,
+        log: &Steps,
+        folder: &str,
+        own: String,
+        revision: Option<&str>,
+    ) -> Result<Arc<FixedBitSet>> {
         let keeps_empty = self.snapshot.sees_projects_in(folder);
         let key = FolderLog {
             checkout: self.checkout.folder.clone(),
             own,
-            revision: self.revision()?.map(str::to_owned),
+            revision: revision.map(str::to_owned),
             scope: self.snapshot.scope.clone(),
             edition: (log.history.edition(), log.history.count()),
         };
@@ -265,8 +276,22 @@ impl<'a> View<'a> {
         Ok(Commit::new(commit))
     }
 
-    /// A file that moves out of sight is deleted, and one that moves into it is added.
+    /// Whether a shallow clone ends at this commit, which then seems to have written all it holds.
+    pub(super) fn is_boundary(&self, id: &str) -> bool {
+        self.repository.objects().is_ok_and(|objects| objects.is_boundary(id))
+    }
+
     pub(super) fn change(&self, commit: &Commit, change: &vcs::Change) -> Option<Change> {
+        self.change_between(commit.parents.first(), &commit.id, change)
+    }
+
+    /// A file that moves out of sight is deleted, and one that moves into it is added.
+    pub(super) fn change_between(
+        &self,
+        before: Option<&String>,
+        after: &String,
+        change: &vcs::Change,
+    ) -> Option<Change> {
         let (old, new) = match &change.kind {
             vcs::ChangeKind::Added => (None, Some(&change.path)),
             vcs::ChangeKind::Modified => (Some(&change.path), Some(&change.path)),
@@ -276,7 +301,7 @@ impl<'a> View<'a> {
         let version = |own: Option<&String>, revision: Option<&String>| {
             Some(Version { path: self.path_of(own?)?, revision: Some(revision?.clone()) })
         };
-        let (old, new) = (version(old, commit.parents.first()), version(new, Some(&commit.id)));
+        let (old, new) = (version(old, before), version(new, Some(after)));
         let (kind, named) = match (&old, &new) {
             (None, None) => return None,
             (None, Some(new)) => (ChangeKind::Added, new),

@@ -16,6 +16,12 @@ pub(crate) enum Fault {
     NoFunction { path: String, line: u32 },
     #[error("{0} is too large to compare")]
     TooLarge(String),
+    #[error("ambiguous revision `{0}`: {1} each have it; give a path in one of them")]
+    SeveralRepositories(String, String),
+    #[error(
+        "a timeline reads indexed releases, and {0}; index them with --revisions 'refs/tags/*'"
+    )]
+    NoReleases(String),
 }
 
 impl From<Fault> for Error {
@@ -24,6 +30,8 @@ impl From<Fault> for Error {
             Fault::Unversioned(_)
             | Fault::Extracted(_)
             | Fault::NoFunction { .. }
+            | Fault::SeveralRepositories(..)
+            | Fault::NoReleases(_)
             | Fault::TooLarge(_) => ErrorKind::Invalid,
             Fault::Disabled | Fault::Failed(_) => ErrorKind::Unavailable,
         };

@@ -4,6 +4,7 @@
 pub(crate) mod changes;
 pub(crate) mod commit;
 pub(crate) mod coverage;
+pub(crate) mod definition;
 pub(crate) mod draft;
 pub(crate) mod fault;
 pub(crate) mod links;

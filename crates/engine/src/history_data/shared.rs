@@ -10,10 +10,12 @@ use quick_cache::sync::Cache;
 
 use super::changes::Segment;
 use super::coverage::Keys;
+use super::definition::DefinitionChanges;
 use super::{HistoryStorage, Links};
 use crate::{HistoryConfig, Result};
 
 const MOST_FOLDER_LOGS: usize = 32;
+const MOST_COMPARISONS: usize = 4;
 /// Each open repository maps a few files, and a process may map only so many.
 const MOST_OPEN: usize = 1024;
 /// A cache without its repository maps fewer, and one search may need thousands.
@@ -30,6 +32,8 @@ pub(crate) struct Shared {
     pub(crate) keys: OnceLock<Keys>,
     pub(crate) commits: Mutex<Option<Arc<dyn Reader>>>,
     pub(crate) links: Mutex<Vec<(HistoryConfig, Links)>>,
+    /// By the two commits, the path and the scope, for the further pages of a comparison.
+    pub(crate) comparisons: Cache<([String; 3], Scope), Arc<DefinitionChanges>>,
     /// The commits that may show in the log of each folder.
     folder_logs: Cache<FolderLog, Arc<FixedBitSet>>,
 }
@@ -57,6 +61,7 @@ impl Shared {
             keys: OnceLock::new(),
             commits: Mutex::default(),
             links: Mutex::default(),
+            comparisons: Cache::new(MOST_COMPARISONS),
             folder_logs: Cache::new(MOST_FOLDER_LOGS),
         }
     }

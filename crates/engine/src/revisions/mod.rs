@@ -1,20 +1,23 @@
 //! Views of branches, tags and other commits.
 
+mod order;
 mod past;
 mod tree;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use fathom_store::{Checkout, IndexedRevision, RevisionSet, WORKING_TREE};
+use fathom_store::{Checkout, IndexedRevision, RevisionSet, Stamp, WORKING_TREE};
 
 use crate::error::Cause;
-use crate::file::prefix_of;
+use crate::file::{prefix_of, time_of};
 use crate::snapshot::Past;
 use crate::{Result, Snapshot};
 
-/// A branch or tag whose files are in the index.
+pub use order::RevisionRange;
+
+/// A branch or tag.
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct Revision {
@@ -39,8 +42,7 @@ impl Snapshot {
             name: revision.name.clone(),
             is_tag: revision.is_tag,
             commit: revision.commits.first().map(|(_, id)| id.clone()).unwrap_or_default(),
-            time: SystemTime::UNIX_EPOCH
-                + Duration::from_secs(u32::try_from(revision.time).unwrap_or(0).into()),
+            time: time_of(Stamp::committed(0, revision.time)),
         };
         Ok(distinct.map(describe).collect())
     }
@@ -116,13 +118,12 @@ impl Snapshot {
         }
     }
 
-    /// The names of the revisions that are in both sets, the oldest first.
-    pub(crate) fn revision_names(&self, a: &RevisionSet, b: &RevisionSet) -> Result<Vec<String>> {
-        let shared = a.numbers().filter(|&number| number != WORKING_TREE && b.contains(number));
-        let name = |number: u32| {
-            let revision = self.reader.source_meta()?.revisions.get(number as usize);
-            Ok(revision.filter(|it| !it.is_default_branch()).map(|it| it.name.clone()))
-        };
-        shared.map(name).filter_map(Result::transpose).collect()
+    /// No file of this view was changed later. A file that a release shares with the working tree
+    /// has the stamp of the checkout.
+    pub(crate) fn latest_time(&self) -> Result<Option<SystemTime>> {
+        let all = &self.reader.source_meta()?.revisions;
+        let own = self.scope.revisions.numbers().filter(|&number| number != WORKING_TREE);
+        let latest = own.filter_map(|number| all.get(number as usize)).map(|it| it.time).max();
+        Ok(latest.map(|seconds| time_of(Stamp::committed(0, seconds))))
     }
 }

@@ -31,10 +31,14 @@ impl Matches<'_> {
 
     /// Counts all the matching files without reading any, or says why the cluster could not.
     pub fn try_facets(&self) -> Result<Facets> {
-        let groups = self.selection.remainder.as_ref().map(|it| it.groups()).transpose()?;
-        let single = self.selection.candidates.iter().map(|candidate| (candidate.file, 1));
-        let groups = single.chain(groups.into_iter().flatten());
-        let mut files = Vec::from_iter(groups);
+        let mut files = match &self.versions {
+            Some(versions) => Vec::from_iter(versions.one_of_each().map(|file| (file, 1))),
+            None => {
+                let groups = self.selection.remainder.as_ref().map(|it| it.groups()).transpose()?;
+                let single = self.selection.candidates.iter().map(|candidate| (candidate.file, 1));
+                Vec::from_iter(single.chain(groups.into_iter().flatten()))
+            }
+        };
         files.sort_unstable_by_key(|&(file, _)| file);
 
         let reader = &*self.snapshot.reader;

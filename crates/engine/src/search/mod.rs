@@ -7,6 +7,7 @@ mod last_words;
 mod lines;
 mod order;
 mod verify;
+mod versions;
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
@@ -44,6 +45,8 @@ pub struct Matches<'a> {
     history: history::search::Found<'a>,
     /// The start of the order, where content has a say in it.
     reranked: Option<Mutex<Reranked>>,
+    /// The whole order, where several revisions are searched.
+    versions: Option<versions::Versions>,
     wider_listing: Option<WiderListing>,
     is_complete: bool,
 }
@@ -121,6 +124,7 @@ fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Re
         selection,
         history,
         reranked,
+        versions: None,
         wider_listing,
         is_complete: true,
     };
@@ -148,6 +152,7 @@ fn run<'a>(snapshot: &'a Snapshot, query: &Query, options: &SearchOptions) -> Re
         history::recency::order_by_commit(snapshot, &compiled.scope.revisions, selection)?;
     }
     matches.start_reranking(cancellation)?;
+    matches.group_versions()?;
     Ok(matches)
 }
 

@@ -21,7 +21,7 @@ use crate::{ErrorKind, Result};
 /// How many files are sorted by their best lines.
 const WINDOW: usize = 50;
 /// How many files are put in order at once, at least. It is a usual page.
-const BATCH: usize = 25;
+pub(super) const BATCH: usize = 25;
 
 #[derive(Clone, Default)]
 pub(super) struct Reranked {
@@ -50,6 +50,9 @@ impl Matches<'_> {
 
     /// The candidates at these places in the order, as far as there are any.
     pub(super) fn slice(&self, places: Range<usize>) -> Result<Cow<'_, [Candidate]>> {
+        if let Some(versions) = &self.versions {
+            return Ok(versions.slice(places).into());
+        }
         let Some(reranked) = &self.reranked else { return self.selection.slice(places) };
         // No lock is held while files are read, since a waiting thread may take on other work.
         let known = reranked.lock().files.len();

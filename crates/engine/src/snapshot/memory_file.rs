@@ -41,20 +41,8 @@ impl MemoryFile {
         encoding: Option<&'static Encoding>,
         time: i64,
     ) -> Result<MemoryFile> {
-        // Only the index knows what the settings and attributes make of this path.
-        let present = snapshot.find(path).ok().map(|file| snapshot.reader.facts(file));
-        let chosen = present.filter(|facts| is_overridden(facts.flags)).map(|facts| facts.language);
-        let (size, mut buffer) = (bytes.len() as u64, Vec::new());
-        Self::check_size(path, size)?;
-        // As bytes, as text, and twice as tokens and symbols.
-        snapshot.reserve(4 * bytes.len())?;
-        let content =
-            content::read(path, size, &mut Cursor::new(&bytes), chosen, encoding, &mut buffer)
-                .map_err(|reason| Error::io(path, io::Error::other(reason.to_string())))?;
-        let (language, text) = (content.language, content.text.into_owned());
-
-        let macros = &snapshot.reader.source_meta()?.macros;
-        let mut analyser = Analyser::new(DefiningMacro::stored_settings(macros)?);
+        let (language, text) = snapshot.read_unindexed(path, &bytes, encoding)?;
+        let (macros, mut analyser) = (&snapshot.reader.source_meta()?.macros, snapshot.analyser()?);
         // Caches go by the key, so it stands for all that the analysis depends on.
         let [stored, decoded] = [&bytes[..], text.as_bytes()].map(blake3::hash);
         let key =
@@ -67,7 +55,7 @@ impl MemoryFile {
             blob: BlobKey(key.into()),
             language,
             flags: fathom_store::guess_category(path, &text, None, None) as u8,
-            stamp: Stamp::committed(size, time),
+            stamp: Stamp::committed(bytes.len() as u64, time),
         };
         let size = TextSize { lines: LineTable::new(&text).len() as u32, bytes: text.len() as u32 };
         let analysis = analyser.analyse(language, &text);
@@ -86,6 +74,33 @@ impl MemoryFile {
                 .into()
         };
         Arc::clone(self.parsed.get_or_init(parse)).numbered(id)
+    }
+}
+
+impl Snapshot {
+    /// The language and the text that the index would give a file with these bytes.
+    pub(crate) fn read_unindexed(
+        &self,
+        path: &str,
+        bytes: &[u8],
+        encoding: Option<&'static Encoding>,
+    ) -> Result<(Language, String)> {
+        // Only the index knows what the settings and attributes make of this path.
+        let present = self.find(path).ok().map(|file| self.reader.facts(file));
+        let chosen = present.filter(|facts| is_overridden(facts.flags)).map(|facts| facts.language);
+        let (size, mut buffer) = (bytes.len() as u64, Vec::new());
+        MemoryFile::check_size(path, size)?;
+        // As bytes, as text, and twice as tokens and symbols.
+        self.reserve(4 * bytes.len())?;
+        let content =
+            content::read(path, size, &mut Cursor::new(bytes), chosen, encoding, &mut buffer)
+                .map_err(|reason| Error::io(path, io::Error::other(reason.to_string())))?;
+        Ok((content.language, content.text.into_owned()))
+    }
+
+    /// An analyser with the settings of the index.
+    pub(crate) fn analyser(&self) -> Result<Analyser> {
+        Ok(Analyser::new(DefiningMacro::stored_settings(&self.reader.source_meta()?.macros)?))
     }
 }
 

@@ -23,7 +23,7 @@ use crate::config::GlobTable;
 use crate::error::Cause;
 use crate::matching::{ChunkCache, Document};
 use crate::walk::Filters;
-use crate::{Config, Error, File, ProjectConfig, Result, history_data, scip_store};
+use crate::{Config, Error, File, ProjectConfig, Result, RevisionRange, history_data, scip_store};
 
 pub use buffers::Buffer;
 pub(crate) use file_names::{FileNames, FolderRun, Letters};
@@ -68,6 +68,8 @@ pub(crate) struct Shared {
     pub(crate) scip: Mutex<Option<Arc<scip_store::Store>>>,
     pub(crate) caches: Caches,
     filters: OnceLock<Option<Filters>>,
+    /// By the number of an indexed revision, its place among the versions of its repository.
+    pub(crate) revision_places: OnceLock<Vec<u32>>,
     pub(crate) encodings: OnceLock<Option<GlobTable<&'static Encoding>>>,
     /// The encodings that files were found in, by blob and stated encoding.
     pub(crate) found_encodings: Cache<(BlobKey, Option<&'static str>), Option<&'static str>>,
@@ -96,6 +98,7 @@ impl Snapshot {
             scip: Mutex::default(),
             caches,
             filters: OnceLock::new(),
+            revision_places: OnceLock::new(),
             encodings: OnceLock::new(),
             found_encodings: Cache::new(MOST_ENCODINGS),
             file_names: Cache::new(MOST_FILE_NAMES),
@@ -268,8 +271,8 @@ impl Snapshot {
     pub(crate) fn describe_in(&self, file: FileId, asked: &RevisionSet) -> Result<File> {
         let entry = self.reader.entry(file)?;
         let revisions = match self.revision().filter(|_| file == Past::FILE) {
-            Some(name) => vec![name.to_owned()],
-            None => self.revision_names(asked, &entry.revisions)?,
+            Some(name) => vec![RevisionRange::only(name, 0)],
+            None => self.shared_revisions(asked, &entry.revisions)?,
         };
         Ok(File::new(entry, self.reader.text_size(file)?, revisions))
     }

@@ -36,6 +36,9 @@ fn mercurial_has_all_that_git_has() {
     let change = snapshot.commit("app", &id).unwrap().changes.pop().unwrap();
     let diff = snapshot.diff(change.old.as_ref(), change.new.as_ref()).unwrap();
     assert_eq!((&*diff.old[1].text, &*diff.new[1].text), ("two", "2"));
+    let compared = snapshot.compare("0", &id, "app").unwrap();
+    assert_eq!(Vec::from_iter(compared.files.iter().map(|it| &*it.path)), ["app/b.txt"]);
+    assert_eq!(snapshot.contains("app", "0").unwrap().holders[0].revision.name, "default");
     let old = change.old.unwrap();
     let then = snapshot.at_revision(&old.revision.unwrap(), &old.path).unwrap();
     assert_eq!(then.text("app/a.txt").unwrap(), "one\ntwo\n");

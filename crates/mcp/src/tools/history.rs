@@ -100,13 +100,8 @@ fn describe(change: Change) -> String {
 }
 
 fn diff_lines(diff: &Diff) -> Vec<String> {
-    let mut lines = Vec::new();
-    for Hunk { old_line, new_line, old, new } in Hunk::all(diff) {
-        lines.push(format!("@@ -{old_line} +{new_line}"));
-        lines.extend(old.iter().map(|line| format!("-{}", line.text)));
-        lines.extend(new.iter().map(|line| format!("+{}", line.text)));
-    }
-    lines
+    let hunks: Vec<Hunk> = Hunk::all(diff).collect();
+    diff.remarks.iter().cloned().chain(hunks.iter().flat_map(Hunk::lines)).collect()
 }
 
 pub(super) fn list_commits(
@@ -166,8 +161,15 @@ fn one_commit(
     reply: &mut Reply,
 ) -> Outcome {
     let detail = snapshot.commit(path, id)?;
-    let Commit { id, author, email, date, message, .. } = detail.commit.into();
+    let first_release = snapshot.first_release(path, &detail.commit)?;
+    let Commit { id, author, email, date, message, parents } = detail.commit.into();
     reply.say(format_args!("{id} {date} {author} <{email}>"));
+    if let Some(release) = first_release {
+        reply.say(format_args!("First released in {release}."));
+    }
+    if let [first, _, ..] = &parents[..] {
+        reply.say(format_args!("A merge: `compare` with `old` {first} shows what it brought."));
+    }
     let mut lines: Vec<String> = message.trim().lines().map(|line| format!("  {line}")).collect();
     if let Some(change) = detail.changes.iter().find(|change| change.path == path) {
         let diff = snapshot.diff(change.old.as_ref(), change.new.as_ref())?;
@@ -214,10 +216,18 @@ impl Tool for Blame {
         if let Some(gap) = &blame.gap {
             reply.say(format_args!("The commits of some lines are unknown: {gap}."));
         }
+        if let Some(boundary) = blame.boundary() {
+            reply.say(format_args!("Some lines may be older than their commit: {boundary}."));
+        }
         let describe = |number: u32, text: &str| {
             let run = blame.runs.get(blame.runs.partition_point(|run| run.lines.end <= number));
             let heading = match run.and_then(|run| blame.origins.get(run.origin?)) {
-                Some(origin) => excerpt(&Commit::from(origin.commit.clone()).headline()),
+                Some(origin) => {
+                    let release =
+                        origin.first_release.iter().map(|it| format!(" (first released in {it})"));
+                    excerpt(&Commit::from(origin.commit.clone()).headline())
+                        + &String::from_iter(release)
+                }
                 None if blame.gap.is_some() => "Unknown".to_owned(),
                 None => "Not committed".to_owned(),
             };

@@ -5,6 +5,7 @@ mod history;
 mod navigation;
 mod places;
 mod relations;
+mod releases;
 mod search;
 
 use fathom_engine::Snapshot;
@@ -41,6 +42,9 @@ const TOOLS: &[Entry] = &[
     Entry::of::<files::List>("list"),
     Entry::of::<history::History>("history"),
     Entry::of::<history::Blame>("blame"),
+    Entry::of::<releases::Timeline>("timeline"),
+    Entry::of::<releases::Contains>("contains"),
+    Entry::of::<releases::Compare>("compare"),
 ];
 
 trait Tool: DeserializeOwned + JsonSchema {

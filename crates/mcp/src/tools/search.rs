@@ -79,7 +79,7 @@ impl Tool for Search {
 }
 
 fn title(file: &fathom_engine::File) -> String {
-    match &file.revisions[..] {
+    match &Vec::from_iter(file.revision_ranges.iter().map(ToString::to_string))[..] {
         [] => file.path.clone(),
         revisions => format!("{} (rev {})", file.path, listed(revisions)),
     }

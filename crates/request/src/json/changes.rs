@@ -1,13 +1,13 @@
 //! How the lines of a file came to be: blame and diffs.
 
 use fathom_engine::history;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Commit, Listing, LogEntry, Version, pairs};
 
 /// Neighbouring lines that one commit last changed.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
 pub struct BlameRun {
     /// The first of them.
     pub line: u32,
@@ -15,10 +15,13 @@ pub struct BlameRun {
     pub end_line: u32,
     /// Where they come from; null if they are not committed, or in an incomplete list, unknown.
     pub origin: Option<Origin>,
+    /// Present if `text` asks for them: the lines, without their ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Vec<String>>,
 }
 
 /// Where some lines come from.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
 pub struct Origin {
     /// The commit that last changed them.
     pub commit: Commit,
@@ -28,6 +31,10 @@ pub struct Origin {
     pub line: u32,
     /// The file before that commit, if there was one.
     pub previous: Option<Version>,
+    /// The oldest tag that holds the commit.
+    pub first_release: Option<String>,
+    /// Whether a shallow clone ends at the commit, so that the lines may be older.
+    pub is_boundary: bool,
 }
 
 impl BlameRun {
@@ -38,8 +45,15 @@ impl BlameRun {
             path: origin.path.clone(),
             line: run.line_then,
             previous: origin.previous.clone().map(Version::from),
+            first_release: origin.first_release.clone(),
+            is_boundary: origin.is_boundary,
         });
-        BlameRun { line: run.lines.start, end_line: run.lines.end.saturating_sub(1), origin }
+        BlameRun {
+            line: run.lines.start,
+            end_line: run.lines.end.saturating_sub(1),
+            origin,
+            lines: None,
+        }
     }
 }
 
@@ -48,6 +62,8 @@ impl BlameRun {
 pub struct Diff {
     /// Why they were not compared, if they were not: `binary` or `too_large`.
     pub obstacle: Option<&'static str>,
+    /// Sentences on what the lines do not show: modes, line ends, encodings, sizes and limits.
+    pub remarks: Vec<String>,
     /// In order, and without context.
     #[serde(flatten)]
     #[schema(inline)]
@@ -55,7 +71,7 @@ pub struct Diff {
 }
 
 /// Old lines that new ones replace. One side may be empty.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
 pub struct Hunk {
     /// The number of the first old line or, if there is none, of the one that follows.
     pub old_line: u32,
@@ -68,7 +84,7 @@ pub struct Hunk {
 }
 
 /// A line on one side of a hunk.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
 pub struct DiffLine {
     /// Without its line end.
     pub text: String,
@@ -77,6 +93,14 @@ pub struct DiffLine {
 }
 
 impl Hunk {
+    /// Its heading, and its lines after their signs.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        let heading = format!("@@ -{} +{}", self.old_line, self.new_line);
+        let old = self.old.iter().map(|line| format!("-{}", line.text));
+        let new = self.new.iter().map(|line| format!("+{}", line.text));
+        std::iter::once(heading).chain(old).chain(new)
+    }
+
     /// All the hunks of `diff`.
     pub fn all(diff: &history::Diff) -> impl ExactSizeIterator<Item = Hunk> {
         let side = |lines: &[history::DiffLine], indexes: &std::ops::Range<usize>| {
@@ -96,7 +120,7 @@ impl Hunk {
 }
 
 /// A commit in the history of a file, folder or function.
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Debug, Deserialize, Serialize, ToSchema)]
 pub struct HistoryEntry {
     /// The commit.
     #[serde(flatten)]

@@ -73,7 +73,7 @@ impl From<history::Repository> for Repository {
 }
 
 /// One commit.
-#[derive(Debug, Deserialize, Serialize, ToSchema)]
+#[derive(Clone, Debug, Deserialize, Serialize, ToSchema)]
 pub struct Commit {
     /// What its system calls it: a whole hash, or a number such as `12` or `1.4`.
     pub id: String,
@@ -102,10 +102,14 @@ impl Commit {
         format!("{id} {day} {}", self.author)
     }
 
-    /// The byline and the first line of its message.
+    /// The first line of its message.
+    pub fn subject(&self) -> &str {
+        self.message.trim_start().lines().next().unwrap_or_default()
+    }
+
+    /// The byline and the subject.
     pub fn headline(&self) -> String {
-        let subject = self.message.trim_start().lines().next().unwrap_or_default();
-        format!("{}: {subject}", self.byline())
+        format!("{}: {}", self.byline(), self.subject())
     }
 }
 
@@ -125,7 +129,7 @@ pub struct LogEntry {
     /// The commit.
     #[serde(flatten)]
     pub commit: Commit,
-    /// The tags that name it, sorted.
+    /// The tags that name it, by version.
     pub tags: Vec<String>,
     /// Where the list is of one file, what the commit did to it.
     pub change: Option<Change>,
@@ -236,8 +240,10 @@ pub struct CommitDetail {
     /// The commit.
     #[serde(flatten)]
     pub commit: Commit,
-    /// The tags that name it, sorted.
+    /// The tags that name it, by version.
     pub tags: Vec<String>,
+    /// The oldest tag that holds it.
+    pub first_release: Option<String>,
     /// By path. Those of a merge are the files that differ from every parent.
     #[schema(inline)]
     pub changes: Listing<Change>,

@@ -10,6 +10,7 @@ mod grep;
 mod listing;
 mod navigation;
 mod places;
+mod releases;
 mod requests;
 mod results;
 mod status;
@@ -33,6 +34,10 @@ pub use navigation::{
     Table, Target, Use,
 };
 pub use places::{Located, Place, WhereRequest};
+pub use releases::{
+    ChangedFile, ChangedSymbol, CommitRequest, CompareRequest, ComparedList, Comparison, Holder,
+    RevisionRange, TimelineEvent, TimelineRequest,
+};
 pub use requests::{
     CallPathRequest, CommitsRequest, LinesRequest, PathRequest, RelationRequest, SearchRequest,
     Sort, TargetRequest, Unsearchable, UsesRequest, view,

@@ -6,7 +6,7 @@ use fathom_engine as engine;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{CommitMatch, Name, pairs};
+use super::{CommitMatch, Name, RevisionRange, pairs};
 
 /// One page of matching files.
 #[derive(Debug, Deserialize, Serialize, ToSchema)]
@@ -118,8 +118,11 @@ pub struct File {
     pub project: String,
     /// Relative to the source root, with no leading slash.
     pub path: String,
-    /// The revisions that hold this version; empty for the working tree.
+    /// The revisions that hold this version, by version; empty for the working tree.
     pub revisions: Vec<String>,
+    /// Present with `revisions`: the same, with neighbouring releases joined.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub revision_ranges: Vec<RevisionRange>,
     /// The name that `type:` takes.
     #[schema(value_type = String)]
     pub language: Name,
@@ -147,6 +150,7 @@ impl File {
             project: file.project,
             path: file.path,
             revisions: file.revisions,
+            revision_ranges: file.revision_ranges.into_iter().map(Into::into).collect(),
             language: file.language.into(),
             category: file.category.name().into(),
             lines: lines.into_iter().map(Line::from).collect(),

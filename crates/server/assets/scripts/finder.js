@@ -1,7 +1,7 @@
 /** The dialogs that find a file or a revision from some letters of its name. */
 
 import { Choices } from "./choices.js";
-import { around, one } from "./dom.js";
+import { around, onAction, one } from "./dom.js";
 import { command } from "./keys.js";
 import { textFragment } from "./results.js";
 import { address, base, Newest } from "./server.js";
@@ -52,13 +52,23 @@ export function setUpFinders() {
   const findFile = setUpDialog(files, (name) => address("/ui/files", { name }), false);
   command("find", "t", findFile);
 
-  if (!document.querySelector("[data-action=revisions]")) return;
+  if (!document.querySelector("[data-action=revisions], [data-action=side]")) return;
+  /** @type {string | null} The query of the link that asks for one side of a comparison. */
+  let side = null;
   /** @param {string} name */
   const source = (name) => {
+    if (side) return `${base}/ui/revisions/list${side}&${new URLSearchParams({ name })}`;
     // Typing a query changes the address, so the link that the server wrote may be out of date.
     const from = location.pathname.slice(base.length) + location.search;
     return `${base}/ui/revisions/list?${new URLSearchParams({ name, from })}`;
   };
   const findRevision = setUpDialog(one("#revision-finder", HTMLDialogElement), source, true);
-  command("revisions", "v", findRevision);
+  command("revisions", "v", () => {
+    side = null;
+    findRevision();
+  });
+  onAction("side", (link) => {
+    side = link instanceof HTMLAnchorElement ? link.search : null;
+    findRevision();
+  });
 }

@@ -1,6 +1,6 @@
 /** The ways from a file or folder into its history. */
 
-import { toast } from "./dom.js";
+import { all, toast } from "./dom.js";
 import { command, onKeyFollow } from "./keys.js";
 import { replaceAddress } from "./memory.js";
 import { addressOfText, load } from "./server.js";
@@ -42,7 +42,26 @@ export function setUpFunctionHistory(lines) {
   });
 }
 
+/**
+ * Carries a ticked version along to the other pages of a log.
+ * @param {HTMLInputElement} radio
+ */
+function keepTicked(radio) {
+  /** @param {string} address */
+  const withVersion = (address) => {
+    const link = new URL(address);
+    link.searchParams.set(radio.name === "r1" ? "old" : "new", radio.value);
+    return link.href;
+  };
+  for (const link of all(".pager a", HTMLAnchorElement)) link.href = withVersion(link.href);
+  history.replaceState(null, "", withVersion(location.href));
+}
+
 export function setUpHistory() {
+  // A click on what the page has ticked by itself is a choice too, and fires no change.
+  for (const radio of all("#revisions [type=radio]", HTMLInputElement)) {
+    radio.addEventListener("click", () => keepTicked(radio));
+  }
   onKeyFollow("h", "[data-to=history]");
   if (document.querySelector(".browser")) command("copy-link", "y", pinAndCopy);
 }

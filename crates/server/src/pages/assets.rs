@@ -65,6 +65,7 @@ const STYLE: &str = concat!(
     include_str!("../../assets/styles/history.css"),
     include_str!("../../assets/styles/blame.css"),
     include_str!("../../assets/styles/diff.css"),
+    include_str!("../../assets/styles/releases.css"),
     include_str!("../../assets/styles/navigation.css"),
     include_str!("../../assets/styles/prose.css"),
     include_str!("../../assets/styles/markdown.css"),

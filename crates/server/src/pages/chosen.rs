@@ -2,11 +2,11 @@
 
 use fathom_engine::Snapshot;
 
-use super::history::former_path;
+use super::history::other_path;
 use super::links::Chosen;
 use super::visit::{Outcome, Visit};
 
-/// These lead on from a file's name of today to the one that it had in the revision.
+/// These lead on from any name of a file to the one that it has in the revision.
 const FOLLOW_RENAMES: [&str; 5] = ["xref", "raw", "download", "more", "history"];
 
 /// The view that the visit asks for. Its links stay there from now on.
@@ -30,17 +30,21 @@ pub(super) fn enter(visit: &mut Visit, snapshot: &Snapshot) -> Outcome<Snapshot>
     Ok(view)
 }
 
-/// The address of the same page, if `view` lacks the file because it had another name then.
+/// The address of the same page, if `view` lacks the file because it has another name there.
 pub(super) fn under_former_name(
     visit: &Visit,
     snapshot: &Snapshot,
     view: &Outcome<Snapshot>,
 ) -> Option<String> {
-    let (path, revision) = (&visit.path, visit.params.get("r")?);
+    let (path, revision) = (&visit.path, visit.params.get("r"));
     let route = visit.uri.path().split('/').nth(1).filter(|it| FOLLOW_RENAMES.contains(it))?;
-    if view.as_ref().is_ok_and(|view| view.is_folder(path) || view.file(path).is_ok()) {
+    // Without a revision, the other routes answer for the very path: a file that is gone has a log.
+    if revision.is_none() && route != "xref"
+        || view.as_ref().is_ok_and(|view| view.is_folder(path) || view.file(path).is_ok())
+    {
         return None;
     }
-    let former = former_path(snapshot, path, revision)?;
-    Some(format!("{}?{}", visit.links.at(None).to(route, &former), visit.uri.query()?))
+    let other = other_path(snapshot, path, revision)?;
+    let query = visit.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+    Some(visit.links.at(None).to(route, &other) + &query)
 }

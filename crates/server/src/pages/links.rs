@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
+use fathom_engine::RevisionRange;
 use fathom_text::IndexPath;
 
 use super::assets;
@@ -85,6 +86,12 @@ impl Links {
         Links { base: self.base.clone(), revision: revision.map(chosen) }
     }
 
+    /// Links for pages that name their own revisions. They keep the chosen one only for searches.
+    pub(super) fn searching(&self) -> Links {
+        let revision = self.revision.clone().filter(|chosen| chosen.is_searchable);
+        Links { base: self.base.clone(), revision }
+    }
+
     /// The revision that links to `path` lead into.
     pub(super) fn revision_of(&self, path: &str) -> Option<&str> {
         let chosen = self.revision.as_ref()?;
@@ -152,7 +159,22 @@ impl Links {
 
     /// The page of a commit in the repository around `path`.
     pub(super) fn commit(&self, path: &str, id: &str) -> String {
-        self.at(None).with("commit", path, [("id", id)])
+        self.searching().with("commit", path, [("id", id)])
+    }
+
+    /// The page of the branches and tags that hold a commit.
+    pub(super) fn contains(&self, path: &str, id: &str) -> String {
+        self.searching().with("contains", path, [("id", id)])
+    }
+
+    /// The timeline of a name in the repository around `path`.
+    pub(super) fn timeline(&self, path: &str, name: &str) -> String {
+        self.searching().with("timeline", path, [("name", name)])
+    }
+
+    /// The file at `path` in the last revision of a range.
+    pub(super) fn to_range(&self, range: &RevisionRange, path: &str) -> Choice {
+        Choice::new(range.to_string(), self.at(Some(&range.last)).file(path))
     }
 
     /// The list of hits, however few they are.

@@ -1,8 +1,10 @@
 //! The revision switcher: a list of links to one page in other revisions.
 
+use std::cmp::Reverse;
+
 use askama::Template;
 use axum::response::Response;
-use fathom_engine::{Revision, Snapshot};
+use fathom_engine::{Revision, Snapshot, VersionKey};
 use percent_encoding::percent_decode_str;
 
 use super::links::{Choice, encoded, query_string};
@@ -11,7 +13,7 @@ use super::visit::{self, Outcome, Visit, html, render};
 use super::wording::{Figure, RevisionName, When};
 
 const MOST_LISTED: usize = 100;
-const WORKING_TREE: &str = "Working tree";
+pub(super) const WORKING_TREE: &str = "Working tree";
 /// The pages that exist in every revision: those with a path, and those without.
 const ROUTES_WITH_PATH: [&str; 4] = ["xref", "history", "more", "includers"];
 const OTHER_ROUTES: [&str; 5] = ["", "search", "commits", "find", "help"];
@@ -46,33 +48,44 @@ struct Origin {
     /// `None` for a page about the whole index.
     path: Option<String>,
     parameters: Vec<(String, String)>,
+    /// The parameter that is being chosen: `r`, or a side of a comparison.
+    chosen: &'static str,
     revision: Option<String>,
 }
 
 impl Origin {
-    fn parse(address: &str) -> Origin {
+    fn parse(address: &str, side: Option<&str>) -> Origin {
         let (place, query) = address.split_once('?').unwrap_or((address, ""));
         let place = place.trim_start_matches('/');
         let (route, path) = place.split_once('/').unwrap_or((place, ""));
         let path = percent_decode_str(path).decode_utf8_lossy().into_owned();
         let mut parameters: Vec<_> =
             form_urlencoded::parse(query.as_bytes()).into_owned().collect();
-        let revision = parameters.iter().find(|(name, _)| name == "r").map(|(_, r)| r.clone());
+        let side = ["old", "new"].into_iter().find(|&known| Some(known) == side);
+        let chosen = side.unwrap_or("r");
+        let revision = parameters.iter().find(|(name, _)| name == chosen).map(|(_, r)| r.clone());
+        if side.is_some() {
+            parameters.retain(|(name, _)| name != chosen);
+            return Origin { route: "compare", path: Some(path), parameters, chosen, revision };
+        }
         parameters.retain(|(name, _)| !PLACES.contains(&name.as_str()));
 
         let route = if route == "s" { "search" } else { route };
         let among = |routes: &[&'static str]| routes.iter().copied().find(|&known| known == route);
         match (among(&OTHER_ROUTES), among(&ROUTES_WITH_PATH)) {
-            (Some(route), _) => Origin { route, path: None, parameters, revision },
-            (_, Some(route)) => Origin { route, path: Some(path), parameters, revision },
-            _ => Origin { route: "xref", path: Some(path), parameters: Vec::new(), revision },
+            (Some(route), _) => Origin { route, path: None, parameters, chosen, revision },
+            (_, Some(route)) => Origin { route, path: Some(path), parameters, chosen, revision },
+            _ => {
+                Origin { route: "xref", path: Some(path), parameters: Vec::new(), chosen, revision }
+            }
         }
     }
 
     fn link(&self, base: &str, revision: Option<&str>) -> String {
         let path = self.path.as_ref().map(|path| format!("/{}", encoded(path))).unwrap_or_default();
         let kept = self.parameters.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let query = query_string(kept.chain(revision.map(|name| ("r", name))));
+        let revision = revision.or((self.chosen != "r").then_some(""));
+        let query = query_string(kept.chain(revision.map(|name| (self.chosen, name))));
         format!("{base}/{}{path}{query}", self.route)
     }
 }
@@ -101,7 +114,8 @@ pub(super) async fn list(visit: Visit) -> Response {
 }
 
 fn offers(visit: &Visit, snapshot: &Snapshot) -> Outcome<String> {
-    let origin = Origin::parse(visit.params.get("from").unwrap_or_default());
+    let origin =
+        Origin::parse(visit.params.get("from").unwrap_or_default(), visit.params.get("side"));
     let typed = visit.params.get("name").unwrap_or_default().trim();
     let wanted = typed.to_ascii_lowercase();
     let place_in = |name: &str| name.to_ascii_lowercase().find(&wanted);
@@ -112,14 +126,26 @@ fn offers(visit: &Visit, snapshot: &Snapshot) -> Outcome<String> {
             href: origin.link(&visit.links.base, revision),
             name_html: emboldened(name, 0..name.len(), matched),
             about,
-            is_chosen: revision == origin.revision.as_deref(),
+            is_chosen: revision == origin.revision.as_deref().filter(|it| !it.is_empty()),
         }
     };
 
     let path = origin.path.as_deref().map(|path| path.trim_matches('/'));
-    let mut found = of_project_around(path.unwrap_or_default(), snapshot)?;
+    let compared = path.filter(|_| origin.chosen != "r");
+    let mut found = match compared.and_then(|path| snapshot.references(path).ok()) {
+        Some(all) => all,
+        None => of_project_around(path.unwrap_or_default(), snapshot)?,
+    };
     found.retain(|revision| place_in(&revision.name).is_some());
-    found.sort_by_key(|revision| (revision.name != typed, revision.is_tag));
+    found.sort_by_cached_key(|it| {
+        // A clone has far more branches than anyone compares, and its releases come first.
+        let is_later = if compared.is_some() { !it.is_tag } else { it.is_tag };
+        (
+            it.name != typed,
+            is_later,
+            Reverse((it.is_tag.then(|| VersionKey::new(&it.name)), it.time)),
+        )
+    });
 
     let mut offers = Vec::new();
     if found.first().is_none_or(|first| first.name != typed)
@@ -131,9 +157,11 @@ fn offers(visit: &Visit, snapshot: &Snapshot) -> Outcome<String> {
     offers.extend(found.iter().take(MOST_LISTED).map(|Revision { name, is_tag, time, .. }| {
         offer(Some(name), format!("{} · {}", if *is_tag { "tag" } else { "branch" }, time.date()))
     }));
-    if place_in(WORKING_TREE).is_some() {
+    // Only a file can be compared with the working tree.
+    let present = compared.filter(|path| snapshot.is_folder(path)).map(|_| "HEAD");
+    if place_in(present.unwrap_or(WORKING_TREE)).is_some() && present != Some(typed) {
         let place = if typed.is_empty() { 0 } else { offers.len() };
-        offers.insert(place, offer(None, String::new()));
+        offers.insert(place, offer(present, String::new()));
     }
     render(&List { offers, left_out: found.len().saturating_sub(MOST_LISTED) })
 }

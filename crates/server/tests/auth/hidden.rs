@@ -111,6 +111,7 @@ const QUERIES: [&str; 20] = [
     "q=path:secret+OR+type:python+OR+rev:nothing",
     "q=load&r=v-@&rev=v-@&revision=v-@&path=@/secret.h",
     "q=secret&r=#&rev=#&id=#&revision=#&line=2&path=@/secret.h&old_rev=#",
+    "old=#&new=v-@&rev=#&show=symbols&from=/compare/@&side=old",
     "r1=/@/secret.h%40#&r2=/open/io.c&old_path=@/secret.h&path=open/io.c&from=1&to=3",
     "r1=/@/secret.h%40#&r2=/@/io.c%40#&old=1&new=1&count=1&line=2",
 ];
@@ -255,6 +256,7 @@ fn probes_of_tool(tool: &Value) -> Vec<Probe> {
         json!({ "query": "load", "path": "@/io.c", "rev": "v-@" }),
         json!({ "path": "@/secret.h", "rev": "#" }),
         json!({ "commit": "#" }),
+        json!({ "old": "#", "new": "v-@" }),
         json!({ "text": "int load(int n)" }),
         json!({ "from": "load", "to": "unlock", "name": "load", "family": true, "depth": 3 }),
         json!({ "from": "load", "to": "load", "name": "load", "arch": "vax" }),

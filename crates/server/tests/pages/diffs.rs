@@ -136,7 +136,10 @@ fn added_deleted_and_binary_files_say_what_they_are() {
 
     let binary =
         Page::at(&changed("a.txt", Some(b"\0\x01\0\0\x02"), Some(b"\0\x03\0\0\x04")), DIFF);
-    assert_eq!(binary.texts("#difftable"), ["Binary files are not compared."]);
+    assert_eq!(
+        binary.texts("#difftable p"),
+        ["The bytes differ: 5 before, 5 after.", "Binary files are not compared."]
+    );
 }
 
 #[test]

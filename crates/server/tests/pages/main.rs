@@ -14,6 +14,7 @@ mod hostile;
 mod large;
 mod navigating;
 mod pasting;
+mod releases;
 mod repository;
 mod revisions;
 mod scraped;

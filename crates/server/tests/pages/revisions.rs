@@ -79,8 +79,8 @@ fn an_unknown_revision_is_a_404_that_names_it() {
         let reply = site.query("/diff/notes.txt", &[("r1", &side), ("r2", "/notes.txt@1.4")]);
         assert!(Page::of(&reply, 404).texts("main p")[0].contains(revision));
     }
-    let moved = Page::of(&site.get("/xref/old/kiln.c?r=main"), 404);
-    assert_eq!(moved.texts("main p")[0], "Revision main holds no file or folder old/kiln.c.");
+    let moved = Page::of(&site.get("/xref/lib/kiln.c?r=main"), 404);
+    assert_eq!(moved.texts("main p")[0], "Revision main holds no file or folder lib/kiln.c.");
     assert_eq!(moved.link(".choices a", "kiln.c"), "/xref/new/kiln.c?r=main");
 }
 
@@ -120,8 +120,9 @@ fn a_hit_shows_once_however_many_revisions_hold_it() {
 
     let page = Page::at(&site, "/search?full=moss+rev:v*");
     assert_eq!(page.hits(), ["a.txt"]);
-    assert_eq!(page.all(".held-by > a").len(), 4);
-    assert_eq!(page.texts(".held-by summary"), ["146 more revisions"]);
+    assert_eq!(page.texts(".held-by > a"), ["v000 to v149"]);
+    let scattered = Page::at(&site, "/search?full=moss+rev:v*0");
+    assert_eq!(scattered.texts(".held-by > a, .held-by summary")[3..], ["v030", "11 more"]);
     assert_eq!(page.follow(&site, "td.f a", "a.txt").all(".code .l, .code .hl").len(), 12);
     assert_eq!(page.follow(&site, ".all-lines", "all 12").all("#more a.s").len(), 12);
     assert_eq!(Page::at(&site, page.values("[data-lines]", "data-lines")[0]).all("a.s").len(), 10);

@@ -175,6 +175,19 @@ impl Reader {
         let parents = parents.collect::<Result<Vec<_>>>()?;
         self.compare(links.tree, &parents)
     }
+
+    /// What differs between two commits, among the paths that are wanted.
+    pub(crate) fn changes_between(
+        &mut self,
+        old: Id,
+        new: Id,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Change>> {
+        let (old, new) = (self.root_tree(old)?, self.root_tree(new)?);
+        let mut differences = self.compare(new, &[old])?;
+        differences.retain(|difference| is_wanted(&difference.path));
+        changes(&differences, self)
+    }
 }
 
 fn changes(differences: &[Difference], reader: &mut Reader) -> Result<Vec<Change>> {

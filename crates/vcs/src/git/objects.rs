@@ -80,6 +80,16 @@ impl Objects {
         files.any(|file| file.path().extension() == Some("promisor".as_ref()))
     }
 
+    /// Whether the clone is shallow and ends at this commit.
+    pub fn is_boundary(&self, commit: &str) -> bool {
+        commit.parse().is_ok_and(|id: Id| self.shallow.contains(&id))
+    }
+
+    /// The id that a file with this content has or would have.
+    pub fn blob_id(&self, bytes: &[u8]) -> Result<Id> {
+        gix_object::compute_hash(self.hash, Kind::Blob, bytes).map_err(damaged)
+    }
+
     /// A reader for one thread. Keep it for as long as you can.
     pub fn reader(&self) -> Reader {
         Reader::new(self.hash, self.store.to_handle_arc(), self.packs.clone(), self.shallow.clone())

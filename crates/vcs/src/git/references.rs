@@ -117,11 +117,17 @@ impl Objects {
 
     /// The objects that HEAD, the branches and the tags name.
     pub(crate) fn tips(&self) -> Result<Vec<Id>> {
-        let mut tips = Vec::from_iter(self.head()?.commit);
+        let named = self.targets()?.into_iter().map(|(_, id)| id);
+        Ok(self.head()?.commit.into_iter().chain(named).collect())
+    }
+
+    /// The name of each branch and tag, with the object that it names.
+    pub(crate) fn targets(&self) -> Result<Vec<(String, Id)>> {
+        let mut targets = Vec::new();
         for (_, prefix) in KINDS {
-            tips.extend(self.references.below(prefix)?.into_iter().map(|(_, id)| id));
+            targets.extend(self.references.below(prefix)?);
         }
-        Ok(tips)
+        Ok(targets)
     }
 
     /// The commit of a reference or a whole or short id, followed by any `^`, `^N` and `~N`.
@@ -169,7 +175,10 @@ impl Objects {
                 Err(error) => return Err(error),
             }
         }
-        Ok(commits.iter().next().copied().filter(|_| commits.len() == 1))
+        match commits.len() {
+            ..=1 => Ok(commits.into_iter().next()),
+            _ => Err(Error::AmbiguousRevision(name.to_owned())),
+        }
     }
 
     fn public_reference(&self, name: &str) -> Option<Target> {

@@ -65,6 +65,10 @@ impl Node {
         [Node::FILE, Node::EXECUTABLE].map(|mode| Node::fingerprint(Some(Node { id, mode })))
     }
 
+    pub(crate) fn mode(self) -> u32 {
+        self.mode
+    }
+
     pub(super) fn has_content_of(self, other: Node) -> bool {
         self.id == other.id && self.kind() == other.kind()
     }

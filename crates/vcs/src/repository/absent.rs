@@ -31,7 +31,7 @@ pub(super) fn resolve(history: &History, path: &str, revision: &str) -> Result<S
     for commit in history.commits(0..history.count()) {
         let id = commit?.id;
         if id.len() >= SHORTEST_HASH && id.starts_with(&prefix) && found.replace(id).is_some() {
-            return Err(unknown());
+            return Err(Error::AmbiguousRevision(revision.to_owned()));
         }
     }
     found.ok_or_else(unknown)

@@ -2,8 +2,11 @@
 
 mod absent;
 mod annotate;
+mod backports;
+mod compare;
 mod reach;
 mod recency;
+mod references;
 mod revisions;
 mod update;
 mod working;
@@ -17,11 +20,14 @@ use fathom_error::CancellationToken;
 use parking_lot::Mutex;
 
 use crate::cache::{Folder, Progress, Writer};
-use crate::git::{Ancestry, EntryKind, Id, Objects};
+use crate::git::{Ancestry, EntryKind, Id, Node, Objects};
 use crate::{
     Backend, Change, ChangeKind, Commit, Error, Facts, History, Options, Result, Step, Steps,
-    System, programs,
+    System, VersionKey, programs,
 };
+
+pub use backports::{Evidence, Holders};
+pub use references::NamedCommit;
 
 /// After this many revisions or commits from outside the cache, they are all forgotten.
 const MAX_EXTENSIONS: usize = 32;
@@ -38,6 +44,7 @@ pub struct Repository {
     loaded: Arc<Mutex<Option<Loaded>>>,
     extended: Arc<Mutex<Option<Extended>>>,
     reach: Arc<Mutex<Option<reach::ReachabilityWalk>>>,
+    reference_graph: Arc<Mutex<Option<Arc<references::ReferenceGraph>>>>,
     cancellation: CancellationToken,
     /// What files are stated to be in. `None` leaves it to a guess.
     encoding: Option<&'static Encoding>,
@@ -90,6 +97,7 @@ impl Repository {
             loaded: Arc::default(),
             extended: Arc::default(),
             reach: Arc::default(),
+            reference_graph: Arc::default(),
             cancellation: CancellationToken::default(),
             encoding: None,
         }
@@ -178,11 +186,21 @@ impl Repository {
         if history.lacks_trees(number) { Err(Error::MissingTrees) } else { history.changes(number) }
     }
 
-    /// The tags of exactly this commit.
+    /// The tags of exactly this commit, by version.
     pub fn tags(&self, id: &str) -> Result<Vec<String>> {
         let history = self.history()?;
         let own = history.scan()?.tags.iter().filter(|tag| tag.commit == id);
-        Ok(own.map(|tag| tag.name.clone()).collect())
+        let mut names: Vec<String> = own.map(|tag| tag.name.clone()).collect();
+        names.sort_by_cached_key(|name| VersionKey::new(name));
+        Ok(names)
+    }
+
+    /// Git's mode of a file in a commit, such as `0o100755`. Other systems have none.
+    pub fn mode(&self, path: &str, id: &str) -> Result<Option<u32>> {
+        let Ok(objects) = self.objects() else { return Ok(None) };
+        let mut reader = objects.reader();
+        let root = reader.root_tree(objects.commit_named(id)?)?;
+        Ok(reader.node(root, path)?.map(Node::mode))
     }
 
     /// The history of a folder, or of a file through its renames. Empty if there is no such path.

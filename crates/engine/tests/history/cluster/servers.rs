@@ -11,7 +11,7 @@ use fathom_engine::{ErrorKind, Field, Index, Progress, Query, SearchOptions, Sna
 
 use super::relay::relay;
 use super::{answers, copy_folder, hide_source, update, workshop};
-use crate::fixture::{blamed, commits, log, run, write};
+use crate::fixture::{Site, blamed, commits, log, run, write};
 use crate::rented::Rented;
 use crate::updates::files_below;
 
@@ -149,4 +149,33 @@ fn an_unreachable_cluster_is_an_error_until_it_is_back() {
     }
     is_cut.store(false, SeqCst);
     assert_eq!(answers(snapshot), expected);
+}
+
+#[test]
+#[ignore = "needs a cluster; run scripts/test-cluster"]
+fn timelines_and_versions_need_no_repository() {
+    let (mut site, rented) = (Site::new(), Rented::new());
+    site.config.index.revisions = Some(vec!["v*".into()]);
+    let folder = site.source.join("kiln");
+    for (tag, heat) in [("v1.10", 10), ("v1.9", 9), ("v1.11", 11)] {
+        write(&folder.join("fire.c"), &format!("int fire(void) {{ return {heat}; }}\n"));
+        fathom_testing::git::commit(&folder, "Turn it up");
+        fathom_testing::git::run(&folder, &["tag", tag]);
+    }
+    let answers = |snapshot: &Snapshot| {
+        let query = Query::parse("defs:fire rev:*").unwrap();
+        let files = snapshot.search(&query, &SearchOptions::default()).unwrap().files(0..9);
+        let versions = Vec::from_iter(files.unwrap().into_iter().flat_map(|it| it.revisions));
+        assert_eq!(versions, ["v1.9", "v1.10", "v1.11"]);
+        let holders = snapshot.contains("", "v1.9").unwrap().holders;
+        (snapshot.timeline("fire", "", None).unwrap(), holders)
+    };
+    let expected = answers(&site.update());
+    update(&rented.index(&site.beside("indexer")), &site.source, &site.config);
+    hide_source(&site);
+
+    let snapshot = rented.index(&site.beside("server")).snapshot().unwrap();
+    assert_eq!(answers(&snapshot), expected);
+    assert!(snapshot.contains("", "v1.9").unwrap().gap.is_some());
+    assert_eq!(snapshot.compare("v1.9", "v1.10", "").unwrap_err().kind(), ErrorKind::Unavailable);
 }

@@ -24,6 +24,7 @@ export function destinations(identifier) {
     uses: addressOfName("/uses", identifier),
     callers: addressOfName("/related", identifier, { relation: "callers" }),
     callees: addressOfName("/related", identifier, { relation: "callees" }),
+    timeline: address(`/timeline/${encodeURIComponent(project ?? "")}`, { name: word }),
     references: address("/search", { refs: name, ...within, xrd: "1" }),
     lines: addressOfPath("/more", { refs: name }),
     text: address("/search", { full: name, ...within, xrd: "1" }),

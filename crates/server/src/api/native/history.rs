@@ -1,15 +1,15 @@
 //! Revisions, commits, blame and diffs.
 
-use fathom_engine::Snapshot;
 use fathom_engine::history::{Obstacle, Version};
+use fathom_request::history::{self as requests, function_log, log};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::{ApiQuery, Pager, paged};
+use super::{ApiQuery, paged};
 use crate::api::{Answer, find, index_path, page};
 use crate::json::{
-    BlameRun, Change, CommitDetail, Diff, Error, HistoryEntry, Hunk, Listing, Paging, PathRequest,
-    Revision,
+    BlameRun, Change, CommitDetail, CommitRequest, Diff, Error, HistoryEntry, Hunk, Listing,
+    Paging, PathRequest, Revision,
 };
 use crate::{Failure, Session};
 
@@ -46,39 +46,12 @@ pub(super) async fn history(
     paged(&session, paging, move |snapshot, pager| {
         let (view, path) = find(snapshot, &request.path, request.rev.as_deref())?;
         if let Some(line) = line {
-            return function_history(&view, &path, line, pager);
+            return Ok(pager.fit(function_log(&view, &path, line, &pager.places)?));
         }
-        let log = page::log(&view, &path, pager.places.clone(), pager.budget)?;
-        let entries = log.entries.into_iter().map(Into::into);
-        let page = pager.page(entries.map(|entry| HistoryEntry { entry, hunks: None }), log.total);
-        Ok(Listing { is_complete: log.gap.is_none(), reason: log.gap, ..page })
+        let entries = page::log(&view, &path, pager.places.clone(), pager.budget)?;
+        Ok(pager.fit(log(entries, &pager.places)))
     })
     .await
-}
-
-fn function_history(
-    view: &Snapshot,
-    path: &str,
-    line: u32,
-    pager: &Pager<'_>,
-) -> Result<Listing<HistoryEntry>, Failure> {
-    let log = view.function_log(path, line, pager.places.clone())?;
-    let at_least = pager.places.start + log.entries.len() + usize::from(log.has_more);
-    let entries = log.entries.into_iter().map(|(entry, diff)| HistoryEntry {
-        entry: entry.into(),
-        hunks: Some(Hunk::all(&diff).collect()),
-    });
-    Ok(Listing { total: None, ..pager.page(entries, at_least) })
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub(super) struct CommitRequest {
-    /// A commit, branch or tag.
-    rev: String,
-    /// Any path in its repository; the source root unless given.
-    #[serde(default)]
-    path: String,
 }
 
 /// Describe one commit, and list the files that it changed
@@ -92,29 +65,38 @@ pub(super) async fn commit(
     ApiQuery(paging): ApiQuery<Paging>,
 ) -> Answer {
     paged(&session, paging, move |snapshot, pager| {
-        let detail = snapshot.commit(&index_path(&request.path), &request.rev)?;
+        let path = index_path(&request.path);
+        let detail = snapshot.commit(&path, &request.rev)?;
+        let first_release = snapshot.first_release(&path, &detail.commit)?;
         let changes = pager.pick(detail.changes.into_iter().map(Change::from));
         let changes = Listing { is_complete: !detail.lacks_changes, ..changes };
-        Ok(CommitDetail { commit: detail.commit.into(), tags: detail.tags, changes })
+        Ok(CommitDetail { commit: detail.commit.into(), tags: detail.tags, first_release, changes })
     })
     .await
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct WithText {
+    /// Give the text of the lines too.
+    #[serde(default)]
+    text: bool,
+}
+
 /// Tell which commit last changed each line of a file
-#[utoipa::path(get, path = "/blame", tag = "history", params(PathRequest, Paging), responses(
+#[utoipa::path(get, path = "/blame", tag = "history", params(PathRequest, WithText, Paging), responses(
     (status = 200, description = "Runs of lines, in order", body = inline(Listing<BlameRun>)),
     (status = "default", description = "A failure", body = Error),
 ))]
 pub(super) async fn blame(
     session: Session,
+    ApiQuery(WithText { text }): ApiQuery<WithText>,
     ApiQuery(request): ApiQuery<PathRequest>,
     ApiQuery(paging): ApiQuery<Paging>,
 ) -> Answer {
     paged(&session, paging, move |snapshot, pager| {
         let (view, path) = find(snapshot, &request.path, request.rev.as_deref())?;
-        let blame = view.blame(&path)?;
-        let page = pager.pick(blame.runs.iter().map(|run| BlameRun::new(run, &blame)));
-        Ok(Listing { is_complete: blame.gap.is_none(), reason: blame.gap, ..page })
+        Ok(pager.fit(requests::blame(&view, &path, text, &pager.places)?))
     })
     .await
 }
@@ -153,7 +135,8 @@ pub(super) async fn diff(
         }
         let diff = snapshot.diff(old.as_ref(), new.as_ref())?;
         let name = |obstacle| if obstacle == Obstacle::Binary { "binary" } else { "too_large" };
-        Ok(Diff { obstacle: diff.obstacle.map(name), hunks: pager.pick(Hunk::all(&diff)) })
+        let hunks = pager.pick(Hunk::all(&diff));
+        Ok(Diff { obstacle: diff.obstacle.map(name), remarks: diff.remarks, hunks })
     })
     .await
 }

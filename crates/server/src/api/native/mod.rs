@@ -5,6 +5,7 @@ mod freshness;
 mod history;
 mod navigation;
 mod places;
+mod releases;
 mod search;
 mod tokens;
 
@@ -44,6 +45,9 @@ pub(super) fn routes() -> Router<Arc<App>> {
         .route("/commit", get(history::commit))
         .route("/blame", get(history::blame))
         .route("/diff", get(history::diff))
+        .route("/timeline", get(releases::timeline))
+        .route("/contains", get(releases::contains))
+        .route("/compare", get(releases::compare))
         .route("/goto", get(navigation::goto))
         .route("/definitions", get(navigation::definitions))
         .route("/hover", get(navigation::hover))
@@ -78,6 +82,9 @@ pub(super) fn routes() -> Router<Arc<App>> {
         history::commit,
         history::blame,
         history::diff,
+        releases::timeline,
+        releases::contains,
+        releases::compare,
         navigation::goto,
         navigation::definitions,
         navigation::hover,
@@ -135,6 +142,16 @@ impl Pager<'_> {
             reason: None,
             edition: self.edition,
         }
+    }
+
+    /// As much of a list's items at the wanted places as fits an answer.
+    fn fit<T: Serialize>(&self, list: Listing<T>) -> Listing<T> {
+        let Listing { total, items, next_offset, is_complete, reason, .. } = list;
+        let at_least = self.places.start + items.len() + usize::from(next_offset.is_some());
+        let had_more = self.has_more.get();
+        let page = self.page(items.into_iter(), at_least);
+        self.has_more.update(|has_more| has_more || had_more);
+        Listing { total, is_complete, reason, ..page }
     }
 
     /// The page of a whole list.

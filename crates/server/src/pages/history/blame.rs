@@ -23,6 +23,8 @@ pub(in crate::pages) struct BlameGutter {
     cards: Vec<CommitCard>,
     /// Why the commits of some lines are unknown.
     pub(in crate::pages) gap: Option<String>,
+    /// What else the reader should know.
+    pub(in crate::pages) notices: Vec<String>,
 }
 
 /// Neighbouring lines of one commit, with the HTML of the first and of each other.
@@ -37,6 +39,9 @@ struct CommitCard {
     story: CommitView,
     age: usize,
     comparison: Comparison,
+    first_release: Option<String>,
+    is_boundary: bool,
+    contains_href: String,
     diff_href: String,
     annotated_href: String,
     search_href: String,
@@ -86,7 +91,15 @@ impl BlameGutter {
             })
         };
         let runs = blame.runs.iter().map(run).collect::<Outcome<_>>()?;
-        Ok(BlameGutter { runs, cards, gap: blame.gap })
+        let added_by = visit.params.get("added").and_then(|id| snapshot.commit(path, id).ok());
+        let added = added_by.map(|detail| {
+            let id = detail.commit.id.short();
+            format!("Commit {id} added that line, so it has no earlier version. The nearest line is selected.")
+        });
+        let boundary =
+            blame.boundary().map(|it| format!("Some lines may be older than their commit: {it}."));
+        let notices = added.into_iter().chain(boundary).collect();
+        Ok(BlameGutter { runs, cards, notices, gap: blame.gap })
     }
 
     /// The HTML that stands beside a line.
@@ -110,6 +123,9 @@ impl CommitCard {
         CommitCard {
             story: renderer.listed(path, commit),
             age,
+            first_release: origin.first_release.clone(),
+            is_boundary: origin.is_boundary,
+            contains_href: links.contains(path, &commit.id),
             diff_href: comparison.link(links),
             annotated_href: links.at(Some(&commit.id)).annotated(path),
             search_href: links.search(&search),

@@ -15,6 +15,7 @@ use crate::pages::wording::{Figure, RevisionName, When, sentence};
 use crate::{Budget, Failure};
 
 const FILES_PER_PAGE: usize = 50;
+const MERGED_COMMITS: usize = 20;
 /// Once a page's diffs are this much HTML, the remaining files are only named.
 const MOST_HTML: usize = 2 << 20;
 
@@ -26,12 +27,23 @@ struct CommitPage<'a> {
     path: &'a str,
     story: CommitView,
     tags: &'a [String],
+    first_release: Option<String>,
+    merged: Option<Merged>,
     ways: Vec<Choice>,
     formats: [Choice; 2],
     total: usize,
     lacks_changes: bool,
     files: Vec<ChangedFile>,
     pager: Pager,
+}
+
+/// What a merge brought to its first parent.
+struct Merged {
+    /// The first of its commits.
+    stories: Vec<CommitView>,
+    total: usize,
+    /// The comparison of the two.
+    href: String,
 }
 
 struct ChangedFile {
@@ -58,7 +70,7 @@ pub(in crate::pages) async fn commit(visit: Visit) -> Response {
 }
 
 fn show(visit: &Visit, snapshot: &Snapshot, detail: &CommitDetail, budget: &Budget) -> Outcome {
-    let (CommitDetail { commit, tags, changes, .. }, links) = (detail, visit.links.at(None));
+    let (CommitDetail { commit, tags, changes, .. }, links) = (detail, visit.links.searching());
     let format = Format::named(visit.params.get("format")).filter(|&it| it == Format::SideBySide);
     let format = format.unwrap_or(Format::Unified);
     let start = visit.params.number("start")?.unwrap_or(0).min(changes.len());
@@ -95,10 +107,24 @@ fn show(visit: &Visit, snapshot: &Snapshot, detail: &CommitDetail, budget: &Budg
     let offer = |other: Format| {
         Choice::new(other.label(), address(other, start)).chosen_if(other == format)
     };
+    let renderer = CommitRenderer::new(&links, snapshot);
+    let merged = |first_parent: &String| {
+        // The log starts with the merge itself, unless that is hidden.
+        let mut log =
+            snapshot.log_between(folder, first_parent, &commit.id, 0..MERGED_COMMITS).ok()?;
+        let own = log.entries.extract_if(.., |entry| entry.commit.id == commit.id).count();
+        Some(Merged {
+            stories: log.entries.iter().map(|it| renderer.listed(folder, &it.commit)).collect(),
+            total: log.total - own,
+            href: links.with("compare", folder, [("old", &**first_parent), ("new", &commit.id)]),
+        })
+    };
     page(&CommitPage {
         visit,
         path: folder,
-        story: CommitRenderer::new(&links, snapshot).whole(&visit.path, commit),
+        story: renderer.whole(&visit.path, commit),
+        first_release: snapshot.first_release(&visit.path, commit)?,
+        merged: commit.parents.first().filter(|_| commit.parents.len() > 1).and_then(merged),
         tags,
         ways,
         formats: [Format::SideBySide, Format::Unified].map(offer),

@@ -6,6 +6,7 @@ use fathom_engine::{Snapshot, Symbol};
 
 use super::commit_view::{CommitRenderer, CommitView};
 use super::diff::{Comparison, Folding, Format, Table};
+use crate::pages::links::Choice;
 use crate::pages::visit::{Outcome, Visit, page};
 use crate::pages::wording::RevisionName;
 
@@ -16,6 +17,8 @@ const COMMITS_PER_PAGE: usize = 10;
 struct FunctionPage<'a> {
     visit: &'a Visit,
     path: &'a str,
+    /// The folder of the repository.
+    repository: String,
     function: Symbol,
     steps: Vec<Step>,
     newer: Option<String>,
@@ -24,7 +27,9 @@ struct FunctionPage<'a> {
 
 struct Step {
     story: CommitView,
-    tags: Vec<String>,
+    /// The indexed revisions that have the function as the commit left it.
+    held_by: Vec<Choice>,
+    first_release: Option<String>,
     /// The commit's changes to the whole file.
     diff_href: String,
     table: Table,
@@ -39,9 +44,11 @@ pub(super) fn show(visit: &Visit, snapshot: &Snapshot, line: usize) -> Outcome {
     let renderer = CommitRenderer::new(links, snapshot);
     let steps = log.entries.into_iter().filter_map(|(Entry { commit, tags, change, .. }, diff)| {
         let comparison = Comparison::of(&change?, &commit.id);
+        let held_by = snapshot.revision_ranges(path, &tags).unwrap_or_default();
         Some(Step {
             story: renderer.listed(path, &commit),
-            tags,
+            held_by: held_by.iter().map(|range| links.to_range(range, path)).collect(),
+            first_release: snapshot.first_release(path, &commit).ok().flatten(),
             diff_href: comparison.link(links),
             table: Table::new(visit, &comparison, &diff, Format::Unified, Folding::TIGHT),
         })
@@ -52,6 +59,7 @@ pub(super) fn show(visit: &Visit, snapshot: &Snapshot, line: usize) -> Outcome {
     page(&FunctionPage {
         visit,
         path,
+        repository: snapshot.repository_of(path)?.map(|it| it.folder).unwrap_or_default(),
         function: log.function,
         steps: steps.collect(),
         newer: (start > 0).then(|| from(start.saturating_sub(COMMITS_PER_PAGE))),

@@ -10,7 +10,7 @@ use fathom_text::IndexPath;
 
 use super::commit_view::{CommitRenderer, CommitView};
 use super::diff::{Comparison, parameter};
-use super::{function, log_of};
+use super::{function, log_of, other_path};
 use crate::pages::MOST_LISTED;
 use crate::pages::links::Choice;
 use crate::pages::pager::Pager;
@@ -34,8 +34,10 @@ struct LogPage<'a> {
     /// Why commits may be missing.
     gap: Option<String>,
     rows: Vec<Row>,
-    /// The rows whose older and newer radio buttons are set.
-    compared: (usize, usize),
+    /// The older and the newer version that were ticked on other pages.
+    kept: [Option<&'a str>; 2],
+    /// The file's blame, which for a file that is gone is of its last version.
+    annotated_href: Option<String>,
     functions: Vec<Symbol>,
     pager: Pager,
 }
@@ -43,10 +45,14 @@ struct LogPage<'a> {
 struct Row {
     story: CommitView,
     tags: Vec<String>,
+    /// What the tags lead to.
+    tagged_path: String,
     /// The file or folder as the commit left it.
     href: String,
     /// In a file's history, that version as `/diff` takes it, and the link to the change.
     version: Option<(String, String)>,
+    /// Whether its older and its newer radio button are set.
+    is_ticked: [bool; 2],
     remark: Option<String>,
     /// In a folder's history, links to the first changes, each with the word for its kind.
     files: Vec<(Choice, &'static str)>,
@@ -82,11 +88,27 @@ fn show(visit: &Visit, snapshot: &Snapshot, is_folder: bool, budget: &Budget) ->
     let entries = log.entries.into_iter().enumerate();
     let in_time = entries.take_while(|(place, _)| *place == 0 || !budget.is_spent());
     let rows = in_time.map(|(_, entry)| row(visit, snapshot, &renderer, entry));
-    let rows: Vec<Row> = rows.collect::<Outcome<_>>()?;
+    let mut rows: Vec<Row> = rows.collect::<Outcome<_>>()?;
     let first = start.min(log.total);
     let shown = first..first + rows.len();
     let last_row = shown.len().saturating_sub(1);
     let row_named = |name, usual| Ok::<_, Failure>(params.number(name)?.unwrap_or(usual));
+    // `old` and `new` carry what was ticked from page to page.
+    let ticked = ["old", "new"].map(|name| params.get(name));
+    let row_of = |version| {
+        rows.iter().position(|row| row.version.as_ref().is_some_and(|it| it.0 == version))
+    };
+    let usual = [row_named("r1", 1)?, row_named("r2", 0)?];
+    let compared = [0, 1].map(|side| ticked[side].map_or(Some(usual[side].min(last_row)), row_of));
+    for (place, row) in rows.iter_mut().enumerate() {
+        row.is_ticked = compared.map(|ticked| ticked == Some(place));
+    }
+    let annotated_href = match snapshot.file(path) {
+        _ if is_folder => None,
+        Ok(_) => Some(visit.links.annotated(path)),
+        Err(_) => (snapshot.last_committed(path).ok().flatten())
+            .map(|last| visit.links.at(last.revision.as_deref()).annotated(&last.path)),
+    };
     let mut functions = snapshot.symbols(path).unwrap_or_default();
     functions.retain(|symbol| symbol.kind == "function");
     functions.truncate(MOST_LISTED);
@@ -98,13 +120,17 @@ fn show(visit: &Visit, snapshot: &Snapshot, is_folder: bool, budget: &Budget) ->
         total: log.total,
         gap: log.gap,
         rows,
-        compared: (row_named("r1", 1)?.min(last_row), row_named("r2", 0)?.min(last_row)),
+        kept: [0, 1].map(|side| ticked[side].filter(|_| compared[side].is_none())),
+        annotated_href,
         functions,
         pager: Pager::new(&shown, log.total, size, |start| {
+            let (size, start) = (size.to_string(), start.to_string());
+            let kept =
+                ["old", "new"].into_iter().zip(ticked).filter_map(|(name, it)| Some((name, it?)));
             visit.links.with(
                 "history",
                 path,
-                [("n", &*size.to_string()), ("start", &*start.to_string())],
+                [("n", &*size), ("start", &*start)].into_iter().chain(kept),
             )
         }),
         shown,
@@ -122,8 +148,10 @@ fn row(
     let mut row = Row {
         story: renderer.listed(path, &commit),
         tags,
+        tagged_path: path.clone(),
         href: then.folder(path),
         version: None,
+        is_ticked: [false; 2],
         remark: None,
         files: Vec::new(),
         more_files: 0,
@@ -135,7 +163,15 @@ fn row(
         row.version = Some((parameter(&change.path, Some(&commit.id)), diff));
         row.remark = match (change.kind, change.old) {
             (ChangeKind::Renamed, Some(old)) => Some(format!("Renamed from {}", old.path)),
-            (ChangeKind::Deleted, _) => Some("Deleted".to_owned()),
+            (ChangeKind::Deleted, _) => {
+                Some(match other_path(snapshot, &change.path, Some(&commit.id)) {
+                    Some(later) => format!("Renamed to {later}"),
+                    None => {
+                        row.tagged_path = change.path.folder().to_owned();
+                        "Deleted".to_owned()
+                    }
+                })
+            }
             _ => None,
         };
     } else {

@@ -3,10 +3,14 @@
 mod blame;
 mod commit;
 mod commit_view;
+mod compare;
+mod contains;
 mod diff;
 mod feed;
 mod function;
 mod log;
+mod sides;
+mod timeline;
 
 use std::ops::Range;
 
@@ -18,9 +22,12 @@ use fathom_engine::{ErrorKind, Snapshot};
 pub(super) use blame::BlameGutter;
 pub(super) use commit::commit;
 pub(super) use commit_view::{CommitRenderer, CommitView};
+pub(super) use compare::compare;
+pub(super) use contains::contains;
 pub(super) use diff::{Comparison, diff, gap, line_before};
 pub(super) use feed::feed;
 pub(super) use log::log;
+pub(super) use timeline::timeline;
 
 use super::links::Choice;
 use super::visit::{Outcome, Visit, render};
@@ -31,6 +38,7 @@ use crate::Failure;
 pub(super) struct Versioned {
     /// A link to this path on the site that the repository was cloned from.
     pub(super) elsewhere: Option<Choice>,
+    is_folder: bool,
 }
 
 impl Versioned {
@@ -55,7 +63,13 @@ impl Versioned {
             };
             Some(Choice::new(forge.name(), href))
         });
-        Some(Versioned { elsewhere })
+        Some(Versioned { elsewhere, is_folder })
+    }
+
+    /// The list of the revisions that what is shown can be compared with.
+    pub(super) fn compare_href(&self, visit: &Visit) -> String {
+        let shown = visit.revision().unwrap_or(if self.is_folder { "HEAD" } else { "" });
+        sides::picker_href(&visit.links, &visit.path, [None, Some(shown)], "old")
     }
 }
 
@@ -71,10 +85,16 @@ fn log_of(snapshot: &Snapshot, path: &str, places: Range<usize>) -> Outcome<Log>
     })
 }
 
-/// The path in `revision` of a file that has been renamed to `path` since.
-pub(super) fn former_path(snapshot: &Snapshot, path: &str, revision: &str) -> Option<String> {
-    let then = snapshot.path_at(path, revision).ok()?;
-    (then != path).then_some(then)
+/// The other path that the file at `path` has in `revision`, or in the working tree.
+pub(super) fn other_path(
+    snapshot: &Snapshot,
+    path: &str,
+    revision: Option<&str>,
+) -> Option<String> {
+    match revision {
+        Some(revision) => snapshot.path_at(path, revision).ok().filter(|then| then != path),
+        None => snapshot.renamed_to(path).ok()?.filter(|now| snapshot.file(now).is_ok()),
+    }
 }
 
 fn commit_in_view(snapshot: &Snapshot, repository: &Repository, path: &str) -> Option<String> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use fathom_engine::{
-    Category, File, FileMatch, Line, LineOptions, Matches, Order, Relation, Snapshot,
+    Category, File, FileMatch, Line, LineOptions, Matches, Order, Relation, RevisionRange, Snapshot,
 };
 use fathom_text::IndexPath;
 use rayon::prelude::*;
@@ -29,6 +29,8 @@ pub(super) struct Hit {
     /// Links into the revision in which it is shown.
     pub(super) links: Links,
     relation: Relation,
+    /// Whether it is a further version of the file before it.
+    pub(super) is_continued: bool,
     /// Its lines as HTML; empty if only its path was asked about.
     pub(super) rows: String,
     /// How many lines its Lines Matching page has, where that is more than are shown.
@@ -64,13 +66,14 @@ impl Hit {
             links,
             all_lines,
             relation,
+            is_continued: false,
             file,
         })
     }
 
     /// About how many bytes it takes on the page, and in memory until then.
     fn weight(&self) -> usize {
-        let links = 4 + self.file.revisions.len().min(MOST_REVISIONS);
+        let links = 4 + self.file.revision_ranges.len().min(MOST_REVISIONS);
         self.rows.len() + self.more_href.len() * links + self.file.weight()
     }
 
@@ -78,11 +81,11 @@ impl Hit {
         self.file.path.folder()
     }
 
-    /// Links to the file in the newest few of its revisions, and in some more.
+    /// Links to the file in the first few ranges of its revisions, and in some more.
     pub(super) fn revisions(&self) -> (Vec<Choice>, Vec<Choice>) {
-        let File { path, revisions, .. } = &self.file;
-        let link = |name: &String| Choice::new(name, self.links.at(Some(name)).file(path));
-        let mut links = revisions.iter().rev().take(MOST_REVISIONS).map(link);
+        let File { path, revision_ranges, .. } = &self.file;
+        let ranges = revision_ranges.iter().take(MOST_REVISIONS);
+        let mut links = ranges.map(|range| self.links.to_range(range, path));
         (links.by_ref().take(REVISIONS_IN_SIGHT).collect(), links.collect())
     }
 
@@ -101,7 +104,7 @@ impl Hit {
     }
 }
 
-/// The revision in which a hit is shown: the chosen one if that holds it, or else its newest.
+/// The revision in which a hit is shown: the chosen one if that holds it, or else its highest.
 pub(super) fn revision_of<'a>(file: &'a File, visit: &Visit) -> Option<&'a str> {
     let names = || file.revisions.iter().map(String::as_str);
     names().find(|&name| Some(name) == visit.revision()).or_else(|| names().next_back())
@@ -118,33 +121,65 @@ pub(super) fn line_options(visit: &Visit, budget: &Budget) -> LineOptions {
     options
 }
 
-/// The hits at `places`, or the first of them if the budget ends before the rest.
+/// The hits of the paths at `places`, or the first of them if the budget ends before the rest, and
+/// whether they are all.
 pub(super) fn read(
     visit: &Visit,
     snapshot: &Snapshot,
     matches: &Matches<'_>,
     places: Range<usize>,
     budget: &Budget,
-) -> Outcome<Vec<Hit>> {
-    let options = line_options(visit, budget);
+) -> Outcome<(Vec<Hit>, bool)> {
+    let (options, places) = (line_options(visit, budget), matches.places_of_paths(places));
+    let has_versions = matches.path_total() < matches.total();
     let describe = |found| Hit::new(found, visit, snapshot);
 
-    let (mut hits, mut bytes) = (Vec::<Hit>::new(), 0);
+    let (mut hits, mut bytes, mut batch) = (Vec::<Hit>::new(), 0, Vec::new());
     for start in places.clone().step_by(FILES_PER_BATCH) {
-        let batch = matches.page(start..places.end.min(start + FILES_PER_BATCH), &options)?;
-        for hit in batch.into_par_iter().map(describe).collect::<Outcome<Vec<_>>>()? {
+        let end = places.end.min(start + FILES_PER_BATCH);
+        batch.extend(matches.page(start..end, &options)?);
+        let (is_last, mut open) = (end == places.end || budget.is_spent(), None);
+        if has_versions {
+            batch.dedup_by(|next, kept| join_versions(next, kept, visit));
+            // The next batch may start with more of the same.
+            open = batch.pop_if(|_| !is_last);
+        }
+        let done = std::mem::replace(&mut batch, Vec::from_iter(open));
+        let described = done.into_par_iter().map(describe).collect::<Outcome<Vec<_>>>()?;
+        for mut hit in described {
+            if bytes > budget.max_bytes {
+                return Ok((hits, false));
+            }
             bytes += hit.weight();
             budget.reserve(bytes)?;
+            hit.is_continued =
+                has_versions && hits.last().is_some_and(|it| it.file.path == hit.file.path);
             hits.push(hit);
-            if bytes > budget.max_bytes {
-                return Ok(hits);
-            }
         }
-        if budget.is_spent() {
-            break;
+        if is_last {
+            return Ok((hits, end == places.end));
         }
     }
-    Ok(hits)
+    Ok((hits, true))
+}
+
+/// Makes `kept` stand for the `next` version too, if both read the same. The line numbers are those
+/// of the chosen revision, or else of the later.
+fn join_versions(next: &mut FileMatch, kept: &mut FileMatch, visit: &Visit) -> bool {
+    fn shown(found: &FileMatch) -> impl Iterator<Item = &String> {
+        let commits = found.commits.iter().map(|it| &it.entry.commit.id);
+        found.lines.iter().map(|line| &line.text).chain(commits)
+    }
+    let is_named = !next.file.revisions.is_empty() && !kept.file.revisions.is_empty();
+    if !is_named || next.file.path != kept.file.path || !shown(next).eq(shown(kept)) {
+        return false;
+    }
+    if revision_of(&kept.file, visit) != visit.revision() {
+        std::mem::swap(next, kept);
+    }
+    let ranges = kept.file.revision_ranges.drain(..).chain(next.file.revision_ranges.drain(..));
+    kept.file.revision_ranges = RevisionRange::joined(ranges);
+    true
 }
 
 /// A file that is listed for a definition must show it, even if ten uses come before it.
@@ -163,8 +198,13 @@ fn add_definitions(shown: &mut Vec<Line>, later: Vec<Line>, has_context: bool) {
 pub(super) fn group(hits: Vec<Hit>, order: Order, matches: &Matches<'_>) -> Vec<Group> {
     let is_grouped = order == Order::Relevance && !matches.is_by_closeness();
     let mut groups: BTreeMap<_, Vec<Hit>> = BTreeMap::new();
-    for hit in hits {
-        groups.entry(is_grouped.then(|| hit.group())).or_default().push(hit);
+    let files = hits.chunk_by(|_, next| next.is_continued);
+    let best = |versions: &[Hit]| {
+        std::iter::repeat_n(versions.iter().map(Hit::group).min(), versions.len())
+    };
+    let places: Vec<_> = files.flat_map(best).collect();
+    for (hit, place) in hits.into_iter().zip(places) {
+        groups.entry(place.filter(|_| is_grouped)).or_default().push(hit);
     }
     let groups = groups.into_iter();
     groups.map(|(group, hits)| Group { title: group.map(|(_, title)| title), hits }).collect()

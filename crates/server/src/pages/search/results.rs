@@ -56,7 +56,7 @@ pub(super) fn render(
     let (lists_commits, commit_total) = (query.lists_commits(), matches.commit_total()?);
     let (total, size) = match lists_commits {
         true => (commit_total, form.page_size.min(MOST_PER_PAGE)),
-        false => (matches.total(), form.page_size),
+        false => (matches.path_total(), form.page_size),
     };
     let wanted = form.start.min(total)..form.start.saturating_add(size).min(total);
     let (files, commits) = match form.start {
@@ -66,14 +66,15 @@ pub(super) fn render(
     };
     let read = || hits::read(visit, snapshot, matches, files, budget);
     let (hits, counts) = rayon::join(read, || matches.try_facets());
-    let hits = hits?;
-    let shown = wanted.start..wanted.start + if lists_commits { wanted.len() } else { hits.len() };
+    let (hits, is_whole) = hits?;
+    let paths = hits.iter().filter(|hit| !hit.is_continued).count();
+    let shown = wanted.start..wanted.start + if lists_commits { wanted.len() } else { paths };
 
     visit::render(&Results {
         visit,
         query: query.text(),
         total,
-        is_complete: matches.is_complete() && shown == wanted,
+        is_complete: matches.is_complete() && is_whole,
         lacks_history: matches.lacks_history(),
         notes: matches.notes(),
         lists_commits,

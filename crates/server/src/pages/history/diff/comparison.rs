@@ -3,7 +3,7 @@
 use fathom_engine::history::{Change, Diff, Version};
 use fathom_engine::{ErrorKind, Snapshot};
 
-use crate::pages::history::former_path;
+use crate::pages::history::other_path;
 use crate::pages::links::Links;
 use crate::pages::visit::{Outcome, Visit};
 use crate::{Budget, Failure};
@@ -110,13 +110,13 @@ impl Comparison {
         if error.kind() == ErrorKind::NotFound && has_one_path {
             let mut is_renamed = false;
             for Version { path, revision, .. } in self.old.iter_mut().chain(&mut self.new) {
-                if let Some(then) = revision.as_ref().and_then(|it| former_path(snapshot, path, it))
-                {
+                if let Some(then) = other_path(snapshot, path, revision.as_deref()) {
                     (*path, is_renamed) = (then, true);
                 }
             }
             let (old, new) = (self.old.as_ref(), self.new.as_ref());
             if is_renamed {
+                self.path = new.map_or(&self.path, |it| &it.path).clone();
                 return Ok(compare(snapshot, old, new)?);
             }
             if let Some(compared) = if_found(compare(snapshot, None, new))? {
@@ -162,7 +162,7 @@ impl Comparison {
     }
 
     pub(super) fn link_with(&self, links: &Links, route: &str, more: &[(&str, &str)]) -> String {
-        let (links, (old, new)) = (links.at(None), &self.parameters);
+        let (links, (old, new)) = (links.searching(), &self.parameters);
         let sides = old.iter().map(|old| ("r1", old.as_str())).chain([("r2", new.as_str())]);
         links.with(route, &self.path, sides.chain(more.iter().copied()))
     }

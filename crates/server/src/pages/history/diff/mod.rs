@@ -15,6 +15,7 @@ pub(super) use comparison::parameter;
 pub(super) use table::{Folding, Format, Table};
 
 use super::commit_view::{CommitRenderer, CommitView};
+use super::sides::SidePicker;
 use crate::pages::browse;
 use crate::pages::links::Choice;
 use crate::pages::visit::{Outcome, Visit, html, page, redirect};
@@ -27,6 +28,7 @@ struct DiffPage<'a> {
     visit: &'a Visit,
     path: &'a str,
     ends: [End; 2],
+    sides: SidePicker,
     formats: Vec<Choice>,
     extent: Choice,
     download_href: String,
@@ -65,7 +67,8 @@ pub(in crate::pages) async fn diff(visit: Visit) -> Response {
 fn show(visit: &Visit, comparison: &Comparison, diff: &Diff, budget: &Budget) -> Outcome {
     let format = Format::named(visit.params.get("format")).unwrap_or(Format::SideBySide);
     let is_full = visit.params.get("full") == Some("1");
-    let content = if format == Format::Text && diff.obstacle.is_none() && !diff.hunks.is_empty() {
+    let differs = !diff.hunks.is_empty() || !diff.remarks.is_empty();
+    let content = if format == Format::Text && diff.obstacle.is_none() && differs {
         let Comparison { old, new, .. } = comparison;
         let patch = budget.bound(visit.session.index()?).patch(old.as_ref(), new.as_ref())?;
         let shown = &patch[..patch.len().min(budget.max_bytes)];
@@ -80,6 +83,8 @@ fn show(visit: &Visit, comparison: &Comparison, diff: &Diff, budget: &Budget) ->
         comparison.link_with(&visit.links, "diff", &parameters)
     };
     let offer = |it: Format| Choice::new(it.label(), link(it, is_full)).chosen_if(it == format);
+    let [old, new] = [&comparison.old, &comparison.new]
+        .map(|side| side.as_ref().map(|it| it.revision.as_deref().unwrap_or_default()));
     let download = [("format", "text"), ("action", "download")];
     page(&DiffPage {
         visit,
@@ -88,6 +93,7 @@ fn show(visit: &Visit, comparison: &Comparison, diff: &Diff, budget: &Budget) ->
             End::new("From", comparison.old.as_ref(), comparison, visit)?,
             End::new("To", comparison.new.as_ref(), comparison, visit)?,
         ],
+        sides: SidePicker::new(&visit.links, &comparison.path, old, new),
         formats: Format::ALL.map(offer).into(),
         extent: Choice::new("Whole file", link(format, !is_full)).chosen_if(is_full),
         download_href: comparison.link_with(&visit.links, "diff", &download),
@@ -135,13 +141,19 @@ pub(in crate::pages) async fn gap(visit: Visit) -> Response {
 pub(in crate::pages) async fn line_before(visit: Visit) -> Response {
     visit
         .answer(|visit, _, budget| {
-            let (Comparison { old, path, .. }, diff) =
+            let (Comparison { old, new, path, .. }, diff) =
                 Comparison::asked(&visit, budget, Snapshot::diff)?;
             let old = old.ok_or_else(|| Failure::not_found(format!("{path} is new there")))?;
             let index = visit.params.number("line")?.unwrap_or(1).saturating_sub(1);
             let line = old_index(&diff, index).min(diff.old.len().saturating_sub(1)) + 1;
             let links = visit.links.at(old.revision.as_deref());
-            redirect(format!("{}#{line}", links.annotated(&old.path)))
+            let is_added = diff.hunks.iter().any(|hunk| {
+                hunk.new.contains(&index) && hunk.pairs.iter().all(|pair| pair.1 != index)
+            });
+            let author = new.and_then(|it| it.revision).filter(|_| is_added);
+            let parameters =
+                [("a", "true")].into_iter().chain(author.as_deref().map(|it| ("added", it)));
+            redirect(format!("{}#{line}", links.with("xref", &old.path, parameters)))
         })
         .await
 }

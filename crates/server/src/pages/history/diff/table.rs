@@ -80,6 +80,8 @@ pub(in crate::pages::history) struct Table {
     rows: String,
     /// Why there are no rows.
     remark: Option<&'static str>,
+    /// What differs besides the lines.
+    remarks: Vec<String>,
     /// Where the rest is, if the rows end early.
     rest_href: Option<String>,
 }
@@ -116,6 +118,7 @@ impl Table {
             format,
             rows,
             remark,
+            remarks: diff.remarks.clone(),
             rest_href,
         }
     }

@@ -1,0 +1,209 @@
+//! All branches and tags with the commits that they reach, whether the cache has those or not.
+
+use std::sync::{Arc, OnceLock};
+
+use fixedbitset::FixedBitSet;
+use foldhash::{HashMap, HashSet};
+
+use super::{Repository, Source, current};
+use crate::cache::Progress;
+use crate::git::{Id, Objects, Reader, ReferenceKind};
+use crate::{Error, History, Result, VersionKey};
+
+/// A branch or a tag.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedCommit {
+    pub name: String,
+    pub is_tag: bool,
+    /// The id of its commit.
+    pub commit: String,
+    /// When that was committed, in seconds since 1970.
+    pub time: i64,
+}
+
+/// The cache's graph, and numbered after it the commits that only other references reach. Of those
+/// no tree is read, so that a clone with thousands of maintenance releases stays affordable.
+pub(super) struct ReferenceGraph {
+    pub(super) history: Arc<History>,
+    /// What the references pointed at when this was made.
+    targets: Vec<(String, Id)>,
+    /// With the numbers of their commits.
+    pub(super) references: Vec<(NamedCommit, u32)>,
+    uncached: Vec<UncachedCommit>,
+    numbers: HashMap<Id, u32>,
+    /// For each commit, an index into `references`.
+    first_releases: OnceLock<Vec<Option<u32>>>,
+}
+
+pub(super) struct UncachedCommit {
+    pub(super) id: Id,
+    pub(super) committed: i64,
+    parents: Vec<u32>,
+}
+
+impl Repository {
+    /// The tags by version, and then the branches, local ones first. Without Git's own files, the only branch that is
+    /// known is the one that was checked out.
+    pub fn references(&self) -> Result<Vec<NamedCommit>> {
+        let mut all = match &*self.source {
+            Source::Git(_, objects) => git_references(&current(objects))?,
+            Source::Backend(_) | Source::Absent(..) => cached_references(&*self.history()?)?,
+        };
+        all.sort_by_cached_key(|it| {
+            (!it.is_tag, it.name.contains('/') && !it.is_tag, VersionKey::new(&it.name))
+        });
+        Ok(all)
+    }
+
+    /// For each commit, the oldest tag that holds it. Where tags have versions, only those count.
+    pub fn first_releases(&self, ids: &[&str]) -> Result<Vec<Option<String>>> {
+        let graph = self.reference_graph()?;
+        let first_releases = graph.first_releases()?;
+        let name = |number: u32| {
+            let place = first_releases[number as usize]?;
+            Some(graph.references[place as usize].0.name.clone())
+        };
+        ids.iter().map(|id| Ok(graph.number(id)?.and_then(name))).collect()
+    }
+
+    /// The commits of `history` that the commit `id` reaches. That itself may be outside it.
+    pub fn ancestors_in(&self, history: &History, id: &str) -> Result<FixedBitSet> {
+        let mut reached = FixedBitSet::with_capacity(history.count() as usize);
+        let (mut pending, mut seen) = (vec![id.to_owned()], HashSet::default());
+        while let Some(id) = pending.pop() {
+            self.progress().check()?;
+            match history.number(&id)? {
+                Some(number) => history.graph()?.mark_ancestors(number, &mut reached),
+                None if seen.insert(id.clone()) => pending.extend(self.commit(&id)?.parents),
+                None => {}
+            }
+        }
+        Ok(reached)
+    }
+
+    pub(super) fn reference_graph(&self) -> Result<Arc<ReferenceGraph>> {
+        let (history, objects) = (self.history()?, self.objects().ok());
+        let targets = objects.as_ref().map(|it| it.targets()).transpose()?.unwrap_or_default();
+        let kept = self.reference_graph.lock().clone();
+        if let Some(graph) =
+            kept.filter(|it| Arc::ptr_eq(&it.history, &history) && it.targets == targets)
+        {
+            return Ok(graph);
+        }
+        let (references, uncached, numbers, first_releases) = Default::default();
+        let mut graph =
+            ReferenceGraph { history, targets, references, uncached, numbers, first_releases };
+        let mut reader = objects.map(|objects| objects.reader());
+        for reference in self.references()? {
+            if let (Some(reader), Ok(tip)) = (&mut reader, reference.commit.parse()) {
+                graph.extend(tip, reader, self.progress())?;
+            }
+            let number = graph.number(&reference.commit)?;
+            graph.references.extend(number.map(|number| (reference, number)));
+        }
+        Ok(self.reference_graph.lock().insert(Arc::new(graph)).clone())
+    }
+}
+
+fn git_references(objects: &Objects) -> Result<Vec<NamedCommit>> {
+    let all = objects.references()?;
+    let tags = all.iter().filter(|it| it.kind == ReferenceKind::Tag);
+    let tags: HashSet<&str> = tags.map(|it| &*it.name).collect();
+    let named = all.iter().filter(|it| !it.name.ends_with("/HEAD")).map(|it| NamedCommit {
+        name: match it.kind {
+            // Git gives a shared name to the tag.
+            ReferenceKind::Branch if tags.contains(&*it.name) => format!("heads/{}", it.name),
+            _ => it.name.clone(),
+        },
+        is_tag: it.kind == ReferenceKind::Tag,
+        commit: it.commit.to_string(),
+        time: it.time,
+    });
+    Ok(named.collect())
+}
+
+fn cached_references(history: &History) -> Result<Vec<NamedCommit>> {
+    let (scan, graph) = (history.scan()?, history.graph()?);
+    let tags = scan.tags.iter().map(|tag| (&tag.name, true, &tag.commit));
+    let branch = scan.branch.iter().flat_map(|name| scan.heads.iter().map(move |id| (name, id)));
+    let describe = |(name, is_tag, commit): (&String, bool, &String)| {
+        let time = history.number(commit)?.and_then(|number| graph.committed(number));
+        let (name, commit) = (name.clone(), commit.clone());
+        Ok(NamedCommit { name, is_tag, commit, time: time.unwrap_or_default() })
+    };
+    tags.chain(branch.map(|(name, id)| (name, false, id))).map(describe).collect()
+}
+
+impl ReferenceGraph {
+    pub(super) fn count(&self) -> u32 {
+        self.history.count() + self.uncached.len() as u32
+    }
+
+    pub(super) fn number(&self, id: &str) -> Result<Option<u32>> {
+        let uncached = || self.numbers.get(&id.parse::<Id>().ok()?).copied();
+        Ok(self.history.number(id)?.or_else(uncached))
+    }
+
+    pub(super) fn uncached(&self, number: u32) -> Option<&UncachedCommit> {
+        self.uncached.get(number.checked_sub(self.history.count())? as usize)
+    }
+
+    pub(super) fn parents(&self, number: u32) -> Result<&[u32]> {
+        match self.uncached(number) {
+            Some(commit) => Ok(&commit.parents),
+            None => Ok(self.history.graph()?.parents(number)),
+        }
+    }
+
+    /// Visits a commit and its ancestors, but goes past none for which `enter` says no.
+    pub(super) fn walk(&self, tip: u32, mut enter: impl FnMut(usize) -> bool) -> Result<()> {
+        let mut pending = vec![tip];
+        while let Some(number) = pending.pop() {
+            if enter(number as usize) {
+                pending.extend(self.parents(number)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// Numbers the commits that are new among `tip` and its ancestors, parents first.
+    fn extend(&mut self, tip: Id, reader: &mut Reader, progress: Progress) -> Result<()> {
+        let (mut pending, mut seen) = (vec![(tip, None)], HashSet::default());
+        while let Some((id, read)) = pending.pop() {
+            if let Some((committed, parents)) = read {
+                let number = |parent: String| self.number(&parent).transpose();
+                let parents = Vec::into_iter(parents).filter_map(number).collect::<Result<_>>()?;
+                self.numbers.insert(id, self.count());
+                self.uncached.push(UncachedCommit { id, committed, parents });
+            } else if self.number(&id.to_string())?.is_none() && seen.insert(id) {
+                progress.check()?;
+                let commit = match reader.commit(id) {
+                    // A broken branch must not hide what the others hold.
+                    Err(Error::MissingObject(_) | Error::Damaged(_)) => continue,
+                    commit => commit?,
+                };
+                pending.push((id, Some((commit.committed.seconds, commit.parents.clone()))));
+                pending
+                    .extend(commit.parents.iter().flat_map(|it| it.parse()).map(|it| (it, None)));
+            }
+        }
+        Ok(())
+    }
+
+    fn first_releases(&self) -> Result<&[Option<u32>]> {
+        if let Some(known) = self.first_releases.get() {
+            return Ok(known);
+        }
+        let mut tags: Vec<_> = (0..).zip(&self.references).filter(|(_, it)| it.0.is_tag).collect();
+        let has_version = |tag: &NamedCommit| VersionKey::new(&tag.name).series().is_some();
+        if tags.iter().any(|(_, (tag, _))| has_version(tag)) {
+            tags.retain(|(_, (tag, _))| has_version(tag));
+        }
+        tags.sort_by_key(|(_, (tag, _))| tag.time);
+        let mut firsts = vec![None; self.count() as usize];
+        for (place, &(_, tip)) in tags {
+            self.walk(tip, |at| firsts[at].is_none() && firsts[at].replace(place).is_none())?;
+        }
+        Ok(self.first_releases.get_or_init(|| firsts))
+    }
+}
