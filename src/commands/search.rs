@@ -11,7 +11,7 @@ use indicatif::HumanCount;
 use super::index::update_changes;
 use super::{Outcome, commits};
 use crate::args::{Common, SearchArgs, Sort};
-use crate::backend::Backend;
+use crate::backend::{Backend, CommitsEnd};
 use crate::fresh::{self, Reads};
 use crate::output::{JsonResults, Output, counted};
 use crate::{backend, report};
@@ -71,7 +71,16 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
     let causes = causes?;
 
     // Commits may match although their files are gone.
-    let history = history.filter(|_| query.lists_commits() || total == 0 && causes.is_empty());
+    let has_commits = query.lists_commits() || total == 0 && causes.is_empty();
+    if let Some(backend) = history.as_ref().filter(|_| query.needs_changes())
+        && !(has_commits && (shows_commits || args.json))
+    {
+        let past_the_end = SearchRequest { offset: usize::MAX, ..request.clone() };
+        let CommitsEnd { notes, .. } = backend.commits(&past_the_end, &mut |_| Ok(()))?;
+        out.flush()?;
+        notes.iter().for_each(|note| report::note(note));
+    }
+    let history = history.filter(|_| has_commits);
     let shown = request.places(total);
     if let Some(mut results) = json {
         if let Some(backend) = history {

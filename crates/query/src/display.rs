@@ -43,6 +43,9 @@ impl fmt::Display for Term {
         let readable = self.spelled(|c| matches!(c, '*' | '?') || is_typographic(c));
         if matches!(self.value, Value::Group(_)) || self.round_trips(&readable) {
             f.write_str(&readable)
+        } else if self.field == Field::Rev {
+            // Two bare dots would make a boost part of a range.
+            f.write_str(&self.spelled(is_escapable))
         } else {
             f.write_str(&self.spelled(|c| is_escapable(c) && !matches!(c, '_' | '.' | '-')))
         }

@@ -38,7 +38,7 @@ pub(crate) fn read(field: Field, text: &str, start: usize) -> Result<ParsedValue
         (_, Some(quoted)) => phrase(text, quoted),
         (_, None) => word_regex(text, start)
             .or_else(|| range(text, start))
-            .unwrap_or_else(|| unquoted(text, start)),
+            .unwrap_or_else(|| unquoted(field, text, start)),
     }
 }
 
@@ -61,12 +61,16 @@ pub(crate) fn owns_parenthesis(field: Field, rest: &str) -> bool {
     }
 }
 
-fn unquoted(text: &str, start: usize) -> Result<ParsedValue, Error> {
+fn unquoted(field: Field, text: &str, start: usize) -> Result<ParsedValue, Error> {
     let rest = &text[start..];
     let length =
         extent(with_straight_quotes(rest)).map_err(|open| quoting::unclosed_quote(start + open))?;
     let end = start + length.unwrap_or(rest.len());
-    let (stem, suffixes) = Suffixes::split(text, start..end);
+    // In a range of revisions, `~2` and `^2` name ancestors.
+    let (stem, suffixes) = match &text[start..end] {
+        range if field == Field::Rev && range.contains("..") => (range, Suffixes::after(text, end)),
+        _ => Suffixes::split(text, start..end),
+    };
     let (value, boost) = match <[Piece; 1]>::try_from(quoting::pieces(stem)) {
         Ok([Piece::Literal(word)]) => match suffixes.edits()? {
             Some(edits) => (Value::Fuzzy { word, edits }, suffixes.boost()?),

@@ -37,6 +37,14 @@ fn added_and_removed_take_words_characters_or_a_regex() {
 }
 
 #[test]
+fn a_range_of_revisions_keeps_its_suffixes() {
+    for range in ["a~5..b~3", "a^..b^2"] {
+        assert_term(&format!("rev:{range}"), Field::Rev, Value::Plain(range.to_owned()), 1.0);
+    }
+    assert_eq!(parse("(rev:a..b)^2").unwrap().to_string(), r"rev:a\.\.b^2");
+}
+
+#[test]
 fn fields_and_escapes() {
     for (text, field, value) in [
         ("defs:A::b", Field::Defs, "A::b"),

@@ -1,13 +1,13 @@
 //! Guesses for a query that is valid, and is read in another way than was meant.
 
-use fathom_query::{Field, Term, Value};
+use fathom_query::{Field, Side, Syntax, Term, Value};
 
 use super::rewrite::{replaced, written, written_value};
 use super::{CauseKind, Guess};
 use crate::Query;
 
 /// What other search tools and plain English call the fields, where a typo would not explain it.
-const OTHER_NAMES: [(Field, &[&str]); 11] = [
+const OTHER_NAMES: [(Field, &[&str]); 13] = [
     (Field::Defs, &["define", "definition", "definitions", "symbol", "func", "function", "class"]),
     (Field::Refs, &["reference", "references", "use", "uses", "usage", "ident"]),
     (Field::Decls, &["declaration", "declarations"]),
@@ -18,6 +18,8 @@ const OTHER_NAMES: [(Field, &[&str]); 11] = [
     (Field::Text, &["literal", "exact"]),
     (Field::Hist, &["history", "message", "commit"]),
     (Field::Project, &["r", "proj", "repository"]),
+    (Field::Changed(Side::Added, Syntax::Words), &["add", "adds", "inserted"]),
+    (Field::Changed(Side::Removed, Syntax::Words), &["remove", "removes", "deleted"]),
     (Field::Rev, &["revision", "branch", "tag"]),
 ];
 

@@ -165,7 +165,7 @@ fn it_grows_by_new_commits_and_follows_a_force_push() {
     let snapshot = site.update();
     let matches = search(&snapshot, "added:cone");
     assert!(!matches.is_complete());
-    assert_eq!(matches.notes(), ["The index of changes is unfinished, with 5 commits to go."]);
+    assert_eq!(matches.notes(), ["The index of changes is not finished yet."]);
     assert_eq!(index_changes(&site.index).1, 5);
     assert_eq!(index_changes(&site.index).1, 0);
 
@@ -247,8 +247,15 @@ fn a_range_is_gits_also_on_a_branch_that_is_not_indexed() {
     repo.write("src/a.c", "int a, cone;\n").commit("Port the leak's fix");
     repo.git(&["checkout", "main"]);
     let snapshot = update(&site);
-    for range in ["v1..main", "v1..stable", "main..stable", "main...stable", "..stable", "main~2.."]
-    {
+    for range in [
+        "v1..main",
+        "v1..stable",
+        "main..stable",
+        "main...stable",
+        "..stable",
+        "main~2..",
+        "main~3..main~1",
+    ] {
         let log = repo.git(&["log", "--format=%s", range]);
         assert_eq!(
             commits(&snapshot, &format!("rev:{range}")),

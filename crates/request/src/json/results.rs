@@ -26,8 +26,8 @@ pub struct Results {
     /// Present if no file matches and a corrected query finds some. The likeliest comes first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub causes: Vec<Cause>,
-    /// Present if the query asks about history: how many commits match. `commits` lists them, also
-    /// those whose files are gone.
+    /// How many commits match, also those whose files are gone; `commits` lists them. Present for
+    /// `added:`, `removed:` and `rev:A..B`, and for any other commit term if no file matches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub total_commits: Option<usize>,
     /// Present if `added:` or `removed:` did not search some changes: which, as sentences.

@@ -133,7 +133,8 @@ pub struct ProjectFreshness {
     pub pull_seconds: Option<u64>,
     /// Whether changes to its files are noticed.
     pub is_watched: bool,
-    /// `waiting to pull`, `cloning`, `fetching`, `pulling`, `indexing` or `reading history`.
+    /// `waiting to pull`, `cloning`, `fetching`, `pulling`, `indexing`, `reading history`,
+    /// `indexing changes` or `resolving references`.
     pub activity: Option<String>,
     /// What went wrong at the last try.
     pub errors: Vec<String>,

@@ -155,7 +155,7 @@ pub(crate) fn run<'a>(
 
     let mut versions = vec![Versions::default(); query.terms.len()];
     for Outcome { searched, files, is_partial, unsearched } in outcomes {
-        found.is_partial |= is_partial || unsearched.commits > 0;
+        found.is_partial |= is_partial || unsearched.is_unfinished;
         found.unsearched.add(unsearched);
         found.repositories.extend(searched.map(|searched| *searched));
         for (list, files) in versions.iter_mut().zip(files) {
@@ -235,15 +235,12 @@ impl<'a> Run<'a, '_> {
             Ok::<_, Error>((searched, files, unsearched))
         };
         match search() {
-            Ok((searched, files, mut unsearched)) => {
+            Ok((searched, files, unsearched)) => {
                 let lacks_trees = files.is_some() && searched.lacks_changes();
                 outcome.is_partial |= lacks_trees && bears_on_hits()?;
-                if unsearched.repositories + unsearched.commits > 0
-                    && is_ruled_out(snapshot, checkout, &plan.filter)
-                {
-                    unsearched = Unsearched::default();
+                if !is_ruled_out(snapshot, checkout, &plan.filter) {
+                    outcome.unsearched = unsearched;
                 }
-                outcome.unsearched = unsearched;
                 if let Some(files) = files {
                     (outcome.searched, outcome.files) = (Some(Box::new(searched)), files);
                 }

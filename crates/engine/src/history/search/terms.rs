@@ -141,7 +141,7 @@ impl<'a> Searched<'a> {
         }
         let reasons = skipped.into_iter().map(|(_, _, reason)| reason).collect();
         self.changes = changes;
-        Ok(Unsearched { changes: reasons, commits: unindexed.len(), repositories: 0 })
+        Ok(Unsearched { changes: reasons, is_unfinished: !unindexed.is_empty(), repositories: 0 })
     }
 
     /// Keeps the commits that satisfy all the terms by themselves, so that `added:x hist:leak` finds

@@ -7,8 +7,8 @@ use fathom_vcs::git::{LARGEST_COMPARED, Skipped};
 pub(crate) struct Unsearched {
     /// The reason for each change that was not compared.
     pub(super) changes: Vec<Skipped>,
-    /// How many commits the index of changes lacks.
-    pub(super) commits: usize,
+    /// Whether the index of changes lacks commits.
+    pub(super) is_unfinished: bool,
     /// How many repositories are not Git's.
     pub(super) repositories: usize,
 }
@@ -16,7 +16,7 @@ pub(crate) struct Unsearched {
 impl Unsearched {
     pub(super) fn add(&mut self, other: Unsearched) {
         self.changes.extend(other.changes);
-        self.commits += other.commits;
+        self.is_unfinished |= other.is_unfinished;
         self.repositories += other.repositories;
     }
 
@@ -36,9 +36,8 @@ impl Unsearched {
             counted(self.repositories, "repository", "repositories", "of other systems than Git"),
         ];
         let skipped = Vec::from_iter(skipped.into_iter().flatten()).join(", ");
-        let unfinished = counted(self.commits, "commit", "commits", "to go");
         let notes = [
-            unfinished.map(|rest| format!("The index of changes is unfinished, with {rest}.")),
+            self.is_unfinished.then(|| "The index of changes is not finished yet.".to_owned()),
             (!skipped.is_empty()).then(|| format!("Not searched: {skipped}.")),
         ];
         notes.into_iter().flatten().collect()

@@ -32,6 +32,7 @@ pub(super) async fn search(session: Session, ApiQuery(request): ApiQuery<SearchR
             let page = page::with_lines(&matches, places.clone(), &request.line_options(), budget)?;
             (page.files.into_iter().map(Into::into).collect(), page.cut)
         };
+        let has_commits = query.lists_commits() || total_files == 0 && query.needs_history();
         let next_offset = Some(places.start + files.len()).filter(|&next| next < total_files);
         if next_offset.is_some() {
             hold();
@@ -44,7 +45,7 @@ pub(super) async fn search(session: Session, ApiQuery(request): ApiQuery<SearchR
             cut_short,
             edition,
             causes,
-            total_commits: query.needs_history().then(|| matches.commit_total()).transpose()?,
+            total_commits: has_commits.then(|| matches.commit_total()).transpose()?,
             notes: matches.notes(),
         })
     })

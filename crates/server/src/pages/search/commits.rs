@@ -17,7 +17,7 @@ use crate::pages::visit::{Outcome, Visit, page, redirect};
 use crate::pages::wording::{Figure, RevisionName};
 
 pub(super) const MOST_PER_PAGE: usize = 1000;
-const LINES_PER_COMMIT: usize = 10;
+const LINES_PER_COMMIT: usize = 5;
 const WIDEST_LINE: usize = 400;
 const MOST_REVISIONS: usize = 4;
 

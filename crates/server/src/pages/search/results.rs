@@ -84,7 +84,8 @@ pub(super) fn render(
         views: views(visit),
         groups: hits::group(hits, form.sort.order, matches),
         pager: Pager::new(&shown, total, size, |at| form.link_from(links, "search", at)),
-        facets: facets::of(visit, counts?, budget)?,
+        // They count files.
+        facets: if lists_commits { Vec::new() } else { facets::of(visit, counts?, budget)? },
         shown,
         causes,
         as_text: link_as_text(visit),
