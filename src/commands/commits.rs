@@ -3,25 +3,70 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use fathom::{Query, UpdateScope};
 use fathom_request::json::{CommitMatch, SearchRequest};
 
-use crate::backend::{Backend, CommitsEnd};
+use super::Outcome;
+use super::index::update_changes;
+use crate::args::Common;
+use crate::backend::{self, Backend};
+use crate::fresh::{self, Reads};
 use crate::output::Output;
+use crate::report;
+
+/// For a query about history. An index on this machine first gets the changes that it needs.
+pub(super) fn open(query: &Query, common: &Common, out: &mut Output) -> Result<Box<dyn Backend>> {
+    if common.server.is_some() || !query.needs_changes() {
+        return backend::open(common, Reads::History, out);
+    }
+    let index = fresh::index(common, Reads::History)?;
+    if let Err(cause) = update_changes(&index, &UpdateScope::All, None, false, common)
+        // Where there is nothing to answer from, opening the index says why.
+        && index.source().is_ok()
+    {
+        report::warning(&format!("the index of changes cannot be updated: {cause:#}"), common);
+    }
+    Ok(Box::new(backend::open_local(index, out)?))
+}
 
 /// Prints the commits that `request` finds, each with the lines of its diff that match.
 pub(super) fn print(
     backend: &dyn Backend,
     request: &SearchRequest,
     out: &mut Output,
-) -> Result<CommitsEnd> {
+) -> Result<Outcome> {
     let mut is_first = true;
-    backend.commits(request, &mut |found| {
+    let end = backend.commits(request, &mut |found| {
         if !std::mem::take(&mut is_first) && out.is_terminal && !found.diffs.is_empty() {
             writeln!(out)?;
         }
         write_headline(&found, out)?;
         write_diffs(&found, out)
-    })
+    })?;
+    let shown = request.places(end.total);
+    if out.is_terminal && shown.len() < end.total {
+        out.footer(&shown, end.total, "commit")?;
+    }
+    out.flush()?;
+    end.notes.iter().for_each(|note| report::note(note));
+    end.ensure_whole()?;
+    if end.total == 0 && out.is_terminal {
+        report::note("No commit matches.");
+    }
+    Ok(Outcome::of(end.total))
+}
+
+/// Says which changes were not searched, for an answer that is of files.
+pub(super) fn print_notes(
+    backend: &dyn Backend,
+    request: &SearchRequest,
+    out: &mut Output,
+) -> Result<()> {
+    let past_the_end = SearchRequest { offset: usize::MAX, ..request.clone() };
+    let end = backend.commits(&past_the_end, &mut |_| Ok(()))?;
+    out.flush()?;
+    end.notes.iter().for_each(|note| report::note(note));
+    Ok(())
 }
 
 /// The commit's headline, with the first line of its message that matches in place of its subject.

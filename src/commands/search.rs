@@ -1,18 +1,14 @@
 //! `fathom search`.
 
 use std::io::{self, Write};
-use std::ops::Range;
 
 use anyhow::Result;
-use fathom::{Query, RevisionRange, UpdateScope};
+use fathom::{Query, RevisionRange};
 use fathom_request::json::{self, File, Line, SearchRequest};
-use indicatif::HumanCount;
 
-use super::index::update_changes;
 use super::{Outcome, commits};
 use crate::args::{Common, SearchArgs, Sort};
-use crate::backend::{Backend, CommitsEnd};
-use crate::fresh::{self, Reads};
+use crate::fresh::Reads;
 use crate::output::{JsonResults, Output, counted};
 use crate::{backend, report};
 
@@ -27,14 +23,14 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
     // A faulty query is the first thing to mend, wherever the index is.
     let query = Query::parse(&request.q)?;
     let reads = Reads::by(&query, args.rev.as_deref());
-    let history = query.needs_history().then(|| open(&query, common, out)).transpose()?;
+    let history = query.needs_history().then(|| commits::open(&query, common, out)).transpose()?;
     let shows_commits = !(args.files_with_matches || args.count || args.vimgrep);
     if let Some(backend) = &history
         && query.lists_commits()
         && shows_commits
         && !args.json
     {
-        return print_commits(&**backend, &request, out);
+        return commits::print(&**backend, &request, out);
     }
     let joins_versions =
         out.is_terminal && query.names_revisions() && !(args.json || args.count || args.vimgrep);
@@ -75,10 +71,7 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
     if let Some(backend) = history.as_ref().filter(|_| query.needs_changes())
         && !(has_commits && (shows_commits || args.json))
     {
-        let past_the_end = SearchRequest { offset: usize::MAX, ..request.clone() };
-        let CommitsEnd { notes, .. } = backend.commits(&past_the_end, &mut |_| Ok(()))?;
-        out.flush()?;
-        notes.iter().for_each(|note| report::note(note));
+        commits::print_notes(&**backend, &request, out)?;
     }
     let history = history.filter(|_| has_commits);
     let shown = request.places(total);
@@ -91,50 +84,16 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
         }
         results.end(out, &causes)?;
     } else if let Some(backend) = history.filter(|_| shows_commits) {
-        return print_commits(&*backend, &request, out);
+        return commits::print(&*backend, &request, out);
     } else if total == 0 {
         causes.iter().for_each(|cause| report::note(&cause.to_string()));
         if causes.is_empty() && out.is_terminal {
             report::note(&format!("No file matches. {}", report::WHERE));
         }
     } else if out.is_terminal && shown.len() < total {
-        write_footer(&shown, total, "file", out)?;
+        out.footer(&shown, total, "file")?;
     }
     Ok(Outcome::of(total))
-}
-
-/// For a query about history. An index on this machine first gets the changes that it needs.
-fn open(query: &Query, common: &Common, out: &mut Output) -> Result<Box<dyn Backend>> {
-    if common.server.is_some() || !query.needs_changes() {
-        return backend::open(common, Reads::History, out);
-    }
-    let index = fresh::index(common, Reads::History)?;
-    if let Err(cause) = update_changes(&index, &UpdateScope::All, None, false, common)
-        // Where there is nothing to answer from, opening the index says why.
-        && index.source().is_ok()
-    {
-        report::warning(&format!("the index of changes cannot be updated: {cause:#}"), common);
-    }
-    Ok(Box::new(backend::open_local(index, out)?))
-}
-
-fn print_commits(
-    backend: &dyn Backend,
-    request: &SearchRequest,
-    out: &mut Output,
-) -> Result<Outcome> {
-    let end = commits::print(backend, request, out)?;
-    let shown = request.places(end.total);
-    if out.is_terminal && shown.len() < end.total {
-        write_footer(&shown, end.total, "commit", out)?;
-    }
-    out.flush()?;
-    end.notes.iter().for_each(|note| report::note(note));
-    end.ensure_whole()?;
-    if end.total == 0 && out.is_terminal {
-        report::note("No commit matches.");
-    }
-    Ok(Outcome::of(end.total))
 }
 
 fn request(args: &SearchArgs, out: &Output) -> SearchRequest {
@@ -165,8 +124,12 @@ fn join_versions(next: &mut File, kept: &mut File) -> bool {
         let lines = file.lines.iter().map(|line| line.text.clone());
         Vec::from_iter(lines.chain(file.commits.iter().map(|it| it.entry.commit.id.clone())))
     };
-    let is_named = !next.revisions.is_empty() && !kept.revisions.is_empty();
-    let is_same = is_named && next.path == kept.path && shown(next) == shown(kept);
+    // A commit that only some revisions have must stay beside those.
+    let may_join = |file: &File| {
+        !file.revisions.is_empty() && file.commits.iter().all(|it| it.revisions == file.revisions)
+    };
+    let is_same =
+        may_join(next) && may_join(kept) && next.path == kept.path && shown(next) == shown(kept);
     if is_same {
         next.revision_ranges.append(&mut kept.revision_ranges);
         std::mem::swap(next, kept);
@@ -226,30 +189,6 @@ fn write_vimgrep(found: &File, out: &mut Output) -> io::Result<()> {
         commits::write_headline(commit, out)?;
     }
     Ok(())
-}
-
-fn write_footer(
-    shown: &Range<usize>,
-    total: usize,
-    noun: &str,
-    out: &mut Output,
-) -> io::Result<()> {
-    let [first, last] = [shown.start + 1, shown.end].map(|place| HumanCount(place as u64));
-    if shown.is_empty() {
-        out.aside(&format!("--offset is past the end, at {}.", counted(total, noun)))?;
-        return writeln!(out);
-    }
-    let next = if shown.end < total {
-        format!("--offset {} shows the next, and ", shown.end)
-    } else {
-        String::new()
-    };
-    writeln!(out)?;
-    out.aside(&format!(
-        "{first} to {last} of {}; {next}--limit 0 shows all.",
-        counted(total, noun)
-    ))?;
-    writeln!(out)
 }
 
 /// Prints lines under headings in a terminal, and each with its path elsewhere.

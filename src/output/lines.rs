@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use fathom_request::json::Line;
+use indicatif::HumanCount;
 
-use super::{Inert, Output};
+use super::{Inert, Output, counted};
 
 /// In a terminal a longer line is cut to this many bytes around its first match.
 const WIDEST_LINE: usize = 400;
@@ -65,6 +66,31 @@ impl Output {
     pub(crate) fn heading(&mut self, text: &str) -> io::Result<()> {
         let style = self.palette.heading;
         writeln!(self, "{style}{}{style:#}", Inert(text))
+    }
+
+    /// Says which of `total` files or commits were `shown`, and how to get the rest.
+    pub(crate) fn footer(
+        &mut self,
+        shown: &Range<usize>,
+        total: usize,
+        noun: &str,
+    ) -> io::Result<()> {
+        let [first, last] = [shown.start + 1, shown.end].map(|place| HumanCount(place as u64));
+        if shown.is_empty() {
+            self.aside(&format!("--offset is past the end, at {}.", counted(total, noun)))?;
+            return writeln!(self);
+        }
+        let next = if shown.end < total {
+            format!("--offset {} shows the next, and ", shown.end)
+        } else {
+            String::new()
+        };
+        writeln!(self)?;
+        self.aside(&format!(
+            "{first} to {last} of {}; {next}--limit 0 shows all.",
+            counted(total, noun)
+        ))?;
+        writeln!(self)
     }
 
     /// ` in f()`, if there is a scope.

@@ -170,8 +170,15 @@ fn join_versions(next: &mut FileMatch, kept: &mut FileMatch, visit: &Visit) -> b
         let commits = found.commits.iter().map(|it| &it.entry.commit.id);
         found.lines.iter().map(|line| &line.text).chain(commits)
     }
-    let is_named = !next.file.revisions.is_empty() && !kept.file.revisions.is_empty();
-    if !is_named || next.file.path != kept.file.path || !shown(next).eq(shown(kept)) {
+    // A commit that only some revisions have must stay beside those.
+    let may_join = |FileMatch { file, commits, .. }: &FileMatch| {
+        !file.revisions.is_empty() && commits.iter().all(|it| it.revisions == file.revisions)
+    };
+    if !may_join(next)
+        || !may_join(kept)
+        || next.file.path != kept.file.path
+        || !shown(next).eq(shown(kept))
+    {
         return false;
     }
     if revision_of(&kept.file, visit) != visit.revision() {
