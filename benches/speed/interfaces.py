@@ -112,13 +112,16 @@ class Visit:
     """A file's page in Chromium, until it answers a key. The answer is its last line's number."""
 
     path: str
+    # Whether the time runs on until all lines are parsed.
+    is_whole: bool = False
 
     def __str__(self) -> str:
         return f"Chromium /xref/{self.path}"
 
     def ask(self, site: Site) -> Answer:
         script = Path(__file__).with_name("visit.js")
-        done = run(["node", script, f"{site.client.url}/xref/{self.path}"], script.parent)
+        until = "whole" if self.is_whole else "usable"
+        done = run(["node", script, f"{site.client.url}/xref/{self.path}", until], script.parent)
         if done.status:
             return Answer(done.milliseconds, "", done.errors)
         milliseconds, last_line = done.output.split()

@@ -1,6 +1,7 @@
 /**
  * Opens the page of a file in a new Chromium, and presses the key that selects a line. Prints the
  * milliseconds from the request until the selection is drawn, and the number of the last line.
+ * With `whole` after the address, the time runs on until all lines are parsed.
  */
 
 import { PATIENCE, launchChromium } from "../../tests/browser/harness.js";
@@ -19,6 +20,11 @@ try {
   await page.goto(process.argv[2]);
   await page.keyboard.press("j");
   await page.waitForFunction(() => location.hash);
+  if (process.argv[3] === "whole") {
+    await page.waitForFunction(() =>
+      [...document.querySelector(".code").children].every((run) => !run.matches(".deferred")),
+    );
+  }
   const milliseconds = await page.evaluate(afterNextFrame);
   const lastLine = await page.evaluate(() =>
     [...document.querySelectorAll(".code :is(a.l, a.hl)")].at(-1)?.getAttribute("name"),

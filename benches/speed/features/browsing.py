@@ -74,9 +74,9 @@ def folder(draw: Draw) -> Case:
     )
 
 
-def longest_file(draw: Draw) -> Case:
+def longest_file(draw: Draw, is_whole: bool = False) -> Case:
     path, lines = draw.tree.longest
-    return Case(f"ends with line {min(lines, MOST_LINES)}.", browser=Visit(path))
+    return Case(f"ends with line {min(lines, MOST_LINES)}.", browser=Visit(path, is_whole))
 
 
 FEATURES = [
@@ -88,4 +88,5 @@ FEATURES = [
     Feature("outline", outline),
     Feature("folder", folder),
     Feature("longest-file", longest_file, is_single=True),
+    Feature("longest-file-whole", lambda draw: longest_file(draw, True), is_single=True),
 ]

@@ -5,7 +5,7 @@ import { all } from "./dom.js";
 /** @param {HTMLElement} crumbs */
 export function setUpCrumbs(crumbs) {
   const [root, ...folders] = all(":scope > a:not(:last-child)", HTMLElement, crumbs);
-  if (!root?.nextElementSibling || !crumbs.parentElement || folders.length === 0) return;
+  if (!root?.nextElementSibling) return;
 
   const list = Object.assign(document.createElement("div"), { popover: "auto" });
   list.className = "choices popover folders";
@@ -19,11 +19,11 @@ export function setUpCrumbs(crumbs) {
   crumbs.after(list);
 
   const fit = () => {
-    for (const crumb of [opener, ...folders]) crumb.hidden = crumb === opener;
+    for (const crumb of [opener, root, ...folders]) crumb.hidden = crumb === opener;
     list.replaceChildren();
-    for (const folder of folders) {
+    for (const folder of [...folders, root]) {
       if (crumbs.scrollWidth <= crumbs.clientWidth) break;
-      list.append(folder.cloneNode(true));
+      list[folder === root ? "prepend" : "append"](folder.cloneNode(true));
       [folder.hidden, opener.hidden] = [true, false];
     }
     crumbs.scrollLeft = crumbs.scrollWidth;

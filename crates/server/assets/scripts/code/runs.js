@@ -14,6 +14,11 @@ const READERS_OF_ALL = ["blur", "copy", "beforeprint"];
 /** @type {Record<string, string>} As the server escapes text. */
 const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
+/** Only Chromium tells. */
+function isInputPending() {
+  return Reflect.get(navigator, "scheduling")?.isInputPending();
+}
+
 export class Runs {
   /** @type {Map<Element, string>} The markup of each run that is not parsed yet. */
   #deferred = new Map();
@@ -99,7 +104,8 @@ export class Runs {
   #parseRest() {
     const end = performance.now() + SLICE;
     for (const run of this.#deferred.keys()) {
-      if (performance.now() > end) return void setTimeout(() => this.#parseRest());
+      if (performance.now() > end || isInputPending())
+        return void setTimeout(() => this.#parseRest());
       this.parse(run);
     }
   }

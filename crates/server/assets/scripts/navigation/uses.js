@@ -33,6 +33,7 @@ export class UsesPane {
   #list = one(".use-list", HTMLElement, this.#pane);
   #preview = one(".use-preview", HTMLElement, this.#pane);
   #lists = new Newest();
+  #requestCount = 0;
   #excerpts = new Newest();
   /** The page of uses that is listed. */
   #address = "";
@@ -141,20 +142,28 @@ export class UsesPane {
    * @param {(rows: HTMLAnchorElement[]) => number} pick Gives the index of the row to choose.
    */
   async #load(address, pick) {
-    this.#address = address;
-    this.#part("page").setAttribute("href", address);
+    // If the request fails, a list that is there stays, and so does its address.
+    if (!this.#list.firstElementChild) this.#setAddress(address);
+    const request = (this.#requestCount += 1);
     this.#list.ariaBusy = "true";
     const html = await this.#lists.load(address);
-    if (address !== this.#address) return;
+    if (request !== this.#requestCount) return;
     this.#list.ariaBusy = "false";
     if (html === null) {
       if (!this.#list.firstElementChild) this.#list.textContent = "The uses could not be loaded.";
       return;
     }
+    this.#setAddress(address);
     const page = new DOMParser().parseFromString(html, "text/html");
     const title = one("h1", HTMLElement, page).childNodes;
     this.#fill([...one("#results", HTMLElement, page).children], ...title);
     this.#choose(pick(this.#rows));
+  }
+
+  /** @param {string} address */
+  #setAddress(address) {
+    this.#address = address;
+    this.#part("page").setAttribute("href", address);
   }
 
   /** @param {number} step Past an end, it goes on to the next page, or else wraps round. */

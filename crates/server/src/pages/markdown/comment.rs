@@ -61,6 +61,8 @@ pub(in crate::pages) fn doc_comment(comment: &str, extension: &str) -> String {
         Event::Start(Tag::HtmlBlock) if !is_javadoc => Event::Start(Tag::Paragraph),
         Event::End(TagEnd::HtmlBlock) if !is_javadoc => Event::End(TagEnd::Paragraph),
         Event::SoftBreak if is_deliberate_break(text, &range) => Event::HardBreak,
+        // Rust's comments are written as Markdown.
+        _ if extension == "rs" => event,
         Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => {
             as_written(event, text, range, 1)
         }
