@@ -78,11 +78,10 @@ visit("folding and wrapping stay in the function", { start: `${LONG}#3250` }, as
   await press(page, "Z");
   assert.equal(await lineAt(page, y + 5), 3250);
 
-  // No run is drawn yet where this lands.
-  await page.evaluate(() => scrollTo(0, document.body.scrollHeight * 0.4));
-  const top = await lineAt(page, 96);
-  const pinned = top % 100 > 1 ? `part_${Math.floor(top / 100)}(` : "";
-  assert.ok((await page.locator(".pinned").textContent()).includes(pinned), `at line ${top}`);
+  // After a reload, no run is drawn yet where this lands.
+  await page.reload();
+  await page.evaluate(() => document.querySelector(".code").children[9].scrollIntoView());
+  await page.locator(".pinned").getByText("part_11").waitFor();
 });
 
 visit("identifiers are selected as text is", { start: SALE }, async (page) => {
