@@ -30,8 +30,8 @@ int guess() { return unknown().area(); }
 """
 DISKS = """\
 struct Disk { virtual void sync() = 0; };
-struct Tape : Disk { void sync() override {} void rewind() {} };
 struct MockDisk : Disk { void sync() override {} void rewind() {} };
+struct Tape : Disk { void sync() override {} void rewind() {} };
 """
 MANY_FILES = 45
 LONG_LINES = 3000

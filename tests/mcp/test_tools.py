@@ -141,9 +141,9 @@ async def test_tool_uses(client: Client) -> None:
 
 async def test_tool_callers(client: Client) -> None:
     found = await ask(client, "callers", path="lib/shapes.h", line=6, name="area")
-    assert "lib/main.cpp:2-5 function total (resolved)\n  4: return sum + field.area();" in found
+    assert "lib/main.cpp\n2-5 total\n  4: return sum + field.area();" in found
     assert "guess (by name)" in found
-    assert f"{LONG_LINES} calls in all" in await ask(client, "callers", name="big")
+    assert f"14 and {LONG_LINES - 13} more" in await ask(client, "callers", name="big")
     assert "Shape::area" in await ask(client, "callers", name="total", relation="callees")
     assert "callees" in await refusal(client, "callers", name="total", relation="kin")
     assert "from 1 to 100" in await refusal(client, "callers", name="total", depth=0)
@@ -151,13 +151,12 @@ async def test_tool_callers(client: Client) -> None:
 
 async def test_tool_callees(client: Client) -> None:
     found = await ask(client, "callees", name="total")
-    assert "function Shape::area (resolved)\n  3: int sum = shape.area();" in found
+    assert "lib/shapes.h:3 Shape::area\n  3: int sum = shape.area();" in found
 
 
 async def test_tool_implementations(client: Client) -> None:
     found = await ask(client, "implementations", name="Disk::sync")
-    assert "function Tape::sync (resolved)" in found
-    assert "function MockDisk::sync (resolved, test)" in found
+    assert found.endswith("disks.h\n3 Tape::sync\n2 MockDisk::sync (test)")
 
 
 async def test_tool_overrides(client: Client) -> None:
@@ -178,12 +177,12 @@ async def test_tool_bases(client: Client) -> None:
 
 async def test_tool_type_of(client: Client) -> None:
     found = await ask(client, "type_of", path=MAIN, line=3, name="shape")
-    assert found.endswith("lib/shapes.h:1-4 struct Shape (resolved)")
+    assert found.endswith("lib/shapes.h\n1-4 struct Shape")
 
 
 async def test_a_mock_is_no_equal_choice(client: Client) -> None:
     found = await ask(client, "uses", name="rewind")
-    assert found.startswith("disks.h:2 function Tape::rewind")
+    assert found.startswith("disks.h:3 function Tape::rewind")
     assert "tests and mocks define `rewind` too" in found
     complaint = await refusal(client, "uses", name="sync")
     assert "MockDisk" not in complaint and "1 in tests and mocks" in complaint

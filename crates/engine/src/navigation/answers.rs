@@ -315,7 +315,7 @@ impl Relationship {
 pub struct Relatives {
     /// The definition that was asked about, if it is in the index.
     pub target: Option<Target>,
-    /// Those matched only by name come last.
+    /// Those matched only by name come last. Except among callees, tests follow the other code.
     pub relatives: Vec<Relative>,
     /// How many others there are, if only a page was asked for.
     pub further: usize,

@@ -34,7 +34,11 @@ pub fn is_for_tests(path: &str, qualified_name: &str) -> bool {
         let rest = ["Mock", "mock", "Fake", "fake"].iter().find_map(|it| name.strip_prefix(it));
         rest.is_some_and(|rest| rest.starts_with(char::is_uppercase)) || name.ends_with("Mock")
     };
-    path.is_test() || parts(qualified_name).iter().any(|name| is_mock(name) || *name == "tests")
+    // As in Go's `testutil`, which is not named as a test is, since other packages import it.
+    let is_helper = path.folder().split('/').any(|folder| folder.starts_with("test"));
+    path.is_test()
+        || is_helper
+        || parts(qualified_name).iter().any(|name| is_mock(name) || *name == "tests")
 }
 
 /// The least comes first.

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::describing::Caller;
 use super::navigator::{Navigator, Subject, certainty_of};
 use super::page::{Page, Site};
-use super::{Certainty, Options, Position, Relationship, Relative, Relatives};
+use super::{Certainty, Options, Position, Relationship, Relative, Relatives, is_for_tests};
 
 /// The relatives that were found, and whether the search came to its end.
 type Found = (Vec<Relative>, bool);
@@ -96,6 +96,11 @@ impl Navigator<'_> {
             }
         };
         doubt_with(subject, &mut relatives);
+        if relationship != Relationship::Callees {
+            relatives.sort_by_cached_key(|Relative { target, .. }| {
+                is_for_tests(&target.position.path, &target.qualified_name)
+            });
+        }
         let further =
             keep_page(&mut relatives, page, |it| it.target.certainty == Certainty::ByName);
         Ok(Listed { relatives, further, is_whole })
@@ -111,6 +116,7 @@ impl Navigator<'_> {
         let calls = Caller::calls_among(&hits);
         let (mut callers, is_guess) =
             (Caller::all_of(&calls), subject.certainty == Certainty::ByName);
+        callers.sort_by_cached_key(|it| is_for_tests(self.files.path_of(it.0[0].file), ""));
         let further =
             keep_page(&mut callers, page, |it| is_guess || it.certainty() == Certainty::ByName);
         let (mut relatives, has_room) = self.describe_callers(&callers, options)?;

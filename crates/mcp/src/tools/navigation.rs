@@ -84,25 +84,36 @@ impl Tool for Goto {
         }
         // The comment is an extra, which a name with several meanings lacks.
         let hover = || navigation::hover::<Failure>(snapshot, asked, options).ok();
+        let mut signature = String::new();
         if let Some(hover) = (self.offset == 0).then(hover).flatten() {
-            let signature = hover.signature.unwrap_or_default();
-            reply.say(signature.split_whitespace().collect::<Vec<_>>().join(" "));
-            for line in hover.documentation.unwrap_or_default().lines().take(MOST_COMMENT_LINES) {
-                reply.say(format_args!("  {}", excerpt(line)));
+            signature = without_layout(&hover.signature.unwrap_or_default());
+            reply.say(&signature);
+            let comment = hover.documentation.unwrap_or_default();
+            let summary = comment.lines().take_while(|line| !line.trim().is_empty());
+            let summary: Vec<_> = summary.take(MOST_COMMENT_LINES).map(excerpt).collect();
+            let is_cut = summary.len() < comment.lines().count();
+            for line in summary.iter().map(String::as_str).chain(is_cut.then_some("…")) {
+                reply.say(format_args!("  {line}"));
             }
         }
         reply.say(format_args!("{}, best first", counted(found.total, "place")));
-        let describe = |target: Target| Row {
-            lines: vec![rated(&target), format!("  {}", excerpt(&target.text))],
-            ..Row::default()
+        let describe = |target: Target| {
+            let is_said =
+                without_layout(target.text.trim_end_matches([' ', '{', ';'])) == signature;
+            let text = (!is_said).then(|| format!("  {}", excerpt(&target.text)));
+            Row { lines: [rated(&target)].into_iter().chain(text).collect(), ..Row::default() }
         };
         reply.page(found.items.skip(self.offset).map(describe), self.offset, found.total);
         Ok(())
     }
 }
 
+fn without_layout(code: &str) -> String {
+    code.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// `io.c:9-14 function load (resolved)`.
-pub(super) fn rated(target: &Target) -> String {
+fn rated(target: &Target) -> String {
     let Target { path, line, end_line, kind, qualified_name, certainty, .. } = target;
     let end = if end_line > line { format!("-{end_line}") } else { String::new() };
     let test = if is_for_tests(path, qualified_name) { ", test" } else { "" };
@@ -114,7 +125,7 @@ pub(super) fn subject(summary: &Summary) -> String {
 }
 
 /// List where a function, type, field or variable is used: calls, writes and other uses, with
-/// those that only match by name apart. Give `path`, `line` and `name`, or a qualified `name`.
+/// those that only match by name apart. A function is named at its first use. Give `path`, `line` and `name`, or a qualified `name`.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(crate = "rmcp::schemars")]
 pub(super) struct Uses {
@@ -161,10 +172,14 @@ impl Tool for Uses {
             reply.say(format_args!("A family of {methods}, from {}", rated(root)));
         }
         explain(&found.summary, reply);
+        let mut last = (Vec::new(), None);
         let describe = |found: Use| {
-            let scope = found.scope.as_ref().map(|name| format!("  [in {name}]"));
-            let line = format!("{}{}", use_line(&found), scope.unwrap_or_default());
-            Row::new(line).under(vec![format!("# {}", found.group()), found.path.clone()])
+            let headings = vec![format!("# {}", found.group()), found.path.clone()];
+            let place = (headings.clone(), found.scope.clone());
+            let is_same = std::mem::replace(&mut last, place) == last;
+            let scope =
+                found.scope.as_ref().filter(|_| !is_same).map(|name| format!("  [in {name}]"));
+            Row::new(format!("{}{}", use_line(&found), scope.unwrap_or_default())).under(headings)
         };
         reply.page(found.items.map(describe), offset, found.total);
         Ok(())

@@ -1,15 +1,15 @@
 //! A tool for each relation between definitions, so that an agent finds it by its name.
 
 use fathom_engine::Snapshot;
-use fathom_engine::navigation::Relationship;
-use fathom_request::json::{Certainty, Relative};
+use fathom_engine::navigation::{Relationship, is_for_tests};
+use fathom_request::json::{Certainty, Relative, Target};
 use fathom_request::{Budget, Failure, navigation, relationship};
 use rmcp::schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::navigation::{Place, explain, page_at, rated, subject, use_line};
+use super::navigation::{Place, explain, page_at, subject, use_line};
 use super::{Outcome, Tool};
-use crate::reply::{Reply, Row, counted};
+use crate::reply::{Reply, Row, listed};
 
 const CALLS_PER_FUNCTION: usize = 3;
 
@@ -40,25 +40,45 @@ impl Tree {
         let subject = subject(&found.summary);
         reply.say(format_args!("{subject}, {}: {}", relation.name(), found.total));
         explain(&found.summary, reply);
-        reply.page(found.items.map(node), self.offset, found.total);
+        // Callees are in the order of their calls, and a tree's nodes under their parents.
+        let is_by_file = depth == 1 && relation != Relationship::Callees;
+        reply.page(found.items.map(|it| node(it, is_by_file)), self.offset, found.total);
         Ok(())
     }
 }
 
-fn node(node: Relative) -> Row {
+/// It says only what is unusual, since a list repeats it for each node.
+fn node(node: Relative, is_by_file: bool) -> Row {
     let Relative { target, calls, depth, .. } = &node;
+    let Target { path, line, end_line, kind, qualified_name, certainty, .. } = target;
+    let is_test = is_for_tests(path, qualified_name);
+    let remarks = [
+        (*certainty == Certainty::ByName).then_some("by name"),
+        is_test.then_some("test"),
+        node.ending(),
+    ];
+    let remarks = Vec::from_iter(remarks.into_iter().flatten()).join(", ");
+    let remarks = if remarks.is_empty() { remarks } else { format!(" ({remarks})") };
     let indent = "    ".repeat(depth.saturating_sub(1) as usize);
-    let ending = node.ending().map(|ending| format!(", {ending}")).unwrap_or_default();
-    let mut lines = vec![format!("{indent}{}{ending}", rated(target))];
-    for call in calls.iter().take(CALLS_PER_FUNCTION) {
-        let is_guess = call.certainty == Certainty::ByName && call.certainty != target.certainty;
+    let file = if is_by_file { String::new() } else { format!("{path}:") };
+    let end = if end_line > line { format!("-{end_line}") } else { String::new() };
+    let kind = if kind == "function" { String::new() } else { format!("{kind} ") };
+    let mut lines = vec![format!("{indent}{file}{line}{end} {kind}{qualified_name}{remarks}")];
+    let shown = if is_test && is_by_file { 0 } else { CALLS_PER_FUNCTION };
+    for call in calls.iter().take(shown) {
+        let is_guess = call.certainty == Certainty::ByName && call.certainty != *certainty;
         let note = if is_guess { "  (by name)" } else { "" };
         lines.push(format!("{indent}  {}{note}", use_line(call)));
     }
-    if calls.len() > CALLS_PER_FUNCTION {
-        lines.push(format!("{indent}  … {} in all", counted(calls.len(), "call")));
+    if calls.len() > shown {
+        let numbers = Vec::from_iter(calls[shown..].iter().map(|call| call.line.to_string()));
+        lines.push(format!(
+            "{indent}  {}at {}",
+            if shown > 0 { "also " } else { "" },
+            listed(&numbers)
+        ));
     }
-    Row { lines, ..Row::default() }
+    Row { lines, headings: Vec::from_iter(is_by_file.then(|| path.clone())) }
 }
 
 /// List the functions that call a function, each with its calls. Give `path`, `line` and `name`, or
