@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benches.accuracy.lsp import Client
 from benches.accuracy.sample import Position, Question
+from benches.common.lsp import Client
 
 IDENTIFIER = re.compile(rb"[A-Za-z_]\w*")
 # clangd gives these a meaning too, but they are not names.

@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benches.accuracy.lsp import Client, Refusal
 from benches.accuracy.sample import Position, Question
 from benches.common import lexing
+from benches.common.lsp import Client, Refusal
 
 WORD = r"(?P<word>[^\W\d][\w$]*)|\w+"
 # Folders that hold other projects' code.

@@ -27,6 +27,7 @@ class Case:
     page: Request | None = None
     api: Request | None = None
     mcp: Request | None = None
+    editor: Request | None = None
     browser: Request | None = None
 
     def check(self, answer: Answer) -> None:

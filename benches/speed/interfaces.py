@@ -4,15 +4,19 @@ import html
 import json
 import re
 import shlex
+import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from benches.common import lsp
 from benches.common.client import NATIVE_API, Reply, target_of
 from benches.common.command import run
 from benches.speed.site import Site
+from benches.speed.tree import Place
 
-INTERFACES = ["terminal", "page", "api", "mcp", "browser"]
+INTERFACES = ["terminal", "page", "api", "mcp", "editor", "browser"]
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,50 @@ class Tool:
             return Answer(reply.milliseconds, "", reply.text)
         text = "\n".join(part["text"] for part in result["content"])
         return Answer(reply.milliseconds, text, text if result["isError"] else "")
+
+
+@dataclass(frozen=True)
+class Editor:
+    """A request to the language server, about a name in a file that has just been opened."""
+
+    method: str
+    place: Place
+    # For a hierarchy: the request to make with the item that `method` prepares.
+    then: str = ""
+    # Whether a key is typed first, on the clock.
+    is_typing: bool = False
+
+    def __str__(self) -> str:
+        return f"lsp {self.then or self.method} {self.place.target}"
+
+    def ask(self, site: Site) -> Answer:
+        return self.ask_of(site.editor)
+
+    def ask_of(self, editor: lsp.Client) -> Answer:
+        line = self.place.line
+        editor.open(line.path, "")
+        started = time.perf_counter()
+        if self.is_typing:
+            editor.insert(line.path, line.number - 1, len(line.text.rstrip("\r")), " ")
+        result = editor.ask(self.method, line.path, line.number - 1, self.place.column - 1)
+        if self.then and result:
+            result = editor.request(self.then, {"item": result[0]})
+        milliseconds = 1000 * (time.perf_counter() - started)
+        editor.close(line.path)
+        return Answer(milliseconds, json.dumps(result))
+
+
+class FirstRequest(Editor):
+    """The first request to a new language server that has no index, from the program's start."""
+
+    def ask(self, site: Site) -> Answer:
+        with tempfile.TemporaryDirectory(prefix="fathom-speed-") as data:
+            started = time.perf_counter()
+            editor = site.terminal.language_server(FATHOM_DATA=data, FATHOM_SERVER="")
+            text = self.ask_of(editor).text
+            milliseconds = 1000 * (time.perf_counter() - started)
+            editor.stop()
+        return Answer(milliseconds, text)
 
 
 @dataclass(frozen=True)

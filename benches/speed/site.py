@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import os
 import tempfile
 import time
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from benches.common import lsp
 from benches.common.client import Client
 from benches.common.command import Run, run
 from benches.common.files import preload
@@ -27,6 +29,10 @@ class Terminal:
 
     def run(self, *arguments: str) -> Run:
         return run([self.program, *arguments], self.root, self.environment())
+
+    def language_server(self, **variables: str) -> lsp.Client:
+        command = [str(self.program), "lsp", str(self.root)]
+        return lsp.Client(command, self.root, {}, self.environment() | variables)
 
     def environment(self) -> dict[str, str]:
         """Without the settings of whoever runs the benchmark."""
@@ -47,6 +53,13 @@ class Site:
     def terminal(self) -> Terminal:
         return self.terminals[0]
 
+    @functools.cached_property
+    def editor(self) -> lsp.Client:
+        """The language server, once it has its index. It ends with its input."""
+        editor = self.terminal.language_server()
+        editor.request("workspace/symbol", {"query": "main"})
+        return editor
+
     def wait_until_idle(self) -> None:
         while any(it["activity"] for it in self.client.api("freshness")["projects"]):
             time.sleep(0.1)
@@ -57,11 +70,12 @@ def opened(options: argparse.Namespace) -> Iterator[Site]:
     def terminal(label: str, **variables: str) -> Terminal:
         return Terminal(label, options.fathom, options.tree, variables)
 
-    if options.server:
-        yield Site(Client(options.server), [terminal("--server", FATHOM_SERVER=options.server)])
-        return
     # The watcher that the commands start ends when this folder, with its index, is removed.
     with tempfile.TemporaryDirectory(prefix="fathom-speed-") as cache:
+        if options.server:
+            remote = terminal("--server", FATHOM_SERVER=options.server, XDG_CACHE_HOME=cache)
+            yield Site(Client(options.server), [remote])
+            return
         data, terminals, cost = options.data, [], None
         if not data:
             watching = terminal("watcher", XDG_CACHE_HOME=cache)

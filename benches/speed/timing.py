@@ -79,7 +79,8 @@ def ask(row: Row, case: Case, request: Request, draw: Draw) -> None:
     milliseconds, fault = 1000.0 * PATIENCE_SECONDS, ""
     try:
         # A browser has its own limit, since only the script that started it can close it.
-        with deadline(0 if row.interface == "browser" else PATIENCE_SECONDS):
+        # A language server may first have to index the tree.
+        with deadline(0 if row.interface in ("browser", "editor") else PATIENCE_SECONDS):
             answer = request.ask(draw.site)
         milliseconds, fault = answer.milliseconds, answer.fault
         if not fault:

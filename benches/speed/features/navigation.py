@@ -6,7 +6,7 @@ from typing import Any
 
 from benches.speed.case import Case, Feature, Wrong
 from benches.speed.draw import CALL, Draw, NothingToDraw
-from benches.speed.interfaces import Api, Command, Page, Tool
+from benches.speed.interfaces import Api, Command, Editor, FirstRequest, Page, Tool
 from benches.speed.tree import Place
 
 # The fewest uses or relatives that an interface has on its first page.
@@ -18,6 +18,12 @@ INHERITANCE = re.compile(
     r"(?:\(| ?: ?public | extends | implements )(?P<base>[A-Z]\w+)(?![\w.:])"
 )
 IMPLEMENTATION = re.compile(r"\bimpl(?:<.*>)? (?P<base>\w+)(?:<.*>)? for (?P<derived>[A-Z]\w+)")
+EDITOR_REQUESTS = {
+    "callers": ("prepareCallHierarchy", "callHierarchy/incomingCalls"),
+    "callees": ("prepareCallHierarchy", "callHierarchy/outgoingCalls"),
+    "bases": ("prepareTypeHierarchy", "typeHierarchy/supertypes"),
+    "derived": ("prepareTypeHierarchy", "typeHierarchy/subtypes"),
+}
 
 
 def path_of_definition(draw: Draw, call: Place) -> str:
@@ -37,7 +43,20 @@ def goto(draw: Draw) -> Case:
         page=Page(f"/goto/{call.line.path}", **call.position),
         api=Api("goto", **call.parameters),
         mcp=Tool("goto", **call.parameters),
+        editor=Editor("definition", call),
     )
+
+
+def goto_while_typing(draw: Draw) -> Case:
+    call, _ = draw.call_in_function()
+    request = Editor("definition", call, is_typing=True)
+    return Case(None, lambda: path_of_definition(draw, call), editor=request)
+
+
+def goto_without_index(draw: Draw) -> Case:
+    call, _ = draw.call_in_function()
+    request = FirstRequest("definition", call)
+    return Case(None, lambda: path_of_definition(draw, call), editor=request)
 
 
 def hover(draw: Draw) -> Case:
@@ -48,6 +67,7 @@ def hover(draw: Draw) -> Case:
         terminal=Command("hover", call.target),
         page=Page(f"/ui/name/{call.line.path}", **call.position),
         api=Api("hover", **call.parameters),
+        editor=Editor("hover", call),
     )
 
 
@@ -78,18 +98,21 @@ def uses(draw: Draw) -> Case:
         page=Page(f"/uses/{path}", **call.position),
         api=Api("uses", **call.parameters),
         mcp=Tool("uses", **call.parameters),
+        editor=Editor("references", call),
     )
 
 
 def related(draw: Draw, relation: str, place: Place, shows: str) -> Case:
     asked = {"relation": relation, **place.parameters}
+    hierarchy = EDITOR_REQUESTS.get(relation)
     return Case(
         shows,
         first_of_many(lambda: draw.site.client.api("related", limit=1, **asked), shows),
         terminal=Command(relation, place.target),
         page=Page(f"/related/{place.line.path}", relation=relation, **place.position),
         api=Api("related", **asked),
-        mcp=Tool("callers", **asked),
+        mcp=Tool(relation, **place.parameters),
+        editor=Editor(hierarchy[0], place, hierarchy[1]) if hierarchy else None,
     )
 
 
@@ -156,7 +179,9 @@ def derived(draw: Draw) -> Case:
     return related(draw, "derived", base, derived.name)
 
 
-def overrides(draw: Draw) -> Case:
+def overridden_method(draw: Draw) -> tuple[Place, Place]:
+    """A method, and a derived type that has one of the same name."""
+
     def methods(path: str, container: str) -> dict[str, Any]:
         symbols = [it for it in draw.symbols(path) if it["kind"] in ("function", "prototype")]
         return {it["name"]: it for it in symbols if it["container"] == container}
@@ -166,12 +191,30 @@ def overrides(draw: Draw) -> Case:
         below = methods(derived.line.path, derived.name)
         shared = sorted(above.keys() & below.keys() - CONSTRUCTORS)
         if shared and (method := draw.place_of(base["path"], above[draw.random.choice(shared)])):
-            return related(draw, "overrides", method, derived.name)
+            return method, derived
     raise NothingToDraw
+
+
+def overrides(draw: Draw) -> Case:
+    method, derived = overridden_method(draw)
+    return related(draw, "overrides", method, derived.name)
+
+
+def implementations(draw: Draw) -> Case:
+    method, _ = overridden_method(draw)
+    return Case(
+        "",
+        empty=r'^\[\]$|"items":\[\]|implementations: 0',
+        api=Api("related", relation="implementations", **method.parameters),
+        mcp=Tool("implementations", **method.parameters),
+        editor=Editor("implementation", method),
+    )
 
 
 FEATURES = [
     Feature("goto", goto),
+    Feature("goto-typing", goto_while_typing),
+    Feature("goto-first", goto_without_index, is_single=True),
     Feature("hover", hover),
     Feature("uses", uses),
     Feature("callers", callers),
@@ -180,4 +223,5 @@ FEATURES = [
     Feature("bases", bases),
     Feature("derived", derived),
     Feature("overrides", overrides),
+    Feature("implementations", implementations),
 ]

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlparse
@@ -19,14 +19,20 @@ class Token(NamedTuple):
 class Client:
     """One server process. Lines and characters count from 0 here, as in the protocol."""
 
-    def __init__(self, command: list[str], root: Path, options: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        command: list[str],
+        root: Path,
+        options: dict[str, Any],
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
         self.program = command[0]
         self.root = root
         self.last_id = 0
         # By URI, the number of errors that the server has reported.
         self.errors: dict[str, int] = {}
         self.process = subprocess.Popen(
-            command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            command, cwd=root, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         parameters = {
             "processId": None,
@@ -51,6 +57,13 @@ class Client:
         text = (self.root / path).read_text(errors="replace")
         document = {**self.document(path), "languageId": language, "version": 1, "text": text}
         self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+
+    def insert(self, path: str, line: int, character: int, text: str) -> None:
+        point = {"line": line, "character": character}
+        change = {"range": {"start": point, "end": point}, "text": text}
+        document = {**self.document(path), "version": 2}
+        parameters = {"textDocument": document, "contentChanges": [change]}
+        self.send({"method": "textDocument/didChange", "params": parameters})
 
     def close(self, path: str) -> None:
         parameters = {"textDocument": self.document(path)}
