@@ -76,6 +76,11 @@ impl Context {
         Some(KnownFile { origin, path, document: self.document(&location)? })
     }
 
+    /// For a question about one file alone. The editor's text of it needs no update to be fresh.
+    pub(crate) fn local_for(&self, checkout: &Checkout, path: &str) -> Result<Local> {
+        self.local(checkout, !self.documents.contains_key(&checkout.location_of(path)))
+    }
+
     pub(crate) fn local(&self, checkout: &Checkout, must_be_fresh: bool) -> Result<Local> {
         let mut snapshot = checkout.snapshot(self, must_be_fresh)?.until(self.cancellation.clone());
         // One setting serves all folders, of which few have architectures.

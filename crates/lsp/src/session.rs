@@ -21,6 +21,8 @@ use crate::{OpenTree, Setup, requests};
 
 /// The resolver nests deeply.
 const STACK_BYTES: usize = 8 << 20;
+/// The protocol's `TextDocumentSyncKind` in which an edit is sent as a range.
+const INCREMENTAL: u8 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -118,7 +120,6 @@ impl Session {
         self.stage = Stage::Serving;
         self.context.capabilities = Capabilities::read(&params["capabilities"]);
         self.configure(&params["initializationOptions"]);
-        const INCREMENTAL: u8 = 2;
         let mut capabilities = requests::capabilities();
         capabilities["positionEncoding"] = json!(self.context.capabilities.encoding);
         capabilities["textDocumentSync"] =

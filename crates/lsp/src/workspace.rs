@@ -11,6 +11,9 @@ use crate::Tree;
 use crate::context::Context;
 use crate::document::Documents;
 
+/// The most bytes that the engine analyses on the spot.
+const LONGEST_BUFFER: usize = 64 << 20;
+
 #[derive(Clone)]
 pub(crate) struct Folder {
     /// As the editor spells it, which may be through a link.
@@ -112,9 +115,6 @@ impl Checkout {
         Ok(newest.edited.insert((documents, view)).1.clone())
     }
 }
-
-/// The most bytes that the engine analyses on the spot.
-const LONGEST_BUFFER: usize = 64 << 20;
 
 /// The `/`-separated path from `root` to a file below it.
 pub(crate) fn within(root: &Path, location: &Path) -> Option<String> {

@@ -92,7 +92,8 @@ pub(super) fn ranges(context: &Context, params: DocumentParams) -> Result<Value>
         folds.add(first, last, None);
     }
     if let Origin::Local(checkout) = &file.origin
-        && let Some(file) = if_any(context.local(checkout, false)?.snapshot.highlight(&file.path))?
+        && let Some(file) =
+            if_any(context.local_for(checkout, &file.path)?.snapshot.highlight(&file.path))?
     {
         let lines = LineTable::new(&file.text);
         folds.add_brackets(&file, &lines);

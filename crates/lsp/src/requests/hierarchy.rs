@@ -38,10 +38,12 @@ fn item(target: &Target, is_guess: bool, Location { uri, range }: &Location) -> 
         .saturating_add(1);
     let [start, end] = [range.start.line, after].map(|line| Position { line, character: 0 });
     let doubt = if is_guess { " (by name)" } else { "" };
+    let is_qualified = target.qualified_name != target.name;
+    let detail = if is_qualified { &target.qualified_name } else { &target.path };
     json!({
         "name": target.name,
         "kind": symbol_kind(&target.kind),
-        "detail": format!("{}{doubt}", target.qualified_name),
+        "detail": format!("{detail}{doubt}"),
         "uri": uri,
         "range": Range { start, end },
         "selectionRange": range,

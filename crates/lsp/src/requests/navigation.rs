@@ -39,13 +39,12 @@ pub(super) fn targets(context: &Context, at: &PositionParams) -> Result<Vec<Foun
 
 /// Keeps the targets that `is_wanted` accepts, unless there are none.
 pub(super) fn prefer(found: &mut Vec<Found<Target>>, is_wanted: impl Fn(&Target) -> bool) {
-    // A guess does not displace what is resolved.
-    let has_resolved_one = found.iter().any(|it| !it.is_guess && is_wanted(&it.item));
-    if has_resolved_one {
-        found.retain(|it| !it.is_guess);
-    }
-    if found.iter().any(|it| is_wanted(&it.item)) {
-        found.retain(|it| is_wanted(&it.item) || !it.is_guess && !has_resolved_one);
+    let has = |is_guess| found.iter().any(|it| it.is_guess == is_guess && is_wanted(&it.item));
+    if has(false) {
+        found.retain(|it| !it.is_guess && is_wanted(&it.item));
+    } else if has(true) {
+        // A guess does not displace what is resolved.
+        found.retain(|it| !it.is_guess || is_wanted(&it.item));
     }
 }
 
@@ -148,8 +147,8 @@ pub(super) fn highlights(context: &Context, at: PositionParams) -> Result<Value>
     let uses: Vec<Use> = match &origin {
         Origin::Local(checkout) => {
             let position =
-                navigation::Position::new(path, cursor.line + 1, cursor.offset as u32 + 1);
-            let found = context.local(checkout, false)?.snapshot.occurrences(&position);
+                navigation::Position::new(&path, cursor.line + 1, cursor.offset as u32 + 1);
+            let found = context.local_for(checkout, &path)?.snapshot.occurrences(&position);
             if_any(found)?.into_iter().flatten().map(Use::from).collect()
         }
         Origin::Server(_) => {
@@ -175,7 +174,7 @@ pub(super) fn links(context: &Context, params: DocumentParams) -> Result<Value> 
     let Some(KnownFile { origin: Origin::Local(checkout), path, document }) = file else {
         return Ok(json!([]));
     };
-    let includes = if_any(context.local(&checkout, false)?.snapshot.includes(&path))?;
+    let includes = if_any(context.local_for(&checkout, &path)?.snapshot.includes(&path))?;
     let link = |(include, path): (navigation::Use, String)| {
         let range = Use::from(include).spot().range_in(&document, context.capabilities.encoding);
         Ok(json!({ "range": range, "target": context.uri_of(&checkout.location_of(&path))? }))

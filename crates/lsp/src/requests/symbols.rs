@@ -25,7 +25,7 @@ const MOST_LINES_OF_A_FILE: usize = 20;
 /// Without locals, in the order of the text.
 pub(super) fn outline(context: &Context, file: &KnownFile) -> Result<Vec<Symbol>> {
     let symbols = match &file.origin {
-        Origin::Local(checkout) => context.local(checkout, false)?.symbols(&file.path),
+        Origin::Local(checkout) => context.local_for(checkout, &file.path)?.symbols(&file.path),
         Origin::Server(server) => server.source.symbols(&file.path),
     };
     let mut symbols = if_any(symbols)?.unwrap_or_default();
