@@ -52,7 +52,7 @@ fn code_that_is_not_checked_out_opens_read_only_and_leads_back() {
     assert_eq!(editor.symbols("log_it")[0], format!("log_it {found}"));
     // The server has never seen this line.
     editor.open("new.c", "int more(void) { return log_it(2); }\n");
-    assert_eq!(editor.places("definition", "new.c:0:24"), [found.clone()]);
+    assert_eq!(editor.places("definition", "new.c:0:24"), [found.as_str()]);
 
     drop(server);
     assert_eq!(editor.places("references", "main.c:2:4"), ["main.c:2:4", "main.c:3:31"]);
