@@ -182,25 +182,14 @@ fn compare_says_when_a_file_is_too_large_to_read() {
 fn ambiguous_revisions_are_named_as_such() {
     let sandbox = Sandbox::new(&[("a/a.c", "int a;\n"), ("b/b.c", "int b;\n")]);
     let [first, _] = ["a", "b"].map(|name| git::commit(&sandbox.source().join(name), "Begin"));
-    // Of some 40,000 commits, two start with the same seven digits.
-    let (repository, stream) =
-        (sandbox.source().join("b"), sandbox.data().with_extension("stream"));
-    let commit =
-        |number| format!("commit refs/heads/many\ncommitter A <a@b> {number} +0000\ndata 0\n\n");
-    std::fs::write(&stream, String::from_iter((1..40_000).map(commit))).unwrap();
-    let input = std::fs::File::open(stream).unwrap();
-    assert!(
-        git::command(&repository)
-            .args(["fast-import", "--quiet"])
-            .stdin(input)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let all = git::run(&repository, &["rev-list", "many"]);
-    let mut starts = Vec::from_iter(all.lines().map(|id| &id[..7]));
-    starts.sort_unstable();
-    let shared = starts.windows(2).find(|pair| pair[0] == pair[1]).unwrap()[0];
+    // These two messages give ids that start with the same seven digits.
+    let git = |args: &[&str]| git::run(&sandbox.source().join("b"), args);
+    let twins = ["263", "7887"].map(|message| {
+        let id = git(&["commit-tree", "-m", message, &git(&["mktree"])]);
+        git(&["tag", message, &id]);
+        id
+    });
+    let shared = &twins[0][..7];
 
     sandbox.index();
     assert_eq!(rows(&sandbox.json(&["contains", &first]), &["revision"]), ["main"]);

@@ -87,7 +87,7 @@ impl Snapshot {
         };
         Ok(Holders {
             repository: view.checkout.folder.trim_end_matches('/').to_owned(),
-            first_release: repository.first_releases(&[&id])?.pop().flatten(),
+            first_release: found.first_release,
             holders: found.references.into_iter().filter_map(holder).collect(),
             gap: gap.map(str::to_owned),
             commit,

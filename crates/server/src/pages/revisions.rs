@@ -7,6 +7,7 @@ use axum::response::Response;
 use fathom_engine::{Revision, Snapshot, VersionKey};
 use percent_encoding::percent_decode_str;
 
+use super::history::{head_name, repository_with_history};
 use super::links::{Choice, encoded, query_string};
 use super::markup::emboldened;
 use super::visit::{self, Outcome, Visit, html, render};
@@ -158,8 +159,12 @@ fn offers(visit: &Visit, snapshot: &Snapshot) -> Outcome<String> {
         offer(Some(name), format!("{} · {}", if *is_tag { "tag" } else { "branch" }, time.date()))
     }));
     // Only a file can be compared with the working tree.
-    let present = compared.filter(|path| snapshot.is_folder(path)).map(|_| "HEAD");
-    if place_in(present.unwrap_or(WORKING_TREE)).is_some() && present != Some(typed) {
+    let folder = compared.filter(|path| snapshot.is_folder(path));
+    let head =
+        folder.and_then(|path| repository_with_history(snapshot, path)).map(|it| head_name(&it));
+    let present = head.as_deref();
+    let is_offered = present.map_or(folder.is_none(), |head| head != typed);
+    if is_offered && place_in(present.unwrap_or(WORKING_TREE)).is_some() {
         let place = if typed.is_empty() { 0 } else { offers.len() };
         offers.insert(place, offer(present, String::new()));
     }

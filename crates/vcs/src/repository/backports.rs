@@ -38,6 +38,8 @@ pub struct Holders {
     pub commits: Vec<(String, Evidence)>,
     /// Each with indexes into `commits`, rising.
     pub references: Vec<(NamedCommit, Vec<usize>)>,
+    /// The oldest tag that holds the commit itself.
+    pub first_release: Option<String>,
     /// Whether some patches could not be compared, for want of their files.
     pub lacks_patches: bool,
 }
@@ -45,11 +47,12 @@ pub struct Holders {
 impl Repository {
     /// Which of the [`references`](Repository::references) and of `more` hold the commit `id`.
     pub fn holders(&self, id: &str, more: Vec<NamedCommit>) -> Result<Holders> {
-        let graph = self.reference_graph()?;
+        let graph = self.reference_graph(self.history()?)?;
         let Some(number) = graph.number(id)? else { return Ok(Holders::default()) };
         let commit = self.commit(id)?;
         let candidates = candidates(&graph, number, commit.authored.seconds)?;
-        let mut holders = Holders::default();
+        let mut holders =
+            Holders { first_release: graph.first_release(number)?, ..Holders::default() };
         holders.commits.push((id.to_owned(), Evidence::Itself));
         let named = self.copies_by_trailer(&graph, &commit, &candidates)?;
         holders.commits.extend(named.into_iter().map(|id| (id, Evidence::Trailer)));

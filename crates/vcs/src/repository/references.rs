@@ -57,13 +57,30 @@ impl Repository {
 
     /// For each commit, the oldest tag that holds it. Where tags have versions, only those count.
     pub fn first_releases(&self, ids: &[&str]) -> Result<Vec<Option<String>>> {
-        let graph = self.reference_graph()?;
-        let first_releases = graph.first_releases()?;
-        let name = |number: u32| {
-            let place = first_releases[number as usize]?;
-            Some(graph.references[place as usize].0.name.clone())
+        let history = self.history()?;
+        let numbers =
+            ids.iter().map(|id| history.number(id)).collect::<Result<Option<Vec<_>>>>()?;
+        let Some(numbers) = numbers else {
+            let graph = self.reference_graph(history)?;
+            let release =
+                |id: &&str| graph.number(id)?.map_or(Ok(None), |it| graph.first_release(it));
+            return ids.iter().map(release).collect();
         };
-        ids.iter().map(|id| Ok(graph.number(id)?.and_then(name))).collect()
+        // Every blame and commit asks, and the graph may take seconds to read, so the answers for
+        // the cached commits are kept on disk: where each run of them starts, and its release.
+        let state = format!("{:?}", (history.edition(), history.count(), self.objects().is_ok()));
+        let runs: Vec<(u32, Option<String>)> =
+            self.cache.memo().get_or(&["releases", &state], || {
+                let graph = self.reference_graph(Arc::clone(&history))?;
+                let places = graph.first_releases()?;
+                let starts_run =
+                    |&at: &u32| at == 0 || places[at as usize - 1] != places[at as usize];
+                let starts = (0..history.count()).filter(starts_run);
+                starts.map(|start| Ok((start, graph.first_release(start)?))).collect()
+            })?;
+        let release =
+            |number| runs[..runs.partition_point(|run| run.0 <= number)].last()?.1.clone();
+        Ok(numbers.into_iter().map(release).collect())
     }
 
     /// The commits of `history` that the commit `id` reaches. That itself may be outside it.
@@ -81,8 +98,8 @@ impl Repository {
         Ok(reached)
     }
 
-    pub(super) fn reference_graph(&self) -> Result<Arc<ReferenceGraph>> {
-        let (history, objects) = (self.history()?, self.objects().ok());
+    pub(super) fn reference_graph(&self, history: Arc<History>) -> Result<Arc<ReferenceGraph>> {
+        let objects = self.objects().ok();
         let targets = objects.as_ref().map(|it| it.targets()).transpose()?.unwrap_or_default();
         let kept = self.reference_graph.lock().clone();
         if let Some(graph) =
@@ -188,6 +205,11 @@ impl ReferenceGraph {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn first_release(&self, number: u32) -> Result<Option<String>> {
+        let place = self.first_releases()?[number as usize];
+        Ok(place.map(|place| self.references[place as usize].0.name.clone()))
     }
 
     fn first_releases(&self) -> Result<&[Option<u32>]> {

@@ -161,3 +161,12 @@ fn trees_and_blobs() {
     assert_eq!((reader.size(blob).unwrap(), &bytes[..]), (2, &b"1\n"[..]));
     assert!(matches!(reader.blob(root, &mut bytes), Err(Error::Damaged(_))));
 }
+
+#[test]
+fn names_sort_as_versions() {
+    let sorted = "twitter-20100804 wip 1.0.2 1.0.2a 1.0.10 v2.0.0-rc2 2.0-rc10 2.0.0 2.0.0-1 2.9 v2.10 \
+                  3.9.0a1 3.9.0 curl-7_9 curl-7_50_1 log4j-2.0 tokio-1.9.0 tokio-util-0.7.0";
+    let mut names = Vec::from_iter(sorted.split(' ').rev());
+    names.sort_by_key(|name| fathom_vcs::VersionKey::new(name));
+    assert_eq!(names.join(" "), sorted);
+}

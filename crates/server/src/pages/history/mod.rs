@@ -38,7 +38,8 @@ use crate::Failure;
 pub(super) struct Versioned {
     /// A link to this path on the site that the repository was cloned from.
     pub(super) elsewhere: Option<Choice>,
-    is_folder: bool,
+    /// What a comparison calls it where no revision is chosen.
+    present: String,
 }
 
 impl Versioned {
@@ -63,18 +64,25 @@ impl Versioned {
             };
             Some(Choice::new(forge.name(), href))
         });
-        Some(Versioned { elsewhere, is_folder })
+        let present = if is_folder { head_name(&repository) } else { String::new() };
+        Some(Versioned { elsewhere, present })
     }
 
     /// The list of the revisions that what is shown can be compared with.
     pub(super) fn compare_href(&self, visit: &Visit) -> String {
-        let shown = visit.revision().unwrap_or(if self.is_folder { "HEAD" } else { "" });
+        let shown = visit.revision().unwrap_or(&self.present);
         sides::picker_href(&visit.links, &visit.path, [None, Some(shown)], "old")
     }
 }
 
 pub(super) fn repository_with_history(snapshot: &Snapshot, path: &str) -> Option<Repository> {
     snapshot.repository_of(path).ok()?.filter(|repository| repository.state != State::Disabled)
+}
+
+/// A name for the commit that is checked out. Not every system knows `HEAD`.
+pub(super) fn head_name(repository: &Repository) -> String {
+    let head = repository.head.as_ref().filter(|_| repository.system != "Git");
+    head.map_or("HEAD", |head| &head.id).to_owned()
 }
 
 /// A part of a history. What is under no version control has none to be found.
