@@ -98,8 +98,11 @@ impl Snapshot {
             });
         }
         let mut origins = newest_first(origins.list, &mut runs);
-        let ids: Vec<&str> = origins.iter().map(|origin| &*origin.commit.id).collect();
-        let releases = repository.first_releases(&ids)?;
+        // What users call a commit is not its id in every system.
+        let known: HashMap<&str, &str> =
+            found.commits.iter().map(|it| (&*it.revision, &*it.id)).collect();
+        let ids = origins.iter().map(|it| *known.get(&*it.commit.id).unwrap_or(&&*it.commit.id));
+        let releases = repository.first_releases(&Vec::from_iter(ids))?;
         for (origin, release) in origins.iter_mut().zip(releases) {
             (origin.first_release, origin.is_boundary) =
                 (release, view.is_boundary(&origin.commit.id));

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fathom_syntax::Analyser;
-use fathom_vcs as vcs;
 use fathom_vcs::git::{EntryKind, Id, Reader};
+use fathom_vcs::{self as vcs, System};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -15,6 +15,7 @@ use super::{
     Change, ChangeKind, Definition, DefinitionChange, DefinitionChanges, Event, Log, Version,
 };
 use crate::error::Cause;
+use crate::history_data::Fault;
 use crate::{ErrorKind, Result, Snapshot};
 
 /// The definitions of a larger file are not compared.
@@ -45,6 +46,12 @@ impl Snapshot {
     /// `path` may also lie around the only repository that has both revisions.
     pub fn compare(&self, old: &str, new: &str, path: &str) -> Result<RevisionComparison> {
         let (view, path) = self.view_with(path.trim_matches('/'), &[old, new])?;
+        if [System::Cvs, System::Rcs, System::Sccs]
+            .map(System::name)
+            .contains(&&*view.checkout.system)
+        {
+            return Err(Fault::NumberedByFile.into());
+        }
         let (repository, own) = (view.stoppable(), view.checkout.own_path(&path));
         let resolve = |revision| repository.resolve(&own, revision);
         let (old_id, new_id) = (resolve(old)?, resolve(new)?);

@@ -22,6 +22,8 @@ pub(crate) enum Fault {
         "a timeline reads indexed releases, and {0}; index them with --revisions 'refs/tags/*'"
     )]
     NoReleases(String),
+    #[error("this system numbers each file's revisions, so only the diff of a file can be shown")]
+    NumberedByFile,
 }
 
 impl From<Fault> for Error {
@@ -32,6 +34,7 @@ impl From<Fault> for Error {
             | Fault::NoFunction { .. }
             | Fault::SeveralRepositories(..)
             | Fault::NoReleases(_)
+            | Fault::NumberedByFile
             | Fault::TooLarge(_) => ErrorKind::Invalid,
             Fault::Disabled | Fault::Failed(_) => ErrorKind::Unavailable,
         };

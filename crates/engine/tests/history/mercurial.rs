@@ -37,7 +37,8 @@ fn mercurial_has_all_that_git_has() {
     let diff = snapshot.diff(change.old.as_ref(), change.new.as_ref()).unwrap();
     assert_eq!((&*diff.old[1].text, &*diff.new[1].text), ("two", "2"));
     let compared = snapshot.compare("0", &id, "app").unwrap();
-    assert_eq!(Vec::from_iter(compared.files.iter().map(|it| &*it.path)), ["app/b.txt"]);
+    let [renamed] = &compared.files[..] else { panic!("{compared:?}") };
+    assert_eq!((&*renamed.old.as_ref().unwrap().path, &*renamed.path), ("app/a.txt", "app/b.txt"));
     assert_eq!(snapshot.contains("app", "0").unwrap().holders[0].revision.name, "default");
     let old = change.old.unwrap();
     let then = snapshot.at_revision(&old.revision.unwrap(), &old.path).unwrap();

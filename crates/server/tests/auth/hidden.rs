@@ -111,7 +111,7 @@ const QUERIES: [&str; 21] = [
     "q=path:secret+OR+type:python+OR+rev:nothing",
     "q=load&r=v-@&rev=v-@&revision=v-@&path=@/secret.h",
     "q=secret&r=#&rev=#&id=#&revision=#&line=2&path=@/secret.h&old_rev=#",
-    "old=#&new=v-@&rev=#&show=symbols&from=/compare/@&side=old",
+    "old=#&new=v-@&rev=#&id=#&show=symbols&from=/compare/@&side=old",
     "r1=/@/secret.h%40#&r2=/open/io.c&old_path=@/secret.h&path=open/io.c&from=1&to=3",
     "r1=/@/secret.h%40#&r2=/@/io.c%40#&old=1&new=1&count=1&line=2",
 ];

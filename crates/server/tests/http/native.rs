@@ -153,14 +153,16 @@ fn where_takes_its_text_from_the_address_or_from_a_body() {
 
 #[test]
 fn the_openapi_document_describes_endpoints_that_answer() {
-    let site = Site::unindexed(&[("io.c", IO)], |_| {});
+    let site = Site::unindexed(&[("io.c", IO)], |config| {
+        config.index.revisions = Some(vec!["main".into()])
+    });
     site.commit("Read");
     site.update();
     let document = site.get("/source/api/fathom/v1/openapi.json").json();
     let root = document["servers"][0]["url"].as_str().unwrap();
     assert_eq!(root, "/source/api/fathom/v1");
     let paths = document["paths"].as_object().unwrap();
-    assert_eq!(paths.len(), 26);
+    assert_eq!(paths.len(), 29);
     // Tokens need a login.
     for (path, item) in paths.iter().filter(|(path, _)| !path.starts_with("/tokens")) {
         let parameters = item["get"]["parameters"].as_array().into_iter().flatten();
@@ -171,7 +173,7 @@ fn the_openapi_document_describes_endpoints_that_answer() {
             "q" | "name" | "from" | "to" => (name, "load"),
             "line" => (name, "2"),
             "column" => (name, "5"),
-            "rev" => (name, "main"),
+            "rev" | "old" | "new" => (name, "main"),
             "relation" => (name, "callers"),
             _ => (name, if path == "/list" { "" } else { "io.c" }),
         };

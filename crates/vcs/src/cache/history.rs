@@ -31,6 +31,8 @@ pub struct History {
     orders: Cache<Option<u32>, Arc<Order>>,
     tagged: OnceLock<Vec<Option<u32>>>,
     renames: OnceLock<Renames>,
+    /// The same by the old path, each with the new one.
+    renames_by_source: OnceLock<Renames>,
 }
 
 impl History {
@@ -45,6 +47,7 @@ impl History {
             orders: Cache::new(MAX_ORDERS),
             tagged: OnceLock::new(),
             renames: OnceLock::new(),
+            renames_by_source: OnceLock::new(),
         }
     }
 
@@ -160,6 +163,20 @@ impl History {
             }
             Ok(renames)
         })
+    }
+
+    /// Each commit that moved a file away from `path`, with the path that it got.
+    pub(crate) fn renames_from(&self, path: &str) -> Result<&[(u32, String)]> {
+        let by_source = get_or_load(&self.renames_by_source, || {
+            let mut by_source = Renames::default();
+            for (to, renames) in self.renames()? {
+                for (number, from) in renames {
+                    by_source.entry(from.clone()).or_default().push((*number, to.clone()));
+                }
+            }
+            Ok(by_source)
+        })?;
+        Ok(by_source.get(path).map_or(&[], Vec::as_slice))
     }
 
     pub(crate) fn scan(&self) -> Result<&Scan> {

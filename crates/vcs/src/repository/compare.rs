@@ -34,21 +34,25 @@ impl Repository {
     /// `path` by then and is still there.
     pub fn renamed_to(&self, path: &str, revision: Option<&str>) -> Result<Option<String>> {
         let (history, tip) = self.history_at(path, revision)?;
+        if history.renames_from(path)?.is_empty() {
+            return Ok(None);
+        }
         let order = history.order(tip)?;
-        let (mut name, mut last_rank) = (path.to_owned(), u32::MAX);
+        let (mut name, mut last_rank) = (path, u32::MAX);
         loop {
-            let touches = history.touches(&name)?;
-            let ranked = touches.iter().filter_map(|it| Some((order.rank(it.commit)?, it)));
-            let Some((rank, newest)) = ranked.min_by_key(|(rank, _)| *rank) else {
-                return Ok(None);
-            };
-            if newest.kind != ChangeKind::Deleted {
-                return Ok((name != path).then_some(name));
-            }
-            let rename = ChangeKind::Renamed { from: name };
-            match history.changes(newest.commit)?.into_iter().find(|it| it.kind == rename) {
-                Some(change) if rank < last_rank => (name, last_rank) = (change.path, rank),
-                _ => return Ok(None),
+            let touches = history.touches(name)?;
+            let ranks = touches.iter().filter_map(|it| Some((order.rank(it.commit)?, &it.kind)));
+            let written =
+                ranks.clone().filter(|it| *it.1 != ChangeKind::Deleted).map(|it| it.0).min();
+            let moves = history.renames_from(name)?.iter();
+            match moves.filter_map(|(commit, to)| Some((order.rank(*commit)?, to))).min() {
+                Some((rank, to)) if rank < last_rank.min(written.unwrap_or(u32::MAX)) => {
+                    (name, last_rank) = (to, rank);
+                }
+                _ => {
+                    let is_there = ranks.map(|it| it.0).min() == written;
+                    return Ok((name != path && is_there).then(|| name.to_owned()));
+                }
             }
         }
     }
@@ -71,10 +75,8 @@ impl Repository {
             }
         }
         // The old side may be the later one.
-        let history = self.history()?;
-        let renamed: BTreeSet<&String> =
-            history.renames()?.values().flatten().map(|it| &it.1).collect();
-        for path in added.into_iter().filter(|path| renamed.contains(path)) {
+        for path in added {
+            self.progress().check()?;
             if let Some(source) = self.renamed_to(&path, Some(old))?.filter(|it| deleted.remove(it))
             {
                 sources.insert(path, source);
@@ -99,11 +101,6 @@ impl Repository {
         let mut touched = BTreeSet::new();
         for (own, other) in [(old, new), (new, old)] {
             let (history, tip) = self.history_with(own)?;
-            if history.commit(tip)?.revision != own {
-                let cause =
-                    "this system numbers each file's revisions, so only files can be compared";
-                return Err(Error::Unsupported(cause.to_owned()));
-            }
             let (reached, shared) =
                 (history.reachable(Some(tip))?, self.ancestors_in(&history, other)?);
             for number in reached.difference(&shared) {
