@@ -140,5 +140,7 @@ fn signature(symbol: &Symbol, text: &str, Analysis { tokens, .. }: &Analysis) ->
         _ => head,
     };
     let head = &head[..head.floor_char_boundary(LONGEST_SIGNATURE)];
-    head.split_whitespace().collect::<Vec<_>>().join(" ")
+    let line = head.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Parameters that were put on lines of their own are still the same.
+    line.replace("( ", "(").replace(", )", ")").replace(" )", ")")
 }
