@@ -158,7 +158,7 @@ fn timelines_and_versions_need_no_repository() {
     site.config.index.revisions = Some(vec!["v*".into()]);
     let folder = site.source.join("kiln");
     for (tag, heat) in [("v1.10", 10), ("v1.9", 9), ("v1.11", 11)] {
-        write(&folder.join("fire.c"), &format!("int fire(void) {{ return {heat}; }}\n"));
+        write(&folder.join("fire.c"), format!("int fire(void) {{ return {heat}; }}\n"));
         fathom_testing::git::commit(&folder, "Turn it up");
         fathom_testing::git::run(&folder, &["tag", tag]);
     }
