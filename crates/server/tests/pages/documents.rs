@@ -121,3 +121,23 @@ fn doc_comments_are_rendered_in_their_own_dialects() {
     assert!(c.starts_with("<p>Gives a*b*c for __x__ in &lt;y.h&gt;.<br>\n@param"), "{c}");
     assert!(!c.contains("href"), "{c}");
 }
+
+#[test]
+fn only_markup_that_is_slow_to_sanitise_is_refused() {
+    let person =
+        "<td><a href='a'><img src='b' /><br /><sub><b>C</b></sub></a><a href=d>e</a></td>\n";
+    let people = format!("<table><tr>\n{}</tr></table>", person.repeat(400));
+    assert_eq!(rendered(&people).all(".document td").len(), 400);
+
+    let slow = [
+        "<div>".repeat(2000) + &"</p>".repeat(20_000),
+        "<div>".repeat(2000) + "\n\n" + &"***\n".repeat(20_000),
+        "<div>".to_owned() + &"<b title='></b>'>".repeat(600),
+        "<div>".to_owned() + &"<b><!-- </b> -->".repeat(600),
+    ];
+    for text in slow {
+        let notices =
+            Page::at(&Site::new(&[("README.md", &text)]), "/xref/").texts(".readme .notice");
+        assert!(notices.concat().contains("too many tags"), "{}", &text[text.len() - 20..]);
+    }
+}

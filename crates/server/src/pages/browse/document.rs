@@ -15,6 +15,8 @@ const PROSE: [&str; 11] =
 pub(super) struct Readme {
     pub(super) path: String,
     pub(super) content: Content,
+    /// Why it is not rendered, if it is Markdown.
+    pub(super) refusal: Option<String>,
 }
 
 pub(super) enum Content {
@@ -68,11 +70,11 @@ pub(super) fn readme(
         return Ok(None);
     }
     let rendered = is_document(&file).then(|| render(links, snapshot, &file)).transpose()?;
-    let content = match rendered.and_then(Result::ok) {
-        Some(html) => Content::Sanitised(html),
-        None => Content::Text(snapshot.text(&path)?),
+    let (content, refusal) = match rendered {
+        Some(Ok(html)) => (Content::Sanitised(html), None),
+        other => (Content::Text(snapshot.text(&path)?), other.and_then(Result::err)),
     };
-    Ok(Some(Readme { path, content }))
+    Ok(Some(Readme { path, content, refusal }))
 }
 
 /// `None` for a file that is no README, as `readme_test.go` is not. `README.Debian` is one.

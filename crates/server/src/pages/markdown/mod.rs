@@ -2,6 +2,7 @@
 //! it passes a sanitiser last.
 
 mod comment;
+mod cost;
 mod extensions;
 pub(super) mod notebook;
 mod sanitiser;
@@ -11,17 +12,15 @@ use fathom_text::LineTable;
 use pulldown_cmark::{Event, Options, Parser, TextMergeWithOffset};
 
 pub(super) use self::comment::doc_comment;
+use self::cost::steps_to_sanitise;
 use self::extensions::Slugs;
 use self::sanitiser::Base;
 use super::links::Links;
 
 /// A longer text is not rendered.
 pub(super) const LARGEST_MARKDOWN: u64 = 1 << 20;
-const DEEPEST_NESTING: usize = 64;
 /// About how many steps the sanitiser may take for all of one file.
 const MOST_STEPS: usize = 32_000_000;
-/// Making an element costs as much as so many steps past one.
-const STEPS_PER_ELEMENT: usize = 64;
 /// What setting up the sanitiser costs, which a notebook does for each cell.
 const STEPS_PER_TEXT: usize = 4000;
 
@@ -80,35 +79,4 @@ fn to_html<'a>(events: impl IntoIterator<Item = Event<'a>>) -> String {
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events.into_iter());
     html
-}
-
-/// An HTML parser walks all open elements for each tag, and opens again each unclosed formatting
-/// element in every later paragraph. Raw closing tags may be fakes, so none is counted on.
-fn steps_to_sanitise(events: &[Event<'_>]) -> Option<usize> {
-    const FORMATTING: [&str; 14] = [
-        "a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt",
-        "u",
-    ];
-    let (mut depth, mut deepest, mut elements, mut raw_tags, mut formatting) =
-        (0usize, 0, 0, 0usize, 0usize);
-    for event in events {
-        match event {
-            Event::Start(_) => {
-                (depth, deepest, elements) = (depth + 1, deepest.max(depth), elements + 1)
-            }
-            Event::End(_) => depth = depth.saturating_sub(1),
-            Event::Html(html) | Event::InlineHtml(html) => {
-                for tag in html.split('<').skip(1).filter(|tag| !tag.starts_with('/')) {
-                    let name = tag.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or(tag);
-                    raw_tags += 1;
-                    formatting += usize::from(
-                        FORMATTING.iter().any(|known| known.eq_ignore_ascii_case(name)),
-                    );
-                }
-            }
-            _ => {}
-        }
-    }
-    let per_tag = formatting.checked_mul(STEPS_PER_ELEMENT)?.checked_add(raw_tags)?;
-    per_tag.checked_mul(elements + raw_tags).filter(|_| deepest <= DEEPEST_NESTING)
 }
