@@ -116,7 +116,10 @@ fn doc_comments_are_rendered_in_their_own_dialects() {
     let rust = comment("a.rs?line=6&column=4");
     assert!(rust.contains("<code>Vec</code></a> of <strong>all</strong>"), "{rust}");
     assert!(rust.contains("<code>f();\n</code>"), "{rust}");
-    assert_eq!(comment("A.java?line=2&column=7"), "<p>A <code>List&lt;T&gt;</code>.</p>");
+    assert_eq!(
+        comment("A.java?line=2&column=7"),
+        "<p>A <code>List&lt;T&gt;</code>.&lt;script&gt;y&lt;/script&gt;</p>"
+    );
     let c = comment("a.c?line=3&column=5");
     assert!(c.starts_with("<p>Gives a*b*c for __x__ in &lt;y.h&gt;.<br>\n@param"), "{c}");
     assert!(!c.contains("href"), "{c}");
@@ -140,4 +143,21 @@ fn only_markup_that_is_slow_to_sanitise_is_refused() {
             Page::at(&Site::new(&[("README.md", &text)]), "/xref/").texts(".readme .notice");
         assert!(notices.concat().contains("too many tags"), "{}", &text[text.len() - 20..]);
     }
+}
+
+#[test]
+fn doc_comments_keep_type_parameters_and_backslashes() {
+    let java = "/** A List<Map> of <I>all</I>.\n * <P>A Set<String><sup>2</sup>.\n \
+                * @param <B> kind */\nclass A {}\n";
+    let written = r"Takes \. or \* and '\\' or \\[, as `\.` does \";
+    let go = format!("package a\n// {written}\n// too.\nfunc f() {{}}\n");
+    let site = Site::new(&[("A.java", java), ("a.go", &go)]);
+    let java = Page::at(&site, "/ui/name/A.java?line=4&column=7");
+    assert_eq!(
+        java.texts(".documentation p"),
+        ["A List<Map> of all.", "A Set<String>2. @param <B> kind"]
+    );
+    assert_eq!(java.texts(".documentation :is(b, i)"), ["all"]);
+    let go = Page::at(&site, "/ui/name/a.go?line=4&column=6");
+    assert_eq!(go.texts(".documentation"), [written.replace('`', "") + " too."]);
 }

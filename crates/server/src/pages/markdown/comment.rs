@@ -1,7 +1,9 @@
 //! Doc comments. Most are close to Markdown, but `List<T>`, `__init__` and `a*b*c` must stay as
 //! they are written.
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use ammonia::UrlRelative;
 use pulldown_cmark::{BrokenLink, Event, Options, Parser, Tag, TagEnd, TextMergeStream};
@@ -55,14 +57,32 @@ pub(in crate::pages) fn doc_comment(comment: &str, extension: &str) -> String {
         |link: BrokenLink<'_>| link.reference.starts_with('`').then(|| ("name".into(), "".into()));
     let parser =
         Parser::new_with_broken_link_callback(text, Options::ENABLE_TABLES, Some(link_to_name));
+    let closed: String =
+        "ABIPQSU".chars().filter(|it| text.contains(&format!("</{it}>"))).collect();
+    let mut end_of_text = 0;
     let events = parser.into_offset_iter().map(|(event, range)| match event {
-        Event::Html(_) | Event::InlineHtml(_) if is_javadoc => event,
+        // Old comments part their paragraphs like this.
+        Event::Html(html) if is_javadoc && html.trim_start().starts_with("<P>") => {
+            Event::Html(escape_type_parameters(&html.replacen("<P>", "<p>", 1), &closed).into())
+        }
+        Event::Html(html) | Event::InlineHtml(html) if is_javadoc => {
+            Event::InlineHtml(escape_type_parameters(&html, &closed).into())
+        }
         Event::Html(html) | Event::InlineHtml(html) => Event::Text(html),
         Event::Start(Tag::HtmlBlock) if !is_javadoc => Event::Start(Tag::Paragraph),
         Event::End(TagEnd::HtmlBlock) if !is_javadoc => Event::End(TagEnd::Paragraph),
         Event::SoftBreak if is_deliberate_break(text, &range) => Event::HardBreak,
         // Rust's comments are written as Markdown.
         _ if extension == "rs" => event,
+        // The parser leaves out a backslash before punctuation or the end of a line.
+        Event::Text(part) => {
+            let skipped = text.get(end_of_text..range.start).unwrap_or_default();
+            end_of_text = range.end;
+            Event::Text(if skipped.ends_with('\\') { format!("\\{part}").into() } else { part })
+        }
+        Event::HardBreak if text[range.clone()].starts_with('\\') => {
+            Event::InlineHtml("\\<br>\n".into())
+        }
         Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => {
             as_written(event, text, range, 1)
         }
@@ -76,6 +96,24 @@ pub(in crate::pages) fn doc_comment(comment: &str, extension: &str) -> String {
     let html = to_html(extensions::link_addresses(extensions::colour_code(events, extension)));
     let mut sanitiser = sanitiser::builder();
     sanitiser.tags(TAGS.into()).url_relative(UrlRelative::Deny).clean(&html).to_string()
+}
+
+/// Escapes each `<` in Javadoc's HTML that starts no tag, as in `List<Map>` and `@param <B>`.
+/// `closed` has the capital letters that the comment also writes as closing tags.
+fn escape_type_parameters(html: &str, closed: &str) -> String {
+    static KNOWN: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| ammonia::Builder::default().add_tags(["font"]).clone_tags());
+    let mut pieces = html.split('<');
+    let mut escaped = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let name = piece.trim_start_matches('/').split(|c: char| !c.is_alphanumeric()).next();
+        let name = name.unwrap_or_default();
+        let lower = name.to_lowercase();
+        let is_old_style = name == name.to_uppercase() && (name.len() > 1 || closed.contains(name));
+        let is_tag = KNOWN.contains(lower.as_str()) && (name == lower || is_old_style);
+        escaped.extend([if is_tag || piece.starts_with("!--") { "<" } else { "&lt;" }, piece]);
+    }
+    escaped
 }
 
 /// The marks of an emphasis as text, where they are more likely part of a name or a product.
