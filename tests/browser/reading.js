@@ -13,6 +13,7 @@ function part(number) {
   return `static int part_${number}(int n) {\n${Array.from({ length: 98 }, statement).join("")}}\n`;
 }
 
+const WORDS = "\nWords.\n".repeat(60);
 const GUIDE = `# Guide
 
 ![Build](https://badges.test/build.svg) <script>alert("ran")</script>
@@ -27,7 +28,7 @@ const GUIDE = `# Guide
 int sum = 0; // Cents
 \`\`\`
 ## Use
-${"\nWords.\n".repeat(60)}
+${WORDS}
 ## Use
 
 [^how]: For money.
@@ -60,6 +61,7 @@ const calls = Array.from({ length: 12 }, (_, number) => `  ring(${number});\n`);
 export const FILES = {
   [DEEP]: "class SuggestionProviderServiceImplementation {}\n",
   "shop/docs/guide.md": GUIDE,
+  "shop/docs/news.md": `[New](news.md#120)\n${WORDS}## 1.2.0\n[Up](#top) [Lost](#lost)\n${WORDS}`,
   "shop/docs/sales.ipynb": JSON.stringify(NOTEBOOK, null, 1),
   "shop/long.c": Array.from({ length: 40 }, (_, number) => part(number)).join(""),
   "shop/many.c": `void ring_all(void) {\n${calls.join("")}}\n#include "till.h"\n`,

@@ -18,6 +18,7 @@ const visit = crossBrowserTests((source) => writeFiles(source, FILES));
 const LONG = "/xref/shop/long.c";
 const SALE = "/xref/shop/sale.c";
 const GUIDE = "/xref/shop/docs/guide.md";
+const NEWS = "/xref/shop/docs/news.md";
 
 const name = (page, number, text) => line(page, number).getByText(text, { exact: true });
 const selectedText = (page) => page.evaluate(() => getSelection().toString());
@@ -247,6 +248,18 @@ visit("Markdown is rendered, but for links to lines", { start: `${GUIDE}#use-1` 
   await press(page, "p");
   await arrive(page, "?plain=1#14");
   assert.ok(await isInView(line(page, 14)));
+});
+
+visit("links lead to numbered headings and the top", { start: NEWS }, async (page) => {
+  const link = (name) => page.getByRole("article").getByRole("link", { name, exact: true });
+  await link("New").click();
+  await arrive(page, "#user-content-120");
+  assert.ok(await isInView(page.getByRole("heading", { name: "1.2.0" })));
+  await link("Up").click();
+  await arrive(page, "#top");
+  assert.ok(await isInView(link("New").locator("..")));
+  await link("Lost").click();
+  await page.getByText("This file defines nothing called lost").waitFor();
 });
 
 visit("a notebook shows its cells", { start: "/xref/shop/docs/sales.ipynb" }, async (page) => {

@@ -41,7 +41,7 @@ fn bare_addresses_are_links_outside_code_and_other_links() {
             "http://www.b.test/c",
             "mailto:me@c.test",
             "/xref/doc/a.md#L3",
-            "/xref/doc/b.md#top"
+            "/xref/doc/b.md#user-content-top"
         ]
     );
 }
@@ -160,4 +160,37 @@ fn doc_comments_keep_type_parameters_and_backslashes() {
     assert_eq!(java.texts(".documentation :is(b, i)"), ["all"]);
     let go = Page::at(&site, "/ui/name/a.go?line=4&column=6");
     assert_eq!(go.texts(".documentation"), [written.replace('`', "") + " too."]);
+}
+
+#[test]
+fn a_fragment_names_a_section_only_in_a_document() {
+    let page = rendered("[a](b.md#120) [b](b.md#L120) [c](b.c#120) [d](b.md) [e](#)");
+    assert_eq!(
+        page.values(".document a", "href"),
+        [
+            "/xref/doc/b.md#user-content-120",
+            "/xref/doc/b.md#L120",
+            "/xref/doc/b.c#120",
+            "/xref/doc/b.md",
+            "#"
+        ]
+    );
+}
+
+#[test]
+fn embedded_and_unquoted_images_are_labelled() {
+    let page =
+        rendered("<img src='data:image/png;base64,AA//8x/A'> <img src=https://a.test/b alt=CI>");
+    assert_eq!(page.texts(".badge"), ["embedded image", "CI"]);
+    assert_eq!(
+        page.values(".badge", "title"),
+        ["Embedded images are not shown", "Images from a.test are not loaded"]
+    );
+}
+
+#[test]
+fn front_matter_stands_only_at_the_start() {
+    let page = rendered("---\ntitle: x\n---\n\nA\n\n---\n## Part\ntext\n\n---\n");
+    assert_eq!(page.texts(".document pre"), ["title: x"]);
+    assert_eq!(page.values(".document h2", "data-line"), ["8"]);
 }

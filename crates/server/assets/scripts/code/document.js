@@ -3,12 +3,12 @@
 import { all, around, isModified } from "../dom.js";
 import { onKey } from "../keys.js";
 import { replaceAddress } from "../memory.js";
-import { currentFragment, namesLines } from "./fragments.js";
+import { PREFIX, currentFragment, namesLines } from "./fragments.js";
 
 /** @import { Lines } from "./lines.js" */
 
-/** What the server puts before a document's ids, to keep them apart from those of the page. */
-const PREFIX = "user-content-";
+/** What links to the start of a document name, though it has no such anchor. */
+const STARTS = ["top", "readme"];
 
 /**
  * What a fragment names in a document. As on GitHub, it needs no prefix.
@@ -20,7 +20,8 @@ function anchorIn(article, fragment) {
   const name = CSS.escape(fragment.startsWith(PREFIX) ? fragment : PREFIX + fragment);
   const find = (/** @type {string} */ flag) =>
     all(`[id="${name}"${flag}], a[name="${name}"${flag}]`, HTMLElement, article)[0];
-  return find("") ?? find(" i");
+  const isStart = STARTS.includes(fragment.replace(PREFIX, "").toLowerCase());
+  return find("") ?? find(" i") ?? (isStart ? article : undefined);
 }
 
 /**

@@ -12,6 +12,8 @@ import { IDENTIFIER, columnOf } from "../navigation/names.js";
  * @property {string} [complaint] Why this is not, or not quite, what was asked for.
  */
 
+/** What the server puts before a document's ids, to keep them apart from those of the page. */
+export const PREFIX = "user-content-";
 const NUMBERS = /^L?(\d+)(?:[:C](\d+))?(?:-L?(\d+)(?:[:C]\d+)?)?:?$/;
 
 /** @param {string} fragment */
@@ -62,5 +64,5 @@ function locateName(lines, written) {
     const [name] = all(`a[name="${CSS.escape(wanted)}"]`, HTMLElement, lines.code);
     if (name) return { range: [lines.numberOf(name), lines.numberOf(name)], name };
   }
-  return { complaint: `This file defines nothing called ${written}` };
+  return { complaint: `This file defines nothing called ${written.replace(PREFIX, "")}` };
 }

@@ -9,7 +9,7 @@ mod sanitiser;
 
 use fathom_engine::{File, Snapshot};
 use fathom_text::LineTable;
-use pulldown_cmark::{Event, Options, Parser, TextMergeWithOffset};
+use pulldown_cmark::{Event, Options, Parser, Tag, TextMergeWithOffset};
 
 pub(super) use self::comment::doc_comment;
 use self::cost::steps_to_sanitise;
@@ -23,6 +23,8 @@ pub(super) const LARGEST_MARKDOWN: u64 = 1 << 20;
 const MOST_STEPS: usize = 32_000_000;
 /// What setting up the sanitiser costs, which a notebook does for each cell.
 const STEPS_PER_TEXT: usize = 4000;
+/// Only for the start of a text, since it takes what lies between any two rules for front matter.
+const FRONT_MATTER: Options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
 
 /// Renders the texts of one file, which share their anchors and a budget.
 pub(super) struct Renderer {
@@ -41,15 +43,17 @@ impl Renderer {
     /// Markdown as GitHub shows it. Headings name their lines, counted from `first_line`, if that
     /// is given. `None` if sanitising could cost too much.
     pub(super) fn markdown(&mut self, text: &str, first_line: Option<usize>) -> Option<String> {
-        let mut options = Options::ENABLE_TABLES
+        let options = Options::ENABLE_TABLES
             | Options::ENABLE_STRIKETHROUGH
             | Options::ENABLE_TASKLISTS
             | Options::ENABLE_FOOTNOTES
             | Options::ENABLE_MATH
             | Options::ENABLE_GFM;
-        // Otherwise any two rules would enclose front matter.
-        options.set(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS, text.starts_with("---"));
-        let parser = Parser::new_ext(text, options).into_offset_iter();
+        let (front, body) = text.split_at(length_of_front_matter(text));
+        let body = Parser::new_ext(body, options)
+            .into_offset_iter()
+            .map(|(event, range)| (event, front.len() + range.start..front.len() + range.end));
+        let parser = Parser::new_ext(front, FRONT_MATTER).into_offset_iter().chain(body);
         let (mut events, ranges): (Vec<_>, Vec<_>) = TextMergeWithOffset::new(parser).unzip();
         self.spend_on(&events)?;
 
@@ -72,6 +76,14 @@ impl Renderer {
         let steps = steps_to_sanitise(events)?.saturating_add(STEPS_PER_TEXT);
         self.steps_left = self.steps_left.checked_sub(steps)?;
         Some(())
+    }
+}
+
+fn length_of_front_matter(text: &str) -> usize {
+    let parser = text.starts_with("---").then(|| Parser::new_ext(text, FRONT_MATTER));
+    match parser.and_then(|parser| parser.into_offset_iter().next()) {
+        Some((Event::Start(Tag::MetadataBlock(_)), range)) => range.end,
+        _ => 0,
     }
 }
 

@@ -7,8 +7,10 @@ use percent_encoding::percent_decode_str;
 
 use crate::pages::links::Links;
 
-/// Keeps a document's ids apart from those of the page. `document.js` knows it too.
+/// Keeps a document's ids apart from those of the page. `fragments.js` knows it too.
 const ID_PREFIX: &str = "user-content-";
+/// The usual extensions of the files whose ids have that prefix.
+const DOCUMENTS: [&str; 4] = ["md", "markdown", "mdx", "ipynb"];
 
 /// The classes that rendering gives. None of them can make a document pose as the page.
 const CLASSES: [(&str, &[&str]); 6] = [
@@ -80,14 +82,16 @@ impl Base {
             return Some(address.to_owned());
         }
         let (target, fragment) = address.split_at(address.find('#').unwrap_or(address.len()));
-        if !target.is_empty() {
-            return Some(self.links.file(&self.path_of(target)?) + fragment);
-        }
+        let path = if target.is_empty() { self.path.clone() } else { self.path_of(target)? };
         let name = fragment.trim_start_matches('#');
         let is_line = name.strip_prefix('L').is_some_and(|it| it.starts_with(char::is_numeric));
-        Some(match is_line {
-            true => self.links.file(&self.path) + fragment,
-            false => format!("#{ID_PREFIX}{}", name.trim_start_matches(ID_PREFIX)),
+        let is_document = target.is_empty() || DOCUMENTS.contains(&path.extension().as_str());
+        let page =
+            if target.is_empty() && !is_line { String::new() } else { self.links.file(&path) };
+        // Without the prefix, the anchor of a heading such as 1.2.0 would name a line.
+        Some(match is_document && !is_line && !name.is_empty() {
+            true => format!("{page}#{ID_PREFIX}{}", name.trim_start_matches(ID_PREFIX)),
+            false => page + fragment,
         })
     }
 
@@ -125,18 +129,24 @@ fn with_badges(html: &str) -> String {
         };
         let host = address.split_once("//").and_then(|(_, rest)| rest.split('/').next());
         let host = host.unwrap_or("another site");
-        let text = attribute(tag, "alt").filter(|text| !text.is_empty()).unwrap_or(host);
-        let title = format!("Images from {host} are not loaded");
+        let (label, title) = match address.starts_with("data:") {
+            true => ("embedded image", "Embedded images are not shown".to_owned()),
+            false => (host, format!("Images from {host} are not loaded")),
+        };
+        let text = attribute(tag, "alt").filter(|text| !text.is_empty()).unwrap_or(label);
         result.extend([r#"<span class="badge" title=""#, &title, r#"">"#, text, "</span>", rest]);
     }
     result
 }
 
-/// The quoted value of an attribute, still escaped.
+/// The value of an attribute, still escaped.
 fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
     tag.match_indices(name).find_map(|(start, _)| {
-        let value = tag[start + name.len()..].strip_prefix('=')?;
-        let quote = value.chars().next().filter(|quote| matches!(quote, '"' | '\''))?;
-        value[1..].split(quote).next().filter(|_| tag[..start].ends_with(char::is_whitespace))
+        let is_named = tag[..start].ends_with(char::is_whitespace);
+        let value = tag[start + name.len()..].strip_prefix('=').filter(|_| is_named)?;
+        match value.chars().next()? {
+            quote @ ('"' | '\'') => value[1..].split(quote).next(),
+            _ => value.split(char::is_whitespace).next(),
+        }
     })
 }
