@@ -53,6 +53,12 @@ visit("annotations lead to the line before a change", { start: `${KILN}#5` }, as
   assert.match(page.url(), /\?r=v1\.1#5$/);
 });
 
+const section = { start: "/xref/kiln/README.md#kiln", viewport: { width: 1280, height: 1200 } };
+visit("a rendered document is annotated at its section", section, async (page) => {
+  await press(page, "b");
+  await arrive(page, "README.md?a=true#1");
+});
+
 visit("the keyboard reaches a line's commit", { start: `${KILN}?a=true#5` }, async (page) => {
   const card = page.locator(".commit-card:popover-open");
   await press(page, "Tab");

@@ -48,7 +48,7 @@ for (const code of all(".code", HTMLElement)) {
   };
   setUpSelection(lines, place, rendering, reveal);
   setUpScopes(lines, rendering);
-  setUpBlame(lines);
+  setUpBlame(lines, rendering);
   setUpFunctionHistory(lines);
   setUpSymbols(lines, uses, reveal);
   setUpVersion();

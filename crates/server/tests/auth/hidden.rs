@@ -92,7 +92,7 @@ const OTHER_SETTINGS: &str = r#"groups = [{ name = "all", pattern = "open" }]"#;
 
 /// `@` stands for the hidden project, and `#` for one of its commits.
 const PATHS: [&str; 6] = ["@/secret.h", "@", "@/io.c", "@/logo.svg", "open/io.c", "open"];
-const QUERIES: [&str; 21] = [
+const QUERIES: [&str; 22] = [
     "",
     "q=load&full=load&name=load&line=2&column=5&n=2&relation=callers&tag=@&path=open/io.c",
     "q=unlock&defs=unlock&name=unlock&line=4&column=12&relation=callees&path=open/io.c",
@@ -103,7 +103,8 @@ const QUERIES: [&str; 21] = [
     "q=zebra_canarx&regex=unlock",
     "name=unlock&from=load&to=unlock&relation=callers&depth=3&family=true",
     "name=load&from=open/io.c:2&to=unlock&within=@&role=call",
-    "name=load&arch=vax",
+    "name=load&arch=vax&cell=0&part=0",
+    "version=0&line=2&column=5",
     "q=hist:add&hist=add",
     "q=added:load+OR+removed:load&full=added:load+OR+removed:load",
     "text=load(n)%0Aunlock%2B0x1/0x2%0Aat+f+(/b/secret.h:2:1)",

@@ -3,6 +3,7 @@
 import { all, around, one } from "../dom.js";
 import { onKey } from "../keys.js";
 
+/** @import { Rendering } from "./document.js" */
 /** @import { Lines } from "./lines.js" */
 
 const HOVER_PAUSE = 300;
@@ -13,11 +14,13 @@ const IDENTIFIER_IN_USE =
 /**
  * @param {HTMLAnchorElement} link
  * @param {Lines} lines
+ * @param {Rendering} rendering
  */
-function setUpSwitch(link, lines) {
+function setUpSwitch(link, lines, rendering) {
   // The reader stays at the selected lines, or else at those in view.
   link.addEventListener("click", () => {
-    link.hash = location.hash || (scrollY > 0 ? String(lines.current()) : "");
+    if (rendering.isShown) link.hash = String(rendering.top() || "");
+    else link.hash = location.hash || (scrollY > 0 ? String(lines.current()) : "");
   });
   const isFree = () => !document.querySelector(IDENTIFIER_IN_USE);
   onKey("b", () => link.click(), isFree);
@@ -94,8 +97,13 @@ function setUpCards(lines) {
   });
 }
 
-/** @param {Lines} lines */
-export function setUpBlame(lines) {
-  for (const link of all("[data-to=annotate]", HTMLAnchorElement)) setUpSwitch(link, lines);
+/**
+ * @param {Lines} lines
+ * @param {Rendering} rendering
+ */
+export function setUpBlame(lines, rendering) {
+  for (const link of all("[data-to=annotate]", HTMLAnchorElement)) {
+    setUpSwitch(link, lines, rendering);
+  }
   if (lines.code.matches(".annotated")) setUpCards(lines);
 }

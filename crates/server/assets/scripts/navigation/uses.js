@@ -4,7 +4,7 @@ import { all, around, arrowStep, isModified, onAction, one } from "../dom.js";
 import { onKey } from "../keys.js";
 import { recall, remember } from "../memory.js";
 import { addSash, keepInView } from "../panels.js";
-import { Newest } from "../server.js";
+import { Newest, addressOfText } from "../server.js";
 import { addressOfName } from "./names.js";
 
 /** @import { Lines } from "../code/lines.js" */
@@ -26,6 +26,19 @@ function shortenLead(row) {
   if (lead && characters.length > LONGEST_LEAD + 4) {
     lead.textContent = ` …${characters.slice(-LONGEST_LEAD).join("")}`;
   }
+}
+
+/**
+ * Whether a list of uses was asked for in another version of the page's file.
+ * @param {string} address
+ */
+function isOutdated(address) {
+  const asked = new URL(address, location.href);
+  const own = new URL(addressOfText("/uses"), location.href);
+  const version = asked.searchParams.get("version");
+  return (
+    asked.pathname === own.pathname && !!version && version !== own.searchParams.get("version")
+  );
 }
 
 export class UsesPane {
@@ -75,10 +88,15 @@ export class UsesPane {
     const handed = recall("uses", NEXT_PAGE);
     remember("uses", null, NEXT_PAGE);
     const state = handed?.to === location.href ? handed.state : recall("uses");
-    if (state) {
-      this.#show(true);
-      this.#load(state.address, () => state.chosen);
-    }
+    if (state && !isOutdated(state.address)) this.#restore(state);
+  }
+
+  /** @param {{ address: string, chosen: number }} state */
+  async #restore({ address, chosen }) {
+    this.#show(true);
+    await this.#load(address, () => chosen);
+    // Left open, a pane that failed would be restored again by each reload.
+    if (this.#requestCount === 1 && !this.#list.firstElementChild) this.close();
   }
 
   /** @param {HTMLElement} identifier */
