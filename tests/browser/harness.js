@@ -8,6 +8,7 @@ import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 import axe from "axe-core";
@@ -51,13 +52,13 @@ export function launchChromium(options) {
 /**
  * This channel drives a stock Firefox through WebDriver BiDi. From 1.65 on, Playwright sends a
  * command that Firefox 153 ESR lacks, which is why package.json pins its version.
+ * @param {number} cachedPages How many it keeps alive for Back. Playwright's Chromium keeps none.
  */
-function launchFirefox() {
+function launchFirefox(cachedPages = 0) {
   return firefox.launch({
     channel: "moz-firefox",
     executablePath: findBrowser("FIREFOX", "firefox-esr", "firefox"),
-    // As in Playwright's Chromium, Back is to load the page again.
-    firefoxUserPrefs: { "browser.sessionhistory.max_total_viewers": 0 },
+    firefoxUserPrefs: { "browser.sessionhistory.max_total_viewers": cachedPages },
   });
 }
 
@@ -121,6 +122,14 @@ export function crossBrowserTests(write, ...indexing) {
 }
 
 /**
+ * As `browserTests`, but in a Firefox with its back/forward cache.
+ * @param {(source: string) => void} write
+ */
+export function cachingBrowserTests(write) {
+  return testsIn({ "": () => launchFirefox(3) }, write, []);
+}
+
+/**
  * @param {Record<string, () => Promise<Browser>>} launchers By what they add to a test's name.
  * @param {((source: string) => void) | undefined} write
  * @param {string[]} indexing
@@ -167,6 +176,28 @@ function isFirefox(page) {
   return page.context().browser()?.browserType() === firefox;
 }
 
+/** @param {Page} page One in Firefox. */
+function webDriverSession(page) {
+  return page._connection.toImpl(page).delegate._session;
+}
+
+/**
+ * Waits until a condition holds in a page from Firefox's cache, which Playwright never sees arrive.
+ * @param {Page} page
+ * @param {() => unknown} condition
+ */
+export async function waitInCachedPage(page, condition) {
+  const session = webDriverSession(page);
+  const target = { context: session.sessionId };
+  const request = { expression: `Boolean((${condition})())`, target, awaitPromise: false };
+  const deadline = Date.now() + PATIENCE;
+  // A request fails while one page replaces the other.
+  while (!(await session.send("script.evaluate", request).catch(() => null))?.result?.value) {
+    assert.ok(Date.now() < deadline, `never true: ${condition}`);
+    await pause(20);
+  }
+}
+
 /**
  * Firefox counts clicks only within one command of WebDriver, and Playwright sends each by itself.
  * @param {Locator} locator
@@ -175,7 +206,7 @@ export async function doubleClick(locator) {
   const page = locator.page();
   if (!isFirefox(page)) return locator.dblclick();
   await locator.hover();
-  const session = page._connection.toImpl(page).delegate._session;
+  const session = webDriverSession(page);
   const click = ["pointerDown", "pointerUp"].map((type) => ({ type, button: 0 }));
   await session.send("input.performActions", {
     context: session.sessionId,

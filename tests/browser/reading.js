@@ -1,5 +1,10 @@
 /** The source tree of the tests of reading. */
 
+import { setTimeout as pause } from "node:timers/promises";
+
+import { writeFiles } from "./fixture.js";
+import { PATIENCE } from "./harness.js";
+
 const FOLDERS = "src/main/java/org/example/warehouse/interfaces/suggestions/providers/services";
 export const DEEP = `shop/${FOLDERS}/implementation/SuggestionProviderServiceImplementation.java`;
 
@@ -76,3 +81,16 @@ int sell(int price, int tip) {
 int ring(int cents);
 `,
 };
+
+/**
+ * Gives a file another text, and waits until the server has it.
+ * @param {import("./harness.js").Site} site
+ * @param {string} path
+ * @param {string} text
+ */
+export async function changeFile(site, path, text) {
+  writeFiles(site.source, { [path]: text });
+  site.index();
+  const [address, signal] = [`${site.origin}/raw/${path}`, AbortSignal.timeout(PATIENCE)];
+  while ((await (await fetch(address, { signal })).text()) !== text) await pause(20);
+}

@@ -1,11 +1,9 @@
 /** Reading a file, in both browsers: its place, its names, their uses, and documents. */
 
 import assert from "node:assert/strict";
-import { setTimeout as pause } from "node:timers/promises";
 
 import { writeFiles } from "./fixture.js";
 import {
-  PATIENCE,
   arrive,
   assertAccessible,
   crossBrowserTests,
@@ -14,7 +12,7 @@ import {
   line,
   press,
 } from "./harness.js";
-import { DEEP, FILES, TILL } from "./reading.js";
+import { DEEP, FILES, TILL, changeFile } from "./reading.js";
 
 const visit = crossBrowserTests((source) => writeFiles(source, FILES));
 const LONG = "/xref/shop/long.c";
@@ -47,14 +45,6 @@ async function scrollDown(page, times) {
     await page.evaluate(() => scrollBy(0, 3000));
     await frames(page);
   }
-}
-
-/** Puts a second line into till.c, and waits until the server has it. */
-async function changeTill(site, text) {
-  writeFiles(site.source, { "shop/till.c": TILL.replace("\n", `\n${text}\n`) });
-  site.index();
-  const [address, signal] = [`${site.origin}/raw/shop/till.c`, AbortSignal.timeout(PATIENCE)];
-  while (!(await (await fetch(address, { signal })).text()).includes(text)) await pause(20);
 }
 
 visit("reload and Back return to the line that was being read", { start: LONG }, async (page) => {
@@ -154,12 +144,13 @@ visit(
 );
 
 visit("a page answers only for its own version", { start: "/" }, async (page, errors, site) => {
-  await changeTill(site, "int first;");
+  const change = (text) => changeFile(site, "shop/till.c", TILL.replace("\n", `\n${text}\n`));
+  await change("int first;");
   await page.goto("/xref/shop/till.c");
   await name(page, 3, "ring").focus();
   await press(page, "U");
   await page.locator(".excerpt .chosen").waitFor();
-  await changeTill(site, "int other;");
+  await change("int other;");
   await name(page, 2, "first").hover();
   await page.getByText("This file has changed since the page was loaded").waitFor();
   assert.ok(await page.getByRole("tooltip").isHidden());
@@ -169,7 +160,7 @@ visit("a page answers only for its own version", { start: "/" }, async (page, er
   await page.waitForLoadState();
   assert.ok(await page.locator(".uses").isHidden());
 
-  await changeTill(site, "int third;");
+  await change("int third;");
   await page.evaluate(() => dispatchEvent(new Event("focus")));
   await page.getByRole("button", { name: "Show the new version" }).waitFor();
   await name(page, 2, "other").focus();
