@@ -13,6 +13,7 @@ mod fresh;
 mod grep;
 mod history;
 mod indexing;
+mod irregular_releases;
 mod limits;
 #[cfg(unix)]
 mod logs;

@@ -58,7 +58,7 @@ fn kiln(revisions: &str) -> Kiln {
 }
 
 /// The values of some keys in each item, joined by spaces.
-fn rows(list: &Value, keys: &[&str]) -> Vec<String> {
+pub(crate) fn rows(list: &Value, keys: &[&str]) -> Vec<String> {
     let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let row = |item: &Value| Vec::from_iter(keys.iter().map(|key| cell(&item[key]))).join(" ");
     list.as_array().unwrap().iter().map(row).collect()
@@ -230,6 +230,7 @@ fn a_shallow_clone_says_that_lines_may_be_older() {
     for command in ["blame", "log"] {
         sandbox.run(&[command, "notes.txt"]).failed_with("this clone is shallow");
     }
+    sandbox.run(&["contains", "HEAD"]).failed_with("this clone is shallow");
     assert!(sandbox.run(&["blame", "notes.txt"]).stdout.starts_with('^'));
 }
 

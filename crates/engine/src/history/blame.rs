@@ -40,6 +40,8 @@ pub struct Origin {
     pub previous: Option<Version>,
     /// The oldest tag that holds the commit.
     pub first_release: Option<String>,
+    /// Whether a tag may hold the commit although `first_release` names none.
+    pub is_release_unknown: bool,
     /// Whether a shallow clone ends at the commit, so that the lines may be older.
     pub is_boundary: bool,
 }
@@ -102,10 +104,14 @@ impl Snapshot {
         let known: HashMap<&str, &str> =
             found.commits.iter().map(|it| (&*it.revision, &*it.id)).collect();
         let ids = origins.iter().map(|it| *known.get(&*it.commit.id).unwrap_or(&&*it.commit.id));
-        let releases = repository.first_releases(&Vec::from_iter(ids))?;
-        for (origin, release) in origins.iter_mut().zip(releases) {
-            (origin.first_release, origin.is_boundary) =
-                (release, view.is_boundary(&origin.commit.id));
+        // The lines' origins are of use even where their releases cannot be read.
+        let releases = repository.first_releases(&Vec::from_iter(ids));
+        let lacks_tags = releases.is_err() || repository.lacks_tagged_commits()?;
+        let mut releases = releases.into_iter().flatten();
+        for origin in &mut origins {
+            origin.first_release = releases.next().flatten();
+            origin.is_release_unknown = lacks_tags && origin.first_release.is_none();
+            origin.is_boundary = view.is_boundary(&origin.commit.id);
         }
         let gap = found.gap.as_ref().map(ToString::to_string);
         Ok(Blame { origins, runs, version_count: log.steps.len(), gap })
@@ -172,6 +178,7 @@ impl<'a> Origins<'a> {
                 Some(Version::new(&self.view.path_of(&it.path)?, Some(&it.revision)))
             }),
             first_release: None,
+            is_release_unknown: false,
             is_boundary: false,
         })
     }
@@ -188,6 +195,7 @@ impl<'a> Origins<'a> {
             version: 1,
             previous: None,
             first_release: None,
+            is_release_unknown: false,
             is_boundary: false,
         })
     }

@@ -18,6 +18,8 @@ pub struct Log {
     pub entries: Vec<Entry>,
     /// If set, why commits may be missing, and what gets them.
     pub gap: Option<String>,
+    /// Whether a shallow clone ends at the oldest commit, and no later one is missing.
+    pub is_shallow: bool,
 }
 
 /// A commit with all that it changed.
@@ -48,7 +50,10 @@ impl Snapshot {
             log.whole()?;
             return Err(self.without_history(path));
         }
-        view.log(&log, places, is_file)
+        let has_older_page = places.end < log.steps.len();
+        let mut log = view.log(&log, places, is_file)?;
+        log.gap.take_if(|_| log.is_shallow && has_older_page);
+        Ok(log)
     }
 
     /// A file in the last commit that wrote it; `None` if no commit has. This is much quicker than
@@ -116,8 +121,9 @@ impl Snapshot {
 impl View<'_> {
     pub(super) fn log(&self, log: &Steps, places: Range<usize>, is_file: bool) -> Result<Log> {
         let oldest = log.steps.last().map(|step| log.history.commit(step.number)).transpose()?;
-        let shallow = oldest.filter(|it| self.is_boundary(&it.id)).map(|_| Gap::Shallow);
-        let gap = log.gap.clone().or(shallow).map(|gap| gap.to_string());
-        Ok(Log { total: log.steps.len(), entries: self.page(log, places, is_file)?, gap })
+        let is_shallow = log.gap.is_none() && oldest.is_some_and(|it| self.is_boundary(&it.id));
+        let gap = log.gap.clone().or(is_shallow.then_some(Gap::Shallow)).map(|gap| gap.to_string());
+        let entries = self.page(log, places, is_file)?;
+        Ok(Log { total: log.steps.len(), entries, gap, is_shallow })
     }
 }

@@ -48,11 +48,17 @@ impl Snapshot {
         Ok(all.into_iter().map(describe).collect())
     }
 
-    /// The oldest tag that holds a commit of the repository around `path`.
+    /// The oldest tag that holds a commit of the repository around `path`. Fails if no known tag
+    /// does and some are unknown.
     pub fn first_release(&self, path: &str, commit: &Commit) -> Result<Option<String>> {
         let view = View::as_last_read(self, self.checkout_with_history(path.trim_matches('/'))?)?;
         let id = view.repository.find(&view.checkout.own_path(path), &commit.id)?;
-        Ok(view.stoppable().first_releases(&[&id])?.pop().flatten())
+        match view.stoppable().first_releases(&[&id])?.pop().flatten() {
+            None if view.repository.lacks_tagged_commits()? => {
+                Err(vcs::Error::Unsupported("the commits of some tags are unknown".into()).into())
+            }
+            release => Ok(release),
+        }
     }
 
     /// What holds the commit that `revision` names, in a repository around or below `path`.
@@ -76,14 +82,20 @@ impl Snapshot {
             let (commit, backport) = held.into_iter().find_map(|index| commits[index].clone())?;
             Some(Holder { revision: describe(reference), commit, backport })
         };
-        let gap = if view.is_absent() {
-            Some(
+        let gap = match repository.objects() {
+            Err(vcs::Error::Absent(_)) => Some(
                 "this machine lacks the repository, so it knows only indexed revisions, and compares no patches",
-            )
-        } else {
-            found.lacks_patches.then_some(
+            ),
+            Err(_) => Some("outside Git, only the checked-out branch and its tags are known"),
+            Ok(objects) if objects.is_shallow() => {
+                Some("this clone is shallow; `git fetch --unshallow` gets the older commits")
+            }
+            Ok(objects) if !objects.unreadable_references()?.is_empty() => {
+                Some("some branches or tags cannot be read; `git fsck` names them")
+            }
+            Ok(_) => found.lacks_patches.then_some(
                 "some patches were not compared, since a file is missing from this clone or is over 64 MiB",
-            )
+            ),
         };
         Ok(Holders {
             repository: view.checkout.folder.trim_end_matches('/').to_owned(),

@@ -39,7 +39,9 @@ fn mercurial_has_all_that_git_has() {
     let compared = snapshot.compare("0", &id, "app").unwrap();
     let [renamed] = &compared.files[..] else { panic!("{compared:?}") };
     assert_eq!((&*renamed.old.as_ref().unwrap().path, &*renamed.path), ("app/a.txt", "app/b.txt"));
-    assert_eq!(snapshot.contains("app", "0").unwrap().holders[0].revision.name, "default");
+    let found = snapshot.contains("app", "0").unwrap();
+    assert_eq!(found.holders[0].revision.name, "default");
+    assert!(found.gap.unwrap().contains("only the checked-out branch"));
     let old = change.old.unwrap();
     let then = snapshot.at_revision(&old.revision.unwrap(), &old.path).unwrap();
     assert_eq!(then.text("app/a.txt").unwrap(), "one\ntwo\n");

@@ -161,11 +161,13 @@ fn one_commit(
     reply: &mut Reply,
 ) -> Outcome {
     let detail = snapshot.commit(path, id)?;
-    let first_release = snapshot.first_release(path, &detail.commit)?;
+    let first_release = snapshot.first_release(path, &detail.commit);
     let Commit { id, author, email, date, message, parents } = detail.commit.into();
     reply.say(format_args!("{id} {date} {author} <{email}>"));
-    if let Some(release) = first_release {
-        reply.say(format_args!("First released in {release}."));
+    match first_release {
+        Ok(Some(release)) => reply.say(format_args!("First released in {release}.")),
+        Ok(None) => {}
+        Err(cause) => reply.say(format_args!("Its first release is unknown: {cause}.")),
     }
     if let [first, _, ..] = &parents[..] {
         reply.say(format_args!("A merge: `compare` with `old` {first} shows what it brought."));

@@ -179,3 +179,14 @@ fn git_applies_every_patch_in_the_projects_own_clone() {
     }
     assert_eq!(git(&["write-tree"]), git(&["rev-parse", "main^{tree}"]));
 }
+
+#[test]
+fn a_shallow_clone_has_a_feed_and_only_its_last_page_is_incomplete() {
+    let (Pottery { site: origin, .. }, site) = (Pottery::new(), repository::empty(|_| {}));
+    let address = format!("file://{}", origin.source().display());
+    site.git(&["clone", "-q", "--depth", "2", &address, "."]);
+    site.update();
+    assert_eq!(site.get("/rss/").text.matches("<item>").count(), 2);
+    let is_warned = |page: &str| site.get(page).text.contains("clone is shallow");
+    assert!(!is_warned("/history/?n=1") && is_warned("/history/?n=1&start=1"));
+}

@@ -80,6 +80,11 @@ impl Objects {
         files.any(|file| file.path().extension() == Some("promisor".as_ref()))
     }
 
+    /// Whether the clone lacks the parents of some commits.
+    pub fn is_shallow(&self) -> bool {
+        !self.shallow.is_empty()
+    }
+
     /// Whether the clone is shallow and ends at this commit.
     pub fn is_boundary(&self, commit: &str) -> bool {
         commit.parse().is_ok_and(|id: Id| self.shallow.contains(&id))

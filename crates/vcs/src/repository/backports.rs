@@ -117,8 +117,11 @@ impl Repository {
             }
             let is_named =
                 |id: &String| names.iter().any(|it| it.starts_with(id) || id.starts_with(it));
-            next = copies
-                .extract_if(.., |(id, from)| is_named(id) || from.iter().any(is_named))
+            let linked =
+                copies.extract_if(.., |(id, from)| is_named(id) || from.iter().any(is_named));
+            // A copy may squash several commits, which are no copies of each other.
+            next = linked
+                .map(|(id, from)| (id, if from.len() > 1 { Vec::new() } else { from }))
                 .collect();
         }
         Ok(found)

@@ -83,6 +83,12 @@ impl Repository {
         Ok(numbers.into_iter().map(release).collect())
     }
 
+    /// Whether some tags are known by name only. Without Git's own files, those of other branches are.
+    pub fn lacks_tagged_commits(&self) -> Result<bool> {
+        let history = self.history()?;
+        Ok(self.objects().is_err() && history.tags()?.count() < history.scan()?.tags.len())
+    }
+
     /// The commits of `history` that the commit `id` reaches. That itself may be outside it.
     pub fn ancestors_in(&self, history: &History, id: &str) -> Result<FixedBitSet> {
         let mut reached = FixedBitSet::with_capacity(history.count() as usize);

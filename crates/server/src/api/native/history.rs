@@ -67,7 +67,7 @@ pub(super) async fn commit(
     paged(&session, paging, move |snapshot, pager| {
         let path = index_path(&request.path);
         let detail = snapshot.commit(&path, &request.rev)?;
-        let first_release = snapshot.first_release(&path, &detail.commit)?;
+        let first_release = snapshot.first_release(&path, &detail.commit).unwrap_or_default();
         let changes = pager.pick(detail.changes.into_iter().map(Change::from));
         let changes = Listing { is_complete: !detail.lacks_changes, ..changes };
         Ok(CommitDetail { commit: detail.commit.into(), tags: detail.tags, first_release, changes })

@@ -28,6 +28,7 @@ struct CommitPage<'a> {
     story: CommitView,
     tags: &'a [String],
     first_release: Option<String>,
+    is_release_unknown: bool,
     merged: Option<Merged>,
     ways: Vec<Choice>,
     formats: [Choice; 2],
@@ -41,7 +42,8 @@ struct CommitPage<'a> {
 struct Merged {
     /// The first of its commits.
     stories: Vec<CommitView>,
-    total: usize,
+    /// `None` if they could not be read.
+    total: Option<usize>,
     /// The comparison of the two.
     href: String,
 }
@@ -110,21 +112,24 @@ fn show(visit: &Visit, snapshot: &Snapshot, detail: &CommitDetail, budget: &Budg
     let renderer = CommitRenderer::new(&links, snapshot);
     let merged = |first_parent: &String| {
         // The log starts with the merge itself, unless that is hidden.
-        let mut log =
-            snapshot.log_between(folder, first_parent, &commit.id, 0..MERGED_COMMITS).ok()?;
-        let own = log.entries.extract_if(.., |entry| entry.commit.id == commit.id).count();
-        Some(Merged {
-            stories: log.entries.iter().map(|it| renderer.listed(folder, &it.commit)).collect(),
-            total: log.total - own,
+        let log = snapshot.log_between(folder, first_parent, &commit.id, 0..MERGED_COMMITS).ok();
+        let entries = log.iter().flat_map(|log| &log.entries);
+        let (own, others): (Vec<_>, Vec<_>) =
+            entries.map(|it| &it.commit).partition(|it| it.id == commit.id);
+        Merged {
+            stories: others.into_iter().map(|it| renderer.listed(folder, it)).collect(),
+            total: log.as_ref().map(|log| log.total - own.len()),
             href: links.with("compare", folder, [("old", &**first_parent), ("new", &commit.id)]),
-        })
+        }
     };
+    let first_release = snapshot.first_release(&visit.path, commit);
     page(&CommitPage {
         visit,
         path: folder,
         story: renderer.whole(&visit.path, commit),
-        first_release: snapshot.first_release(&visit.path, commit)?,
-        merged: commit.parents.first().filter(|_| commit.parents.len() > 1).and_then(merged),
+        is_release_unknown: first_release.is_err(),
+        first_release: first_release.unwrap_or_default(),
+        merged: commit.parents.first().filter(|_| commit.parents.len() > 1).map(merged),
         tags,
         ways,
         formats: [Format::SideBySide, Format::Unified].map(offer),

@@ -69,8 +69,8 @@ fn items(visit: &Visit, snapshot: &Snapshot, paths: &[&str]) -> Outcome<Vec<Item
     for (place, &path) in paths.iter().enumerate() {
         if place == 0 || repository_with_history(snapshot, path).is_some() {
             let log = log_of(snapshot, path, 0..ITEMS)?;
-            // A feed has no place to say that it lacks commits.
-            if let Some(gap) = log.gap {
+            // A feed has no place to say that it lacks commits, which matters unless they are the oldest.
+            if let Some(gap) = log.gap.filter(|_| !log.is_shallow) {
                 return Err(Failure::new(axum::http::StatusCode::SERVICE_UNAVAILABLE, gap));
             }
             entries.extend(log.entries.into_iter().map(|it| (path, it)));
