@@ -32,3 +32,18 @@ fn a_squashed_backport_does_not_make_its_originals_one_change() {
     sandbox.index();
     assert_eq!(rows(&sandbox.json(&["contains", &fix]), &["revision"]), ["v3.0", "main", "stable"]);
 }
+
+#[test]
+fn second_names_of_releases_are_passed_over_and_maintained_lines_are_not() {
+    let sandbox = Sandbox::new(&[]);
+    for tag in ["v0.1.0", "v1.0.0", "v0.2.0"] {
+        release(&sandbox, tag, &[("a.c", &COOL.replace('0', tag))]);
+    }
+    let added = release(&sandbox, "v2.35.0", &[("b.c", FIRE)]);
+    git::run(&sandbox.source(), &["tag", "v0.35.0"]);
+    index(&sandbox, "v*");
+    let events = |name| rows(&sandbox.json(&["timeline", name]), &["revision", "event"]);
+    assert_eq!(events("fire"), ["v2.35.0 added"]);
+    assert_eq!(events("cool")[..2], ["v0.1.0 added", "v0.2.0 changed"]);
+    assert!(sandbox.run(&["contains", &added]).succeeded().contains("v2.35.0  first release"));
+}

@@ -15,6 +15,7 @@ mod model;
 pub mod process;
 pub mod programs;
 mod repository;
+mod strays;
 pub mod trace;
 mod version;
 
@@ -30,4 +31,5 @@ pub use model::{
     Tag, Time, Version,
 };
 pub use repository::{Evidence, Holders, NamedCommit, Repository};
+pub use strays::without_strays;
 pub use version::VersionKey;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use fathom_store::IndexedRevision;
-use fathom_vcs::VersionKey;
+use fathom_vcs::{VersionKey, without_strays};
 
 /// With its number.
 type Numbered<'a> = (u32, &'a IndexedRevision);
@@ -21,8 +21,8 @@ pub(super) fn releases<'a>(by_version: &[Numbered<'a>]) -> Vec<Numbered<'a>> {
         return all.into_iter().map(|(_, it)| it).collect();
     }
 
-    let mut series: Vec<_> =
-        all.chunk_by(|a, b| a.0.series() == b.0.series()).map(without_strays).collect();
+    let series = all.chunk_by(|a, b| a.0.series() == b.0.series());
+    let mut series = Vec::from_iter(series.map(|tags| without_strays(tags, |(_, it)| it.time)));
     series.sort_by_key(|tags| Reverse(tags.len()));
     let span = |tags: &Vec<Numbered<'_>>| {
         let times = || tags.iter().map(|(_, it)| it.time);
@@ -37,23 +37,4 @@ pub(super) fn releases<'a>(by_version: &[Numbered<'a>]) -> Vec<Numbered<'a>> {
     }
     kept.sort_by_key(span);
     kept.concat()
-}
-
-/// Leaves out the tags of experiments: a `2.3-alpha` that no `2.3` followed, and a `3.0-alpha` that is
-/// older than `2.8`.
-fn without_strays<'a>(series: &[(VersionKey, Numbered<'a>)]) -> Vec<Numbered<'a>> {
-    let finals: Vec<&[u64]> =
-        series.iter().filter(|it| it.0.is_final()).map(|it| it.0.numbers()).collect();
-    let (mut kept, mut line_began) = (Vec::new(), i64::MIN);
-    for (key, tag) in series {
-        let is_abandoned =
-            finals.binary_search(&key.numbers()).is_err_and(|at| (1..finals.len()).contains(&at));
-        if key.is_final() || !is_abandoned && tag.1.time >= line_began {
-            kept.push(*tag);
-        }
-        if key.is_final() && key.numbers().len() <= 2 {
-            line_began = tag.1.time;
-        }
-    }
-    kept
 }

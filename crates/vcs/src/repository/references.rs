@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Repository, Source, current};
 use crate::cache::Progress;
 use crate::git::{Id, Objects, Reader, ReferenceKind};
-use crate::{Error, History, Result, VersionKey};
+use crate::{Error, History, Result, VersionKey, without_strays};
 
 /// A branch or a tag.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -222,14 +222,20 @@ impl ReferenceGraph {
         if let Some(known) = self.first_releases.get() {
             return Ok(known);
         }
-        let mut tags: Vec<_> = (0..).zip(&self.references).filter(|(_, it)| it.0.is_tag).collect();
-        let has_version = |tag: &NamedCommit| VersionKey::new(&tag.name).series().is_some();
-        if tags.iter().any(|(_, (tag, _))| has_version(tag)) {
-            tags.retain(|(_, (tag, _))| has_version(tag));
+        let tags = (0_u32..).zip(&self.references).filter(|(_, it)| it.0.is_tag);
+        let keyed =
+            tags.map(|(place, (tag, tip))| (VersionKey::new(&tag.name), (place, *tip, tag.time)));
+        let mut tags = Vec::from_iter(keyed);
+        if tags.iter().any(|(key, _)| key.series().is_some()) {
+            tags.retain(|(key, _)| key.series().is_some());
         }
-        tags.sort_by_key(|(_, (tag, _))| tag.time);
+        let series = tags.chunk_by(|a, b| a.0.series() == b.0.series());
+        let releases: HashSet<_> =
+            series.flat_map(|it| without_strays(it, |(_, _, time)| time)).collect();
+        // A stray tag is named only for the commits that no release holds.
+        tags.sort_by_key(|&(_, tag @ (_, _, time))| (!releases.contains(&tag), time));
         let mut firsts = vec![None; self.count() as usize];
-        for (place, &(_, tip)) in tags {
+        for (_, (place, tip, _)) in tags {
             self.walk(tip, |at| firsts[at].is_none() && firsts[at].replace(place).is_none())?;
         }
         Ok(self.first_releases.get_or_init(|| firsts))
