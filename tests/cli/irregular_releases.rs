@@ -47,3 +47,13 @@ fn second_names_of_releases_are_passed_over_and_maintained_lines_are_not() {
     assert_eq!(events("cool")[..2], ["v0.1.0 added", "v0.2.0 changed"]);
     assert!(sandbox.run(&["contains", &added]).succeeded().contains("v2.35.0  first release"));
 }
+
+#[test]
+fn a_namesake_in_another_folder_does_not_hide_a_removal() {
+    let sandbox = Sandbox::new(&[]);
+    release(&sandbox, "v1", &[("a/x.c", &[FIRE, COOL].concat())]);
+    release(&sandbox, "v2", &[("a/x.c", COOL), ("b/y.c", "void fire(char *employee) {}\n")]);
+    sandbox.index();
+    let symbols = &sandbox.json(&["compare", "v1", "v2"])["symbols"];
+    assert_eq!(rows(symbols, &["event", "path"]), ["removed a/x.c", "added b/y.c"]);
+}

@@ -35,7 +35,9 @@ pub(super) fn pair<'a>(
     pairing.by(Ties::Unpaired, |it, path| (path, it.kind));
     pairing.by(Ties::Unpaired, |_, path| path);
     pairing.by(Ties::InOrder, |it, _| (it.kind, it.digest));
-    pairing.by(Ties::Unpaired, |it, path| (it.kind, path.extension()));
+    // With another folder, signature and body, only a name is left, which proves little.
+    pairing.by(Ties::Unpaired, |it, path| (it.kind, path.extension(), path.folder()));
+    pairing.by(Ties::Unpaired, |it, path| (it.kind, path.extension(), &it.signature));
 
     let Pairing { old, new, mut pairs } = pairing;
     pairs.extend((0..old.len()).filter(|&at| old[at].is_some()).map(|at| (Some(at), None)));

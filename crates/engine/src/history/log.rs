@@ -80,17 +80,23 @@ impl Snapshot {
         let view = View::around(self, path)?;
         let own = view.checkout.own_path(path);
         let id = self.resolve(&view.repository, &own, revision)?;
-        if let Some(later) = view.repository.renamed_to(&own, Some(&id))? {
-            return Ok(view.path_of(&later).unwrap_or_else(|| path.to_owned()));
-        }
         let reached = view.repository.ancestors_in(&view.history, &id)?;
-        let name_in = |log: Steps| {
+        let name_in = |log: &Steps| {
             let newest = log.steps.iter().find(|step| reached.contains(step.number as usize))?;
             view.path_of(newest.path())
         };
-        Ok(match name_in(view.quick_steps(&own)?.whole()?) {
+        let log = view.quick_steps(&own)?;
+        let earlier = name_in(&log);
+        // If the file had another name then, a rename from `path` is that of another file.
+        if earlier.as_ref().is_none_or(|name| name == path)
+            && let Some(later) = view.repository.renamed_to(&own, Some(&id))?
+        {
+            return Ok(view.path_of(&later).unwrap_or_else(|| path.to_owned()));
+        }
+        log.whole()?;
+        Ok(match earlier {
             Some(name) => name,
-            None => name_in(view.steps(path)?.0).unwrap_or_else(|| path.to_owned()),
+            None => name_in(&view.steps(path)?.0).unwrap_or_else(|| path.to_owned()),
         })
     }
 

@@ -190,3 +190,26 @@ fn a_shallow_clone_has_a_feed_and_only_its_last_page_is_incomplete() {
     let is_warned = |page: &str| site.get(page).text.contains("clone is shallow");
     assert!(!is_warned("/history/?n=1") && is_warned("/history/?n=1&start=1"));
 }
+
+#[test]
+fn a_rename_is_followed_past_a_later_edit_of_the_old_name() {
+    let Pottery { site, .. } = Pottery::new();
+    site.git(&["checkout", "-qb", "late", "1.4"]);
+    site.write("old/kiln.c", KILN.replace("- 1", "- 2"));
+    site.commit("Cool faster");
+    site.git(&["checkout", "-q", "main"]);
+    site.git(&["merge", "-q", "--no-edit", "late"]);
+    site.update();
+    assert_eq!(location(&site, "/xref/old/kiln.c?r=main"), "/xref/new/kiln.c?r=main");
+}
+
+#[test]
+fn a_file_that_took_the_name_of_another_leads_to_its_own_past() {
+    let Pottery { site, .. } = Pottery::new();
+    fs::create_dir(site.source().join("old")).unwrap();
+    site.git(&["mv", "notes.txt", "old/kiln.c"]);
+    site.commit("Reuse the name");
+    site.update();
+    let then = location(&site, "/xref/old/kiln.c?r=release/1.0");
+    assert!(then.starts_with("/xref/notes.txt?"), "{then}");
+}

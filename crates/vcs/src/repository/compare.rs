@@ -42,11 +42,18 @@ impl Repository {
         loop {
             let touches = history.touches(name)?;
             let ranks = touches.iter().filter_map(|it| Some((order.rank(it.commit)?, &it.kind)));
-            let written =
-                ranks.clone().filter(|it| *it.1 != ChangeKind::Deleted).map(|it| it.0).min();
+            let writes = ranks.clone().filter(|it| *it.1 != ChangeKind::Deleted);
+            let written = writes.clone().map(|it| it.0).min();
+            let created = writes.filter(|it| *it.1 != ChangeKind::Modified).map(|it| it.0).min();
+            // A branch that is merged later may still edit the file under its old name.
+            let has_left = |rank: u32| {
+                written.is_none_or(|it| rank < it)
+                    || created.is_none_or(|it| rank < it)
+                        && matches!(self.read(name, revision), Err(Error::UnknownPath { .. }))
+            };
             let moves = history.renames_from(name)?.iter();
             match moves.filter_map(|(commit, to)| Some((order.rank(*commit)?, to))).min() {
-                Some((rank, to)) if rank < last_rank.min(written.unwrap_or(u32::MAX)) => {
+                Some((rank, to)) if rank < last_rank && has_left(rank) => {
                     (name, last_rank) = (to, rank);
                 }
                 _ => {
