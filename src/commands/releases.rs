@@ -14,19 +14,21 @@ use super::history::{at_path, print, write_entry, write_hunks};
 use crate::args::{Common, CompareArgs, ContainsArgs, TimelineArgs};
 use crate::fresh::Reads;
 use crate::output::{Inert, Output, counted, write_json};
-use crate::{backend, paths, report};
+use crate::{backend, report};
 
 pub(super) fn timeline(args: &TimelineArgs, common: &Common, out: &mut Output) -> Result<Outcome> {
     let backend = backend::open(common, Reads::History, out)?;
-    let events = backend.timeline(&TimelineRequest {
-        name: args.name.clone(),
-        path: args
-            .path
-            .as_ref()
-            .map(|it| paths::file(it, None, &*backend).path)
-            .unwrap_or_default(),
-        revisions: args.rev.clone(),
-    })?;
+    let ask = |path| {
+        backend.timeline(&TimelineRequest {
+            name: args.name.clone(),
+            path,
+            revisions: args.rev.clone(),
+        })
+    };
+    let events = match &args.path {
+        Some(path) => at_path(path, &*backend, ask)?,
+        None => ask(String::new())?,
+    };
     if events.items.is_empty() && !args.json {
         report::note(&format!("no indexed release defines `{}`", args.name));
     }

@@ -57,3 +57,63 @@ fn a_namesake_in_another_folder_does_not_hide_a_removal() {
     let symbols = &sandbox.json(&["compare", "v1", "v2"])["symbols"];
     assert_eq!(rows(symbols, &["event", "path"]), ["removed a/x.c", "added b/y.c"]);
 }
+
+#[test]
+fn a_function_is_in_no_release_that_has_its_start_or_a_twin_elsewhere() {
+    let sandbox = Sandbox::new(&[]);
+    let (short, long) = ("def f():\n    a()\n", "def f():\n    a()\n    b()\n");
+    release(&sandbox, "v1", &[("a.py", short), ("twin.py", long)]);
+    release(&sandbox, "v2", &[("a.py", long)]);
+    index(&sandbox, "v*");
+    let log = sandbox.json(&["log", "a.py", "--line", "2"]);
+    assert_eq!(rows(&log, &["tags"]), [r#"["v2"]"#, r#"["v1"]"#]);
+}
+
+#[test]
+fn a_timeline_has_branches_last_and_takes_its_path_from_the_current_folder() {
+    let sandbox = Sandbox::new(&[]);
+    release(&sandbox, "v1", &[("src/a.c", COOL), ("src/gone.c", "int gone;\n")]);
+    git::run(&sandbox.source(), &["rm", "-q", "src/gone.c"]);
+    release(&sandbox, "v2", &[("src/b.c", FIRE)]);
+    index(&sandbox, "*");
+    let events = sandbox.json(&["timeline", "fire", "--rev", "*"]);
+    assert_eq!(rows(&events, &["revision", "event"]), ["v2 added"]);
+
+    let in_folder = |path| {
+        let mut command = sandbox.command(&["timeline", "gone", "--path", path]);
+        Run::of(command.current_dir(sandbox.source().join("src")))
+    };
+    assert!(in_folder("gone.c").succeeded().contains("v2 removed"));
+    in_folder("gnoe.c").failed_with("no file src/gnoe.c");
+}
+
+#[test]
+fn a_timeline_names_the_releases_that_are_indexed_in_part() {
+    let (origin, sandbox) = (Sandbox::new(&[]), Sandbox::new(&[]));
+    release(&origin, "v1", &[("a.c", FIRE)]);
+    release(&origin, "v2", &[("a.c", &[FIRE, COOL].concat())]);
+    git::run(&origin.source(), &["config", "uploadpack.allowFilter", "true"]);
+    let address = format!("file://{}", origin.source().display());
+    git::run(&sandbox.source(), &["clone", "-q", "--filter=blob:none", &address, "."]);
+    sandbox.run(&["index", ".", "--revisions", "v*"]);
+    sandbox.run(&["timeline", "fire"]).failed_with("some files of v1 could not be indexed");
+}
+
+#[test]
+fn a_removal_is_found_among_overloads_and_after_a_move() {
+    let sandbox = Sandbox::new(&[]);
+    let [long, short] = ["long", "short"].map(|name| FIRE.replace("int", name));
+    release(&sandbox, "v1", &[("a.cc", &[FIRE, &long, &short, COOL].concat())]);
+    release(&sandbox, "move", &[("a.cc", &[FIRE, &long, &short].concat()), ("b.cc", COOL)]);
+    release(&sandbox, "drop-long", &[("a.cc", &[FIRE, &short].concat())]);
+    release(&sandbox, "drop-short", &[("a.cc", FIRE)]);
+    release(&sandbox, "v2", &[("b.cc", "int other;\n")]);
+    index(&sandbox, "v*");
+    let removers = |name| {
+        let events = sandbox.json(&["timeline", name]);
+        let removals = events.as_array().unwrap().iter().filter(|it| it["event"] == "removed");
+        Vec::from_iter(removals.flat_map(|it| rows(&it["commits"], &["message"])))
+    };
+    assert_eq!(removers("fire"), ["drop-long", "drop-short"]);
+    assert_eq!(removers("cool"), ["v2"]);
+}

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use fathom_engine::history::Log;
+use fathom_engine::history::{Log, Timeline};
 use fathom_engine::{Result, Snapshot};
 use rayon::prelude::*;
 
@@ -93,13 +93,12 @@ pub fn timeline(
 ) -> Result<Listing<TimelineEvent>> {
     let TimelineRequest { name, path, revisions } = asked;
     let revisions = revisions.as_deref().filter(|glob| !glob.is_empty());
-    let all = snapshot.timeline(name, &index_path(path), revisions)?.events;
+    let Timeline { events: all, gap, .. } =
+        snapshot.timeline(name, &index_path(path), revisions)?;
     let shown = all[..places.end.min(all.len())].get(places.start..).unwrap_or_default();
     let commits: Vec<_> = shown.par_iter().map(|event| snapshot.commits_behind(event)).collect();
-    let gap = commits
-        .iter()
-        .find_map(|it| it.as_ref().err())
-        .map(|cause| format!("some commits are unknown: {cause}"));
+    let failure = commits.iter().find_map(|it| it.as_ref().err());
+    let gap = gap.or(failure.map(|cause| format!("some commits are unknown: {cause}")));
     let events =
         shown.iter().zip(commits).map(|(event, commits)| TimelineEvent::new(event, commits.ok()));
     Ok(listing(events.collect(), places, all.len(), gap))

@@ -85,10 +85,8 @@ impl Snapshot {
         let view = View::around(self, path)?;
         let (repository, own) = (view.stoppable(), view.checkout.own_path(path));
         let (old, new) = (repository.resolve(&own, old)?, repository.resolve(&own, new)?);
-        let (mut log, is_file) = view.steps_at(&self.path_at(path, &new)?, Some(&new))?;
-        let shared = repository.ancestors_in(&log.history, &old)?;
-        log.steps.retain(|step| !shared.contains(step.number as usize));
-        view.log(&log, places, is_file)
+        let log = view.steps_between(&self.path_at(path, &new)?, &old, &new)?;
+        view.log(&log, places, log.is_file)
     }
 
     /// The functions and types that were added, removed, moved or changed.

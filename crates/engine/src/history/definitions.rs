@@ -115,10 +115,9 @@ pub(super) fn functions_and_types(path: &str, text: &str, analysis: &Analysis) -
             start = member.extent.end.max(start);
         }
         own.push(Span { start, end });
-        let written = symbol.qualifier.as_deref().and_then(|it| it.rsplit("::").next());
         Definition {
             name: shortened(symbol.name_in(text)),
-            container: written.or(parent(symbol).map(|it| it.name_in(text))).map(shortened),
+            container: container(symbol, text, analysis),
             kind: symbol.kind.name(),
             path: path.to_owned(),
             line: table.line_of(symbol.name.start as usize) as u32 + 1,
@@ -127,6 +126,29 @@ pub(super) fn functions_and_types(path: &str, text: &str, analysis: &Analysis) -
         }
     };
     listed.iter().enumerate().map(describe).collect()
+}
+
+/// The digests of the whole lines of a file's definitions that have the name, kind and container of
+/// `like`.
+pub(super) fn namesakes(like: &Definition, text: &str, analysis: &Analysis) -> Vec<u64> {
+    let is_alike = |it: &&Symbol| {
+        it.name_in(text) == like.name
+            && it.kind.name() == like.kind
+            && container(it, text, analysis) == like.container
+    };
+    let table = LineTable::new(text);
+    let digest_of = |Symbol { extent, .. }: &Symbol| {
+        let first = table.line_of(extent.start as usize);
+        let last = table.line_of(extent.end.saturating_sub(1) as usize);
+        digest(text.lines().take(last + 1).skip(first))
+    };
+    analysis.symbols.iter().filter(is_alike).map(digest_of).collect()
+}
+
+fn container(symbol: &Symbol, text: &str, analysis: &Analysis) -> Option<String> {
+    let written = symbol.qualifier.as_deref().and_then(|it| it.rsplit("::").next());
+    let parent = symbol.parent.and_then(|index| analysis.symbols.get(index as usize));
+    written.or(parent.map(|it| it.name_in(text))).map(shortened)
 }
 
 fn is_compound(kind: Kind) -> bool {

@@ -1,5 +1,6 @@
 //! The history of one function.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fathom_syntax::Kind;
@@ -8,6 +9,7 @@ use fathom_vcs::diff::Hunk;
 use fathom_vcs::trace::{Step, Trace};
 
 use super::diff::lines;
+use super::timeline::IndexedVersions;
 use super::view::View;
 use super::{Diff, Entry};
 use crate::history_data::Fault;
@@ -42,16 +44,22 @@ impl Snapshot {
         let is_shown = |step: &vcs::Result<Step>| {
             step.as_ref().map_or(true, |step| view.path_of(&step.entry.path).is_some())
         };
-        let mut steps = trace.filter(is_shown).enumerate();
-        let (mut entries, versions) =
-            (Vec::new(), self.indexed_versions(&function.name, view.checkout)?);
-        for (place, step) in steps.by_ref().take(places.end) {
-            let step = step?;
-            if place >= places.start {
-                let tags = versions.holding(&step.new.text, &function)?;
-                let (entry, diff) = describe(&view, step)?;
-                entries.push((Entry { tags, ..entry }, diff));
-            }
+        let mut steps = trace.filter(is_shown);
+        let up_to_end = steps.by_ref().take(places.end).collect::<vcs::Result<Vec<_>>>()?;
+
+        let log = view.quick_steps(&own)?;
+        let later = repository.renamed_to(&own, None)?;
+        let traced = up_to_end.iter().map(|step| &*step.entry.path);
+        let names = log.steps.iter().map(vcs::Step::path).chain(traced).chain(later.as_deref());
+        let paths = Vec::from_iter(
+            BTreeSet::from_iter(names).into_iter().filter_map(|own| view.path_of(own)),
+        );
+        let versions = IndexedVersions::new(&view, &function, &paths)?;
+        let mut entries = Vec::new();
+        for step in up_to_end.into_iter().skip(places.start) {
+            let tags = versions.holding(&step)?;
+            let (entry, diff) = describe(&view, step)?;
+            entries.push((Entry { tags, ..entry }, diff));
         }
         // A stop while looking ahead leaves the question open, so there may be more.
         Ok(FunctionLog { function, entries, has_more: steps.next().is_some() })

@@ -5,19 +5,20 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::SystemTime;
 
-use fathom_store::{
-    Checkout, FileId, IndexedRevision, RevisionSet, Role, Scope, Stamp, TermPattern,
-};
+use fathom_store::{FileId, IndexedRevision, RevisionSet, Role, Scope, Stamp, TermPattern};
 use fathom_syntax::{Kind, KindSet};
 use fathom_text::{Case, IndexPath, compose};
 use fathom_vcs::VersionKey;
+use fathom_vcs::trace::Step;
 use gix_attributes::glob::wildmatch;
 use rayon::prelude::*;
 
 use super::definitions::{digest, pair};
 use super::diff::lines;
 use super::release_line::releases;
+use super::view::View;
 use super::{Definition, Diff, Event};
+use crate::error::Cause;
 use crate::file::time_of;
 use crate::history_data::Fault;
 use crate::matching::shortened;
@@ -31,6 +32,8 @@ pub struct Timeline {
     pub events: Vec<TimelineEvent>,
     /// The releases that were read, in the same order, each with how many events precede it.
     pub releases: Vec<(String, usize)>,
+    /// If set, why events may be missing or untrue.
+    pub gap: Option<String>,
 }
 
 /// A difference between a release and the one before it.
@@ -66,24 +69,42 @@ struct Found {
     text: String,
 }
 
-/// The definitions of one name in all the indexed revisions of a repository.
+/// The definitions of one name in one file, in all the indexed revisions of its repository.
 pub(super) struct IndexedVersions<'a> {
-    snapshot: &'a Snapshot,
+    view: &'a View<'a>,
     revisions: RevisionSet,
     found: Vec<Found>,
 }
 
-impl IndexedVersions<'_> {
-    /// The revisions that have `function` as it stands in `excerpt`, by version.
-    pub(super) fn holding(&self, excerpt: &str, function: &Symbol) -> Result<Vec<String>> {
-        let excerpt: String = excerpt.lines().flat_map(|line| [line, "\n"]).collect();
-        let is_it = |it: &&Found| {
-            let Definition { kind, container, .. } = &it.definition;
-            (*kind, container) == (function.kind, &function.container) && excerpt.contains(&it.text)
+impl<'a> IndexedVersions<'a> {
+    /// `paths` are the names that the file has had.
+    pub(super) fn new(view: &'a View<'a>, function: &Symbol, paths: &[String]) -> Result<Self> {
+        let indexed = view.snapshot.indexed_revisions()?;
+        let own = indexed.filter(|(_, it)| it.commit_in(view.checkout).is_some());
+        let revisions: RevisionSet = own.map(|(number, _)| number).collect();
+        let is_wanted = |path: &str| paths.iter().any(|it| it == path);
+        let mut found = match revisions.is_empty() {
+            true => Vec::new(),
+            false => view.snapshot.named(&function.name, &is_wanted, &revisions)?,
         };
-        let sets =
-            self.found.iter().filter(is_it).map(|it| self.snapshot.reader.facts(it.file).revisions);
-        self.snapshot.revision_names(&RevisionSet::union(sets), &self.revisions)
+        found.retain(|Found { definition: it, .. }| {
+            it.kind == function.kind && it.container == function.container
+        });
+        Ok(IndexedVersions { view, revisions, found })
+    }
+
+    /// The revisions that have the function as a step left it, by version.
+    pub(super) fn holding(&self, Step { entry, new, .. }: &Step) -> Result<Vec<String>> {
+        let excerpt: String = new.text.lines().flat_map(|line| [line, "\n"]).collect();
+        let mut within = Vec::from_iter(self.found.iter().filter(|it| excerpt.contains(&it.text)));
+        // Traced lines may hold more than the function, so only the file tells where that ended.
+        if let Some(shorter) = within.iter().find(|it| it.text != excerpt) {
+            let whole = self.view.namesakes(&shorter.definition, &entry.path, &entry.commit.id)?;
+            within.retain(|it| it.text == excerpt || whole.contains(&it.definition.digest));
+        }
+        let snapshot = self.view.snapshot;
+        let sets = within.iter().map(|it| snapshot.reader.facts(it.file).revisions);
+        snapshot.revision_names(&RevisionSet::union(sets), &self.revisions)
     }
 }
 
@@ -110,7 +131,7 @@ impl Snapshot {
             return Err(Fault::NoReleases(cause).into());
         }
         for all in repositories.values_mut() {
-            all.sort_by_cached_key(|(_, it)| VersionKey::new(&it.name));
+            all.sort_by_cached_key(|(_, it)| (!it.is_tag, VersionKey::new(&it.name)));
             if revisions.is_none() {
                 *all = releases(all);
             }
@@ -118,12 +139,22 @@ impl Snapshot {
 
         let numbers: RevisionSet = repositories.values().flatten().map(|it| it.0).collect();
         let mut found = self.defined_as(name.trim(), path, &numbers)?;
+        let read = || repositories.values().flatten().map(|it| it.1);
+        let has_path =
+            |it: &IndexedRevision| self.at_revision(&it.name, path).is_ok_and(|it| it.holds(path));
+        let partial = Vec::from_iter(read().filter(|it| it.has_gaps).map(|it| &*it.name));
+        if found.is_empty() && partial.is_empty() && !path.is_empty() && !read().any(has_path) {
+            return Err(Cause::NotFound(format!("{path} in these releases")).into());
+        }
         // A declaration or a heading counts only where nothing else has the name.
         let least =
             found.iter().map(|it| it.prominence).max().unwrap_or(0).min(Kind::Member.prominence());
         found.retain(|it| it.prominence >= least);
 
-        let mut timeline = Timeline::default();
+        let gap = (!partial.is_empty()).then(|| {
+            format!("some files of {} could not be indexed", shortened(&partial.join(", ")))
+        });
+        let mut timeline = Timeline { gap, ..Timeline::default() };
         for releases in repositories.values() {
             let (mut previous, mut before) = (None, Vec::new());
             let (first_release, first_event) = (timeline.releases.len(), timeline.events.len());
@@ -140,20 +171,6 @@ impl Snapshot {
             }
         }
         self.reader.check().map(|()| timeline)
-    }
-
-    pub(super) fn indexed_versions(
-        &self,
-        name: &str,
-        checkout: &Checkout,
-    ) -> Result<IndexedVersions<'_>> {
-        let own = self.indexed_revisions()?.filter(|(_, it)| it.commit_in(checkout).is_some());
-        let revisions: RevisionSet = own.map(|(number, _)| number).collect();
-        let found = match revisions.is_empty() {
-            true => Vec::new(),
-            false => self.defined_as(name, checkout.folder.trim_end_matches('/'), &revisions)?,
-        };
-        Ok(IndexedVersions { snapshot: self, revisions, found })
     }
 
     fn events(
@@ -199,23 +216,29 @@ impl Snapshot {
 
     /// In some languages dots belong to a name, so it is first tried whole.
     fn defined_as(&self, written: &str, path: &str, revisions: &RevisionSet) -> Result<Vec<Found>> {
-        let found = self.named(written, path, revisions)?;
+        let is_wanted = |file: &str| file.below(path).is_some();
+        let found = self.named(written, &is_wanted, revisions)?;
         let mut parts = written.rsplit([':', '.', '#']).filter(|part| !part.is_empty());
         let (Some(name), Some(container), []) = (parts.next(), parts.next(), &found[..]) else {
             return Ok(found);
         };
-        let mut found = self.named(name, path, revisions)?;
+        let mut found = self.named(name, &is_wanted, revisions)?;
         found.retain(|it| it.definition.container.as_deref() == Some(container));
         Ok(found)
     }
 
     /// By path and line.
-    fn named(&self, name: &str, path: &str, revisions: &RevisionSet) -> Result<Vec<Found>> {
+    fn named(
+        &self,
+        name: &str,
+        is_wanted: &dyn Fn(&str) -> bool,
+        revisions: &RevisionSet,
+    ) -> Result<Vec<Found>> {
         let kinds = KindSet::matching(|kind| !kind.is_local());
         let scope = Scope { revisions: revisions.clone(), ..self.scope.clone() };
         let pattern = TermPattern::whole(&compose(name), Case::Exact);
         let mut holders = self.reader.holders(&pattern, Role::Symbol(kinds), &scope)?;
-        holders.retain(|&(file, _)| self.reader.facts(file).path.below(path).is_some());
+        holders.retain(|&(file, _)| is_wanted(self.reader.facts(file).path));
         holders.sort_unstable();
         let bytes = AtomicUsize::new(0);
         let read = |(file, chunks): &(FileId, Vec<usize>)| {

@@ -167,6 +167,21 @@ impl<'a> View<'a> {
         Ok((log, is_file))
     }
 
+    /// The log of a file or folder as of the commit `new`, without the commits that `old` has.
+    pub(super) fn steps_between(&self, path: &str, old: &str, new: &str) -> Result<Steps> {
+        let (own, folder) = (self.checkout.own_path(path), prefix_of(path));
+        let mut log = self.repository.steps(&own, Some(new))?;
+        let shared = self.stoppable().ancestors_in(&log.history, old)?;
+        log.steps.retain(|step| !shared.contains(step.number as usize));
+        if log.is_file {
+            self.hide_names(&mut log);
+        } else if !self.snapshot.admits_all(&folder) {
+            let shown = self.shown_among(&log, &folder, &own)?;
+            log.steps.retain(|step| shown.contains(step.number as usize));
+        }
+        Ok(log)
+    }
+
     /// The log of a file without the search for what it was copied from, which is slow.
     pub(super) fn quick_steps(&self, own: &str) -> Result<Steps> {
         let revision = self.revision()?;
@@ -195,7 +210,6 @@ impl<'a> View<'a> {
         own: String,
         revision: Option<&str>,
     ) -> Result<Arc<FixedBitSet>> {
-        let keeps_empty = self.snapshot.sees_projects_in(folder);
         let key = FolderLog {
             checkout: self.checkout.folder.clone(),
             own,
@@ -203,19 +217,19 @@ impl<'a> View<'a> {
             scope: self.snapshot.scope.clone(),
             edition: (log.history.edition(), log.history.count()),
         };
-        self.snapshot.shared.history.shown_in(&key, || {
-            let (mut cursor, count) = (log.history.cursor(), log.history.count());
-            let mut shown = FixedBitSet::with_capacity(count as usize);
-            shown.extend(log.steps.iter().map(|step| step.number as usize));
-            for number in shown.clone().ones() {
-                let changes = cursor.changes(number as u32)?;
-                shown.set(
-                    number,
-                    changes.is_empty() && keeps_empty || self.shows_in(&changes, &key.own),
-                );
-            }
-            Ok(shown)
-        })
+        self.snapshot.shared.history.shown_in(&key, || self.shown_among(log, folder, &key.own))
+    }
+
+    fn shown_among(&self, log: &Steps, folder: &str, own: &str) -> Result<FixedBitSet> {
+        let keeps_empty = self.snapshot.sees_projects_in(folder);
+        let (mut cursor, count) = (log.history.cursor(), log.history.count());
+        let mut shown = FixedBitSet::with_capacity(count as usize);
+        shown.extend(log.steps.iter().map(|step| step.number as usize));
+        for number in shown.clone().ones() {
+            let changes = cursor.changes(number as u32)?;
+            shown.set(number, changes.is_empty() && keeps_empty || self.shows_in(&changes, own));
+        }
+        Ok(shown)
     }
 
     /// Whether a commit that changes no file, as most merges do, can only concern what is in sight.
