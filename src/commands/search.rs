@@ -34,13 +34,14 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
     }
     let joins_versions =
         out.is_terminal && query.names_revisions() && !(args.json || args.count || args.vimgrep);
-    if joins_versions && args.limit.is_none() {
+    let is_cut_by_path = joins_versions && args.limit.is_none();
+    if is_cut_by_path {
         request.limit = TERMINAL_VERSIONS;
     }
 
     let mut printer = LinePrinter { has_context: args.context > 0, follows_lines: false };
     let (mut total, mut json) = (0, None);
-    let mut versions = Vec::new();
+    let mut versions: Vec<File> = Vec::new();
     let mut print = |total_files, files: Vec<File>, out: &mut Output| {
         total = total_files;
         if args.json && json.is_none() {
@@ -62,6 +63,13 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
         Some(backend) => backend.search(&request, &mut |total, files| print(total, files, out)),
         None => backend::search(&request, common, reads, out, print),
     };
+    let mut shown = request.places(total);
+    if is_cut_by_path {
+        let files = versions.chunk_by(|a, b| a.path == b.path).take(TERMINAL_FILES);
+        let count = files.map(<[File]>::len).sum();
+        versions.truncate(count);
+        (shown.end, request.limit) = (shown.start + count, TERMINAL_FILES);
+    }
     versions.dedup_by(join_versions);
     versions.iter().try_for_each(|file| printer.write(file, out))?;
     let causes = causes?;
@@ -74,7 +82,6 @@ pub(super) fn run(args: &SearchArgs, common: &Common, out: &mut Output) -> Resul
         commits::print_notes(&**backend, &request, out)?;
     }
     let history = history.filter(|_| has_commits);
-    let shown = request.places(total);
     if let Some(mut results) = json {
         if let Some(backend) = history {
             results.begin_commits(out)?;
@@ -122,7 +129,8 @@ fn request(args: &SearchArgs, out: &Output) -> SearchRequest {
 fn join_versions(next: &mut File, kept: &mut File) -> bool {
     let shown = |file: &File| {
         let lines = file.lines.iter().map(|line| line.text.clone());
-        Vec::from_iter(lines.chain(file.commits.iter().map(|it| it.entry.commit.id.clone())))
+        let commits = file.commits.iter().map(|it| it.entry.commit.id.clone());
+        (Vec::from_iter(lines.chain(commits)), file.has_more_lines)
     };
     // A commit that only some revisions have must stay beside those.
     let may_join = |file: &File| {

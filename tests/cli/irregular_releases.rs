@@ -117,3 +117,15 @@ fn a_removal_is_found_among_overloads_and_after_a_move() {
     assert_eq!(removers("fire"), ["drop-long", "drop-short"]);
     assert_eq!(removers("cool"), ["v2"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_terminal_gets_25_files_of_a_revision() {
+    let sandbox = Sandbox::new(&[]);
+    (0..30).for_each(|number| sandbox.write(&format!("{number}.c"), FIRE));
+    release(&sandbox, "v1", &[]);
+    index(&sandbox, "v1");
+    let printed = sandbox.in_terminal(&["search", "fire rev:v1"]);
+    assert_eq!(printed.matches("  in v1").count(), 25);
+    assert!(printed.contains("1 to 25 of 30 files"), "{printed}");
+}

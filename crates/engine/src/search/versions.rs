@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use fathom_store::{Candidate, FileId, Order};
-use foldhash::HashMap;
+use fathom_store::{Candidate, FileId, Order, WORKING_TREE};
+use foldhash::{HashMap, HashSet};
 
 use super::Matches;
 use super::order::BATCH;
@@ -44,6 +44,15 @@ impl Matches<'_> {
     pub(super) fn group_versions(&mut self) -> Result<()> {
         let (reader, asked) = (&*self.snapshot.reader, &self.compiled.scope.revisions);
         if asked.numbers().nth(1).is_none() || self.compiled.plan.order == Order::Modified {
+            return Ok(());
+        }
+        // One revision of each of several repositories gives no file two versions.
+        let (revisions, mut folders) = (&reader.source_meta()?.revisions, HashSet::default());
+        let is_alone = |number: u32| {
+            number != WORKING_TREE
+                && revisions.get(number as usize).is_some_and(|it| folders.insert(it.folder()))
+        };
+        if asked.numbers().all(is_alone) {
             return Ok(());
         }
         let (best, all) = (self.slice(0..BATCH)?, self.selection.slice(0..self.total())?);

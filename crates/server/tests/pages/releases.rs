@@ -213,3 +213,15 @@ fn a_file_that_took_the_name_of_another_leads_to_its_own_past() {
     let then = location(&site, "/xref/old/kiln.c?r=release/1.0");
     assert!(then.starts_with("/xref/notes.txt?"), "{then}");
 }
+
+#[test]
+fn versions_with_more_or_fewer_matching_lines_are_not_joined() {
+    let site = repository::empty(|config| config.index.revisions = Some(vec!["v*".into()]));
+    for count in [11, 12] {
+        site.write("notes.txt", "glaze\n".repeat(count));
+        site.commit("Release");
+        site.git(&["tag", &format!("v{count}")]);
+    }
+    site.update();
+    assert_eq!(Page::at(&site, "/search?full=glaze+rev:*").texts(".held-by .tag"), ["v11", "v12"]);
+}

@@ -174,9 +174,11 @@ fn join_versions(next: &mut FileMatch, kept: &mut FileMatch, visit: &Visit) -> b
     let may_join = |FileMatch { file, commits, .. }: &FileMatch| {
         !file.revisions.is_empty() && commits.iter().all(|it| it.revisions == file.revisions)
     };
+    let count = |it: &FileMatch| it.all_lines.as_ref().map(|all| all.count);
     if !may_join(next)
         || !may_join(kept)
         || next.file.path != kept.file.path
+        || count(next) != count(kept)
         || !shown(next).eq(shown(kept))
     {
         return false;
