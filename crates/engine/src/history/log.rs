@@ -100,6 +100,14 @@ impl Snapshot {
         })
     }
 
+    /// The id of the commit that `revision` names in the repository around `path`. Unlike the
+    /// [`commit`](Snapshot::commit) itself, it is given even if that changed only hidden paths.
+    pub fn commit_id(&self, path: &str, revision: &str) -> Result<String> {
+        let path = path.trim_matches('/');
+        let view = View::as_last_read(self, self.checkout_with_history(path)?)?;
+        Ok(self.resolve(&view.repository, &view.checkout.own_path(path), revision)?)
+    }
+
     /// One commit of the repository around `path`.
     pub fn commit(&self, path: &str, revision: &str) -> Result<CommitDetail> {
         let path = path.trim_matches('/');

@@ -225,3 +225,16 @@ fn versions_with_more_or_fewer_matching_lines_are_not_joined() {
     site.update();
     assert_eq!(Page::at(&site, "/search?full=glaze+rev:*").texts(".held-by .tag"), ["v11", "v12"]);
 }
+
+#[test]
+fn a_release_whose_commit_is_hidden_is_a_side_of_a_diff() {
+    let Pottery { site, .. } =
+        Pottery::configured(|config| config.index.exclude = vec!["NEWS".into()]);
+    site.write("NEWS", "Fired\n");
+    site.commit("Tell the news");
+    site.git(&["tag", "2.0"]);
+    site.update();
+    let compared = Page::at(&site, "/compare/?old=1.4&new=2.0");
+    assert_eq!(compared.follow(&site, ".compared a", "README.md").texts(".tally"), ["+1 −1"]);
+    assert_eq!(compared.texts(".tabs a")[2], "3 commits");
+}

@@ -18,13 +18,15 @@ export function destinations(identifier) {
   const project = around(identifier, ".code")?.dataset.project;
   /** @type {Record<string, string>} */
   const within = project ? { project } : {};
+  // The project of the files in the source root has no folder.
+  const folder = project && document.body.dataset.path?.startsWith(`${project}/`) ? project : "";
   return {
     definition: addressOfName("/goto", identifier, { to: "definition" }),
     declaration: addressOfName("/goto", identifier, { to: "declaration" }),
     uses: addressOfName("/uses", identifier),
     callers: addressOfName("/related", identifier, { relation: "callers" }),
     callees: addressOfName("/related", identifier, { relation: "callees" }),
-    timeline: address(`/timeline/${encodeURIComponent(project ?? "")}`, { name: word }),
+    timeline: address(`/timeline/${encodeURIComponent(folder)}`, { name: word }),
     references: address("/search", { refs: name, ...within, xrd: "1" }),
     lines: addressOfPath("/more", { refs: name }),
     text: address("/search", { full: name, ...within, xrd: "1" }),

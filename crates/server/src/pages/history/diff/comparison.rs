@@ -168,7 +168,7 @@ impl Comparison {
     }
 }
 
-fn if_found<T>(outcome: fathom_engine::Result<T>) -> Outcome<Option<T>> {
+pub(super) fn if_found<T>(outcome: fathom_engine::Result<T>) -> Outcome<Option<T>> {
     match outcome {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         outcome => Ok(Some(outcome?)),
@@ -190,7 +190,7 @@ fn read(text: &str, own_path: &str, snapshot: &Snapshot) -> Outcome<Version> {
         if revision.is_empty() {
             return Ok(Version::new(path, None));
         }
-        match snapshot.commit(path, revision) {
+        match snapshot.commit_id(path, revision) {
             Ok(_) => return Ok(Version::new(path, Some(revision))),
             Err(error) => _ = first_error.get_or_insert(error),
         }

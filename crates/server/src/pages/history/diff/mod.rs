@@ -114,7 +114,9 @@ impl End {
         let (snapshot, revision) = (visit.session.index()?, revision.as_deref());
         let name = if comparison.former_path().is_some() { path } else { path.file_name() };
         let label = format!("{name} in {}", revision.map_or("the working tree", str::short));
-        let detail = revision.map(|revision| snapshot.commit(path, revision)).transpose()?;
+        // A commit that changed only hidden paths is not described.
+        let describe = |revision| comparison::if_found(snapshot.commit(path, revision));
+        let detail = revision.map(describe).transpose()?.flatten();
         Ok(End {
             title,
             file: Some(Choice::new(label, visit.links.at(revision).file(path))),
