@@ -91,6 +91,7 @@ fn modifiers_keep_some_matches() {
             ("(number in:comment) OR (log in:code)", "r.cpp:2,4"),
             ("defs:getReg kind:local", "r.cpp:8"),
             ("defs:getReg -kind:local", "r.cpp:3"),
+            ("decls:getReg -kind:local", "r.h:5"),
             ("getreg kind:(function OR prototype)", "r.cpp:3 r.h:5"),
             ("kind:class", "r.h:3"),
             ("re:/us./ kind:function", "r.cpp:7"),

@@ -304,11 +304,13 @@ impl Compiler<'_> {
             }
         }
 
-        let (is_shared, kinds) = (sets.len() == 1, context.modifiers.kinds);
+        let (is_shared, Modifiers { kinds, declared_kinds, .. }) =
+            (sets.len() == 1, context.modifiers);
         let mut filters = Vec::new();
         for ((case, reserved), languages) in sets {
             let searches = match term.field {
                 Field::Refs => content::references(term, case, kinds, &reserved)?,
+                Field::Decls => symbols::named(term, case, declared_kinds, self.purpose)?,
                 _ => symbols::named(term, case, kinds, self.purpose)?,
             };
             for search in searches {
@@ -334,7 +336,7 @@ impl Compiler<'_> {
         boost: f32,
         context: Context,
     ) -> Filter {
-        let Modifiers { zones, kinds } = context.modifiers;
+        let Modifiers { zones, kinds, .. } = context.modifiers;
         let kinds = kinds.filter(|_| !matches!(search.finder, Finder::Symbol { .. }));
         self.regex_bytes += search.finder.regex_bytes();
         let is_exact = search.is_exact && zones.is_none() && kinds.is_none();

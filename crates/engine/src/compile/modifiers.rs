@@ -15,6 +15,8 @@ const ZONE_NAMES: [&str; 3] = ["code", "comment", "string"];
 pub(super) struct Modifiers {
     pub(super) zones: Option<Zones>,
     pub(super) kinds: Option<KindSet>,
+    /// The same for `decls:`, which asks for declarations by itself.
+    pub(super) declared_kinds: Option<KindSet>,
 }
 
 impl Modifiers {
@@ -41,6 +43,8 @@ impl Modifiers {
             kinds: (!kinds.is_empty()).then(|| {
                 KindSet::matching(|kind| is_asked_for(kind) && all_allow(&kinds, kind.name()))
             }),
+            declared_kinds: (!kinds.is_empty())
+                .then(|| KindSet::matching(|kind| all_allow(&kinds, kind.name()))),
         })
     }
 
@@ -56,6 +60,11 @@ impl Modifiers {
         Modifiers {
             zones: self.zones.into_iter().chain(other.zones).reduce(zones),
             kinds: self.kinds.into_iter().chain(other.kinds).reduce(kinds),
+            declared_kinds: self
+                .declared_kinds
+                .into_iter()
+                .chain(other.declared_kinds)
+                .reduce(kinds),
         }
     }
 }
