@@ -141,6 +141,10 @@ pub(crate) enum Command {
     Derived(TreeArgs),
     /// List the types that a type derives from
     Bases(TreeArgs),
+    /// List the functions that a call of a method or function pointer may run
+    Implementations(TreeArgs),
+    /// Show the type of a variable, or of a function's result
+    TypeOf(TreeArgs),
     /// Find a chain of calls from one function to another
     Path(CallPathArgs),
     /// List the commits of a file, a folder or a function

@@ -71,6 +71,10 @@ pub(crate) fn run(Args { command, common }: &Args) -> Result<Outcome> {
         Command::Overrides(args) => navigate::tree(args, Relationship::Overrides, common, &mut out),
         Command::Derived(args) => navigate::tree(args, Relationship::Derived, common, &mut out),
         Command::Bases(args) => navigate::tree(args, Relationship::Bases, common, &mut out),
+        Command::Implementations(args) => {
+            navigate::tree(args, Relationship::Implementations, common, &mut out)
+        }
+        Command::TypeOf(args) => navigate::tree(args, Relationship::TypeOf, common, &mut out),
         Command::Path(args) => navigate::call_path(args, common, &mut out),
         Command::Log(args) => history::log(args, common, &mut out),
         Command::Blame(args) => history::blame(args, common, &mut out),

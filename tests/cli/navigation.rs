@@ -31,6 +31,7 @@ fn goto_takes_a_path_with_colons_from_the_root_or_from_here() {
     assert_eq!((&target["path"], &target["line"]), (&json!(PATH), &json!(1)));
     assert_eq!(target["certainty"], "resolved");
     assert_eq!(sandbox.json(&["goto", "a:1/meter.cpp:5:36"])[0]["certainty"], "by_name");
+    assert_eq!(sandbox.json(&["type-of", "a:1/meter.cpp:4:18"])[0]["qualified_name"], "Tank");
 }
 
 #[test]
@@ -144,6 +145,7 @@ jobs.cpp:4:28:[depth 2, by name] start: void start(Job &job) { job.run(); }
         ("overrides", "Job::run", "Print::run"),
         ("derived", "Job", "Print"),
         ("bases", "Print", "Job"),
+        ("implementations", "Job::run", "Print::run"),
     ] {
         assert_eq!(sandbox.json(&[command, target])[0]["qualified_name"], first);
     }

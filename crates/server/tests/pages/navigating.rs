@@ -131,7 +131,7 @@ fn the_card_and_the_menu_suit_the_name() {
     assert_eq!(relations(&method), ["Callers <", "Callees >", "Overrides", "Base methods"]);
     let class = Page::at(&site, &in_main("ui/name", 6, "Shape"));
     assert_eq!(relations(&class), ["Bases", "Derived classes"]);
-    assert!(relations(&Page::at(&site, &in_main("ui/name", 6, "shape"))).is_empty());
+    assert_eq!(relations(&Page::at(&site, &in_main("ui/name", 6, "shape"))), ["Type"]);
 }
 
 #[test]

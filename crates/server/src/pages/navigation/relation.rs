@@ -75,7 +75,26 @@ const OVERRIDDEN: Relation = Relation {
     points_away: true,
 };
 
-const ALL: [Relation; 6] = [CALLERS, CALLEES, OVERRIDES, OVERRIDDEN, BASES, DERIVED];
+const IMPLEMENTATIONS: Relation = Relation {
+    relationship: Relationship::Implementations,
+    label: "Implementations",
+    title: "Implementations of",
+    none: "No function is known to implement it",
+    legend: "implements",
+    points_away: false,
+};
+
+const TYPE_OF: Relation = Relation {
+    relationship: Relationship::TypeOf,
+    label: "Type",
+    title: "Type of",
+    none: "No type that the index defines",
+    legend: "has the type",
+    points_away: true,
+};
+
+const ALL: [Relation; 8] =
+    [CALLERS, CALLEES, OVERRIDES, OVERRIDDEN, BASES, DERIVED, IMPLEMENTATIONS, TYPE_OF];
 
 impl Relation {
     pub(super) fn of(relationship: Relationship) -> Option<Relation> {
@@ -105,6 +124,8 @@ impl Relation {
             }
             "function" | "prototype" | "macro" => &[CALLERS, CALLEES],
             "class" | "struct" | "interface" | "record" | "multiclass" => &[BASES, DERIVED],
+            "member" => &[TYPE_OF, IMPLEMENTATIONS],
+            "variable" | "local" | "parameter" => &[TYPE_OF],
             _ => &[],
         })
     }
