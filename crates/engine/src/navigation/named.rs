@@ -28,17 +28,26 @@ impl Meaning {
     }
 }
 
+/// What follows `test` in the folders of helpers, which other packages import and which are
+/// therefore not named as tests are.
+const HELPER_ENDINGS: [&str; 9] =
+    ["fixtures", "helper", "helpers", "ing", "lib", "storage", "support", "util", "utils"];
+
 /// Whether a definition serves only tests, going by the usual names of files and of mocks.
 pub fn is_for_tests(path: &str, qualified_name: &str) -> bool {
-    let is_mock = |name: &&str| {
-        let rest = ["Mock", "mock", "Fake", "fake"].iter().find_map(|it| name.strip_prefix(it));
-        rest.is_some_and(|rest| rest.starts_with(char::is_uppercase)) || name.ends_with("Mock")
+    let is_mock = |name: &str| has_first_word(name, ["Mock", "mock"]) || name.ends_with("Mock");
+    let is_helper = |ending: &str| {
+        let ending = ending.trim_start_matches(['-', '_']);
+        HELPER_ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known))
     };
-    // As in Go's `testutil`, which is not named as a test is, since other packages import it.
-    let is_helper = path.folder().split('/').any(|folder| folder.starts_with("test"));
     path.is_test()
-        || is_helper
-        || parts(qualified_name).iter().any(|name| is_mock(name) || *name == "tests")
+        || path.folder().split('/').filter_map(|it| it.strip_prefix("test")).any(is_helper)
+        || parts(qualified_name).into_iter().any(|name| is_mock(name) || name == "tests")
+}
+
+fn has_first_word(name: &str, spellings: [&str; 2]) -> bool {
+    let rest = spellings.iter().find_map(|it| name.strip_prefix(it));
+    rest.is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 /// The least comes first.
@@ -91,7 +100,10 @@ impl Navigator<'_> {
         // What any file can call is likelier to be meant than a file's own namesake.
         found.sort_by_key(|((rank, entity), target)| {
             let is_test = is_for_tests(&target.position.path, &target.qualified_name);
-            (is_test, rank.is_aside, entity.home.is_some() || target.kind == "event")
+            // Such a name hints at a test, but `FakeStack` is part of AddressSanitizer.
+            let mut names = parts(&target.qualified_name).into_iter();
+            let is_fake = names.any(|name| has_first_word(name, ["Fake", "fake"]));
+            (is_test, is_fake, rank.is_aside, entity.home.is_some() || target.kind == "event")
         });
 
         let mut meanings: Vec<(Entity, Meaning)> = Vec::new();

@@ -76,6 +76,20 @@ fn the_only_meaning_outside_tests_and_mocks_is_chosen_with_a_note() {
 }
 
 #[test]
+fn code_whose_name_only_resembles_a_tests_stays_among_the_choices() {
+    let tree = Tree::of(&[
+        ("asan.cpp", "struct FakeStack { void grow() {} };\n"),
+        ("heap.cpp", "struct Heap { void grow() {} };\n"),
+        ("testimonials/list.cpp", "struct List { void grow() {} };\n"),
+        ("testutil/pool.cpp", "struct Pool { void grow() {} };\n"),
+    ]);
+    let complaint = locate(&tree, "grow").unwrap_err();
+    for expected in ["FakeStack::grow", "Heap::grow", "List::grow", "Left out: 1 in tests"] {
+        assert!(complaint.contains(expected), "{complaint}");
+    }
+}
+
+#[test]
 fn what_means_nothing_or_several_things_is_explained() {
     let tree = shop();
     for (written, cause) in [
