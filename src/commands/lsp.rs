@@ -13,6 +13,7 @@ use fathom_request::json::{
 use fathom_request::navigation::Answer;
 
 use super::Outcome;
+use super::layout::layout;
 use crate::args::{Common, LspArgs};
 use crate::backend::{Backend, Remote, RemoteError};
 use crate::fresh::Tree;
@@ -58,8 +59,7 @@ fn tree_around(
                 true => fresh_tree(Some(&source), common, config)?,
                 false => fathom_lsp::Tree {
                     index,
-                    source,
-                    projects: Vec::new(),
+                    layout: layout(source, &config.engine)?,
                     refresh: Box::new(|_| Ok(())),
                 },
             }));
@@ -81,14 +81,10 @@ fn tree_around(
 
 fn fresh_tree(source: Option<&Path>, common: &Common, config: &Config) -> Result<fathom_lsp::Tree> {
     let tree = Tree::open(source, common, config)?;
-    let (index, source) = (tree.index.clone(), tree.source.clone());
-    let elsewhere = |project: &fathom::ProjectConfig| {
-        let folder = project.path.clone().or_else(|| project.mirror_in(index.folder()))?;
-        Some((project.name.clone(), folder.canonicalize().ok()?))
-    };
-    let projects = tree.target()?.config.projects.iter().filter_map(elsewhere).collect();
+    let (index, layout) =
+        (tree.index.clone(), layout(tree.source.clone(), &tree.target()?.config)?);
     let refresh = Box::new(move |progress: &_| tree.refresh(false, progress));
-    Ok(fathom_lsp::Tree { index, source, projects, refresh })
+    Ok(fathom_lsp::Tree { index, layout, refresh })
 }
 
 struct RemoteSource(Remote);

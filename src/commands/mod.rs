@@ -9,6 +9,7 @@ mod history;
 mod import;
 mod index;
 mod indexer;
+mod layout;
 mod lines;
 mod lsp;
 mod man_pages;

@@ -7,16 +7,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use fathom_disk::{Access, Draft};
+use fathom_engine::Config;
 use fathom_request::json::{PathRequest, Symbol};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::Outcome;
+use super::layout::layout;
 use crate::args::{Common, TagsArgs};
 use crate::backend::{self, Backend};
 use crate::fresh::Reads;
 use crate::output::{Output, counted};
-use crate::{locate, paths, report};
+use crate::{locate, paths, report, setup};
 
 const HEADER: &str =
     "!_TAG_FILE_FORMAT\t2\t//\n!_TAG_FILE_SORTED\t1\t//\n!_TAG_PROGRAM_NAME\tFathom\t//\n";
@@ -33,11 +35,19 @@ pub(super) fn run(args: &TagsArgs, common: &Common, out: &mut Output) -> Result<
     let folder =
         folder.canonicalize().with_context(|| format!("cannot write in {}", folder.display()))?;
 
-    let from_root = paths::within(&root, &folder);
+    let (config, mut files) = (settings(common)?, all_files(&*backend)?);
+    for mirror in config.projects.iter().filter(|project| project.url.is_some()) {
+        let name = &mirror.name;
+        report::warning(&format!("{name} is left out, as a mirror has no files on disk"), common);
+        files.retain(|path| !Path::new(path).starts_with(name));
+    }
+    let (from_root, layout) = (paths::within(&root, &folder), layout(root, &config)?);
     let tags_of = |path: &String| {
-        let shown = match &from_root {
-            Some(folder) => paths::relative(folder, path).into_owned(),
-            None => root.join(path).to_string_lossy().into_owned(),
+        let location = layout.location_of(path);
+        let location = layout.through_link(&location).unwrap_or(location);
+        let shown = match (&from_root, paths::within(&layout.source, &location)) {
+            (Some(folder), Some(path)) => paths::relative(folder, &path).into_owned(),
+            _ => location.to_string_lossy().into_owned(),
         };
         if shown.contains(char::is_control) {
             report::warning(&format!("{path:?} is left out, as a tag cannot name it"), common);
@@ -46,7 +56,7 @@ pub(super) fn run(args: &TagsArgs, common: &Common, out: &mut Output) -> Result<
         let symbols = backend.symbols(&PathRequest { path: path.clone(), rev: None })?;
         Ok(tags(&symbols, &shown, args.declarations))
     };
-    let by_file = all_files(&*backend)?.par_iter().map(tags_of).collect::<Result<Vec<_>>>()?;
+    let by_file = files.par_iter().map(tags_of).collect::<Result<Vec<_>>>()?;
     let mut lines: Vec<&str> = by_file.iter().flat_map(|tags| tags.split_inclusive('\n')).collect();
     lines.par_sort_unstable();
     lines.dedup();
@@ -67,6 +77,17 @@ pub(super) fn run(args: &TagsArgs, common: &Common, out: &mut Output) -> Result<
         }
     }
     Ok(Outcome::of(lines.len()))
+}
+
+/// Those that say where the index's files lie.
+fn settings(common: &Common) -> Result<Config> {
+    if common.server.is_some() {
+        return Ok(Config::default());
+    }
+    let named = locate::named_config(common)?;
+    // An old index and a cluster's remember none.
+    let remembered = setup::remembered_target(&locate::index_by(common, &named)?, common);
+    Ok(remembered.map_or(named.engine, |target| target.config))
 }
 
 /// A slip such as `fathom tags -f main.c` must not cost a file.

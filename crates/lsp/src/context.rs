@@ -13,12 +13,13 @@ use parking_lot::Mutex;
 
 use crate::client::Client;
 use crate::document::{Cursor, Document, Documents, resolved};
+use crate::layout::within;
 use crate::places::{Found, Item, Origin};
 use crate::progress::Reporter;
 use crate::protocol::{Capabilities, PositionParams, Uri};
 use crate::remote::Server;
 use crate::source::{Local, Source, if_any};
-use crate::workspace::{Checkout, Folder, within};
+use crate::workspace::{Checkout, Folder};
 
 /// The state of a session at one moment. Cheap to clone.
 #[derive(Clone)]
@@ -50,7 +51,7 @@ impl Context {
     pub(crate) fn checkouts(&self) -> Vec<&Arc<Checkout>> {
         let mut all: Vec<_> = self.folders.iter().map(|folder| &folder.checkout).collect();
         // A tree comes before those around it.
-        all.sort_by(|a, b| b.tree.source.cmp(&a.tree.source));
+        all.sort_by(|a, b| b.tree.layout.source.cmp(&a.tree.layout.source));
         all.dedup_by(|a, b| Arc::ptr_eq(a, b));
         all
     }

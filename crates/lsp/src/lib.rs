@@ -9,6 +9,7 @@ mod client;
 mod context;
 mod document;
 mod framing;
+mod layout;
 mod places;
 mod progress;
 mod protocol;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use fathom_engine::{Index, Progress};
 
+pub use layout::Layout;
 pub use remote::Server;
 pub use session::serve;
 pub use source::{Source, Unanswerable};
@@ -49,10 +51,8 @@ pub type Refresh = Box<dyn Fn(&Progress) -> Result<()> + Send + Sync>;
 pub struct Tree {
     /// It need not exist yet.
     pub index: Index,
-    /// The source root, canonical.
-    pub source: PathBuf,
-    /// The projects that lie elsewhere, each with its canonical folder.
-    pub projects: Vec<(String, PathBuf)>,
+    /// Where its files lie.
+    pub layout: Layout,
     /// Called before an answer.
     pub refresh: Refresh,
 }

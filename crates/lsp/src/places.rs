@@ -10,6 +10,7 @@ use fathom_request::json::{Certainty, Relative, Target, Use};
 
 use crate::context::Context;
 use crate::document::{Cursor, Document};
+use crate::layout::within;
 use crate::protocol::{Encoding, Location, Range, Uri};
 use crate::remote::Server;
 use crate::workspace::Checkout;
@@ -107,6 +108,9 @@ impl Context {
         if let Some((uri, _)) = self.documents.get(location) {
             return Ok(uri.clone());
         }
+        let linked =
+            self.folders.iter().find_map(|it| it.checkout.tree.layout.through_link(location));
+        let location = linked.as_deref().unwrap_or(location);
         let named = (self.folders.iter())
             .find_map(|it| Some(it.named.join(location.strip_prefix(&it.resolved).ok()?)));
         Uri::of(named.as_deref().unwrap_or(location))
@@ -117,7 +121,9 @@ impl Context {
     pub(crate) fn checked_out(&self, path: &str) -> Option<PathBuf> {
         self.folders.iter().find_map(|folder| {
             let own = path.strip_prefix(folder.checkout.server_prefix.get()?)?;
-            Some(folder.checkout.location_of(own)).filter(|location| location.is_file())
+            // A server's `..` must not lead out of the checkout.
+            let own = within(Path::new(""), Path::new(own))?;
+            Some(folder.checkout.location_of(&own)).filter(|location| location.is_file())
         })
     }
 

@@ -12,8 +12,9 @@ use anyhow::{Context as _, Result, ensure};
 use parking_lot::Mutex;
 
 use crate::document::{Document, resolved};
+use crate::layout::within;
 use crate::source::{Source, if_any, search_for};
-use crate::workspace::{Checkout, within};
+use crate::workspace::Checkout;
 
 /// Of the server's files that end in a checked-out file's path, so many are compared with it.
 const MOST_NAMESAKES: usize = 5;
@@ -56,7 +57,7 @@ impl Server {
             return fetch(prefix);
         }
         // A checkout is mostly named as on the server. If not, only the same text tells.
-        let source = &checkout.tree.source;
+        let source = &checkout.tree.layout.source;
         let named = source.ancestors().filter_map(|above| Some(within(above, source)? + "/"));
         for prefix in named.chain([String::new()]) {
             if let Some(found) = fetch(&prefix)? {

@@ -169,8 +169,8 @@ impl Session {
             Ok(None) => return,
             Err(cause) => return client.warn(&format!("{cause:#}")),
         };
-        let named = named.unwrap_or_else(|| tree.source.clone());
-        let known = folders.iter().find(|it| it.checkout.tree.source == tree.source);
+        let named = named.unwrap_or_else(|| tree.layout.source.clone());
+        let known = folders.iter().find(|it| it.checkout.tree.layout.source == tree.layout.source);
         let checkout =
             known.map_or_else(|| Arc::new(Checkout::new(tree)), |it| it.checkout.clone());
         folders.push(Folder { resolved: resolved(&named), named, checkout });

@@ -1,6 +1,6 @@
 //! The editor's folders, and the trees that hold them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 
 use anyhow::Result;
@@ -45,36 +45,21 @@ impl Checkout {
         Checkout { tree, updating, newest, server_prefix }
     }
 
-    /// The path in the index of a resolved location.
     pub(crate) fn path_of(&self, location: &Path) -> Option<String> {
-        let in_project = |(name, folder): &(String, PathBuf)| {
-            Some(format!("{name}/{}", within(folder, location)?))
-        };
-        self.tree
-            .projects
-            .iter()
-            .find_map(in_project)
-            .or_else(|| within(&self.tree.source, location))
+        self.tree.layout.path_of(location)
     }
 
     pub(crate) fn location_of(&self, path: &str) -> PathBuf {
-        let in_project = |(name, folder): &(String, PathBuf)| {
-            Some(folder.join(path.strip_prefix(name)?.strip_prefix('/')?))
-        };
-        self.tree
-            .projects
-            .iter()
-            .find_map(in_project)
-            .unwrap_or_else(|| self.tree.source.join(path))
+        self.tree.layout.location_of(path)
     }
 
     /// Brings the index up to date. Where that fails, an older index still answers, with a warning.
     pub(crate) fn update(&self, context: &Context) -> Result<()> {
-        let Tree { index, source, refresh, .. } = &self.tree;
+        let Tree { index, layout, refresh } = &self.tree;
         let mut was_tried = self.updating.lock();
         context.cancellation.check()?;
         let is_first = !std::mem::replace(&mut *was_tried, true);
-        let name = source.file_name().unwrap_or_default().to_string_lossy();
+        let name = layout.source.file_name().unwrap_or_default().to_string_lossy();
         let outcome = match context.capabilities.has_progress {
             true => context.reporter.during(&context.client, &name, is_first, refresh),
             false => refresh(&Default::default()),
@@ -114,13 +99,4 @@ impl Checkout {
         let view = newest.stored.with_buffers(buffers)?;
         Ok(newest.edited.insert((documents, view)).1.clone())
     }
-}
-
-/// The `/`-separated path from `root` to a file below it.
-pub(crate) fn within(root: &Path, location: &Path) -> Option<String> {
-    let name = |part| {
-        if let Component::Normal(name) = part { std::ffi::OsStr::to_str(name) } else { None }
-    };
-    let names: Option<Vec<_>> = location.strip_prefix(root).ok()?.components().map(name).collect();
-    names.filter(|names| !names.is_empty()).map(|names| names.join("/"))
 }

@@ -21,6 +21,22 @@ const SHAPES: &[(&str, &str)] = &[
     ("main.c", "#include \"shapes.h\"\nint main(void) { struct box b; return area(2, b.side); }\n"),
 ];
 
+/// An index with a followed link, a project and a further folder, all beside the root.
+fn scattered() -> Sandbox {
+    let settings = "[index]\nfollow = ['/sdk']\n[[projects]]\nname = 'rom'\npath = 'firmware'\n\
+                    [[folders]]\npath = 'build'\nat = ''\n";
+    let sandbox = Sandbox::new(&[
+        ("main.c", "int main(void) { return kit() + made(); }\n"),
+        ("../kit/kit.c", "int kit(void) { return made(); }\n"),
+        ("../build/made.c", "int made(void) { return 0; }\n"),
+        ("../firmware/boot.c", "int boot;\n"),
+        ("../site.toml", settings),
+    ]);
+    std::os::unix::fs::symlink("../kit", sandbox.source().join("sdk")).unwrap();
+    sandbox.run(&["index", ".", "--config", "../site.toml"]).succeeded();
+    sandbox
+}
+
 /// A client that counts in UTF-16, and knows files by their paths from `root`.
 struct Editor {
     server: Child,
@@ -145,6 +161,12 @@ impl Editor {
         let (uri, start) = (location["uri"].as_str().unwrap(), &location["range"]["start"]);
         let path = uri.replace(&format!("{}/", uri_of(&self.root)), "").replace("file://", "");
         format!("{path}:{}:{}", start["line"], start["character"])
+    }
+
+    fn has_heard(&self, words: &str) -> bool {
+        self.news
+            .iter()
+            .any(|it| it["method"] == "window/showMessage" && it.to_string().contains(words))
     }
 
     fn symbols(&mut self, query: &str) -> Vec<String> {

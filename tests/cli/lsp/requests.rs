@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Editor, NOWHERE, SHAPES, each, uri_of};
+use super::{Editor, NOWHERE, SHAPES, each, scattered, uri_of};
 use crate::sandbox::Sandbox;
 
 const JOBS: &str = "\
@@ -175,4 +175,15 @@ fn each_workspace_folder_has_its_index_and_a_link_to_one_keeps_its_spelling() {
     assert_eq!(editor.symbols("own").len(), 2);
     editor.notify("workspace/didChangeWorkspaceFolders", change(json!([]), folder("one")));
     assert_eq!(editor.symbols("own"), ["own the%20link/b.c:0:4"]);
+}
+
+#[test]
+fn files_behind_a_followed_link_and_in_a_further_folder_are_served() {
+    let sandbox = scattered();
+    let mut editor = Editor::of(&sandbox);
+    let made = format!("{}:0:4", sandbox.source().with_file_name("build/made.c").display());
+    assert_eq!(editor.places("definition", "main.c:0:24"), ["sdk/kit.c:0:4"]);
+    assert_eq!(editor.places("definition", "sdk/kit.c:0:23"), [&*made]);
+    editor.open("sdk/kit.c", "\nint kit(void) { return made(); }\n");
+    assert_eq!(editor.places("references", &made), [&*made, "main.c:0:32", "sdk/kit.c:1:23"]);
 }

@@ -1,6 +1,6 @@
 //! `fathom tags`.
 
-use super::SHAPES;
+use super::{SHAPES, scattered};
 use crate::sandbox::Sandbox;
 
 fn without_header(text: &str) -> Vec<&str> {
@@ -24,4 +24,14 @@ fn tags_are_sorted_and_their_paths_start_at_the_file() {
     sandbox.run(&["tags", "--declarations", "-f", "build/tags"]).succeeded();
     assert_eq!(without_header(&read("build/tags"))[1], "area\t../shapes.h\t3;\"\tkind:prototype");
     sandbox.run(&["tags", "-f", "main.c"]).failed_with("is not a tags file");
+}
+
+#[test]
+fn tags_name_the_files_that_lie_outside_the_root_where_they_are() {
+    let sandbox = scattered();
+    let tags = sandbox.run(&["tags", "-f", "-"]).succeeded();
+    let files = without_header(&tags).into_iter().map(|it| it.split('\t').nth(1).unwrap());
+    let beside = |path| sandbox.source().with_file_name(path).display().to_string();
+    let (boot, made) = (beside("firmware/boot.c"), beside("build/made.c"));
+    assert_eq!(Vec::from_iter(files), [&*boot, "sdk/kit.c", &*made, "main.c"]);
 }
