@@ -24,7 +24,7 @@ use ureq::http::{Response, StatusCode, Uri};
 use ureq::{Agent, Body};
 
 use super::{Backend, CommitReceiver, CommitsEnd, Receiver, ensure_whole};
-use connection::{TOKEN, agent, authorization, with_scheme};
+use connection::{ANSWER_TIMEOUT, TOKEN, agent, authorization, with_scheme};
 
 /// How many characters of an answer that is not Fathom's JSON are quoted.
 const EXCERPT: usize = 300;
@@ -54,6 +54,10 @@ pub(crate) struct Remote {
 
 impl Remote {
     pub(crate) fn new(address: &str) -> Result<Remote> {
+        Remote::with_timeout(address, ANSWER_TIMEOUT)
+    }
+
+    pub(crate) fn with_timeout(address: &str, timeout: Duration) -> Result<Remote> {
         let token = authorization()?;
         let url = with_scheme(address, token.is_some()).trim_end_matches('/').to_owned();
         let uri = url.parse::<Uri>().ok().filter(|uri| {
@@ -65,7 +69,7 @@ impl Remote {
         let login = authority.as_str().trim_end_matches(|c| c != '@');
         let name = url.replacen(login, "", 1);
 
-        let agent = agent(authority.host(), token)?;
+        let agent = agent(authority.host(), token, timeout)?;
         Ok(Remote { url, name, agent })
     }
 

@@ -2,8 +2,9 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use fathom::navigation::{Relationship, UseFilter};
 use fathom::{Config, Index, checkout_top};
 use fathom_lsp::{Server, Setup, Source, Unanswerable};
@@ -11,6 +12,7 @@ use fathom_request::json::{
     File, Hover, PathRequest, Relative, SearchRequest, Symbol, Target, TargetRequest, Use,
 };
 use fathom_request::navigation::Answer;
+use parking_lot::Mutex;
 
 use super::Outcome;
 use super::layout::layout;
@@ -19,11 +21,18 @@ use crate::backend::{Backend, Remote, RemoteError};
 use crate::fresh::Tree;
 use crate::{locate, setup};
 
+/// The local answer waits for the server's.
+const SERVER_TIMEOUT: Duration = Duration::from_secs(30);
+/// A server that has given no answer is not asked for so long.
+const RETRY_INTERVAL: Duration = Duration::from_secs(60);
+
 pub(super) fn run(args: &LspArgs, common: &Common) -> Result<Outcome> {
     let config = locate::named_config(common)?;
-    let remote = common.server.as_deref().map(Remote::new).transpose()?;
-    let server =
-        remote.map(|it| Server::new(&it.place(), Box::new(RemoteSource(it)))).transpose()?;
+    let connect = |address: &str| {
+        let remote = Remote::with_timeout(address, SERVER_TIMEOUT)?;
+        Server::new(&remote.place(), Box::new(RemoteSource { remote, outage: Mutex::default() }))
+    };
+    let server = common.server.as_deref().map(connect).transpose()?;
     let common = Common { server: None, ..common.clone() };
     let (source, arch) = (args.source.clone(), args.arch.clone());
     if let Some(source) = &source {
@@ -87,16 +96,31 @@ fn fresh_tree(source: Option<&Path>, common: &Common, config: &Config) -> Result
     Ok(fathom_lsp::Tree { index, layout, refresh })
 }
 
-struct RemoteSource(Remote);
+struct RemoteSource {
+    remote: Remote,
+    /// When and why the server last gave no answer.
+    outage: Mutex<Option<(Instant, String)>>,
+}
 
-/// Tells a question that has no answer from a server that fails.
-fn sorted<T>(answer: Result<T>) -> Result<T> {
-    answer.map_err(|error| match error.downcast_ref::<RemoteError>() {
-        Some(refusal) if refusal.is_not_found || refusal.is_bad_request => {
-            Unanswerable(refusal.to_string()).into()
+impl RemoteSource {
+    /// Tells a question that has no answer from a server that fails.
+    fn ask<T>(&self, question: impl FnOnce(&Remote) -> Result<T>) -> Result<T> {
+        let outage = self.outage.lock().clone();
+        if let Some((_, cause)) = outage.filter(|(since, _)| since.elapsed() < RETRY_INTERVAL) {
+            bail!(cause);
         }
-        _ => error,
-    })
+        question(&self.remote).map_err(|error| {
+            if error.is::<ureq::Error>() {
+                *self.outage.lock() = Some((Instant::now(), format!("{error:#}")));
+            }
+            match error.downcast_ref::<RemoteError>() {
+                Some(refusal) if refusal.is_not_found || refusal.is_bad_request => {
+                    Unanswerable(refusal.to_string()).into()
+                }
+                _ => error,
+            }
+        })
+    }
 }
 
 fn in_working_tree(path: &str) -> PathRequest {
@@ -105,15 +129,15 @@ fn in_working_tree(path: &str) -> PathRequest {
 
 impl Source for RemoteSource {
     fn goto(&self, asked: &TargetRequest) -> Result<Answer<Target>> {
-        sorted(self.0.goto(asked))
+        self.ask(|remote| remote.goto(asked))
     }
 
     fn hover(&self, asked: &TargetRequest) -> Result<Hover> {
-        sorted(self.0.hover(asked))
+        self.ask(|remote| remote.hover(asked))
     }
 
     fn uses(&self, asked: &TargetRequest, filter: &UseFilter) -> Result<Answer<Use>> {
-        sorted(self.0.uses(asked, filter))
+        self.ask(|remote| remote.uses(asked, filter))
     }
 
     fn related(
@@ -122,25 +146,26 @@ impl Source for RemoteSource {
         relationship: Relationship,
         depth: u32,
     ) -> Result<Answer<Relative>> {
-        sorted(self.0.related(asked, relationship, depth))
+        self.ask(|remote| remote.related(asked, relationship, depth))
     }
 
     fn symbols(&self, path: &str) -> Result<Vec<Symbol>> {
-        sorted(self.0.symbols(&in_working_tree(path)))
+        self.ask(|remote| remote.symbols(&in_working_tree(path)))
     }
 
     fn search(&self, request: &SearchRequest) -> Result<Vec<File>> {
         let mut all = Vec::new();
-        sorted(self.0.search(request, &mut |_, files| {
+        let mut receive = |_, files: Vec<File>| {
             all.extend(files);
             Ok(())
-        }))?;
+        };
+        self.ask(|remote| remote.search(request, &mut receive))?;
         Ok(all)
     }
 
     fn content(&self, path: &str) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        sorted(self.0.content(&in_working_tree(path)))?.read_to_end(&mut bytes)?;
+        self.ask(|remote| remote.content(&in_working_tree(path)))?.read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }

@@ -18,7 +18,7 @@ use crate::places::{Found, Item, Origin};
 use crate::progress::Reporter;
 use crate::protocol::{Capabilities, PositionParams, Uri};
 use crate::remote::Server;
-use crate::source::{Local, Source, if_any};
+use crate::source::{Local, Source, Unanswerable, if_any};
 use crate::workspace::{Checkout, Folder};
 
 /// The state of a session at one moment. Cheap to clone.
@@ -88,7 +88,10 @@ impl Context {
         if let Some(arch) = &self.arch
             && !snapshot.architectures()?.is_empty()
         {
-            snapshot = snapshot.preferring(arch)?;
+            match snapshot.preferring(arch) {
+                Ok(view) => snapshot = view,
+                Err(cause) => self.client.warn(&cause.to_string()),
+            }
         }
         let mut options = Options::default();
         options.cancellation = self.cancellation.clone();
@@ -158,6 +161,18 @@ impl Context {
         Ok(found)
     }
 
+    /// Whether a file is a copy whose lines are no longer the server's. It is then fetched anew.
+    pub(crate) fn is_outdated(&self, file: &KnownFile) -> Result<bool> {
+        let Origin::Server(server) = &file.origin else { return Ok(false) };
+        let Some(current) = server.document(&file.path)? else { return Ok(true) };
+        if current.buffer.text().lines().eq(file.document.buffer.text().lines()) {
+            return Ok(false);
+        }
+        server.copy(&file.path, true)?;
+        self.client.warn(&format!("{} has changed on the server; reload it", file.path));
+        Ok(true)
+    }
+
     pub(crate) fn warn_of_server(&self, cause: &anyhow::Error) {
         self.client.warn(&format!("code that is not checked out is left out: {cause:#}"));
     }
@@ -168,8 +183,12 @@ impl Context {
         asked: TargetRequest,
         question: Question<'_, T>,
     ) -> Result<Vec<Found<T>>> {
-        let asked = TargetRequest { arch: self.arch.clone(), ..asked };
-        let answer = question(&*server.source, &asked);
+        let preferring = TargetRequest { arch: self.arch.clone(), ..asked.clone() };
+        let mut answer = question(&*server.source, &preferring);
+        // A server refuses an architecture that it lacks.
+        if self.arch.is_some() && answer.as_ref().is_err_and(|it| it.is::<Unanswerable>()) {
+            answer = question(&*server.source, &asked);
+        }
         let answer = answer.inspect_err(|cause| self.client.log(&format!("{cause:#}")));
         let (origin, is_guess) = (Origin::Server(Arc::clone(server)), asked.path.is_none());
         Ok(if_any(answer)?.map_or(Vec::new(), |answer| self.collect(answer, &origin, is_guess)))

@@ -139,10 +139,25 @@ impl Context {
         Ok(Location { uri: self.uri_of(&file)?, range })
     }
 
-    /// The location of each item, in their order.
-    pub(crate) fn locations<T: Item>(&self, found: &[Found<T>]) -> Result<Vec<Location>> {
+    /// Each item with its location. A server's that cannot be copied is left out, with a warning.
+    pub(crate) fn locations<'a, T: Item>(
+        &self,
+        found: &'a [Found<T>],
+    ) -> Result<Vec<(&'a Found<T>, Location)>> {
         self.fetch_copies(found);
-        found.iter().map(|it| self.location(&it.origin, it.item.spot())).collect()
+        let (mut located, mut failure) = (Vec::new(), None);
+        for it in found {
+            match self.location(&it.origin, it.item.spot()) {
+                Ok(location) => located.push((it, location)),
+                Err(cause) if matches!(it.origin, Origin::Server(_)) => failure = Some(cause),
+                Err(cause) => return Err(cause),
+            }
+        }
+        self.cancellation.check()?;
+        if let Some(cause) = failure {
+            self.warn_of_server(&cause);
+        }
+        Ok(located)
     }
 
     /// The same line in a checkout, or else that of the copy.

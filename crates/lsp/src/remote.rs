@@ -59,7 +59,7 @@ impl Server {
         // A checkout is mostly named as on the server. If not, only the same text tells.
         let source = &checkout.tree.layout.source;
         let named = source.ancestors().filter_map(|above| Some(within(above, source)? + "/"));
-        for prefix in named.chain([String::new()]) {
+        for prefix in named {
             if let Some(found) = fetch(&prefix)? {
                 let _ = checkout.server_prefix.set(prefix);
                 return Ok(Some(found));
@@ -67,11 +67,10 @@ impl Server {
         }
         let Some(saved) = Document::read(&checkout.location_of(path)) else { return Ok(None) };
         let query = format!("path:\"{}\"", path.replace('\\', r"\\").replace('"', "\\\""));
-        for file in
-            if_any(self.source.search(&search_for(&query, MOST_NAMESAKES)?))?.unwrap_or_default()
-        {
-            if let Some(prefix) = file.path.strip_suffix(path).filter(|it| it.ends_with('/'))
-                && let Some(found) = fetch(prefix)?
+        let namesakes = if_any(self.source.search(&search_for(&query, MOST_NAMESAKES)?))?;
+        let prefixes = namesakes.iter().flatten().filter_map(|it| it.path.strip_suffix(path));
+        for prefix in [""].into_iter().chain(prefixes.filter(|it| it.ends_with('/'))) {
+            if let Some(found) = fetch(prefix)?
                 && found.1.buffer.text() == saved.buffer.text()
             {
                 let _ = checkout.server_prefix.set(prefix.to_owned());
@@ -92,12 +91,22 @@ impl Server {
             let bytes = self.source.content(path)?;
             // An editor asks whether to reload a file that has been written.
             if fs::read(&location).ok().as_ref() != Some(&bytes) {
-                write_read_only(&location, &bytes)
+                self.make_room(&location)
+                    .and_then(|()| write_read_only(&location, &bytes))
                     .with_context(|| format!("cannot write {}", location.display()))?;
             }
             self.copied.lock().insert(path.to_owned());
         }
         Ok(location)
+    }
+
+    /// Since earlier copies were made, a file may have become a folder, or a folder a file.
+    fn make_room(&self, location: &Path) -> std::io::Result<()> {
+        if location.is_dir() {
+            return fs::remove_dir_all(location);
+        }
+        let mut above = location.ancestors().skip(1).take_while(|it| *it != self.copies);
+        above.find(|it| it.is_file()).map_or(Ok(()), fs::remove_file)
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
 pub(super) const TOKEN: &str = "FATHOM_TOKEN";
 const AUTHORITIES: &str = "FATHOM_CA";
 
-pub(super) fn agent(host: &str, token: Option<HeaderValue>) -> Result<Agent> {
+pub(super) fn agent(host: &str, token: Option<HeaderValue>, timeout: Duration) -> Result<Agent> {
     let cryptography = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let tls = TlsConfig::builder()
         .root_certs(authorities()?)
@@ -25,7 +25,7 @@ pub(super) fn agent(host: &str, token: Option<HeaderValue>) -> Result<Agent> {
     let mut config = Agent::config_builder()
         .http_status_as_error(false)
         .timeout_connect(Some(CONNECT_TIMEOUT))
-        .timeout_global(Some(ANSWER_TIMEOUT))
+        .timeout_global(Some(timeout))
         .user_agent(concat!("fathom/", env!("CARGO_PKG_VERSION")))
         .tls_config(tls.build());
     if fathom_server::names_loopback(host) {

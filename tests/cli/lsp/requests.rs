@@ -148,10 +148,8 @@ fn the_architecture_comes_from_the_flag_or_the_settings() {
     editor.notify("workspace/didChangeConfiguration", settings("x86"));
     assert_eq!(editor.places("definition", "kernel/main.c:1:17")[0], "arch/x86/idle.c:0:5");
     editor.notify("workspace/didChangeConfiguration", settings("vax"));
-    editor.begin("textDocument/definition", editor.position("kernel/main.c:1:17"));
-    assert!(
-        editor.response()["error"]["message"].as_str().unwrap().contains("no architecture vax")
-    );
+    assert_eq!(editor.places("definition", "kernel/main.c:1:17").len(), 2);
+    assert!(editor.has_heard("no architecture vax"));
 }
 
 #[test]
@@ -172,6 +170,7 @@ fn each_workspace_folder_has_its_index_and_a_link_to_one_keeps_its_spelling() {
     editor.notify("workspace/didChangeWorkspaceFolders", change(folder("the link"), json!([])));
     assert_eq!(editor.places("definition", "one/a.c:1:21"), ["one/a.c:0:4"]);
     assert_eq!(editor.places("definition", "one/a.c:1:27"), ["the%20link/b.c:1:4"]);
+    assert_eq!(editor.places("declaration", "one/a.c:1:27"), ["the%20link/b.c:1:4"]);
     assert_eq!(editor.symbols("own").len(), 2);
     editor.notify("workspace/didChangeWorkspaceFolders", change(json!([]), folder("one")));
     assert_eq!(editor.symbols("own"), ["own the%20link/b.c:0:4"]);

@@ -54,7 +54,7 @@ fn prepare(context: &Context, at: &PositionParams, fits: fn(&Target) -> bool) ->
     let mut found = targets(context, at)?;
     found.retain(|it| fits(&it.item));
     prefer(&mut found, |target| !target.is_declaration);
-    let items = found.iter().zip(context.locations(&found)?);
+    let items = context.locations(&found)?.into_iter();
     let items = Vec::from_iter(items.map(|(it, location)| item(&it.item, it.is_guess, &location)));
     Ok(if items.is_empty() { Value::Null } else { items.into() })
 }
@@ -92,7 +92,7 @@ fn calls(
             json!({ key: item(&found.item.target, found.is_guess, &location), "fromRanges": ranges }),
         )
     };
-    found.iter().zip(context.locations(&found)?).map(call).collect()
+    context.locations(&found)?.into_iter().map(call).collect()
 }
 
 pub(super) fn incoming_calls(context: &Context, params: ItemParams) -> Result<Value> {
@@ -105,7 +105,7 @@ pub(super) fn outgoing_calls(context: &Context, params: ItemParams) -> Result<Va
 
 fn types(context: &Context, params: ItemParams, relationship: Relationship) -> Result<Value> {
     let found = relatives(context, &params.position(), relationship)?;
-    let items = found.iter().zip(context.locations(&found)?);
+    let items = context.locations(&found)?.into_iter();
     Ok(items.map(|(it, location)| item(&it.item.target, it.is_guess, &location)).collect())
 }
 

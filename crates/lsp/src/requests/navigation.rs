@@ -49,9 +49,8 @@ pub(super) fn prefer(found: &mut Vec<Found<Target>>, is_wanted: impl Fn(&Target)
 }
 
 fn places<T: Item>(context: &Context, found: &[Found<T>]) -> Result<Value> {
-    let (mut locations, mut seen) = (context.locations(found)?, HashSet::new());
-    locations.retain(|location| seen.insert(location.clone()));
-    Ok(json!(locations))
+    let (locations, mut seen) = (context.locations(found)?.into_iter(), HashSet::new());
+    Ok(json!(Vec::from_iter(locations.map(|it| it.1).filter(|it| seen.insert(it.clone())))))
 }
 
 pub(super) fn definition(context: &Context, at: PositionParams) -> Result<Value> {
@@ -77,6 +76,9 @@ pub(super) fn declaration(context: &Context, at: PositionParams) -> Result<Value
         Ok(answer)
     };
     let mut found = context.ask(&at, &goto, has_resolved)?;
+    if !has_resolved(&found) {
+        found.extend(context.ask_other_folders(&at, &goto)?);
+    }
     prefer(&mut found, |target| target.is_declaration);
     places(context, &found)
 }
@@ -142,7 +144,11 @@ pub(super) fn highlights(context: &Context, at: PositionParams) -> Result<Value>
     const READ: u8 = 2;
     const WRITE: u8 = 3;
     let (file, encoding) = (context.file(&at.text_document.uri), context.capabilities.encoding);
-    let Some(KnownFile { origin, path, document }) = file else { return Ok(json!([])) };
+    let Some(file) = file else { return Ok(json!([])) };
+    if context.is_outdated(&file)? {
+        return Ok(json!([]));
+    }
+    let KnownFile { origin, path, document } = file;
     let Some(cursor) = document.cursor(at.position, encoding) else { return Ok(json!([])) };
     let uses: Vec<Use> = match &origin {
         Origin::Local(checkout) => {

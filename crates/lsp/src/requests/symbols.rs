@@ -25,6 +25,7 @@ const MOST_LINES_OF_A_FILE: usize = 20;
 /// Without locals, in the order of the text.
 pub(super) fn outline(context: &Context, file: &KnownFile) -> Result<Vec<Symbol>> {
     let symbols = match &file.origin {
+        _ if context.is_outdated(file)? => return Ok(Vec::new()),
         Origin::Local(checkout) => context.local_for(checkout, &file.path)?.symbols(&file.path),
         Origin::Server(server) => server.source.symbols(&file.path),
     };
@@ -252,5 +253,5 @@ pub(super) fn of_workspace(context: &Context, params: QueryParams) -> Result<Val
         let Symbol { name, kind, .. } = &found.item.symbol;
         json!({ "name": name, "kind": symbol_kind(kind), "location": location })
     };
-    Ok(found.iter().zip(context.locations(&found)?).map(entry).collect())
+    Ok(context.locations(&found)?.into_iter().map(entry).collect())
 }
