@@ -9,12 +9,16 @@ use fathom_text::{CharClass, LineTable, classify};
 
 use crate::protocol::{Change, Encoding, Position, Uri};
 
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
 /// The open documents with the editor's names for them, by [`resolved`] location.
 pub(crate) type Documents = HashMap<PathBuf, (Uri, Arc<Document>)>;
 
 pub(crate) struct Document {
     pub(crate) buffer: Buffer,
     lines: LineTable,
+    /// Whether the editor counts a byte order mark before the text. An index does not.
+    has_mark: bool,
 }
 
 /// A name under the cursor.
@@ -30,7 +34,19 @@ pub(crate) struct Cursor<'a> {
 
 impl Document {
     pub(crate) fn new(text: String) -> Document {
-        Document { lines: LineTable::new(&text), buffer: Buffer::new(text) }
+        match text.strip_prefix(BYTE_ORDER_MARK) {
+            Some(rest) => Document { has_mark: true, ..Document::verbatim(rest.to_owned()) },
+            None => Document::verbatim(text),
+        }
+    }
+
+    fn verbatim(text: String) -> Document {
+        Document { lines: LineTable::new(&text), buffer: Buffer::new(text), has_mark: false }
+    }
+
+    /// How many characters the editor counts before the text of a line.
+    pub(crate) fn margin(&self, line: u32, encoding: Encoding) -> u32 {
+        if self.has_mark && line == 0 { encoding.length(BYTE_ORDER_MARK) } else { 0 }
     }
 
     /// `None` for binary content.
@@ -49,18 +65,24 @@ impl Document {
         &text[self.lines.range(text, index as usize)]
     }
 
+    pub(crate) fn lines_equal_to(&self, text: &str) -> impl Iterator<Item = u32> {
+        (0..self.lines.len() as u32).filter(move |&line| self.line(line) == text)
+    }
+
     /// The line nearest to `index` that is `text`, which was that line in another version.
     pub(crate) fn line_like(&self, index: u32, text: &str) -> Option<u32> {
-        let same = (0..self.lines.len() as u32).filter(|&line| self.line(line) == text);
         (self.line(index) == text)
             .then_some(index)
-            .or_else(|| same.min_by_key(|it| it.abs_diff(index)))
+            .or_else(|| self.lines_equal_to(text).min_by_key(|it| it.abs_diff(index)))
     }
 
     /// A position that lies outside stands for the nearest end, as the protocol says.
     pub(crate) fn changed(&self, change: Change, encoding: Encoding) -> Document {
-        let Some(range) = change.range else { return Document::new(change.text) };
         let text = self.buffer.text();
+        if self.has_mark {
+            return Document::verbatim([BYTE_ORDER_MARK, text].concat()).changed(change, encoding);
+        }
+        let Some(range) = change.range else { return Document::new(change.text) };
         let offset = |Position { line, character }| {
             let (start, line) = (self.lines.start(line as usize), self.line(line));
             start.unwrap_or(text.len()) + encoding.offset(line, character).unwrap_or(line.len())
@@ -74,7 +96,8 @@ impl Document {
     /// `None` outside the text. Just after a word, the cursor counts as on it.
     pub(crate) fn cursor(&self, position: Position, encoding: Encoding) -> Option<Cursor<'_>> {
         let text = Some(self.line(position.line)).filter(|text| !text.is_empty())?;
-        let mut offset = encoding.offset(text, position.character)?;
+        let character = position.character.saturating_sub(self.margin(position.line, encoding));
+        let mut offset = encoding.offset(text, character)?;
         if text[..offset].ends_with(is_word) && !text[offset..].starts_with(is_word) {
             offset = text.floor_char_boundary(offset - 1);
         }

@@ -46,7 +46,8 @@ pub(crate) fn read(input: &mut impl BufRead) -> io::Result<Option<Result<Message
 }
 
 fn parse(body: &[u8]) -> Result<Message, Malformed> {
-    let value: Value = serde_json::from_slice(body).map_err(|cause| Malformed {
+    let value = serde_json::from_slice(body).or_else(|_| serde_json::from_str(&as_unicode(body)));
+    let value: Value = value.map_err(|cause| Malformed {
         id: Value::Null,
         code: ErrorCode::ParseError,
         message: format!("the message is not JSON: {cause}"),
@@ -62,4 +63,21 @@ fn parse(body: &[u8]) -> Result<Message, Malformed> {
         code: ErrorCode::InvalidRequest,
         message: format!("the message is no request, response or notification: {cause}"),
     })
+}
+
+/// Puts U+FFFD for bad bytes and for halves of surrogate pairs. Editors send both, and an edit
+/// that is lost would misplace all later ones.
+fn as_unicode(body: &[u8]) -> String {
+    let (mut text, mut at) = (String::from_utf8_lossy(body).into_owned(), 0);
+    while let Some(distance) = text.get(at..).and_then(|rest| rest.find('\\')) {
+        at += distance;
+        let unit =
+            |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix(r"\u")?, 16).ok();
+        match (unit(at), unit(at + 6)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => at += 12,
+            (Some(0xD800..=0xDFFF), _) => text.replace_range(at..at + 6, r"\uFFFD"),
+            _ => at += 2,
+        }
+    }
+    text
 }

@@ -53,7 +53,8 @@ impl<'a> Spot<'a> {
 
     pub(crate) fn range_in(self, document: &Document, encoding: Encoding) -> Range {
         let Cursor { line, offset, .. } = self.cursor();
-        encoding.range(line, document.line(line), offset, self.name.len())
+        let range = encoding.range(line, document.line(line), offset, self.name.len());
+        range.shifted(document.margin(line, encoding))
     }
 
     /// Whether its name stands at its column of `line`.
@@ -135,7 +136,9 @@ impl Context {
         };
         let whole = (!spot.fits(spot.text)).then(|| self.document(&file)).flatten();
         let text = whole.as_ref().map_or(spot.text, |document| document.line(line));
-        let range = self.capabilities.encoding.range(line, text, offset, spot.name.len());
+        let encoding = self.capabilities.encoding;
+        let margin = self.documents.get(&file).map_or(0, |(_, it)| it.margin(line, encoding));
+        let range = encoding.range(line, text, offset, spot.name.len()).shifted(margin);
         Ok(Location { uri: self.uri_of(&file)?, range })
     }
 

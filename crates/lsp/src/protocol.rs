@@ -21,6 +21,14 @@ pub(crate) struct Range {
     pub(crate) end: Position,
 }
 
+impl Range {
+    pub(crate) fn shifted(mut self, characters: u32) -> Range {
+        self.start.character += characters;
+        self.end.character += characters;
+        self
+    }
+}
+
 #[derive(Clone, Debug, Eq, Hash, PartialEq, Serialize)]
 pub(crate) struct Location {
     pub(crate) uri: Uri,
@@ -121,6 +129,8 @@ pub(crate) struct Capabilities {
     pub(crate) has_progress: bool,
     pub(crate) has_markdown: bool,
     pub(crate) has_nested_symbols: bool,
+    pub(crate) has_all_document_kinds: bool,
+    pub(crate) has_all_workspace_kinds: bool,
 }
 
 impl Capabilities {
@@ -134,6 +144,10 @@ impl Capabilities {
             encoding: preferred.unwrap_or_default(),
             has_progress: has("/window/workDoneProgress"),
             has_markdown: list("/textDocument/hover/contentFormat").any(|name| name == "markdown"),
+            has_all_document_kinds: list("/textDocument/documentSymbol/symbolKind/valueSet")
+                .count()
+                > 0,
+            has_all_workspace_kinds: list("/workspace/symbol/symbolKind/valueSet").count() > 0,
             has_nested_symbols: has(
                 "/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport",
             ),
@@ -141,13 +155,16 @@ impl Capabilities {
     }
 }
 
+/// The protocol's `SymbolKind` of a file.
+pub(crate) const FILE: u8 = 1;
 /// The protocol's `SymbolKind` of a method.
 pub(crate) const METHOD: u8 = 6;
 
-/// The protocol's `SymbolKind` for one of ours.
-pub(crate) fn symbol_kind(kind: &str) -> u8 {
+/// The protocol's `SymbolKind` for one of ours. An editor that lists the kinds it knows copes with
+/// all, and any other only with the first 18.
+pub(crate) fn symbol_kind(kind: &str, has_all: bool) -> u8 {
     match kind {
-        "file" => 1,
+        "file" => FILE,
         "module" => 2,
         "namespace" => 3,
         "class" | "multiclass" | "typedef" | "selector" => 5,
@@ -158,6 +175,9 @@ pub(crate) fn symbol_kind(kind: &str) -> u8 {
         "function" | "prototype" | "target" => 12,
         "constant" | "macro" => 14,
         "section" => 15,
+        "enumerator" if !has_all => 14,
+        "struct" | "union" if !has_all => 5,
+        _ if !has_all => 13,
         "record" | "node" | "table" => 19,
         "key" | "label" => 20,
         "enumerator" => 22,

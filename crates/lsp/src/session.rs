@@ -60,7 +60,13 @@ pub fn serve(Setup { source, open, server, arch }: Setup) -> Result<bool> {
     let mut input = io::stdin().lock();
     while let Some(message) = framing::read(&mut input)? {
         match message {
-            Err(Malformed { id, code, message }) => client.refuse(id, (code, message)),
+            Err(Malformed { id, code, message }) => {
+                // Editors do not show an error that answers no request.
+                if id.is_null() {
+                    client.warn(&message);
+                }
+                client.refuse(id, (code, message));
+            }
             Ok(Message::Request(request)) => session.answer(request),
             Ok(Message::Response(response)) => client.receive(response),
             Ok(Message::Notification(it)) if it.method == "exit" => break,

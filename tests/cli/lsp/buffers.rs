@@ -85,3 +85,35 @@ fn what_another_program_writes_is_seen_at_once() {
     sandbox.write("lib/moved.c", "int area(int a, int b) { return 0; }\n");
     assert_eq!(editor.places("definition", "main.c:1:38"), ["lib/moved.c:0:4"]);
 }
+
+#[test]
+fn half_a_surrogate_pair_and_a_byte_order_mark_keep_their_places() {
+    let sandbox = Sandbox::new(SHAPES);
+    let mut editor = Editor::of(&sandbox);
+    let mut params = editor.document("a.c");
+    params["textDocument"]["text"] = "/*HALF*/int one; int *p = &one;".into();
+    let message = json!({ "jsonrpc": "2.0", "method": "textDocument/didOpen", "params": params });
+    editor.send(message.to_string().replace("HALF", r"\ud83d\ud83d\ude00\\ud83d"));
+    assert_eq!(editor.places("definition", "a.c:0:32"), ["a.c:0:17"]);
+
+    editor.open("b.c", "\u{feff}int a, b, *q = &b;");
+    assert_eq!(editor.places("definition", "b.c:0:17"), ["b.c:0:8"]);
+    let (mut params, at) = (editor.document("b.c"), json!({ "line": 0, "character": 5 }));
+    params["contentChanges"] = json!([{ "range": { "start": at, "end": at }, "text": "c," }]);
+    editor.notify("textDocument/didChange", params);
+    assert_eq!(editor.places("definition", "b.c:0:5"), ["b.c:0:5"]);
+    assert_eq!(editor.places("definition", "b.c:0:19"), ["b.c:0:10"]);
+}
+
+#[test]
+fn an_item_of_a_hierarchy_follows_its_line_through_edits() {
+    let text = "void a(void) {}\nvoid b(void) {}\nvoid f(void) { a(); }\nvoid g(void) { b(); }\n";
+    let sandbox = Sandbox::new(&[("a.c", text)]);
+    let mut editor = Editor::of(&sandbox);
+    let item = json!({ "item": editor.ask("prepareCallHierarchy", "a.c:1:5")[0] });
+    editor.open("a.c", &format!("\n{text}"));
+    let callers = editor.result("callHierarchy/incomingCalls", item.clone());
+    assert_eq!(each(&callers, "/from/name"), ["g"]);
+    editor.open("a.c", &text.replace("void b", "void c"));
+    assert_eq!(editor.error("callHierarchy/incomingCalls", item), -32801);
+}

@@ -113,6 +113,8 @@ fn symbols_are_nested_and_found_by_any_part_of_their_names() {
     drop(editor);
     let mut plain = Editor::of(&sandbox);
     let flat = plain.result("textDocument/documentSymbol", plain.document("jobs.cpp"));
+    // It has not said that it knows structs.
+    assert_eq!(flat[0]["kind"], 5);
     assert_eq!((&flat[1]["name"], &flat[1]["containerName"]), (&json!("run"), &json!("Job")));
 }
 
@@ -185,4 +187,28 @@ fn files_behind_a_followed_link_and_in_a_further_folder_are_served() {
     assert_eq!(editor.places("definition", "sdk/kit.c:0:23"), [&*made]);
     editor.open("sdk/kit.c", "\nint kit(void) { return made(); }\n");
     assert_eq!(editor.places("references", &made), [&*made, "main.c:0:32", "sdk/kit.c:1:23"]);
+}
+
+#[test]
+fn a_file_among_the_callers_has_no_callers() {
+    let text = "start()\nhelper()\ndef start(): pass\ndef helper(): pass\n";
+    let sandbox = Sandbox::new(&[("run.py", text)]);
+    let mut editor = Editor::of(&sandbox);
+    let helper = json!({ "item": editor.ask("prepareCallHierarchy", "run.py:3:4")[0] });
+    let callers = editor.result("callHierarchy/incomingCalls", helper);
+    assert_eq!(each(&callers, "/from/kind"), [1]);
+    let file = json!({ "item": callers[0]["from"] });
+    assert_eq!(editor.result("callHierarchy/incomingCalls", file), json!([]));
+}
+
+#[test]
+fn a_file_counts_once_towards_the_limit_of_symbols_which_is_told() {
+    let sandbox = Sandbox::new(&[("a.c", "int do_init;\n")]);
+    (0..50).for_each(|number| sandbox.write(&format!("{number}.c"), "int init;\n"));
+    let mut editor = Editor::of(&sandbox);
+    assert_eq!(editor.symbols("init").len(), 51);
+    assert!(!editor.has_heard("more symbols"));
+    (50..101).for_each(|number| sandbox.write(&format!("{number}.c"), "int init;\n"));
+    assert_eq!(editor.symbols("init").len(), 100);
+    assert!(editor.has_heard("more symbols"));
 }

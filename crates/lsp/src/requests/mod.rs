@@ -6,6 +6,8 @@ mod hover;
 mod navigation;
 mod symbols;
 
+use std::fmt;
+
 use anyhow::Result;
 use lsp_server::ErrorCode;
 use serde::de::DeserializeOwned;
@@ -56,6 +58,18 @@ pub(crate) fn answer(context: &Context, method: &str, params: Value) -> Result<V
     }
 }
 
+/// The text that a request refers to has been edited.
+#[derive(Debug)]
+struct Modified;
+
+impl fmt::Display for Modified {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("the definition has been edited; open the hierarchy again")
+    }
+}
+
+impl std::error::Error for Modified {}
+
 struct Request<'a> {
     context: &'a Context,
     params: Value,
@@ -68,6 +82,9 @@ impl Request<'_> {
     ) -> Result<Value, Failure> {
         let params = serde_json::from_value(self.params)
             .map_err(|cause| (ErrorCode::InvalidParams, cause.to_string()))?;
-        handler(self.context, params).map_err(|it| (ErrorCode::RequestFailed, format!("{it:#}")))
+        handler(self.context, params).map_err(|cause| match cause.is::<Modified>() {
+            true => (ErrorCode::ContentModified, cause.to_string()),
+            false => (ErrorCode::RequestFailed, format!("{cause:#}")),
+        })
     }
 }

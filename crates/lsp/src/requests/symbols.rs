@@ -46,16 +46,18 @@ pub(super) fn of_document(context: &Context, params: DocumentParams) -> Result<V
         let spot = Spot { path: "", line: *line, column: *column, name, text: "" };
         let (name, last) =
             (spot.range_in(&file.document, encoding), end_line.max(line).saturating_sub(1));
-        let end = Position { line: last, character: encoding.length(file.document.line(last)) };
+        let length = encoding.length(file.document.line(last));
+        let end = Position { line: last, character: file.document.margin(last, encoding) + length };
         (Range { start: Position { character: 0, ..name.start }, end }, name)
     };
+    let has_all_kinds = context.capabilities.has_all_document_kinds;
     if context.capabilities.has_nested_symbols {
-        return Ok(nested(&mut symbols.iter().peekable(), None, 0, &ranges));
+        return Ok(nested(&mut symbols.iter().peekable(), None, 0, has_all_kinds, &ranges));
     }
     let flat = |symbol: &Symbol| {
         json!({
             "name": symbol.name,
-            "kind": symbol_kind(&symbol.kind),
+            "kind": symbol_kind(&symbol.kind, has_all_kinds),
             "containerName": symbol.container.as_deref().unwrap_or_default(),
             "location": { "uri": uri, "range": ranges(symbol).0 },
         })
@@ -68,6 +70,7 @@ fn nested<'a>(
     symbols: &mut Peekable<impl Iterator<Item = &'a Symbol>>,
     parent: Option<&Symbol>,
     depth: usize,
+    has_all_kinds: bool,
     ranges: &impl Fn(&Symbol) -> (Range, Range),
 ) -> Value {
     let is_own = |it: &Symbol| it.container.as_ref() == parent.map(|parent| &parent.name);
@@ -89,12 +92,12 @@ fn nested<'a>(
         let mut entry = json!({
             "name": symbol.name,
             "detail": owner.unwrap_or_default(),
-            "kind": if is_method { METHOD } else { symbol_kind(&symbol.kind) },
+            "kind": if is_method { METHOD } else { symbol_kind(&symbol.kind, has_all_kinds) },
             "range": range,
             "selectionRange": name,
         });
         if depth < MOST_DEPTH {
-            entry["children"] = nested(symbols, Some(symbol), depth + 1, ranges);
+            entry["children"] = nested(symbols, Some(symbol), depth + 1, has_all_kinds, ranges);
         }
         level.push(entry);
     }
@@ -171,13 +174,21 @@ impl Pattern {
     }
 }
 
-fn search(source: &dyn Source, pattern: &Pattern, most_files: usize) -> Result<Vec<Match>> {
-    let (mut found, mut seen, mut room) = (Vec::new(), HashSet::new(), most_files);
-    for query in pattern.queries() {
-        let mut request = search_for(&query, most_files)?;
+fn search(
+    context: &Context,
+    source: &dyn Source,
+    pattern: &Pattern,
+    most_files: usize,
+) -> Result<Vec<Match>> {
+    let (mut found, mut seen, mut paths) = (Vec::new(), HashSet::new(), HashSet::new());
+    for (query, is_exact) in pattern.queries().iter().zip([true, false, false]) {
+        let mut request = search_for(query, most_files)?;
         request.line_limit = MOST_LINES_OF_A_FILE;
         let files = if_any(source.search(&request))?.unwrap_or_default();
-        room = room.saturating_sub(files.len());
+        if is_exact && (files.len() >= most_files || files.iter().any(|it| it.has_more_lines)) {
+            context.client.warn("more symbols may have this name; `fathom goto` lists them all");
+        }
+        paths.extend(files.iter().map(|file| file.path.clone()));
         for (path, line) in
             files.iter().flat_map(|file| file.lines.iter().map(|it| (&file.path, it)))
         {
@@ -200,7 +211,7 @@ fn search(source: &dyn Source, pattern: &Pattern, most_files: usize) -> Result<V
                 }
             }
         }
-        if room == 0 {
+        if paths.len() >= most_files {
             break;
         }
     }
@@ -222,7 +233,7 @@ pub(super) fn of_workspace(context: &Context, params: QueryParams) -> Result<Val
                 continue;
             }
         };
-        let mut matches = search(&local, &pattern, MOST_FILES)?;
+        let mut matches = search(context, &local, &pattern, MOST_FILES)?;
         // A search sees only what is saved.
         for (location, (_, document)) in context.documents.iter() {
             let Some(path) = checkout.path_of(location) else { continue };
@@ -237,7 +248,7 @@ pub(super) fn of_workspace(context: &Context, params: QueryParams) -> Result<Val
         found.extend(matches.into_iter().map(from(Origin::Local(checkout.clone()))));
     }
     if let Some(server) = &context.server {
-        let more = search(&*server.source, &pattern, MOST_REMOTE_FILES);
+        let more = search(context, &*server.source, &pattern, MOST_REMOTE_FILES);
         let mut more = more.inspect_err(|cause| context.warn_of_server(cause)).unwrap_or_default();
         // Where a checkout lies on the server may not be known yet.
         let is_listed = |it: &Match| {
@@ -251,7 +262,8 @@ pub(super) fn of_workspace(context: &Context, params: QueryParams) -> Result<Val
     found.sort_by_cached_key(|it| pattern.rank(&it.item.symbol));
     let entry = |(found, location): (&Found<Match>, _)| {
         let Symbol { name, kind, .. } = &found.item.symbol;
-        json!({ "name": name, "kind": symbol_kind(kind), "location": location })
+        let kind = symbol_kind(kind, context.capabilities.has_all_workspace_kinds);
+        json!({ "name": name, "kind": kind, "location": location })
     };
     Ok(context.locations(&found)?.into_iter().map(entry).collect())
 }
