@@ -6,19 +6,17 @@
 use std::fs;
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::path::Path;
 
-use fathom_disk::Stamp;
-use fathom_error::CancellationToken;
 use fathom_store::{Checkout, Reporter, until_first};
-use fathom_vcs::git::{DiffRequest, Skipped};
-use fathom_vcs::{History, Repository};
+use fathom_vcs::History;
+use fixedbitset::FixedBitSet;
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
+use super::change_source::Source;
 use super::view::View;
 use crate::error::Cause;
-use crate::history_data::changes::{Batch, EXTENSION, Manifest, SegmentWriter};
+use crate::history_data::changes::{Manifest, SET_PREFIX};
 use crate::history_data::fault::{is_of_history, name_of};
 use crate::history_data::records::Settings;
 use crate::walk::WalkScope;
@@ -104,6 +102,19 @@ impl Index {
         Ok(false)
     }
 
+    /// Removes the sets that a purge has outdated, without waiting for an update of the history.
+    pub(crate) fn purge_changes(&self, progress: &Progress) -> Result<()> {
+        let (snapshot, mut kept) = (self.snapshot()?, Vec::new());
+        for checkout in snapshot.checkouts()? {
+            kept.extend(snapshot.changes_set(checkout)?);
+        }
+        until_first(|| {
+            let edit = self.history.sets.edit(progress)?;
+            edit.remove(&|name| name.starts_with(SET_PREFIX) && kept.iter().all(|it| it != name));
+            edit.publish()
+        })
+    }
+
     /// Changes when an update may have left work for [`update_changes`](Index::update_changes).
     /// `None` without a history, and in a cluster, where that work is the indexers'.
     pub fn history_edition(&self) -> Option<String> {
@@ -131,20 +142,22 @@ impl Index {
 
         let history = repository.history()?;
         let mut manifest = Manifest::read(edit.published_note(&set), &history);
-        manifest.drop_outdated(&history);
         manifest.drop_damaged(&folder);
+        let reached = snapshot.indexed_commits(checkout, &history)?;
+        let outdated = manifest.take_outdated(&history, &reached);
         let source = Source { snapshot, checkout, repository: &repository, history: &history };
         let batches = plan(&mut manifest, history.count(), progress);
-        let batches: Result<Vec<_>> =
-            batches.into_par_iter().map(|it| source.write_batch(it, &folder, progress)).collect();
+        let write = |commits| source.write_batch(commits, &reached, &folder, progress);
+        let batches: Result<Vec<_>> = batches.into_par_iter().map(write).collect();
 
         // What was excluded meanwhile must not come back to the disk.
         if self.current_set(snapshot, checkout)?.as_ref() != Some(&set) {
             edit.remove(&|name| name == set);
             return edit.publish().map(|()| true);
         }
-        manifest.batches.extend(batches?);
-        manifest.batches.sort_unstable_by_key(|batch| batch.commits.start);
+        manifest.add(batches?);
+        let has_more = !manifest.gaps(history.count()).is_empty();
+        manifest.fill_with(outdated);
         let files: Vec<String> = manifest.files().cloned().collect();
         edit.put(&set, serde_json::to_string(&manifest).map_err(Error::malformed)?, &files)?;
         edit.publish()?;
@@ -155,7 +168,7 @@ impl Index {
                 let _ = fs::remove_file(entry.path());
             }
         }
-        Ok(!manifest.gaps(history.count()).is_empty())
+        Ok(has_more)
     }
 
     /// The set that a repository is to have by the latest settings, which `snapshot` then has too.
@@ -199,74 +212,30 @@ impl Snapshot {
         self.shared.history.storage.changes_set(checkout, &config, &*self.reader)
     }
 
+    /// What the checkout and the indexed revisions reach. The history also keeps the commits that a
+    /// force-push has dropped, perhaps for the secrets in them.
+    fn indexed_commits(&self, checkout: &Checkout, history: &History) -> Result<FixedBitSet> {
+        let mut reached = history.reachable(None)?;
+        let revisions = self.reader.source_meta()?.revisions.iter().rev();
+        for id in revisions.filter_map(|revision| revision.commit_in(checkout)) {
+            if let Some(tip) = history.number(id)?.filter(|&tip| !reached.contains(tip as usize)) {
+                reached.union_with(&history.reachable(Some(tip))?);
+            }
+        }
+        Ok(reached)
+    }
+
     /// How many commits a repository's index lacks. `None` if it is to stay as it is.
     fn unindexed_commits(&self, checkout: &Checkout, set: &str) -> Result<Option<u64>> {
         let storage = &self.shared.history.storage;
         let history = View::of_cache(self, checkout, &self.key_of(checkout))?.history;
         let published = Manifest::read(storage.sets.contents()?.note(set), &history);
         let mut manifest = published.clone();
-        manifest.drop_outdated(&history);
+        manifest.take_outdated(&history, &self.indexed_commits(checkout, &history)?);
         if !storage.is_shared() {
             manifest.drop_damaged(&storage.sets.copy(set)?);
         }
         let count: usize = manifest.gaps(history.count()).iter().map(Range::len).sum();
         Ok((count > 0 || manifest != published).then_some(count as u64))
-    }
-}
-
-/// A repository whose commits are to be compared.
-pub(super) struct Source<'a> {
-    /// Only the paths that it admits are read.
-    pub(super) snapshot: &'a Snapshot,
-    pub(super) checkout: &'a Checkout,
-    pub(super) repository: &'a Repository,
-    pub(super) history: &'a History,
-}
-
-impl Source<'_> {
-    /// Gives `keep` the bytes of each segment. Says whether the repository lacked any object.
-    pub(super) fn segments(
-        &self,
-        commits: &[u32],
-        advance: &dyn Fn(u64),
-        cancellation: &CancellationToken,
-        mut keep: impl FnMut(Vec<u8>) -> Result<()>,
-    ) -> Result<bool> {
-        let Source { snapshot, checkout, history, .. } = *self;
-        let project_of = &|own: &str| {
-            let path = checkout.path_of(own).filter(|path| snapshot.admits(path))?;
-            Some(snapshot.reader.label().project_of(&path).into_owned())
-        };
-        let request = DiffRequest { history, commits, project_of, advance, cancellation };
-        let (mut writer, mut lacks_objects) = (SegmentWriter::default(), false);
-        self.repository.objects()?.diff_commits(&request, &mut |diff| {
-            lacks_objects |= matches!(diff.lines, Err(Skipped::Missing));
-            writer.add(&diff)?;
-            if writer.is_full() { keep(std::mem::take(&mut writer).finish()?) } else { Ok(()) }
-        })?;
-        if !writer.is_empty() {
-            keep(writer.finish()?)?;
-        }
-        Ok(lacks_objects)
-    }
-
-    fn write_batch(
-        &self,
-        commits: Range<u32>,
-        folder: &Path,
-        progress: &Progress,
-    ) -> Result<Batch> {
-        let mut files = Vec::new();
-        let write = |bytes: Vec<u8>| {
-            // Readers keep segments open by name, so no name is used twice.
-            let name = format!("{}-{:016x}.{EXTENSION}", commits.start, fastrand::u64(..));
-            let path = folder.join(&name);
-            let written = fathom_disk::replace(&path, &bytes).and_then(|()| path.metadata());
-            files.push((name, Stamp::of(&written.map_err(|cause| Error::io(&path, cause))?)));
-            Ok(())
-        };
-        let (numbers, advance) = (Vec::from_iter(commits.clone()), |it| progress.add_commits(it));
-        let lacks_objects = self.segments(&numbers, &advance, progress.cancellation(), write)?;
-        Ok(Batch { commits, files, lacked: lacks_objects.then(|| self.history.objects()) })
     }
 }

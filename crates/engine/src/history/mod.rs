@@ -7,6 +7,7 @@
 //! [`Snapshot`]: crate::Snapshot
 
 mod blame;
+mod change_source;
 mod changes;
 mod check;
 mod compare;

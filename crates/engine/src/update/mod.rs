@@ -100,6 +100,7 @@ impl Index {
             run(&*self.store, &resolved(self.folder())?, &root, config, scope, progress)?;
         if summary.has_purged {
             self.purge_scip(progress)?;
+            self.purge_changes(progress)?;
         }
         if (summary.has_purged || !scope.is_of_paths())
             && let Err(cause) = self.store.finish_purging(progress)

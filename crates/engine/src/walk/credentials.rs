@@ -1,6 +1,7 @@
 //! Knows the files in which common tools keep passwords, tokens and private keys.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -53,4 +54,10 @@ impl Credentials {
     pub(super) fn are_in(&self, file: impl AsRef<Path>) -> bool {
         self.0.matched(file, false).is_ignore()
     }
+}
+
+/// Whether a file has such a name, be it tracked or allowed.
+pub(crate) fn is_named_as_credentials(path: &str) -> bool {
+    static NAMES: LazyLock<Option<Credentials>> = LazyLock::new(|| Credentials::new().ok());
+    NAMES.as_ref().is_none_or(|names| names.are_in(path))
 }

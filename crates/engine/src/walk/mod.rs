@@ -29,6 +29,7 @@ use crate::config::Config;
 use crate::file::prefix_of;
 use scan::Found;
 
+pub(crate) use credentials::is_named_as_credentials;
 pub(crate) use filters::{Filters, project_globs};
 pub use walk_report::{FolderRole, WalkReport, WatchedFolder, checkout_top};
 pub(crate) use walk_scope::WalkScope;

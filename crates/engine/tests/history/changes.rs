@@ -8,14 +8,14 @@ use fathom_engine::{Index, LineOptions, Progress, Query, SearchOptions, Snapshot
 use crate::fixture::{NONE, Repo, Site, commits, hits, search, ten_lines};
 use crate::updates::files_below;
 
-fn update(site: &Site) -> Snapshot {
+pub(crate) fn update(site: &Site) -> Snapshot {
     let snapshot = site.update();
     assert_eq!(index_changes(&site.index).0, NONE);
     snapshot
 }
 
 /// The warnings, and how many commits were compared.
-fn index_changes(index: &Index) -> (Vec<String>, u64) {
+pub(crate) fn index_changes(index: &Index) -> (Vec<String>, u64) {
     let progress = Progress::default();
     let warnings = index.update_changes(&UpdateScope::All, None, &progress).unwrap();
     assert_eq!(progress.commits(), progress.expected_commits());
@@ -43,12 +43,12 @@ fn shown(snapshot: &Snapshot, query: &str, options: &LineOptions) -> Vec<String>
     rows
 }
 
-fn refusal(snapshot: &Snapshot, query: &str) -> String {
+pub(crate) fn refusal(snapshot: &Snapshot, query: &str) -> String {
     let outcome = snapshot.search(&Query::parse(query).unwrap(), &SearchOptions::default());
     outcome.err().unwrap().to_string()
 }
 
-fn kiln() -> (Site, Repo) {
+pub(crate) fn kiln() -> (Site, Repo) {
     let (site, repo) = Site::with_repo();
     repo.write("src/heat.c", ten_lines("heat") + "cone = fire(clay);\n").commit("Light");
     repo.write("doc/glaze.txt", "The Cone bends\n").write("src/a.c", "int a;\n").commit("Explain");
@@ -172,7 +172,8 @@ fn it_grows_by_new_commits_and_follows_a_force_push() {
     repo.git(&["reset", "--hard", "v1"]);
     repo.write("b.c", "int gneiss;\n").commit("Rewrite");
     let snapshot = site.update();
-    assert_eq!(index_changes(&site.index).1, 1);
+    index_changes(&site.index);
+    assert!(!stores(&site, "src/fire.c"));
     assert_eq!(commits(&snapshot, "added:warm OR added:gneiss"), ["Rewrite"]);
     assert!(search(&snapshot, "added:gneiss").is_complete());
 }
@@ -211,7 +212,6 @@ fn hidden_projects_and_excluded_paths_stay_out_of_sight() {
 
     site.config.index.exclude = vec!["key.txt".to_owned()];
     assert_eq!(commits(&site.update_code(), "added:password"), NONE);
-    site.update_history();
     assert!(!site.index.has_changes().unwrap() && segments(&site).is_empty());
     assert_eq!(commits(&update(&site), "added:password OR removed:secret"), ["Publish"]);
     site.config.index.exclude.clear();
@@ -222,7 +222,12 @@ fn hidden_projects_and_excluded_paths_stay_out_of_sight() {
     assert!(segments(&site).is_empty());
 }
 
-fn segments(site: &Site) -> Vec<std::path::PathBuf> {
+/// Whether a segment on disk has a change to this file.
+fn stores(site: &Site, path: &str) -> bool {
+    segments(site).iter().any(|it| String::from_utf8_lossy(&fs::read(it).unwrap()).contains(path))
+}
+
+pub(crate) fn segments(site: &Site) -> Vec<std::path::PathBuf> {
     let files = files_below(site.index.folder()).into_iter();
     files.filter(|it| it.extension() == Some("changes".as_ref())).collect()
 }

@@ -5,6 +5,7 @@
 mod blame;
 mod cases;
 mod changes;
+mod changes_gaps;
 mod cluster;
 mod diffs;
 mod filters;

@@ -4,29 +4,25 @@
 //! version is then unpacked once, from the deltas of its neighbour, and only its new lines are hashed.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
+use encoding_rs::Encoding;
 use fathom_error::CancellationToken;
-use foldhash::HashSet;
 
 use super::compare::Difference;
+use super::versions::Versions;
 use super::{EntryKind, Id, Node, Objects, Reader};
-use crate::diff::{Differ, Hunk, Lines};
+use crate::diff::Hunk;
 use crate::{ChangeKind, Cursor, Error, History, Result};
 
 /// A change is not compared if a version of its file has more bytes.
 pub const LARGEST_COMPARED: u64 = 8 << 20;
 /// How many changes are sorted at a time.
 const MOST_PENDING: usize = 200_000;
-/// A differ keeps every line that it has seen, so it is replaced after this many new bytes.
-const MOST_INTERNED: usize = 16 << 20;
-/// A change mostly ends in the version that the next newer one starts from.
-const KEPT_VERSIONS: usize = 4;
 
 /// What one commit did to the lines of one file.
 pub struct FileDiff<'a> {
     pub commit: u32,
-    /// Empty if the repository lacks the commit or its trees.
+    /// Empty if the whole commit is skipped.
     pub path: &'a str,
     /// The same as `path`, unless the file was renamed.
     pub old_path: &'a str,
@@ -50,6 +46,23 @@ pub enum Skipped {
     TooLarge,
     /// The repository lacks an object, as a partial clone does.
     Missing,
+    /// An object cannot be read.
+    Damaged,
+    /// See [`DiffRequest::is_private`].
+    Private,
+    /// A shallow clone lacks the commit's parents.
+    Shallow,
+}
+
+impl Skipped {
+    /// Passes on an error that is not the fault of one object.
+    pub(super) fn because_of(error: Error) -> Result<Skipped> {
+        match error {
+            Error::MissingObject(_) => Ok(Skipped::Missing),
+            Error::Damaged(_) => Ok(Skipped::Damaged),
+            error => Err(error),
+        }
+    }
 }
 
 /// Which changes to compare.
@@ -60,6 +73,10 @@ pub struct DiffRequest<'a> {
     /// `None` leaves a path out. A file that moves between two projects is deleted and added, so
     /// that no diff holds lines of both.
     pub project_of: &'a dyn Fn(&str) -> Option<String>,
+    /// Whether a file's lines must not be read, though its changes are counted.
+    pub is_private: &'a dyn Fn(&str) -> bool,
+    /// What a file is stated to be in. `None` leaves it to a guess.
+    pub encoding_of: &'a dyn Fn(&str) -> Option<&'static Encoding>,
     /// Is told how many more commits' worth of work is done.
     pub advance: &'a dyn Fn(u64),
     pub cancellation: &'a CancellationToken,
@@ -90,12 +107,12 @@ impl Objects {
             while let Some(commit) = commits.next_if(|_| pending.len() < MOST_PENDING) {
                 request.cancellation.check()?;
                 count += 1;
-                match changes_of(commit, request, &mut cursor, &mut reader) {
-                    Err(Error::MissingObject(_)) => {
-                        let lines = Err(Skipped::Missing);
-                        visit(FileDiff { commit, path: "", old_path: "", lines })?;
+                let changes = changes_of(commit, request, &mut cursor, &mut reader);
+                match changes.or_else(|error| Skipped::because_of(error).map(Err))? {
+                    Ok(changes) => pending.extend(changes),
+                    Err(reason) => {
+                        visit(FileDiff { commit, path: "", old_path: "", lines: Err(reason) })?;
                     }
-                    changes => pending.extend(changes?),
                 }
             }
             pending.sort_unstable_by(|a, b| {
@@ -104,12 +121,17 @@ impl Objects {
 
             let (mut compared, mut reported) = (0, 0);
             for changes in pending.chunk_by(|a, b| a.path == b.path) {
-                let mut versions = Versions::default();
-                for change in changes {
+                let path = &changes[0].path;
+                let is_private = (request.is_private)(path);
+                let mut versions = Versions::new((request.encoding_of)(path));
+                for Pending { commit, old_path, old, new, .. } in changes {
                     request.cancellation.check()?;
-                    let lines = versions.compare(change, &mut reader)?;
+                    let lines = if is_private || old_path.as_deref().is_some_and(request.is_private) {
+                        Err(Skipped::Private)
+                    } else {
+                        versions.compare(old, *new, &mut reader)?
+                    };
                     if !lines.as_ref().is_ok_and(|lines| lines.hunks.is_empty()) {
-                        let Pending { commit, path, old_path, .. } = change;
                         let old_path = old_path.as_ref().unwrap_or(path);
                         visit(FileDiff { commit: *commit, path, old_path, lines })?;
                     }
@@ -129,14 +151,14 @@ fn changes_of(
     request: &DiffRequest<'_>,
     cursor: &mut Cursor<'_>,
     reader: &mut Reader,
-) -> Result<Vec<Pending>> {
+) -> Result<Result<Vec<Pending>, Skipped>> {
     let id = Id::from_hex(cursor.commit(commit)?.id.as_bytes()).map_err(|_| Error::DamagedCache)?;
+    if reader.lacks_parents(id)? {
+        return Ok(Err(Skipped::Shallow));
+    }
     let differences = reader.differences(id)?;
     let at = |path: &str| {
         differences.binary_search_by_key(&path, |it| &it.path).ok().map(|index| &differences[index])
-    };
-    let blob = |node: Option<Node>| {
-        node.filter(|it| matches!(it.kind(), EntryKind::File | EntryKind::Link)).map(|it| it.id)
     };
     let mut pending = Vec::new();
     let mut add = |old: Option<&Difference>, new: Option<&Difference>| {
@@ -163,117 +185,37 @@ fn changes_of(
             _ => add(None, at(&change.path)),
         }
     }
-    Ok(pending)
-}
-
-/// The versions of one file.
-#[derive(Default)]
-struct Versions {
-    differ: Differ,
-    /// The oldest first.
-    kept: Vec<(Id, Result<Lines, Skipped>)>,
-    interned: usize,
-    buffer: Vec<u8>,
-}
-
-impl Versions {
-    fn compare(
-        &mut self,
-        change: &Pending,
-        reader: &mut Reader,
-    ) -> Result<Result<ChangedLines, Skipped>> {
-        if self.interned > MOST_INTERNED {
-            *self = Versions::default();
-        }
-        let mut all = Vec::new();
-        for &id in std::iter::once(&change.new).chain(&change.old) {
-            match id.map_or(Ok(Ok(Lines::default())), |id| self.version(id, reader))? {
-                Ok(lines) => all.push(lines),
-                Err(reason) => return Ok(Err(reason)),
+    // One side of a merge may have moved a file that the other has edited.
+    for change in pending.iter_mut().filter(|it| it.old.len() > 1 && it.old.contains(&None)) {
+        let names = earlier_names(&change.path, commit, request)?;
+        for (old, parent) in change.old.iter_mut().zip(reader.links(id)?.parents) {
+            let root = reader.root_tree(parent)?;
+            for name in &names {
+                if old.is_none() {
+                    *old = blob(reader.node(root, name)?);
+                }
             }
         }
-        let [new, old, other_parents @ ..] = &all[..] else { return Ok(Ok(Default::default())) };
-        let mut hunks = self.differ.hunks(old, new);
-        for parent in other_parents {
-            hunks = self.also_changed(&hunks, old, parent, new);
-        }
-        let removed = self.text(old, hunks.iter().flat_map(|hunk| hunk.old.clone()));
-        let added = self.text(new, hunks.iter().flat_map(|hunk| hunk.new.clone()));
-        self.interned += removed.len() + added.len();
-        Ok(Ok(ChangedLines { hunks, removed, added }))
     }
-
-    fn version(&mut self, id: Id, reader: &mut Reader) -> Result<Result<Lines, Skipped>> {
-        if let Some((_, known)) = self.kept.iter().find(|(kept, _)| *kept == id) {
-            return Ok(known.clone());
-        }
-        let lines = match self.read(id, reader) {
-            Err(Error::MissingObject(_)) => Err(Skipped::Missing),
-            lines => lines?,
-        };
-        self.kept.drain(..self.kept.len().saturating_sub(KEPT_VERSIONS - 1));
-        self.kept.push((id, lines.clone()));
-        Ok(lines)
-    }
-
-    fn read(&mut self, id: Id, reader: &mut Reader) -> Result<Result<Lines, Skipped>> {
-        if reader.size(id)? > LARGEST_COMPARED {
-            return Ok(Err(Skipped::TooLarge));
-        }
-        reader.blob(id, &mut self.buffer)?;
-        let head = &self.buffer[..self.buffer.len().min(fathom_text::SNIFF_LENGTH)];
-        // UTF-16 has no lines until it is decoded. Of any other text only what changed is.
-        if memchr::memchr(0, head).is_some() || fathom_text::is_binary_head(head, None) {
-            let Some(text) = fathom_text::decode(&self.buffer) else {
-                return Ok(Err(Skipped::Binary));
-            };
-            self.buffer = text.into_owned().into_bytes();
-        }
-        Ok(Ok(self.differ.take_lines(&mut self.buffer)))
-    }
-
-    /// The parts of the `hunks` from `old` to `new` that are changes to another `parent` too.
-    fn also_changed(&self, hunks: &[Hunk], old: &Lines, parent: &Lines, new: &Lines) -> Vec<Hunk> {
-        let others = self.differ.hunks(parent, new);
-        let added: HashSet<u32> = others.iter().flat_map(|hunk| hunk.new.clone()).collect();
-        let removed = others.iter().flat_map(|hunk| hunk.old.clone());
-        let removed: HashSet<_> = removed.map(|it| self.differ.line(parent, it as usize)).collect();
-        let mut kept = Vec::new();
-        for hunk in hunks {
-            let is_removed = |line| removed.contains(self.differ.line(old, line as usize));
-            let (old_end, new_start) = (hunk.old.end, hunk.new.start);
-            let old_runs = runs(hunk.old.clone(), is_removed).into_iter();
-            kept.extend(old_runs.map(|old| Hunk { old, new: new_start..new_start }));
-            let new_runs = runs(hunk.new.clone(), |line| added.contains(&line)).into_iter();
-            kept.extend(new_runs.map(|new| Hunk { old: old_end..old_end, new }));
-        }
-        kept
-    }
-
-    fn text(&self, version: &Lines, numbers: impl Iterator<Item = u32>) -> String {
-        let mut bytes = Vec::new();
-        for line in numbers.map(|number| self.differ.line(version, number as usize)) {
-            let line = line.strip_suffix(b"\n").unwrap_or(line);
-            bytes.extend_from_slice(line.strip_suffix(b"\r").unwrap_or(line));
-            bytes.push(b'\n');
-        }
-        String::from_utf8(bytes).unwrap_or_else(|error| {
-            let bytes = error.as_bytes();
-            fathom_text::decode(bytes)
-                .unwrap_or_else(|| String::from_utf8_lossy(bytes))
-                .into_owned()
-        })
-    }
+    Ok(Ok(pending))
 }
 
-/// The stretches of `lines` that `keeps` holds for.
-fn runs(lines: Range<u32>, keeps: impl Fn(u32) -> bool) -> Vec<Range<u32>> {
-    let mut runs: Vec<Range<u32>> = Vec::new();
-    for line in lines.filter(|&line| keeps(line)) {
-        match runs.last_mut() {
-            Some(last) if last.end == line => last.end += 1,
-            _ => runs.push(line..line + 1),
+fn blob(node: Option<Node>) -> Option<Id> {
+    node.filter(|it| matches!(it.kind(), EntryKind::File | EntryKind::Link)).map(|it| it.id)
+}
+
+/// The names that a file had within its project before `commit`, the later ones first.
+fn earlier_names<'a>(path: &str, commit: u32, request: &DiffRequest<'a>) -> Result<Vec<&'a str>> {
+    let (renames, project) = (request.history.renames()?, (request.project_of)(path));
+    let (mut names, mut waiting) = (Vec::new(), vec![(path, commit)]);
+    while let Some((name, before)) = waiting.pop() {
+        for (moved, from) in renames.get(name).into_iter().flatten().rev() {
+            let is_readable = (request.project_of)(from) == project && !(request.is_private)(from);
+            if *moved < before && is_readable && !names.contains(&from.as_str()) {
+                names.push(from.as_str());
+                waiting.push((from.as_str(), *moved));
+            }
         }
     }
-    runs
+    Ok(names)
 }

@@ -24,6 +24,15 @@ impl Reader {
         Ok(describe(id, &links, &self.buffer))
     }
 
+    /// Whether a shallow clone ends at this commit. Git also says so of a root at the very depth.
+    pub(super) fn lacks_parents(&mut self, commit: Id) -> Result<bool> {
+        if !self.shallow.contains(&commit) {
+            return Ok(false);
+        }
+        self.load(commit, Kind::Commit)?;
+        Ok(self.buffer.lines().nth(1).is_some_and(|line| line.starts_with(b"parent ")))
+    }
+
     /// Leaves the commit's text in the buffer.
     pub(super) fn links(&mut self, commit: Id) -> Result<Links> {
         self.load(commit, Kind::Commit)?;

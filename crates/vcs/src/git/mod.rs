@@ -24,6 +24,7 @@ mod similarity;
 mod sources;
 mod store;
 mod tree;
+mod versions;
 
 pub use changed_lines::{ChangedLines, DiffRequest, FileDiff, LARGEST_COMPARED, Skipped};
 pub use config::{config_files, effective_config, excludes_file};

@@ -12,11 +12,15 @@ use rayon::prelude::*;
 
 use super::paths::PathCondition;
 use crate::compile::LineTerm;
-use crate::history::changes::Source;
+use crate::history::change_source::Source;
 use crate::history::view::View;
 use crate::history_data::changes::{DocumentId, Heading, Manifest, Segment};
 use crate::matching::{Document, Finder};
 use crate::{Result, Snapshot};
+
+/// About how much memory comparing takes for each commit, and for any number of them.
+const MEMORY_PER_COMMIT: usize = 64 << 10;
+const MOST_MEMORY: usize = 100 << 20;
 
 /// The segments of one repository.
 #[derive(Default)]
@@ -24,6 +28,12 @@ pub(super) struct Changes {
     pub(super) segments: Vec<Arc<Segment>>,
     /// The commits that they have.
     pub(super) covered: FixedBitSet,
+    /// The commits that were left out, since no indexed revision reached them.
+    pub(super) unreached: FixedBitSet,
+    /// How many of the segments are from the index.
+    stored: usize,
+    /// From this number on, the index may be newer than the view, and mean other commits.
+    cached: u32,
 }
 
 /// A document that a term finds.
@@ -39,7 +49,7 @@ pub(super) struct Hit {
 pub(super) type SkippedChange<'a> = (u32, &'a str, Skipped);
 
 impl Changes {
-    pub(super) fn open(view: &View<'_>, set: &str) -> Result<Changes> {
+    pub(super) fn open(view: &View<'_>, set: &str, cached: u32) -> Result<Changes> {
         let sets = &view.snapshot.shared.history.storage.sets;
         loop {
             let note = sets.contents()?.note(set);
@@ -49,16 +59,19 @@ impl Changes {
                 Err(_) if sets.contents()?.note(set) != note => continue,
                 segments => segments?,
             };
-            let mut covered = FixedBitSet::new();
-            for commits in manifest.batches.into_iter().map(|batch| batch.commits) {
-                covered.grow(commits.end as usize);
-                covered.insert_range(commits.start as usize..commits.end as usize);
+            let mut covered = FixedBitSet::with_capacity(cached as usize);
+            let mut unreached = FixedBitSet::new();
+            for batch in &manifest.batches {
+                let [start, end] = [batch.commits.start, batch.commits.end].map(|it| it.min(cached));
+                covered.insert_range(start as usize..end as usize);
+                unreached.extend(batch.unreached.iter().map(|&number| number as usize));
             }
-            return Ok(Changes { segments, covered });
+            covered.difference_with(&unreached);
+            return Ok(Changes { stored: segments.len(), segments, covered, unreached, cached });
         }
     }
 
-    /// Compares commits that are in no history on disk, and so never in the index.
+    /// Compares commits that no indexed revision reaches, and that so are never in the index.
     pub(super) fn add_commits(
         &mut self,
         view: &View<'_>,
@@ -66,7 +79,8 @@ impl Changes {
         cancellation: &CancellationToken,
     ) -> Result<()> {
         let View { snapshot, checkout, repository, history, .. } = view;
-        let mut size = 0;
+        let mut size = commits.len().saturating_mul(MEMORY_PER_COMMIT).min(MOST_MEMORY);
+        snapshot.reserve(size)?;
         let keep = |bytes: Vec<u8>| {
             size += bytes.len();
             snapshot.reserve(size)?;
@@ -99,7 +113,7 @@ impl Changes {
             let (mut hits, mut reader, mut admits) = (Vec::new(), segment.reader(), paths.test());
             for document in candidates.ones().map(|it| it as DocumentId) {
                 let heading = segment.heading(document)?;
-                if !commits.contains(heading.commit as usize) || !admits(heading, term.side) {
+                if !self.is_among(commits, index, heading.commit) || !admits(heading, term.side) {
                     continue;
                 }
                 if !is_exact {
@@ -127,14 +141,22 @@ impl Changes {
         paths: &PathCondition<'_>,
     ) -> Result<Vec<SkippedChange<'_>>> {
         let (mut all, mut admits) = (Vec::new(), paths.test());
-        for segment in &self.segments {
+        for (index, segment) in self.segments.iter().enumerate() {
             for (heading, reason) in segment.skipped()? {
-                if commits.contains(heading.commit as usize) && admits(heading, Side::Added) {
+                // That a clone is shallow tells nothing of any path.
+                if self.is_among(commits, index, heading.commit)
+                    && (reason == Skipped::Shallow || admits(heading, Side::Added))
+                {
                     all.push((heading.commit, heading.path, reason));
                 }
             }
         }
         Ok(all)
+    }
+
+    /// Whether a commit of the segment with this index is one of `commits`.
+    fn is_among(&self, commits: &FixedBitSet, segment: usize, commit: u32) -> bool {
+        commits.contains(commit as usize) && (commit < self.cached || segment >= self.stored)
     }
 
     pub(super) fn heading(&self, hit: Hit) -> Result<Heading<'_>> {

@@ -117,16 +117,20 @@ impl<'a> Searched<'a> {
             let is_known = |term: usize| query.terms[term].lines.is_none();
             open = open.ones().filter(|&it| self.may_match(filter, it, is_known)).collect();
         }
-        let Some(set) = self.view.snapshot.changes_set(self.view.checkout)? else {
+        let set = self.view.snapshot.changes_set(self.view.checkout)?;
+        let Some(set) = set.filter(|_| !open.is_clear()) else {
             terms.iter().for_each(|&(index, _)| self.sets[index].clear());
             return Ok(Unsearched {
                 repositories: usize::from(!open.is_clear()),
                 ..Default::default()
             });
         };
-        let (mut changes, cancellation) = (Changes::open(&self.view, &set)?, &options.cancellation);
+        let mut changes = Changes::open(&self.view, &set, cached)?;
+        let cancellation = &options.cancellation;
         let lacking = open.difference(&changes.covered).map(|number| number as u32);
-        let (unindexed, uncached): (Vec<_>, Vec<_>) = lacking.partition(|&number| number < cached);
+        let (uncached, unindexed): (Vec<_>, Vec<_>) = lacking.partition(|&number| {
+            number >= cached || !query.ranges.is_empty() && changes.unreached.contains(number as usize)
+        });
         if !uncached.is_empty() {
             changes.add_commits(&self.view, &uncached, cancellation)?;
         }

@@ -1,5 +1,6 @@
 //! The changes that `added:` and `removed:` could not search.
 
+use fathom_vcs::Gap;
 use fathom_vcs::git::{LARGEST_COMPARED, Skipped};
 
 /// Counts only what the rest of the query leaves to be searched.
@@ -33,12 +34,16 @@ impl Unsearched {
             changes(Skipped::Binary, "to binary files"),
             changes(Skipped::TooLarge, &format!("to files of over {} MiB", LARGEST_COMPARED >> 20)),
             changes(Skipped::Missing, "whose content the clone lacks"),
+            changes(Skipped::Damaged, "whose content is damaged"),
+            changes(Skipped::Private, "to ignored files or files of credentials"),
             counted(self.repositories, "repository", "repositories", "of other systems than Git"),
         ];
         let skipped = Vec::from_iter(skipped.into_iter().flatten()).join(", ");
         let notes = [
             self.is_unfinished.then(|| "The index of changes is not finished yet.".to_owned()),
             (!skipped.is_empty()).then(|| format!("Not searched: {skipped}.")),
+            (self.changes.contains(&Skipped::Shallow))
+                .then(|| format!("The oldest changes are not searched: {}.", Gap::Shallow)),
         ];
         notes.into_iter().flatten().collect()
     }

@@ -13,16 +13,18 @@ use fathom_disk::{Container, Stamp};
 use fathom_store::{Checkout, Reader};
 use fathom_text::WORDS_VERSION;
 use fathom_vcs::{History, System};
+use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
 use super::{HistoryStorage, records};
+use crate::walk::is_named_as_credentials;
 use crate::{Error, HistoryConfig, Result};
 
 pub(crate) use segment::{DocumentId, Heading, Segment};
 pub(crate) use writer::SegmentWriter;
 
 /// Rises when the same commits give other segments.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 pub(crate) const SET_PREFIX: &str = "changes-";
 pub(crate) const EXTENSION: &str = "changes";
 
@@ -38,6 +40,8 @@ pub(crate) struct Manifest {
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Batch {
     pub(crate) commits: Range<u32>,
+    /// Those of them that were left out, since no indexed revision reached them. Rising.
+    pub(crate) unreached: Vec<u32>,
     /// By name, its segments as they were when last known to be whole.
     pub(crate) files: Vec<(String, Stamp)>,
     /// If the repository lacked objects, the [`History::objects`] of that time.
@@ -45,8 +49,8 @@ pub(crate) struct Batch {
 }
 
 impl HistoryStorage {
-    /// The name of a repository's set, if it is to have one. New globs give a new name, so that the
-    /// lines of an excluded file are neither read nor kept.
+    /// The name of a repository's set, if it is to have one. New globs, a purge and the removal
+    /// of credentials each give a new name, so that private lines are neither read nor kept.
     pub(crate) fn changes_set(
         &self,
         checkout: &Checkout,
@@ -61,7 +65,10 @@ impl HistoryStorage {
         let bears = |name: &str| checkout.folder.is_empty() || Some(name) == project;
         let own = Vec::from_iter(meta.project_globs.iter().filter(|(name, _)| bears(name)));
         let layout = (&checkout.inner, code.label().has_project_folders);
-        let recipe = (VERSION, WORDS_VERSION, &meta.exclude, &meta.include, own, layout);
+        let removed = meta.removed.iter().filter(|path| path.starts_with(&checkout.folder));
+        let credentials = Vec::from_iter(removed.filter(|path| is_named_as_credentials(path)));
+        let private = (&meta.exclude, &meta.include, own, code.label().purged, credentials);
+        let recipe = (VERSION, WORDS_VERSION, private, &meta.encodings, layout);
         let recipe = blake3::hash(&serde_json::to_vec(&recipe).map_err(Error::malformed)?);
         Ok(Some(format!("{SET_PREFIX}{}-{}", self.key_of(checkout), &recipe.to_hex()[..16])))
     }
@@ -91,9 +98,28 @@ impl Manifest {
         starts.zip(ends).map(|(start, end)| start..end).filter(|it| !it.is_empty()).collect()
     }
 
-    /// Drops the batches whose missing objects may have been fetched since.
-    pub(crate) fn drop_outdated(&mut self, history: &History) {
-        self.batches.retain(|it| it.lacked.as_ref().is_none_or(|then| *then == history.objects()));
+    /// Takes out the batches whose missing objects may have been fetched since, and those of which
+    /// other commits are `reached` now.
+    pub(crate) fn take_outdated(&mut self, history: &History, reached: &FixedBitSet) -> Vec<Batch> {
+        let is_outdated = |batch: &mut Batch| {
+            let unreached = batch.commits.clone().filter(|&it| !reached.contains(it as usize));
+            batch.lacked.as_ref().is_some_and(|then| *then != history.objects())
+                || !unreached.eq(batch.unreached.iter().copied())
+        };
+        self.batches.extract_if(.., is_outdated).collect()
+    }
+
+    /// Puts back the outdated batches that nothing has replaced yet.
+    pub(crate) fn fill_with(&mut self, mut outdated: Vec<Batch>) {
+        outdated.retain(|Batch { commits: old, .. }| {
+            self.batches.iter().all(|new| new.commits.end <= old.start || old.end <= new.commits.start)
+        });
+        self.add(outdated);
+    }
+
+    pub(crate) fn add(&mut self, batches: Vec<Batch>) {
+        self.batches.extend(batches);
+        self.batches.sort_unstable_by_key(|batch| batch.commits.start);
     }
 
     /// Drops the batches with a damaged segment. Only files whose stamps have changed are read.
