@@ -1,7 +1,7 @@
 //! `added:` and `removed:`, which ask about the lines of a commit's diff.
 
-use fathom_query::{Error as Fault, Field, Side, Syntax, Term};
-use fathom_store::Lookup;
+use fathom_query::{Error as Fault, Field, Query as Tree, Side, Syntax, Term};
+use fathom_store::{Filter, Lookup, Role};
 use fathom_text::Case;
 
 use super::{Compiler, Outcome, Search, content, revisions};
@@ -21,10 +21,21 @@ impl crate::Query {
     }
 
     /// Whether its answer is the commits more than the files, which may be gone or in another
-    /// revision: it looks for `added:`, `removed:` or `rev:A..B`.
+    /// revision: each alternative needs `added:`, `removed:` or `rev:A..B`.
     pub fn lists_commits(&self) -> bool {
-        let terms = self.tree.positive_terms();
-        terms.into_iter().any(|term| is_about_lines(term) || revisions::range(term).is_some())
+        needs_listed_commit(&self.tree, false)
+    }
+}
+
+fn needs_listed_commit(tree: &Tree, is_negated: bool) -> bool {
+    let needs = |member| needs_listed_commit(member, is_negated);
+    match (tree, is_negated) {
+        (Tree::Term(term), _) => {
+            !is_negated && (is_about_lines(term) || revisions::range(term).is_some())
+        }
+        (Tree::Not(inner), _) => needs_listed_commit(inner, !is_negated),
+        (Tree::And(members), false) | (Tree::Or(members), true) => members.iter().any(needs),
+        (Tree::And(members), true) | (Tree::Or(members), false) => members.iter().all(needs),
     }
 }
 
@@ -33,16 +44,32 @@ pub(super) fn is_about_lines(term: &Term) -> bool {
 }
 
 impl Compiler<'_> {
-    pub(super) fn line_term(
+    pub(super) fn changed(
         &mut self,
         term: &Term,
         side: Side,
         syntax: Syntax,
-    ) -> Outcome<LineTerm> {
-        let Search { lookup, mut finder, .. } = match syntax {
-            Syntax::Words => content::full(term, self.case.unwrap_or(Case::Ignore), None)?,
-            _ => content::characters(term, self.case.unwrap_or(Case::Exact))?,
+        is_negated: bool,
+    ) -> Outcome<Filter> {
+        let (search, predicate) = match syntax {
+            Syntax::Words => {
+                let case = self.case.unwrap_or(Case::Ignore);
+                (content::full(term, case, None)?, content::predicate(term, case, Role::Word))
+            }
+            _ => (content::characters(term, self.case.unwrap_or(Case::Exact))?, None),
         };
+        let mut filter_of = |search| -> Outcome<Filter> {
+            let lines = self.line_term(term, side, search)?;
+            Ok(self.with_commit(None, Some(lines), is_negated))
+        };
+        match predicate {
+            Some(predicate) => Ok(Filter::Or(vec![filter_of(search)?, filter_of(predicate)?])),
+            None => filter_of(search),
+        }
+    }
+
+    fn line_term(&mut self, term: &Term, side: Side, search: Search) -> Outcome<LineTerm> {
+        let Search { lookup, mut finder, .. } = search;
         match &mut finder {
             Finder::Phrase(phrase) => phrase.boundaries = &['\n', '\r'],
             Finder::TextRegex(..) => {

@@ -239,10 +239,7 @@ impl Compiler<'_> {
                 let filter = self.commit_term(term, context.is_negated)?;
                 Ok(self.with_commit(Some(filter), None, context.is_negated))
             }
-            Field::Changed(side, syntax) => {
-                let lines = self.line_term(term, side, syntax)?;
-                Ok(self.with_commit(None, Some(lines), context.is_negated))
-            }
+            Field::Changed(side, syntax) => self.changed(term, side, syntax, context.is_negated),
             Field::Text | Field::Re => Ok(self.add(
                 content::characters(term, case(Case::Exact))?,
                 None,

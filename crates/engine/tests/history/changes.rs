@@ -15,7 +15,7 @@ pub(crate) fn update(site: &Site) -> Snapshot {
 }
 
 /// The warnings, and how many commits were compared.
-pub(crate) fn index_changes(index: &Index) -> (Vec<String>, u64) {
+fn index_changes(index: &Index) -> (Vec<String>, u64) {
     let progress = Progress::default();
     let warnings = index.update_changes(&UpdateScope::All, None, &progress).unwrap();
     assert_eq!(progress.commits(), progress.expected_commits());
@@ -43,7 +43,7 @@ fn shown(snapshot: &Snapshot, query: &str, options: &LineOptions) -> Vec<String>
     rows
 }
 
-pub(crate) fn refusal(snapshot: &Snapshot, query: &str) -> String {
+fn refusal(snapshot: &Snapshot, query: &str) -> String {
     let outcome = snapshot.search(&Query::parse(query).unwrap(), &SearchOptions::default());
     outcome.err().unwrap().to_string()
 }
@@ -173,7 +173,7 @@ fn it_grows_by_new_commits_and_follows_a_force_push() {
     repo.write("b.c", "int gneiss;\n").commit("Rewrite");
     let snapshot = site.update();
     index_changes(&site.index);
-    assert!(!stores(&site, "src/fire.c"));
+    assert_eq!(segment_with(&site, "src/fire.c"), None);
     assert_eq!(commits(&snapshot, "added:warm OR added:gneiss"), ["Rewrite"]);
     assert!(search(&snapshot, "added:gneiss").is_complete());
 }
@@ -222,9 +222,9 @@ fn hidden_projects_and_excluded_paths_stay_out_of_sight() {
     assert!(segments(&site).is_empty());
 }
 
-/// Whether a segment on disk has a change to this file.
-fn stores(site: &Site, path: &str) -> bool {
-    segments(site).iter().any(|it| String::from_utf8_lossy(&fs::read(it).unwrap()).contains(path))
+/// A segment on disk that has a change to this file.
+fn segment_with(site: &Site, path: &str) -> Option<std::path::PathBuf> {
+    segments(site).into_iter().find(|it| String::from_utf8_lossy(&fs::read(it).unwrap()).contains(path))
 }
 
 pub(crate) fn segments(site: &Site) -> Vec<std::path::PathBuf> {
@@ -273,6 +273,55 @@ fn a_range_is_gits_also_on_a_branch_that_is_not_indexed() {
     assert_eq!(commits(&snapshot, "added:cone -rev:v1..main"), ["Explain", "Light"]);
     assert!(search(&snapshot, "added:cone rev:v1..stable").is_complete());
     assert!(refusal(&snapshot, "hist:nothing rev:v1..v9").contains("unknown revision `v9`"));
+}
+
+#[test]
+fn a_later_name_counts_although_the_file_is_gone() {
+    let (site, repo) = kiln();
+    repo.remove("src/fire.c").commit("Drop");
+    assert_eq!(commits(&update(&site), "added:fire path:fire.c"), ["Light"]);
+}
+
+#[test]
+fn a_question_mark_may_end_a_name() {
+    let (site, repo) = Site::with_repo();
+    repo.write("a.rb", "def valid?\nend\n").commit("Ask");
+    repo.write("b.rb", "valid2 = 1\n").commit("Count");
+    assert_eq!(commits(&update(&site), "added:valid?"), ["Count", "Ask"]);
+}
+
+#[test]
+fn commits_are_the_answer_only_if_every_alternative_needs_one() {
+    let lists = |query| Query::parse(query).unwrap().lists_commits();
+    assert!(lists("a added:b") && lists("added:(a OR b)") && lists("removed:a OR rev:v1.."));
+    assert!(!lists("a OR added:b") && !lists("a -added:b"));
+}
+
+#[test]
+fn without_its_checkout_a_range_takes_indexed_branches_and_tells_what_it_cannot() {
+    let mut site = Site::embedded();
+    site.config.index.revisions = Some(vec!["stable".to_owned()]);
+    let repo = site.repo("");
+    repo.write("a.c", "int a;\n").commit("Start");
+    repo.git(&["checkout", "-b", "stable"]);
+    repo.write("a.c", "int cone;\n").commit("Port");
+    repo.git(&["checkout", "main"]);
+    update(&site);
+    fs::rename(&site.source, site.beside("away")).unwrap();
+    let snapshot = site.reopened().snapshot().unwrap();
+    assert_eq!(commits(&snapshot, "added:cone rev:main..stable"), ["Port"]);
+    assert!(refusal(&snapshot, "rev:stable~1..stable").contains("has moved or is gone"));
+}
+
+#[test]
+fn a_project_is_searched_without_the_changes_of_the_others() {
+    let mut site = Site::embedded();
+    site.config.index.projects = Some(true);
+    site.repo("app").write("app.c", "int cone;\n").commit("App");
+    site.repo("lib").write("lib.c", "int cone;\n").commit("Lib");
+    update(&site);
+    fs::remove_file(segment_with(&site, "lib.c").unwrap()).unwrap();
+    assert_eq!(commits(&site.reopened().snapshot().unwrap(), "added:cone project:app"), ["App"]);
 }
 
 #[test]

@@ -253,6 +253,10 @@ impl Repository {
     /// The cache, with the commits added in memory that it takes to reach all of `ids`.
     pub fn history_reaching(&self, ids: &[String]) -> Result<Arc<History>> {
         let mut history = self.history()?;
+        // Mostly only one is lacking, and what it takes to reach that is kept for the next request.
+        if let Some(id) = ids.iter().find(|id| matches!(history.number(id), Ok(None))) {
+            history = self.history_with(id)?.0;
+        }
         for id in ids {
             if history.number(id)?.is_none() {
                 let mut writer = Writer::new(&history, None, self.progress());

@@ -45,6 +45,14 @@ pub(super) struct Hit {
     pub(super) document: DocumentId,
 }
 
+impl Hit {
+    /// The part of the sorted `hits` that is in one commit.
+    pub(super) fn of_commit(hits: &[Hit], commit: u32) -> &[Hit] {
+        let later = &hits[hits.partition_point(|hit| hit.commit < commit)..];
+        &later[..later.partition_point(|hit| hit.commit == commit)]
+    }
+}
+
 /// A change that was not compared, with its commit, its path, and the reason.
 pub(super) type SkippedChange<'a> = (u32, &'a str, Skipped);
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use fathom_error::CancellationToken;
 use fathom_query::Side;
 use fathom_vcs::git::ChangedLines;
 
@@ -77,8 +78,7 @@ impl Searched<'_> {
     ) -> Result<(Vec<MatchedDiff>, bool)> {
         let mut files: BTreeMap<&str, (Hit, Vec<&LineTerm>)> = BTreeMap::new();
         for (term, hits) in query.terms.iter().zip(&self.hits).filter(|(it, _)| !it.is_negated) {
-            let later = &hits[hits.partition_point(|hit| hit.commit < number)..];
-            for &hit in later.iter().take_while(|hit| hit.commit == number) {
+            for &hit in Hit::of_commit(hits, number) {
                 let path = self.changes.heading(hit)?.path;
                 if only.is_none_or(|only| only == path) {
                     files.entry(path).or_insert((hit, Vec::new())).1.extend(&term.lines);
@@ -120,8 +120,8 @@ fn matched_hunks(
     room: &mut usize,
     options: &LineOptions,
 ) -> Result<(Vec<MatchedHunk>, bool)> {
-    let removed = marked_lines(&lines.removed, Side::Removed, terms)?;
-    let added = marked_lines(&lines.added, Side::Added, terms)?;
+    let removed = marked_lines(&lines.removed, Side::Removed, terms, *room, options)?;
+    let added = marked_lines(&lines.added, Side::Added, terms, *room, options)?;
     let (mut removed, mut added) = (&removed[..], &added[..]);
     let (context, mut hunks) = (options.context.max(LEAST_CONTEXT), Vec::new());
     for hunk in &lines.hunks {
@@ -161,10 +161,23 @@ fn matched_hunks(
     Ok((hunks, false))
 }
 
-fn marked_lines<'a>(text: &'a str, side: Side, terms: &[&LineTerm]) -> Result<Vec<MarkedLine<'a>>> {
+/// Marks only what can be shown: `room` lines, one that tells of more, and of each line its width.
+fn marked_lines<'a>(text: &'a str, side: Side, terms: &[&LineTerm], room: usize, options: &LineOptions) -> Result<Vec<MarkedLine<'a>>> {
     let mut spans = Vec::new();
     for term in terms.iter().filter(|term| term.side == side) {
-        term.matcher.find(&Document::of_text(text), 0, &mut spans)?;
+        let (mut earlier_lines, mut first, mut line_end) = (0, 0, None);
+        term.matcher.find_while(&Document::of_text(text), 0, &CancellationToken::default(), |span| {
+            let start = span.range().start;
+            if line_end.is_none_or(|end| start > end) {
+                earlier_lines += usize::from(line_end.is_some());
+                let length = text.get(start..).and_then(|rest| rest.find('\n'));
+                (first, line_end) = (start, Some(length.map_or(text.len(), |it| start + it)));
+            }
+            if options.width.is_none_or(|width| start.saturating_sub(first) <= width) {
+                spans.push(span);
+            }
+            Ok(earlier_lines <= room)
+        })?;
     }
     spans.sort_unstable_by_key(|span| span.start);
     let (mut spans, mut start) = (spans.into_iter().map(|span| span.range()).peekable(), 0);

@@ -7,7 +7,8 @@ use fathom_store::{Facts, FileFilter, FileId, Filter, Reader, RevisionSet};
 use fathom_vcs::Change;
 use fixedbitset::FixedBitSet;
 
-use super::paths::accepts_path;
+use super::changes::Hit;
+use super::paths::{Departures, accepts_path};
 use super::terms::Searched;
 use super::{CommitMatch, Found, words};
 use crate::compile::{CommitQuery, Compiled, Part};
@@ -57,12 +58,12 @@ impl Found<'_> {
                     searched.commits_of(term, file.path, tip)?.iter().map(|&it| it as usize),
                 );
             }
-            if !own.is_subset(&seen) {
+            if options.limit != Some(0) && !own.is_subset(&seen) {
                 let is_new = |number: usize| own.contains(number) && !seen.contains(number);
                 let log = searched.steps_of(file.path, tip)?.steps.into_iter();
                 steps.extend(log.filter(|step| is_new(step.number as usize)));
-                seen.union_with(&own);
             }
+            seen.union_with(&own);
             by_revision.push((tip.revision, own));
         }
         let holding = |has: &dyn Fn(&FixedBitSet) -> bool| -> RevisionSet {
@@ -77,7 +78,8 @@ impl Found<'_> {
         };
         let first = steps.iter().take(options.limit.unwrap_or(usize::MAX)).map(describe);
         let revisions = holding(&|own| !own.is_clear());
-        Ok(FileCommits { first: first.collect::<Result<_>>()?, count: steps.len(), revisions })
+        let count = if options.limit == Some(0) { seen.count_ones(..) } else { steps.len() };
+        Ok(FileCommits { first: first.collect::<Result<_>>()?, count, revisions })
     }
 
     /// All the matching commits, given the files that match.
@@ -178,13 +180,14 @@ impl Searched<'_> {
     /// of the `hits`, or a path that is all that the other terms ask for.
     fn matching(&self, filter: &Filter, hits: &[Facts<'_>]) -> Result<Vec<u32>> {
         let (mut cursor, mut matching) = (self.view.history.cursor(), Vec::new());
-        let mut of_hits = None;
+        let (mut of_hits, mut departures) = (None, None);
         for number in self.wanted.ones() {
             let verdict = self.decide(filter, number, None);
             let matches = match verdict {
                 Some(false) => false,
                 Some(true) if self.view.sees_all => true,
                 _ if self.accepts(filter, number, &cursor.changes(number as u32)?) => true,
+                _ if self.accepts_later_name(filter, number, &mut departures)? => true,
                 _ => {
                     let of_hits = match &mut of_hits {
                         Some(known) => known,
@@ -205,6 +208,25 @@ impl Searched<'_> {
             [] => self.view.shows_empty_commits() && holds(None),
             _ => self.view.paths_in(changes).any(|path| holds(Some(&path))),
         }
+    }
+
+    /// Whether `filter` holds for a later name of a file in which a commit has a matching line.
+    fn accepts_later_name<'s>(
+        &'s self,
+        filter: &Filter,
+        number: usize,
+        departures: &mut Option<Departures<'s>>,
+    ) -> Result<bool> {
+        for &hit in self.hits.iter().flat_map(|hits| Hit::of_commit(hits, number as u32)) {
+            let renames = self.view.history.renames()?;
+            let departures = departures.get_or_insert_with(|| Departures::new(renames));
+            let names = departures.later_names(self.changes.heading(hit)?.path, hit.commit);
+            let mut paths = names.into_iter().filter_map(|own| self.view.path_of(own));
+            if paths.any(|path| self.decide(filter, number, Some(&path)) == Some(true)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn commits_of_all(&self, files: &[Facts<'_>]) -> Result<FixedBitSet> {

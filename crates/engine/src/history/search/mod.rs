@@ -143,7 +143,8 @@ pub(crate) fn run<'a>(
     };
     let run = Run { snapshot, compiled, options, reader: &**reader, records: &records };
     let seen = places.into_iter().filter(|&it| snapshot.sees_repository(&checkouts[it].folder));
-    let seen = Vec::from_iter(seen);
+    let filter = &compiled.plan.filter;
+    let seen = Vec::from_iter(seen.filter(|&it| !is_ruled_out(snapshot, &checkouts[it], filter)));
     let in_sight = Vec::from_iter(seen.iter().map(|&place| &checkouts[place]));
     let ends = ranges::resolve(snapshot, &in_sight, &query.ranges, typed)?;
     let search = |(place, ends): (usize, Vec<[End; 2]>)| {
@@ -214,6 +215,7 @@ impl<'a> Run<'a, '_> {
         if stored.count == 0 || ends.is_empty() && !words.may_satisfy_any(query) {
             return Ok(outcome);
         }
+        outcome.is_partial |= ends.iter().flatten().any(|end| end.failure().is_some());
         let search = || {
             let mut view = match ends {
                 [] => View::of_cache(snapshot, checkout, key)?,
@@ -226,6 +228,7 @@ impl<'a> Run<'a, '_> {
             let mut cursor = view.history.cursor();
             for number in stored..view.history.count() {
                 if ranges.iter().any(|range| range.contains(number as usize)) {
+                    check(options)?;
                     words.to_mut().add(query, number, &cursor.commit(number)?)?;
                 }
             }
@@ -236,11 +239,9 @@ impl<'a> Run<'a, '_> {
         };
         match search() {
             Ok((searched, files, unsearched)) => {
-                let lacks_trees = files.is_some() && searched.lacks_changes();
+                let lacks_trees = (files.is_some() || query.finds_lines()) && searched.lacks_changes();
                 outcome.is_partial |= lacks_trees && bears_on_hits()?;
-                if !is_ruled_out(snapshot, checkout, &plan.filter) {
-                    outcome.unsearched = unsearched;
-                }
+                outcome.unsearched = unsearched;
                 if let Some(files) = files {
                     (outcome.searched, outcome.files) = (Some(Box::new(searched)), files);
                 }
@@ -281,7 +282,8 @@ fn is_ruled_out(snapshot: &Snapshot, checkout: &Checkout, filter: &Filter) -> bo
 
 /// Whether one repository's history cannot be read just now, which leaves the others' to search.
 fn is_passing(error: &Error) -> bool {
-    is_of_history(error) && error.kind() == ErrorKind::Unavailable
+    let is_lasting = matches!(error.downcast_ref(), Some(fathom_vcs::Error::Unsupported(_)));
+    is_of_history(error) && error.kind() == ErrorKind::Unavailable && !is_lasting
 }
 
 fn check(options: &SearchOptions) -> Result<()> {

@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use fathom_query::Side;
 use fathom_store::{Facts, FileFilter, Filter, RevisionSet};
 use fathom_syntax::Language;
+use fathom_vcs::Renames;
 use foldhash::HashMap;
 
 use super::listing::verdict;
@@ -68,6 +69,35 @@ impl<'a> PathCondition<'a> {
             return u32::MAX;
         }
         self.moved.get(own).map_or(0, |&commit| commit + 1)
+    }
+}
+
+/// By path, each commit that moved a file away from there, and where to.
+pub(super) struct Departures<'a>(HashMap<&'a str, Vec<(u32, &'a str)>>);
+
+impl<'a> Departures<'a> {
+    pub(super) fn new(renames: &'a Renames) -> Self {
+        let mut all: HashMap<&str, Vec<_>> = HashMap::default();
+        for (to, arrivals) in renames {
+            for (commit, from) in arrivals {
+                all.entry(from.as_str()).or_default().push((*commit, to.as_str()));
+            }
+        }
+        Departures(all)
+    }
+
+    /// The names that the file which a commit left at `own` has had since.
+    pub(super) fn later_names(&self, own: &str, commit: u32) -> Vec<&'a str> {
+        let (mut moves, mut waiting) = (Vec::new(), vec![(commit, own)]);
+        while let Some((since, name)) = waiting.pop() {
+            for &(moved, to) in self.0.get(name).into_iter().flatten() {
+                if moved > since && !moves.contains(&(moved, to)) {
+                    moves.push((moved, to));
+                    waiting.push((moved, to));
+                }
+            }
+        }
+        moves.into_iter().map(|(_, to)| to).collect()
     }
 }
 

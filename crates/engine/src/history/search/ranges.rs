@@ -6,17 +6,28 @@ use fathom_vcs as vcs;
 use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 
-use super::is_passing;
 use crate::compile::RevisionRange;
 use crate::history::view::View;
-use crate::{Query, Result, Snapshot};
+use crate::history_data::fault::is_of_history;
+use crate::{ErrorKind, Query, Result, Snapshot};
 
 /// What one end of a range names in one repository.
-#[derive(Clone, PartialEq)]
 pub(super) enum End {
     CheckedOut,
     Commit(String),
     Unknown,
+    /// The repository cannot tell, for this reason.
+    Unreadable(String),
+}
+
+impl End {
+    fn is_found(&self) -> bool {
+        matches!(self, End::CheckedOut | End::Commit(_))
+    }
+
+    pub(super) fn failure(&self) -> Option<&str> {
+        if let End::Unreadable(reason) = self { Some(reason) } else { None }
+    }
 }
 
 /// For each of `checkouts`, the ends of each range. Fails if no repository has both ends of one.
@@ -35,12 +46,15 @@ pub(super) fn resolve(
     let all: Vec<_> = checkouts.par_iter().map(ends_in).collect::<Result<_>>()?;
     for (index, RevisionRange { ends, span, .. }) in ranges.iter().enumerate() {
         let resolved = || all.iter().map(|own| &own[index]);
-        if resolved().all(|ends| ends.contains(&End::Unknown)) {
-            let is_unknown = |&side: &usize| resolved().all(|ends| ends[side] == End::Unknown);
-            let message = match [0, 1].into_iter().find(is_unknown) {
+        if !resolved().any(|ends| ends.iter().all(End::is_found)) {
+            let is_unknown = |&side: &usize| resolved().all(|ends| !ends[side].is_found());
+            let mut message = match [0, 1].into_iter().find(is_unknown) {
                 Some(side) => format!("unknown revision `{}`", ends[side]),
                 None => format!("no repository has both `{}` and `{}`", ends[0], ends[1]),
             };
+            if let Some(reason) = resolved().flatten().find_map(End::failure) {
+                message = format!("{message}, though a repository could not be asked: {reason}");
+            }
             let fault = Fault::new(message, span.clone())
                 .with_hint("each end is a branch, a tag or a commit's id, or empty for HEAD");
             return Err(crate::query::error_in(query.text(), fault).into());
@@ -53,14 +67,31 @@ fn end(snapshot: &Snapshot, checkout: &Checkout, name: &str) -> Result<End> {
     if name.is_empty() {
         return Ok(End::CheckedOut);
     }
-    let repository = match snapshot.open_repository(checkout, None) {
-        Err(error) if is_passing(&error) => return Ok(End::Unknown),
-        repository => repository?,
-    };
-    match snapshot.resolve(&repository, "", name) {
-        Err(vcs::Error::UnknownRevision(_) | vcs::Error::NotBuilt) => Ok(End::Unknown),
-        id => Ok(End::Commit(id?)),
+    if !snapshot.records()?.config_of(checkout).enabled {
+        return Ok(End::Unknown);
     }
+    match look_up(snapshot, checkout, name) {
+        Err(error) if is_of_history(&error) && error.kind() == ErrorKind::Unavailable => {
+            Ok(End::Unreadable(error.to_string()))
+        }
+        end => end,
+    }
+}
+
+fn look_up(snapshot: &Snapshot, checkout: &Checkout, name: &str) -> Result<End> {
+    let repository = snapshot.open_repository(checkout, None)?;
+    match snapshot.resolve(&repository, "", name) {
+        Err(vcs::Error::UnknownRevision(_) | vcs::Error::NotBuilt) => {}
+        id => return Ok(End::Commit(id?)),
+    }
+    // The history alone knows neither branches nor ancestors by name.
+    let mut indexed = snapshot.indexed_revisions()?.map(|(_, revision)| revision);
+    let indexed = indexed.find(|it| it.name == name && it.folder() == checkout.folder);
+    Ok(match (indexed.and_then(|it| it.commit_in(checkout)), repository.objects()) {
+        (Some(id), _) => End::Commit(id.to_owned()),
+        (_, Err(vcs::Error::Absent(reason))) if name.contains(['~', '^']) => End::Unreadable(reason),
+        _ => End::Unknown,
+    })
 }
 
 /// The commits of each range. An end may be a release that is not indexed, so the history of `view`
@@ -72,7 +103,7 @@ pub(super) fn commits(
 ) -> Result<Vec<FixedBitSet>> {
     let ids = ends.iter().flatten().filter_map(|end| match end {
         End::Commit(id) => Some(id.clone()),
-        End::CheckedOut | End::Unknown => None,
+        _ => None,
     });
     if !ends.is_empty() {
         view.history = view.stoppable().history_reaching(&Vec::from_iter(ids))?;
@@ -83,10 +114,10 @@ pub(super) fn commits(
             let number = history.number(id)?.ok_or_else(|| vcs::Error::UnknownRevision(id.clone()));
             history.reachable(Some(number?))
         }
-        End::CheckedOut | End::Unknown => history.reachable(None),
+        _ => history.reachable(None),
     };
     let between = |(range, ends): (&RevisionRange, &[End; 2])| {
-        if ends.contains(&End::Unknown) {
+        if !ends.iter().all(End::is_found) {
             return Ok(FixedBitSet::new());
         }
         let (from, mut to) = (reach(&ends[0])?, reach(&ends[1])?);

@@ -72,7 +72,7 @@ pub(super) fn answer(
         && is_empty(&matches)?
         && let Some(open_ended) = open_ended(&visit.form)
         && let Ok(more) = run(&open_ended, snapshot, budget)
-        && more.total() > 0
+        && (more.total() > 0 || more.commit_total()? > 0)
     {
         (visit.form, matches) = (open_ended, more);
     }
