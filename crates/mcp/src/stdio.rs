@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::runtime::Builder;
 use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 
 use crate::{Backend, Call, Handler, tool_result};
 
@@ -70,8 +71,8 @@ impl Backend for Local {
             let index = self.stored.clone();
             let update =
                 move || index.update_changes(&UpdateScope::All, None, &Progress::default());
-            // If this fails, the answer says that the index of changes is unfinished.
-            let _ = spawn_blocking(update).await;
+            // If this fails or goes on for longer, the answer says that the index is unfinished.
+            let _ = timeout(self.limits.time, spawn_blocking(update)).await;
         }
         self.index.refresh();
         let Some(served) = self.index.served() else {

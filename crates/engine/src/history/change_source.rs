@@ -91,7 +91,8 @@ impl Source<'_> {
 fn private_files(snapshot: &Snapshot) -> Result<impl Fn(&str) -> bool + use<>> {
     let snapshot = snapshot.at_working_tree();
     let omissions = snapshot.reader.omissions()?.into_iter();
-    let private = omissions.filter(|it| matches!(it.reason, Reason::Ignored(_) | Reason::Credentials));
+    let private =
+        omissions.filter(|it| matches!(it.reason, Reason::Ignored(_) | Reason::Credentials));
     let private: HashSet<String> = private.map(|it| it.path).collect();
     Ok(move |path: &str| {
         let folders = path.match_indices('/').map(|(slash, _)| &path[..=slash]);

@@ -224,7 +224,9 @@ fn hidden_projects_and_excluded_paths_stay_out_of_sight() {
 
 /// A segment on disk that has a change to this file.
 fn segment_with(site: &Site, path: &str) -> Option<std::path::PathBuf> {
-    segments(site).into_iter().find(|it| String::from_utf8_lossy(&fs::read(it).unwrap()).contains(path))
+    segments(site)
+        .into_iter()
+        .find(|it| String::from_utf8_lossy(&fs::read(it).unwrap()).contains(path))
 }
 
 pub(crate) fn segments(site: &Site) -> Vec<std::path::PathBuf> {

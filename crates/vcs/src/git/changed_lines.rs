@@ -126,7 +126,8 @@ impl Objects {
                 let mut versions = Versions::new((request.encoding_of)(path));
                 for Pending { commit, old_path, old, new, .. } in changes {
                     request.cancellation.check()?;
-                    let lines = if is_private || old_path.as_deref().is_some_and(request.is_private) {
+                    let lines = if is_private || old_path.as_deref().is_some_and(request.is_private)
+                    {
                         Err(Skipped::Private)
                     } else {
                         versions.compare(old, *new, &mut reader)?

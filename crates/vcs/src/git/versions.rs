@@ -117,7 +117,9 @@ impl Versions {
             let line = line.strip_suffix(b"\n").unwrap_or(line);
             let line = line.strip_suffix(b"\r").unwrap_or(line);
             match version.encoding {
-                Some(encoding) => bytes.extend(encoding.decode_without_bom_handling(line).0.bytes()),
+                Some(encoding) => {
+                    bytes.extend(encoding.decode_without_bom_handling(line).0.bytes())
+                }
                 None => bytes.extend_from_slice(line),
             }
             bytes.push(b'\n');

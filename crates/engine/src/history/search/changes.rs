@@ -70,7 +70,8 @@ impl Changes {
             let mut covered = FixedBitSet::with_capacity(cached as usize);
             let mut unreached = FixedBitSet::new();
             for batch in &manifest.batches {
-                let [start, end] = [batch.commits.start, batch.commits.end].map(|it| it.min(cached));
+                let [start, end] =
+                    [batch.commits.start, batch.commits.end].map(|it| it.min(cached));
                 covered.insert_range(start as usize..end as usize);
                 unreached.extend(batch.unreached.iter().map(|&number| number as usize));
             }

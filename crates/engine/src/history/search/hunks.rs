@@ -162,22 +162,33 @@ fn matched_hunks(
 }
 
 /// Marks only what can be shown: `room` lines, one that tells of more, and of each line its width.
-fn marked_lines<'a>(text: &'a str, side: Side, terms: &[&LineTerm], room: usize, options: &LineOptions) -> Result<Vec<MarkedLine<'a>>> {
+fn marked_lines<'a>(
+    text: &'a str,
+    side: Side,
+    terms: &[&LineTerm],
+    room: usize,
+    options: &LineOptions,
+) -> Result<Vec<MarkedLine<'a>>> {
     let mut spans = Vec::new();
     for term in terms.iter().filter(|term| term.side == side) {
         let (mut earlier_lines, mut first, mut line_end) = (0, 0, None);
-        term.matcher.find_while(&Document::of_text(text), 0, &CancellationToken::default(), |span| {
-            let start = span.range().start;
-            if line_end.is_none_or(|end| start > end) {
-                earlier_lines += usize::from(line_end.is_some());
-                let length = text.get(start..).and_then(|rest| rest.find('\n'));
-                (first, line_end) = (start, Some(length.map_or(text.len(), |it| start + it)));
-            }
-            if options.width.is_none_or(|width| start.saturating_sub(first) <= width) {
-                spans.push(span);
-            }
-            Ok(earlier_lines <= room)
-        })?;
+        term.matcher.find_while(
+            &Document::of_text(text),
+            0,
+            &CancellationToken::default(),
+            |span| {
+                let start = span.range().start;
+                if line_end.is_none_or(|end| start > end) {
+                    earlier_lines += usize::from(line_end.is_some());
+                    let length = text.get(start..).and_then(|rest| rest.find('\n'));
+                    (first, line_end) = (start, Some(length.map_or(text.len(), |it| start + it)));
+                }
+                if options.width.is_none_or(|width| start.saturating_sub(first) <= width) {
+                    spans.push(span);
+                }
+                Ok(earlier_lines <= room)
+            },
+        )?;
     }
     spans.sort_unstable_by_key(|span| span.start);
     let (mut spans, mut start) = (spans.into_iter().map(|span| span.range()).peekable(), 0);

@@ -239,7 +239,8 @@ impl<'a> Run<'a, '_> {
         };
         match search() {
             Ok((searched, files, unsearched)) => {
-                let lacks_trees = (files.is_some() || query.finds_lines()) && searched.lacks_changes();
+                let lacks_trees =
+                    (files.is_some() || query.finds_lines()) && searched.lacks_changes();
                 outcome.is_partial |= lacks_trees && bears_on_hits()?;
                 outcome.unsearched = unsearched;
                 if let Some(files) = files {

@@ -89,7 +89,9 @@ fn look_up(snapshot: &Snapshot, checkout: &Checkout, name: &str) -> Result<End> 
     let indexed = indexed.find(|it| it.name == name && it.folder() == checkout.folder);
     Ok(match (indexed.and_then(|it| it.commit_in(checkout)), repository.objects()) {
         (Some(id), _) => End::Commit(id.to_owned()),
-        (_, Err(vcs::Error::Absent(reason))) if name.contains(['~', '^']) => End::Unreadable(reason),
+        (_, Err(vcs::Error::Absent(reason))) if name.contains(['~', '^']) => {
+            End::Unreadable(reason)
+        }
         _ => End::Unknown,
     })
 }

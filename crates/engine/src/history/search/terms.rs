@@ -129,7 +129,8 @@ impl<'a> Searched<'a> {
         let cancellation = &options.cancellation;
         let lacking = open.difference(&changes.covered).map(|number| number as u32);
         let (uncached, unindexed): (Vec<_>, Vec<_>) = lacking.partition(|&number| {
-            number >= cached || !query.ranges.is_empty() && changes.unreached.contains(number as usize)
+            number >= cached
+                || !query.ranges.is_empty() && changes.unreached.contains(number as usize)
         });
         if !uncached.is_empty() {
             changes.add_commits(&self.view, &uncached, cancellation)?;

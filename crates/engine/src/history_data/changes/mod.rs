@@ -112,7 +112,9 @@ impl Manifest {
     /// Puts back the outdated batches that nothing has replaced yet.
     pub(crate) fn fill_with(&mut self, mut outdated: Vec<Batch>) {
         outdated.retain(|Batch { commits: old, .. }| {
-            self.batches.iter().all(|new| new.commits.end <= old.start || old.end <= new.commits.start)
+            self.batches
+                .iter()
+                .all(|new| new.commits.end <= old.start || old.end <= new.commits.start)
         });
         self.add(outdated);
     }

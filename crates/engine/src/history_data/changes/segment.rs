@@ -30,7 +30,14 @@ const POSTINGS: usize = 5;
 const GROUPS: usize = 6;
 
 /// Stored by their index here.
-pub(super) const REASONS: [Skipped; 6] = [Skipped::Binary, Skipped::TooLarge, Skipped::Missing, Skipped::Damaged, Skipped::Private, Skipped::Shallow];
+pub(super) const REASONS: [Skipped; 6] = [
+    Skipped::Binary,
+    Skipped::TooLarge,
+    Skipped::Missing,
+    Skipped::Damaged,
+    Skipped::Private,
+    Skipped::Shallow,
+];
 /// A pattern with less known text rules out too little to be worth a pass over all words.
 const SHORTEST_SELECTIVE: usize = 2;
 
