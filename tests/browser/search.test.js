@@ -84,6 +84,7 @@ visit("the keys are listed, and can be turned off", { start: "/help" }, async (p
 
 visit("the theme is remembered", { start: "/" }, async (page) => {
   await assertAccessible(page);
+  await page.emulateMedia({ colorScheme: "dark" });
   await page.getByRole("button", { name: "Switch theme" }).click();
   await page.reload();
   const scheme = await page.evaluate(() => getComputedStyle(document.body).colorScheme);
