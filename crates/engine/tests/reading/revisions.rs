@@ -62,7 +62,7 @@ fn a_version_shows_once_with_the_revisions_asked_for() {
     let tree = Tree::with_three_tags();
     assert_eq!(tree.update(TAGS).revisions, 3);
     assert_eq!(tree.hits("return"), ["src/kiln.c"]);
-    assert_eq!(tree.hits("return rev:v*"), ["src/kiln.c v3", "src/kiln.c v1 v2"]);
+    assert_eq!(tree.hits("return rev:v*"), ["src/kiln.c v1 v2", "src/kiln.c v3"]);
     assert_eq!(tree.hits("defs:basalt rev:v2"), ["src/kiln.c v2"]);
     assert_eq!(tree.hits("rev:v1 -rev:v2"), ["old.txt v1"]);
     assert_eq!(tree.hits("(lichen rev:v1) OR return"), ["old.txt v1", "src/kiln.c"]);
@@ -244,7 +244,7 @@ fn a_submodule_is_indexed_at_the_commit_that_a_revision_names() {
     tree.git("lib", "checkout -q v3");
     tree.commit("", "v4");
     assert_eq!(tree.update(TAGS).revisions, 2);
-    assert_eq!(tree.hits("return rev:*"), ["lib/src/kiln.c v4", "lib/src/kiln.c v3"]);
+    assert_eq!(tree.hits("return rev:*"), ["lib/src/kiln.c v3", "lib/src/kiln.c v4"]);
     assert_eq!(tree.hits("basalt rev:*"), ["lib/src/kiln.c v3"]);
 
     let (outer, path) = (tree.git("", "rev-parse v3"), "lib/src/kiln.c");
