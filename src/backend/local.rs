@@ -26,7 +26,7 @@ const BATCH_BYTES: usize = 16 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Local {
-    index: Index,
+    pub(crate) index: Index,
     pub(crate) snapshot: Snapshot,
     pub(crate) cancellation: CancellationToken,
     /// Whether the index's watcher may answer in its place.

@@ -104,16 +104,16 @@ pub(crate) fn open(common: &Common, reads: Reads, out: &mut Output) -> Result<Bo
             Box::new(Remote::new(address)?)
         }
         None => {
-            let mut local = open_local(fresh::index(common, reads)?, out)?;
+            let mut local = open_local(common, reads, out)?;
             local.is_watched = fresh::watched_index(common, reads).is_some();
             Box::new(local)
         }
     })
 }
 
-/// Reads `index` as it is, and has `out` print its paths from the current folder.
-pub(crate) fn open_local(index: fathom::Index, out: &mut Output) -> Result<Local> {
-    let local = Local::open(index)?;
+/// Opens the index on this machine, and has `out` print its paths from the current folder.
+pub(crate) fn open_local(common: &Common, reads: Reads, out: &mut Output) -> Result<Local> {
+    let local = fresh::open(common, reads)?;
     out.folder = paths::current_folder(local.snapshot.source()).unwrap_or_default();
     Ok(local)
 }

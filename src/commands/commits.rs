@@ -10,7 +10,7 @@ use super::Outcome;
 use super::index::update_changes;
 use crate::args::Common;
 use crate::backend::{self, Backend};
-use crate::fresh::{self, Reads};
+use crate::fresh::Reads;
 use crate::output::Output;
 use crate::report;
 
@@ -19,14 +19,11 @@ pub(super) fn open(query: &Query, common: &Common, out: &mut Output) -> Result<B
     if common.server.is_some() || !query.needs_changes() {
         return backend::open(common, Reads::History, out);
     }
-    let index = fresh::index(common, Reads::History)?;
-    if let Err(cause) = update_changes(&index, &UpdateScope::All, None, false, common)
-        // Where there is nothing to answer from, opening the index says why.
-        && index.source().is_ok()
-    {
+    let local = backend::open_local(common, Reads::History, out)?;
+    if let Err(cause) = update_changes(&local.index, &UpdateScope::All, None, false, common) {
         report::warning(&format!("the index of changes cannot be updated: {cause:#}"), common);
     }
-    Ok(Box::new(backend::open_local(index, out)?))
+    Ok(Box::new(local))
 }
 
 /// Prints the commits that `request` finds, each with the lines of its diff that match.

@@ -26,6 +26,7 @@ use fathom::{ErrorKind, Index, Progress, UpdateScope};
 use fathom_sync::Request;
 
 use crate::args::Common;
+use crate::backend::Local;
 use crate::{locate, report, setup};
 pub(crate) use tree::Tree;
 
@@ -54,18 +55,27 @@ impl Reads {
     }
 }
 
-/// The index that a reading command is to use. One that was not named is first brought up to date.
-pub(crate) fn index(common: &Common, reads: Reads) -> Result<Index> {
+/// Opens the index that a reading command is to use. One that was not named is brought up to date.
+pub(crate) fn open(common: &Common, reads: Reads) -> Result<Local> {
     let config = locate::named_config(common)?;
     let index = locate::index_by(common, &config)?;
-    if !locate::is_index_named(common, &config)
-        && let Err(cause) = refresh(&index, reads, common)
-        // Where there is nothing to answer from, opening the index says why.
-        && index.source().is_ok()
-    {
+    if locate::is_index_named(common, &config) {
+        return Local::open(index);
+    }
+    let updated = watcher::ask(&index, Request::Update, common)
+        .map_or_else(|| update(&index, common), |_| Ok(Vec::new()));
+    // Opened later, it could be another command's edition, which the history does not cover yet.
+    let local = Local::open(index)?;
+    let refreshed = updated.and_then(|unavailable| {
+        if reads == Reads::History {
+            update_history(&local.index, common)?;
+        }
+        ensure_available(&unavailable)
+    });
+    if let Err(cause) = refreshed {
         report::warning(&format!("the answer may be stale: {cause:#}"), common);
     }
-    Ok(index)
+    Ok(local)
 }
 
 /// The index, if its watcher may answer for it. That looks after neither history nor a named index.
@@ -75,17 +85,9 @@ pub(crate) fn watched_index(common: &Common, reads: Reads) -> Option<Index> {
     is_watched.then(|| locate::index_by(common, &config).ok())?
 }
 
-/// Brings the index up to date, or says why it may be stale.
-fn refresh(index: &Index, reads: Reads, common: &Common) -> Result<()> {
-    let unavailable = match watcher::ask(index, Request::Update, common) {
-        Some(_) => Vec::new(),
-        None => update(index, common)?,
-    };
-    if reads == Reads::History {
-        let progress = &Progress::default();
-        in_turn(false, || Ok(setup::remembered_target(index, common)?.update_history(progress)?))?;
-    }
-    ensure_available(&unavailable)
+fn update_history(index: &Index, common: &Common) -> Result<()> {
+    let load = || setup::remembered_target(index, common);
+    in_turn(false, || Ok(load()?.update_history(&Progress::default())?))
 }
 
 /// The files and folders that the index does not describe, once it has been updated if it
